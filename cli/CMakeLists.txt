@@ -1,0 +1,1 @@
+# clvet: the command.

@@ -1,0 +1,1 @@
+# clvet-compiler: the helper process, the only code that links Clang.

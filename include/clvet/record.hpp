@@ -1,0 +1,88 @@
+// A finding as it stands in the log: symbolised, and free of any reference to live state.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clvet {
+
+enum class Severity : uint8_t { note, warning, error };
+enum class Mode : uint8_t { api, standard, deep };  // `standard` is spelled "default" outside the code
+
+std::string_view name_of(Severity severity);
+std::string_view name_of(Mode mode);
+std::optional<Severity> parse_severity(std::string_view text);
+std::optional<Mode> parse_mode(std::string_view text);
+
+struct Frame {
+  std::string function;  // empty when unknown, like the others
+  std::string file;
+  uint32_t line = 0;
+  std::string module;
+  uint64_t offset = 0;  // within the module
+};
+
+/// Another place that explains a finding, such as "buffer made".
+struct RelatedRecord {
+  std::string label;
+  std::string call;
+  std::vector<Frame> stack;
+};
+
+/// A stretch of one line of kernel source.
+struct KernelLine {
+  std::string file;
+  uint32_t line = 0;    // from 1; 0 when the finding concerns the kernel as a whole
+  uint32_t column = 0;  // from 1, in bytes
+  uint32_t length = 0;  // bytes to underline
+  std::string text;     // the whole line
+  std::string label;    // written after the underline
+};
+
+struct KernelRecord {
+  std::string name;
+  KernelLine at;
+  std::string evidence;          // "proof", "device", or empty
+  std::vector<KernelLine> also;  // the other access of a race, or the calls that lead to `at`
+};
+
+/// An object and the bytes a finding is about, for drawing. The bytes may lie outside the object.
+struct Extent {
+  std::string object;
+  uint64_t size = 0;
+  int64_t begin = 0;
+  int64_t end = 0;
+};
+
+struct FindingRecord {
+  std::string key;
+  std::string id;
+  Severity severity = Severity::error;
+  std::string message;
+  std::vector<std::string> details;
+  std::string help;
+  std::string call;
+  std::vector<Frame> stack;
+  std::optional<KernelRecord> kernel;
+  std::vector<RelatedRecord> related;
+  std::optional<Extent> extent;
+  std::vector<std::string> objects;  // such as "buffer #1"
+  std::string region;                // what the application or its test runner was marking at the call
+};
+
+struct LaunchCounts {
+  uint64_t proven = 0;
+  uint64_t instrumented = 0;
+  uint64_t unchecked = 0;
+  uint64_t refused = 0;
+
+  uint64_t total() const { return proven + instrumented + unchecked + refused; }
+};
+
+/// The finding as a terminal shows it, ending in a newline. Control characters in it are made visible.
+std::string render_text(const FindingRecord& finding, bool color);
+
+}  // namespace clvet

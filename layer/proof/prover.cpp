@@ -1,0 +1,1 @@
+#include "layer/proof/prover.hpp"

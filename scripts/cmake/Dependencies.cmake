@@ -1,0 +1,37 @@
+# Finds what the layer and the command need. Clang is found in compiler/, its only user.
+
+function(clvet_missing what package)
+  message(FATAL_ERROR "clvet needs ${what}. On Debian or Ubuntu: apt-get install ${package}")
+endfunction()
+
+# Header-only use keeps the layer from pulling libraries into the application's process.
+function(clvet_require_header header package)
+  string(MAKE_C_IDENTIFIER "CLVET_PATH_${header}" variable)
+  find_path(${variable} ${header})
+  if(NOT ${variable})
+    clvet_missing("the header ${header}" ${package})
+  endif()
+  target_include_directories(clvet_headers SYSTEM INTERFACE ${${variable}})
+endfunction()
+
+add_library(clvet_headers INTERFACE)
+target_include_directories(clvet_headers INTERFACE ${PROJECT_SOURCE_DIR}/include ${CLVET_GENERATED_DIR})
+target_compile_definitions(clvet_headers INTERFACE CLVET_VERSION="${PROJECT_VERSION}" FMT_HEADER_ONLY SPDLOG_FMT_EXTERNAL)
+
+clvet_require_header(CL/cl_icd.h opencl-c-headers)
+clvet_require_header(fmt/format.h libfmt-dev)
+clvet_require_header(spdlog/spdlog.h libspdlog-dev)
+clvet_require_header(nlohmann/json.hpp nlohmann-json3-dev)
+clvet_require_header(toml++/toml.h libtomlplusplus-dev)
+clvet_require_header(CLI/CLI.hpp libcli11-dev)
+clvet_require_header(cereal/cereal.hpp libcereal-dev)
+clvet_require_header(tsl/robin_map.h robin-map-dev)
+clvet_require_header(xxhash.h libxxhash-dev)
+clvet_require_header(elfutils/libdwfl.h libdw-dev)
+set(CLVET_OPENCL_INCLUDE_DIR ${CLVET_PATH_CL_cl_icd_h})
+
+find_package(Threads REQUIRED)
+find_package(Python3 3.9 COMPONENTS Interpreter)
+if(NOT Python3_FOUND)
+  clvet_missing("Python 3.9 or later to generate its tables" python3)
+endif()

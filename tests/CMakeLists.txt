@@ -1,0 +1,21 @@
+find_package(GTest)
+if(NOT GTest_FOUND)
+  clvet_missing("GoogleTest for its unit tests" libgtest-dev)
+endif()
+
+# One executable from the .cpp files of the calling folder.
+function(clvet_add_unit_tests name)
+  add_executable(test_${name})
+  clvet_add_folders(test_${name} ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(test_${name} PRIVATE GTest::gtest_main ${ARGN})
+  target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(test_${name} PRIVATE -O0)
+  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS unit/*/CMakeLists.txt bench/CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  get_filename_component(folder ${suite} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()

@@ -12,6 +12,7 @@ endif()
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/scripts/cmake)
 include(Conventions)
 include(Dependencies)
+include(Generate)
 
 add_subdirectory(layer)
 add_subdirectory(compiler)

@@ -14,7 +14,7 @@ string(REPLACE "-O3" "-O2 -g1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEAS
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CLVET_PRIVATE_DIR lib/clvet)
-set(CLVET_GENERATED_DIR ${PROJECT_BINARY_DIR}/generated)
+set(CLVET_GENERATED_DIR ${PROJECT_BINARY_DIR}/include)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
 add_link_options(-Wl,--gc-sections)

@@ -85,4 +85,7 @@ struct LaunchCounts {
 /// The finding as a terminal shows it, ending in a newline. Control characters in it are made visible.
 std::string render_text(const FindingRecord& finding, bool color);
 
+/// "file.c:32", or "libfoo.so+0x1a2b" for code without line tables.
+std::string place_of(const Frame& frame);
+
 }  // namespace clvet

@@ -70,6 +70,7 @@ class Catalog {
  private:
   friend class SiteFinder;
 
+  const clang::VarDecl* defining_declaration(const clang::VarDecl* variable) const;
   void add_variable(const clang::VarDecl* variable);
   void add_kernel(const clang::FunctionDecl* kernel);
 

@@ -65,11 +65,12 @@ struct HelperRequest {
   std::string working_directory;       // that relative include paths start from
   DeviceFacts device;
   std::vector<MacroAnswer> macros;  // every answer so far for this device and these probe_options()
+  bool may_probe = true;            // otherwise Clang's own definitions stand in for missing answers
   std::optional<TwinRequest> twin;  // asks for a twin's source instead of the program's analysis
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(units, working_directory, device, macros, twin);
+    archive(units, working_directory, device, macros, may_probe, twin);
   }
 };
 

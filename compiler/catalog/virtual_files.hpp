@@ -1,0 +1,22 @@
+// Where the files that exist only in the helper's memory appear to be.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace clvet::compiler {
+
+inline constexpr std::string_view kVirtualRoot = "/clvet-virtual/";
+inline constexpr std::string_view kSystemFolder = "/clvet-virtual/system/";
+inline constexpr std::string_view kProgramFolder = "/clvet-virtual/program/";  // with the embedded headers
+inline constexpr std::string_view kProgramFile = "/clvet-virtual/program/<source>";
+inline constexpr std::string_view kOptionsFile = "/clvet-virtual/program/<build options>";
+
+/// The name that a finding gives a file; empty for the program's own source.
+inline std::string shown_file_name(std::string_view path) {
+  if (path == kProgramFile) return {};
+  if (path.starts_with(kProgramFolder)) path.remove_prefix(kProgramFolder.size());
+  return std::string(path);
+}
+
+}  // namespace clvet::compiler

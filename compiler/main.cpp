@@ -1,0 +1,84 @@
+// clvet-compiler serves one request from stdin. Given a file, it prints what it makes of that instead.
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <sstream>
+
+#include "compiler/frontend/serve.hpp"
+
+namespace {
+
+using namespace clvet;
+
+constexpr const char* kUsage = R"(usage: clvet-compiler FILE.cl [BUILD OPTIONS]
+Lists a program's kernels and access sites. With no arguments, serves a request from clvet.
+)";
+
+std::string read_all(std::istream& stream) {
+  std::ostringstream text;
+  text << stream.rdbuf();
+  return std::move(text).str();
+}
+
+int serve_layer() {
+  const std::optional<HelperRequest> request = decode_request(read_all(std::cin));
+  if (!request) {
+    std::cerr << "clvet-compiler: the request is damaged, or from another version of clvet\n" << kUsage;
+    return 2;
+  }
+  std::cout << encode(compiler::serve(*request)) << std::flush;
+  return std::cout ? 0 : 1;
+}
+
+// There is no driver to probe, so whatever Clang predefines stands.
+HelperResponse serve_without_driver(HelperRequest request) {
+  request.device = {.opencl_version = 300, .extensions = {"cl_khr_fp64"}};
+  request.working_directory = std::filesystem::current_path();
+  request.may_probe = false;
+  return compiler::serve(request);
+}
+
+void print_program(const ProgramInfo& program) {
+  for (const KernelInfo& kernel : program.kernels) {
+    fmt::print("kernel {}\n", kernel.name);
+    for (const Parameter& parameter : kernel.parameters) fmt::print("  parameter {}\n", parameter.declaration);
+    for (const uint32_t number : kernel.sites) {
+      const AccessSite& site = program.sites[number];
+      const SourceSpan& span = site.span;
+      const std::string text = span.line_text.empty() ? "" : span.line_text.substr(span.column - 1, span.length);
+      fmt::print("  site {} at {}:{}:{}: {}{} {} bytes: {}\n", number, span.file, span.line, span.column,
+                 site.reads ? "r" : "", site.writes ? "w" : "", site.width, text);
+    }
+    if (!kernel.summary.failure.empty()) fmt::print("  no summary: {}\n", kernel.summary.failure);
+  }
+}
+
+int serve_user(const std::vector<std::string>& arguments) {
+  std::ifstream file(arguments[0], std::ios::binary);
+  if (!file) {
+    std::cerr << "clvet-compiler: cannot read '" << arguments[0] << "'\n" << kUsage;
+    return 2;
+  }
+  TranslationUnit unit{.source = read_all(file)};
+  for (size_t i = 1; i < arguments.size(); ++i) unit.options += arguments[i] + " ";
+  const HelperResponse response = serve_without_driver({.units = {unit}});
+  if (response.outcome != HelperResponse::Outcome::done) {
+    std::cerr << "clvet-compiler: " << response.failure << "\n";
+    return 1;
+  }
+  print_program(response.program);
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return argc == 1 ? serve_layer() : serve_user({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    std::cerr << "clvet-compiler: " << error.what() << "\n";
+    return 1;
+  }
+}

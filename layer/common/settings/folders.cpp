@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
+#include <chrono>
 #include <csignal>
 #include <filesystem>
 #include <fstream>
@@ -20,6 +21,7 @@ namespace fs = std::filesystem;
 
 constexpr size_t kRunsKept = 20;
 constexpr std::string_view kLogName = "log.jsonl";
+constexpr std::chrono::days kLongestWaitForLog{7};
 constexpr mode_t kPrivate = 0700;
 
 bool make_folder(const fs::path& folder) {
@@ -97,7 +99,10 @@ Fate fate_in_log(const fs::path& log) {
 Fate fate_of(const fs::path& run) {
   std::error_code error;
   const fs::file_time_type logged = fs::last_write_time(run / kLogName, error);
-  if (error) return Fate::ended;
+  if (error) {  // its program may yet make its first call
+    const bool recent = fs::last_write_time(run, error) > fs::file_time_type::clock::now() - kLongestWaitForLog;
+    return recent ? Fate::running : Fate::ended;
+  }
   if (fs::last_write_time(run / "died", error) > logged) return Fate::died;
   if (fs::last_write_time(run / "ended", error) > logged) return Fate::ended;
   const Fate fate = fate_in_log(run / kLogName);
@@ -106,7 +111,7 @@ Fate fate_of(const fs::path& run) {
 }
 
 void remove_old_runs(const fs::path& runs) {
-  size_t ended = 0;
+  size_t ended = 1;  // the run that is starting
   size_t died = 0;
   for (const fs::path& run : run_folders(runs)) {
     const Fate fate = fate_of(run);

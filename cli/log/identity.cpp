@@ -1,0 +1,57 @@
+#include "cli/log/identity.hpp"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <string>
+
+#include "clvet/text.hpp"
+
+namespace clvet::cli {
+namespace {
+
+/// Numbers and addresses vary from run to run, as does the plural that follows them; quoted names do not.
+std::string wording_of(std::string_view message) {
+  std::string wording;
+  for (std::string_view word : split(message, ' ')) {
+    const bool is_name = word.starts_with('\'');
+    if (!is_name && word.find_first_of("0123456789") != std::string_view::npos) continue;
+    if (word.ends_with('s')) word.remove_suffix(1);
+    wording += word;
+  }
+  return wording;
+}
+
+}  // namespace
+
+uint64_t hash_with(uint64_t hash, std::string_view text) {
+  return XXH3_64bits_withSeed(text.data(), text.size(), hash);
+}
+uint64_t hash_with(uint64_t hash, uint64_t number) { return XXH3_64bits_withSeed(&number, sizeof number, hash); }
+
+uint64_t hash_of_kind(const FindingRecord& finding) {
+  // Callers further out differ between tests, and between builds that inline differently.
+  constexpr size_t kFramesThatCount = 2;
+  uint64_t hash = hash_with(hash_with(0, finding.id), name_of(finding.severity));
+  hash = hash_with(hash_with(hash, finding.call), wording_of(finding.message));
+  if (finding.kernel) hash = hash_with(hash_with(hash, finding.kernel->name), trimmed(finding.kernel->at.text));
+  for (size_t index = 0; index < std::min(kFramesThatCount, finding.stack.size()); ++index) {
+    const Frame& frame = finding.stack[index];
+    hash = hash_with(hash_with(hash, frame.function), base_name(frame.file));
+    if (frame.function == "main") break;
+  }
+  return hash;
+}
+
+uint64_t hash_of_place(const FindingRecord& finding) {
+  uint64_t hash = hash_of_kind(finding);
+  if (finding.kernel) hash = hash_with(hash_with(hash, finding.kernel->at.line), finding.kernel->at.column);
+  for (const Frame& frame : finding.stack) {
+    hash = frame.file.empty() ? hash_with(hash_with(hash, base_name(frame.module)), frame.offset)
+                              : hash_with(hash_with(hash, base_name(frame.file)), frame.line);
+    if (frame.function == "main") break;
+  }
+  return hash;
+}
+
+}  // namespace clvet::cli

@@ -1,0 +1,20 @@
+// When two findings are the same one.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "clvet/record.hpp"
+
+namespace clvet::cli {
+
+/// Equal for one mistake at one place, in any process of the same build.
+uint64_t hash_of_place(const FindingRecord& finding);
+
+/// Also equal after lines have shifted, sizes have changed or the sources have moved to another folder.
+uint64_t hash_of_kind(const FindingRecord& finding);
+
+uint64_t hash_with(uint64_t hash, std::string_view text);
+uint64_t hash_with(uint64_t hash, uint64_t number);
+
+}  // namespace clvet::cli

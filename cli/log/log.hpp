@@ -1,0 +1,74 @@
+// What one or more logs say, merged, in bounded memory.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clvet/log_format.hpp"
+
+namespace clvet::cli {
+
+struct Process {
+  RecordOrigin origin;
+  StartRecord start;
+  std::string log;
+  bool finished = false;  // it wrote its summary, or became another program
+};
+
+/// One mistake, however many processes and regions made it.
+struct MergedFinding {
+  FindingRecord record;  // the first one seen
+  uint64_t identity = 0;
+  uint64_t count = 0;
+  uint64_t process_count = 0;
+  std::vector<RecordOrigin> origins;  // the first few, like the regions
+  std::vector<std::string> regions;
+};
+
+struct FindingCounts {
+  uint64_t errors = 0;
+  uint64_t warnings = 0;
+  uint64_t notes = 0;
+  uint64_t not_checked = 0;  // among the notes
+
+  void add(const FindingRecord& finding);
+  uint64_t total() const { return errors + warnings + notes; }
+};
+
+struct Log {
+  uint64_t records = 0;
+  uint64_t process_count = 0;
+  std::vector<Process> processes;  // in order of start; of very many, the finished ones are dropped
+  std::vector<DeviceRecord> devices;
+  std::vector<MergedFinding> findings;  // in order of first sighting
+  FindingCounts omitted;                // those there was no room for
+  SummaryRecord totals;                 // the sum of the summaries
+  std::vector<std::string> problems;    // what could not be read
+
+  /// The totals, with findings counted as they now stand in `findings` and `omitted`.
+  SummaryRecord summary() const;
+};
+
+struct LogSource {
+  std::string path;     // "-" is standard input
+  uint64_t offset = 0;  // where to start
+};
+
+struct LogSelection {
+  std::string run;  // when empty, the latest of each log
+  bool all_runs = false;
+  std::optional<int> rank;
+  std::function<bool(const FindingRecord&)> keeps;  // all findings when unset
+};
+
+/// Throws Misuse when a file cannot be opened. Whatever it holds only adds to `problems`.
+Log read_logs(const std::vector<LogSource>& sources, const LogSelection& selection);
+
+/// "rank 2 (pid 41)" or "pid 41".
+std::string describe(const RecordOrigin& origin);
+bool same_process(const RecordOrigin& left, const RecordOrigin& right);
+
+}  // namespace clvet::cli

@@ -1,0 +1,91 @@
+#include "cli/run/environment.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <link.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+#include "cli/support/console.hpp"
+#include "cli/support/files.hpp"
+#include "clvet/paths.hpp"
+#include "clvet/text.hpp"
+
+namespace clvet::cli {
+namespace {
+
+constexpr std::string_view kLayerName = "libclvet.so";
+constexpr std::string_view kShimFolder = "lib/clvet/shim";
+
+/// The variable's list without the entries of an outer `clvet run`, which may be another version.
+std::vector<std::string> user_entries(const char* variable, std::string_view separators) {
+  std::string list = environment_value(variable);
+  std::ranges::replace_if(list, [&](char letter) { return separators.find(letter) != std::string_view::npos; }, ':');
+  std::vector<std::string> entries;
+  for (const std::string_view entry : split(list, ':')) {
+    if (base_name(entry) != kLayerName && !entry.ends_with(kShimFolder)) entries.emplace_back(entry);
+  }
+  if (list.ends_with(':')) entries.emplace_back();  // in a library path, the current folder
+  return entries;
+}
+
+std::string joined(const std::vector<std::string>& first, const std::vector<std::string>& second) {
+  return fmt::format("{}{}{}", fmt::join(first, ":"), first.empty() || second.empty() ? "" : ":",
+                     fmt::join(second, ":"));
+}
+
+}  // namespace
+
+std::string system_loader() {
+  std::string loader = environment_value("CLVET_LOADER");
+  if (!loader.empty()) return loader;
+  void* library = dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_LOCAL);
+  if (library == nullptr) return "";
+  const link_map* map = nullptr;
+  std::error_code ignored;
+  if (dlinfo(library, RTLD_DI_LINKMAP, &map) == 0) loader = std::filesystem::canonical(map->l_name, ignored);
+  dlclose(library);
+  return loader.find(kShimFolder) == std::string::npos ? loader : "";
+}
+
+Variables injection_variables() {
+  const std::filesystem::path layer = installed_path("lib") / kLayerName;
+  if (!std::filesystem::exists(layer))
+    throw Misuse(fmt::format("the layer is missing: there is no {}", layer.string()));
+  if (layer.string().find_first_of(":;") != std::string::npos) {
+    throw Misuse(fmt::format("cannot preload {}: move clvet to a path without ':' or ';'", layer.string()));
+  }
+
+  const std::string loader = system_loader();
+  std::vector<std::string> folders;
+  if (!loader.empty()) folders.push_back(installed_path(kShimFolder));
+  // LD_PRELOAD splits at spaces, and the library path does not.
+  const bool has_space = layer.string().find(' ') != std::string::npos;
+  if (has_space) folders.push_back(layer.parent_path());
+
+  const std::string asan_options = environment_value("ASAN_OPTIONS");
+  return {
+      // First, so that it sees the calls of a preloaded allocator.
+      {"LD_PRELOAD", joined({has_space ? std::string(kLayerName) : layer.string()}, user_entries("LD_PRELOAD", " "))},
+      // Last, which is nearest to the application.
+      {"OPENCL_LAYERS", joined(user_entries("OPENCL_LAYERS", ""), {layer})},
+      {"LD_LIBRARY_PATH", joined(folders, user_entries("LD_LIBRARY_PATH", ""))},
+      {"CLVET_LOADER", loader},
+      // Without this, a program built with AddressSanitizer refuses to start under any preload.
+      {"ASAN_OPTIONS", (asan_options.empty() ? "" : asan_options + ':') + "verify_asan_link_order=0"},
+  };
+}
+
+void set_variables(const Variables& variables) {
+  for (const auto& [name, value] : variables) {
+    if (value.empty()) {
+      unsetenv(name.c_str());
+    } else {
+      setenv(name.c_str(), value.c_str(), 1);
+    }
+  }
+}
+
+}  // namespace clvet::cli

@@ -1,0 +1,19 @@
+// clvet run
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/run/environment.hpp"
+
+namespace clvet::cli {
+
+struct RunRequest {
+  Variables options;  // the flags, as the variables they stand for
+  std::vector<std::string> command;
+};
+
+/// Returns the exit status, unless the program was killed: then this process dies the same way.
+int run(const RunRequest& request);
+
+}  // namespace clvet::cli

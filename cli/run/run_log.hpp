@@ -1,0 +1,40 @@
+// The log of one `clvet run`, which the command reads back to judge the run.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cli/log/log.hpp"
+
+namespace clvet::cli {
+
+class RunLog {
+ public:
+  /// `pattern` is the user's --log, or empty for the default log. Notes what the files already hold.
+  RunLog(const std::string& pattern, RecordOrigin origin);
+
+  /// For CLVET_LOG; absolute, since programs change their folder.
+  const std::string& pattern() const { return pattern_; }
+
+  /// False for a pipe, a device, a full disk or a place that cannot be written.
+  bool can_be_read_back() const;
+
+  /// The files that have grown since.
+  std::vector<LogSource> written() const;
+
+  /// Leaves no folder behind when nothing was logged, and otherwise tells `clvet report` where the log is.
+  void close() const;
+
+ private:
+  RecordOrigin origin_;
+  bool is_default_;
+  std::string pattern_;
+  std::map<std::string, uint64_t> sizes_before_;
+};
+
+/// The files of the run that logged last, wherever they are; empty when there is none.
+std::vector<std::string> logs_of_last_run();
+
+}  // namespace clvet::cli

@@ -1,0 +1,24 @@
+// What the command says about itself, apart from its results.
+#pragma once
+
+#include <stdexcept>
+#include <string_view>
+
+namespace clvet::cli {
+
+inline constexpr int kMisuseStatus = 2;
+inline constexpr int kFindingsStatus = 66;
+
+/// The command cannot do what was asked. The message names the cause.
+class Misuse : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// One line on stderr, after "clvet: ".
+void say(std::string_view message);
+
+/// Writes to stdout.
+void print_result(std::string_view text);
+
+}  // namespace clvet::cli

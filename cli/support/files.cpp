@@ -1,0 +1,34 @@
+#include "cli/support/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <glob.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "cli/support/console.hpp"
+
+namespace clvet::cli {
+
+std::filesystem::path installed_path(std::string_view relative) {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / relative;
+}
+
+std::vector<std::string> paths_matching(const std::string& glob) {
+  glob_t found{};
+  std::vector<std::string> paths;
+  if (::glob(glob.c_str(), 0, nullptr, &found) == 0) paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  return paths;
+}
+
+void write_private_file(const std::string& path, std::string_view text) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+  const File file(descriptor < 0 ? nullptr : fdopen(descriptor, "w"));
+  if (!file || fwrite(text.data(), 1, text.size(), file.get()) != text.size() || fflush(file.get()) != 0) {
+    throw Misuse(fmt::format("cannot write {}: {}", path, strerror(errno)));
+  }
+}
+
+}  // namespace clvet::cli

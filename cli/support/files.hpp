@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clvet::cli {
+
+struct FileCloser {
+  void operator()(FILE* file) const { fclose(file); }
+};
+using File = std::unique_ptr<FILE, FileCloser>;
+
+/// A path below the install prefix or build tree that this program lies in.
+std::filesystem::path installed_path(std::string_view relative);
+
+std::vector<std::string> paths_matching(const std::string& glob);
+
+/// Reports quote source code, so a new file is private to the user. Throws Misuse.
+void write_private_file(const std::string& path, std::string_view text);
+
+}  // namespace clvet::cli

@@ -1,0 +1,160 @@
+"""The log's records as typed values."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Frame:
+    function: str
+    file: str
+    line: int
+    module: str
+
+
+@dataclass(frozen=True)
+class Related:
+    """Another place that explains a finding, such as "buffer made"."""
+
+    label: str
+    call: str
+    stack: list[Frame]
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    file: str
+    line: int
+    column: int
+    text: str
+    evidence: str
+
+
+@dataclass
+class Finding:
+    id: str
+    severity: str
+    message: str
+    details: list[str] = field(repr=False)
+    help: str = field(repr=False)
+    call: str
+    stack: list[Frame] = field(repr=False)
+    kernel: Kernel | None = field(repr=False)
+    related: list[Related] = field(repr=False)
+    region: str = field(repr=False)
+    pid: int = field(repr=False)
+    record: Record = field(repr=False)
+    count: int = 1
+
+    @property
+    def text(self) -> str:
+        """The message, the details and the help, a line each."""
+        return "\n".join([self.message, *self.details, self.help]).rstrip("\n")
+
+
+@dataclass(frozen=True)
+class Launches:
+    total: int = 0
+    proven: int = 0
+    instrumented: int = 0
+    unchecked: int = 0
+    refused: int = 0
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The sum over all processes that wrote a summary."""
+
+    processes: int = 0
+    calls: int = 0
+    errors: int = 0
+    warnings: int = 0
+    notes: int = 0
+    suppressed: int = 0
+    launches: Launches = Launches()
+
+
+def parse_records(lines: bytes) -> list[Record]:
+    """Leaves out what is no record, such as the half line of a process that was killed."""
+    records = []
+    for line in lines.split(b"\n"):
+        try:
+            record = json.loads(line)
+        except ValueError:
+            continue
+        if isinstance(record, dict) and "type" in record:
+            records.append(record)
+    return records
+
+
+def read_records(log: Path) -> list[Record]:
+    return parse_records(log.read_bytes()) if log.exists() else []
+
+
+def _stack_of(record: Record) -> list[Frame]:
+    return [
+        Frame(frame.get("function", ""), frame.get("file", ""), frame.get("line", 0), frame.get("module", ""))
+        for frame in record.get("stack", [])
+    ]
+
+
+def _kernel_of(kernel: Record) -> Kernel:
+    return Kernel(
+        name=kernel.get("name", ""),
+        file=kernel.get("file", ""),
+        line=kernel.get("line", 0),
+        column=kernel.get("column", 0),
+        text=kernel.get("text", ""),
+        evidence=kernel.get("evidence", ""),
+    )
+
+
+def _finding_of(record: Record) -> Finding:
+    return Finding(
+        id=record["id"],
+        severity=record["severity"],
+        message=record["message"],
+        details=record.get("details", []),
+        help=record.get("help", ""),
+        call=record.get("call", ""),
+        stack=_stack_of(record),
+        kernel=_kernel_of(record["kernel"]) if "kernel" in record else None,
+        related=[Related(step["label"], step.get("call", ""), _stack_of(step)) for step in record.get("related", [])],
+        region=record.get("region", ""),
+        pid=record["pid"],
+        record=record,
+    )
+
+
+def findings_in(records: Iterable[Record]) -> list[Finding]:
+    findings = []
+    by_key = {}
+    for record in records:
+        key = (record.get("run"), record.get("pid"), record.get("key"))
+        if record["type"] == "finding":
+            by_key[key] = _finding_of(record)
+            findings.append(by_key[key])
+        elif record["type"] == "repeat" and key in by_key:
+            by_key[key].count = record["count"]
+    return findings
+
+
+def summary_of(records: Iterable[Record]) -> Summary:
+    summaries = [record for record in records if record["type"] == "summary"]
+    counts = {
+        name: sum(summary[name] for summary in summaries)
+        for name in ("calls", "errors", "warnings", "notes", "suppressed")
+    }
+    launches = {
+        name: sum(summary["launches"][name] for summary in summaries)
+        for name in ("total", "proven", "instrumented", "unchecked", "refused")
+    }
+    return Summary(processes=len(summaries), launches=Launches(**launches), **counts)

@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <numeric>
+#include <span>
 #include <sstream>
 
 #include "compiler/frontend/serve.hpp"
@@ -12,8 +14,9 @@ namespace {
 
 using namespace clvet;
 
-constexpr const char* kUsage = R"(usage: clvet-compiler FILE.cl [BUILD OPTIONS]
-Lists a program's kernels and access sites. With no arguments, serves a request from clvet.
+constexpr const char* kUsage = R"(usage: clvet-compiler FILE.cl [--twin=KERNEL [--deep]] [BUILD OPTIONS]
+Lists a program's kernels and access sites, or prints the twin of one kernel with every site checked.
+With no arguments, serves a request from clvet.
 )";
 
 std::string read_all(std::istream& stream) {
@@ -62,13 +65,28 @@ int serve_user(const std::vector<std::string>& arguments) {
     return 2;
   }
   TranslationUnit unit{.source = read_all(file)};
-  for (size_t i = 1; i < arguments.size(); ++i) unit.options += arguments[i] + " ";
-  const HelperResponse response = serve_without_driver({.units = {unit}});
+  TwinRequest twin;
+  for (const std::string& argument : std::span(arguments).subspan(1)) {
+    if (argument.starts_with("--twin=")) {
+      twin.kernel = argument.substr(argument.find('=') + 1);
+    } else if (argument == "--deep") {
+      twin.deep = {.races = true, .uninitialized = true, .barriers = true, .async_copies = true, .division = true};
+    } else {
+      unit.options += argument + " ";
+    }
+  }
+  HelperResponse response = serve_without_driver({.units = {unit}});
+  if (response.outcome == HelperResponse::Outcome::done && !twin.kernel.empty()) {
+    twin.checked_sites.resize(response.program.sites.size());
+    std::iota(twin.checked_sites.begin(), twin.checked_sites.end(), 0);
+    response = serve_without_driver({.units = {unit}, .twin = twin});
+  }
   if (response.outcome != HelperResponse::Outcome::done) {
     std::cerr << "clvet-compiler: " << response.failure << "\n";
     return 1;
   }
   print_program(response.program);
+  for (const std::string& text : response.twin.units) std::cout << text;
   return 0;
 }
 

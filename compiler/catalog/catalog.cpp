@@ -66,7 +66,7 @@ class SiteFinder {
   }
 
   bool is_site(const clang::Expr* lvalue) const {
-    if (lvalue->getType()->isVoidType() || lvalue->getType()->isSamplerT()) return false;
+    if (lvalue->getType()->isVoidType() || lvalue->getType()->isOpenCLSpecificType()) return false;
     const clang::Expr* whole = enclosing_lvalue(lvalue);
     if (pointer_of(whole)) return true;
     const clang::VarDecl* variable = variable_holding(whole);

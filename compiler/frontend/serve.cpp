@@ -3,6 +3,8 @@
 #include "compiler/catalog/catalog.hpp"
 #include "compiler/frontend/driver_macros.hpp"
 #include "compiler/frontend/parsed_unit.hpp"
+#include "compiler/rewrite/source_text.hpp"
+#include "compiler/rewrite/twin_writer.hpp"
 
 namespace clvet::compiler {
 namespace {
@@ -11,6 +13,14 @@ ProgramInfo analyse(const Catalog& catalog) {
   ProgramInfo program = catalog.program();
   for (KernelInfo& kernel : program.kernels) kernel.summary.failure = "not summarised";
   return program;
+}
+
+TwinSource make_twin(const Catalog& catalog, const std::vector<std::unique_ptr<ParsedUnit>>& units,
+                     const TwinRequest& request) {
+  std::vector<UnitToRewrite> inputs;
+  inputs.reserve(units.size());
+  for (const auto& unit : units) inputs.push_back({unit->context(), unit->tokens()});
+  return write_twin(catalog, inputs, request);
 }
 
 }  // namespace
@@ -37,8 +47,16 @@ HelperResponse serve(const HelperRequest& request) {
   contexts.reserve(units.size());
   for (const auto& unit : units) contexts.push_back(&unit->context());
   const Catalog catalog(contexts);
-  response.program = analyse(catalog);
-  response.outcome = HelperResponse::Outcome::done;
+  try {
+    if (request.twin) {
+      response.twin = make_twin(catalog, units, *request.twin);
+    } else {
+      response.program = analyse(catalog);
+    }
+    response.outcome = HelperResponse::Outcome::done;
+  } catch (const CannotRewrite& obstacle) {
+    response.failure = obstacle.what();
+  }
   return response;
 }
 

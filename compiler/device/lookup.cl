@@ -1,0 +1,68 @@
+// Finds the object of a pointer that was kept in memory or made from an integer, by its address.
+
+// How far from an object a stray address is still blamed on it.
+#define __CLV_NEARBY 65536
+
+__CLV_INLINE ulong __clv_distance(__clv_object object, ulong address, ulong width) {
+  if (__clv_holds(object.size, address - object.base, width)) return 0;
+  if (address < object.base) return 2 * (object.base - address) + 1;
+  return address - object.base < object.size ? 1 : 2 * (address - object.base - object.size) + 2;
+}
+
+// The object as a pointer into `space` sees it; nothing if such a pointer cannot reach it.
+__CLV_INLINE __clv_object __clv_seen_from(__clv_object object, uint space) {
+  uint own = __clv_space(object);
+#if __CLV_GENERIC
+  if (space == __CLV_SPACE_GENERIC) {
+    if (own == __CLV_SPACE_GLOBAL) return __clv_converted(object, __global, );
+    if (own == __CLV_SPACE_LOCAL) return __clv_converted(object, __local, );
+    if (own == __CLV_SPACE_PRIVATE) return __clv_converted(object, __private, );
+  }
+#endif
+  return own == space ? object : __clv_nothing();
+}
+
+// The table is sorted. Gives the last allocation that starts at or below the address, or else the first.
+__CLV_INLINE __clv_object __clv_allocation_at(__global const ulong* table, ulong count, ulong address) {
+  ulong low = 0;
+  for (ulong high = count; high - low > 1;) {
+    ulong middle = (low + high) / 2;
+    if (table[middle * __CLV_ALLOCATION_WORDS] <= address) low = middle;
+    else high = middle;
+  }
+  __global const ulong* entry = table + low * __CLV_ALLOCATION_WORDS;
+  return __clv_make(entry[0], entry[1], (uint)entry[2]);
+}
+
+__CLV_OUTLINE __clv_object __clv_look_up(const __private __clv_object* known, __global const ulong* allocations,
+                                         ulong allocation_count, bool lenient, uint space, ulong address, ulong width) {
+  __clv_object nearest = __clv_nothing();
+  ulong least = 2 * __CLV_NEARBY;
+  for (uint i = 0; i <= __CLV_OBJECTS && least != 0; i++) {
+    if (i == __CLV_OBJECTS && allocation_count == 0) break;
+    __clv_object candidate = i < __CLV_OBJECTS ? known[i] : __clv_allocation_at(allocations, allocation_count, address);
+    candidate = __clv_seen_from(candidate, space);
+    ulong distance = __clv_distance(candidate, address, width);
+    if (candidate.size != 0 && distance < least) {
+      least = distance;
+      nearest = candidate;
+    }
+  }
+  return least > 1 && lenient && address != 0 ? __clv_unbounded() : nearest;
+}
+
+__CLV_INLINE __clv_object __clv_resolve(__CLV_CONTEXT, __clv_object object, uint space, ulong address, ulong width) {
+  if (object.id != __CLV_UNTRACED) return object;
+  uint spaces = space == __CLV_SPACE_GENERIC ? ~(1u << __CLV_SPACE_CONSTANT) : 1u << space;
+  bool lenient = (__clv->lenient_spaces & spaces) != 0;
+  return __clv_look_up(__clv->known, __clv->allocations, __clv->allocation_count, lenient, space, address, width);
+}
+
+__CLV_INLINE void __clv_begin_lookup(__CLV_CONTEXT, __private __clv_object* known, __global const ulong* allocations,
+                                     ulong allocation_count, uint lenient_spaces) {
+  for (uint i = 0; i < __CLV_OBJECTS; i++) known[i] = __clv_nothing();
+  __clv->known = known;
+  __clv->allocations = allocations;
+  __clv->allocation_count = allocation_count;
+  __clv->lenient_spaces = lenient_spaces;
+}

@@ -1,0 +1,153 @@
+// The start of every twin: objects, and the report. It must build as OpenCL C 1.1 on any driver.
+// The __CLV_ macros that are not defined here come from twin_abi.hpp and from what the rewriter found.
+
+#if defined(__OPENCL_C_VERSION__) && __OPENCL_C_VERSION__ >= 120
+#define __CLV_STATIC static
+#else
+#define __CLV_STATIC
+#endif
+#define __CLV_INLINE __CLV_STATIC __attribute__((always_inline))
+#define __CLV_OUTLINE __CLV_STATIC __attribute__((noinline))
+#define __CLV_COLD __CLV_STATIC __attribute__((noinline, cold))
+#define __clv_likely(condition) __builtin_expect(!!(condition), 1)
+#define __clv_unlikely(condition) __builtin_expect(!!(condition), 0)
+#define __clv_address(pointer) ((ulong)(size_t)(pointer))
+
+// What a pointer came from. It travels beside the pointer.
+typedef struct {
+  ulong base;
+  ulong size;
+  uint id;
+#if __CLV_SHADOWS
+  uint granule_shift;
+  ulong window_begin;
+  ulong window_size;
+  __global ulong* stamps;
+  __global uint* readers;
+  __global uchar* written;
+#endif
+} __clv_object;
+
+// An async copy that has not been waited for.
+typedef struct {
+  ulong offset[2];  // of the target, then of the source
+  ulong size[2];
+  ulong pitch[2];
+  uint id[2];
+  uint element;
+  uint slot;
+  uint event;  // names the variable that holds its event
+} __clv_copy;
+
+typedef struct {
+  ulong words[__CLV_ARGUMENT_WORDS];
+} __clv_arguments;
+
+// One work-item's state.
+typedef struct {
+  __global uint* report;
+  ulong item;
+  uint reported[__CLV_SLOTS / 32 + 1];  // a bit for each slot, so that work-items are counted and not accesses
+  __clv_object returned;
+#if __CLV_LOOKUP
+  __private __clv_object* known;
+  __global const ulong* allocations;
+  ulong allocation_count;
+  uint lenient_spaces;
+#endif
+#if __CLV_SHADOWS
+  ulong clock[2];  // for local memory, then for global
+  ulong group;
+  uint group_first;
+  uint group_size;
+  uint item_bits;
+#endif
+#if __CLV_VOTES
+  volatile __local uint* ballot;
+#endif
+#if __CLV_COPIES
+  __private __clv_copy* copies;
+  uint copy_count;
+#endif
+} __clv_context;
+#define __CLV_CONTEXT __private __clv_context* __clv
+
+__CLV_INLINE __clv_object __clv_make(ulong base, ulong size, uint id) {
+  __clv_object object;
+  object.base = base;
+  object.size = size;
+  object.id = id;
+#if __CLV_SHADOWS
+  object.granule_shift = 0;
+  object.window_begin = 0;
+  object.window_size = 0;
+  object.stamps = 0;
+  object.readers = 0;
+  object.written = 0;
+#endif
+  return object;
+}
+#define __clv_nothing() __clv_make(0, 0, __CLV_NO_OBJECT)
+#define __clv_untraced() __clv_make(0, 0, __CLV_UNTRACED)
+#define __clv_unbounded() __clv_make(0, ~0UL, __CLV_UNBOUNDED)
+#define __clv_number(object) ((object).id & __CLV_NUMBER_MASK)
+#define __clv_space(object) ((object).id >> __CLV_SPACE_SHIFT)
+
+__CLV_INLINE __clv_object __clv_argument(ulong pointer, ulong size, ulong before_and_flags, uint id) {
+  ulong before = before_and_flags << 8 >> 8;
+  return __clv_make(pointer - before, size, id | (uint)((before_and_flags - before) >> __CLV_FLAGS_SHIFT));
+}
+
+// One byte has different addresses in its own space and in the generic one.
+#define __clv_converted(object, from, to) \
+  ({ __clv_object __clv_c = (object); __clv_c.base = __clv_address((to char*)(from char*)(size_t)__clv_c.base); __clv_c; })
+
+// Higher for a lower work-item, and never 0.
+#define __clv_rank(item) ((item) < 0xfffffffeUL ? ~(uint)(item) : 1u)
+
+__CLV_COLD void __clv_record(__global uint* report, uint slot, uint kind, uint object, ulong item, ulong first, ulong second) {
+  uint channel = slot * __CLV_KINDS + kind;
+  volatile __global uint* counters = report + __CLV_HEADER_WORDS + 2 * channel;
+  uint rank = __clv_rank(item);
+  bool is_first = atomic_inc(counters) == 0;
+  bool is_lowest = counters[1] < rank && atomic_max(counters + 1, rank) < rank;
+  if (!is_first && !is_lowest) return;
+  uint place = atomic_inc((volatile __global uint*)report + (is_first ? 0 : 1));
+  if (place >= (is_first ? __CLV_FIRST_RECORDS : __CLV_BETTER_RECORDS)) return;
+  if (!is_first) place += __CLV_FIRST_RECORDS;
+  __global uint* record = report + __CLV_HEADER_WORDS + 2 * __CLV_SLOTS * __CLV_KINDS + 8 * place;
+  record[0] = channel;
+  record[1] = object;
+  record[2] = (uint)item;
+  record[3] = (uint)(item >> 32);
+  record[4] = (uint)first;
+  record[5] = (uint)(first >> 32);
+  record[6] = (uint)second;
+  record[7] = (uint)(second >> 32);
+}
+
+// For what is not counted: all but the lowest work-items leave at the cost of one read.
+__CLV_INLINE void __clv_note(__global uint* report, uint slot, uint kind, uint object, ulong item, ulong first, ulong second) {
+  volatile __global uint* counters = report + __CLV_HEADER_WORDS + 2 * (slot * __CLV_KINDS + kind);
+  if (counters[1] < __clv_rank(item)) __clv_record(report, slot, kind, object, item, first, second);
+}
+
+// True the first time that this work-item asks about this slot.
+__CLV_INLINE bool __clv_is_news(__CLV_CONTEXT, uint slot) {
+  uint before = __clv->reported[slot / 32];
+  __clv->reported[slot / 32] = before | 1u << slot % 32;
+  return (before & 1u << slot % 32) == 0;
+}
+
+__CLV_INLINE void __clv_report(__CLV_CONTEXT, uint slot, uint kind, uint object, ulong first, ulong second) {
+  if (__clv_is_news(__clv, slot)) __clv_record(__clv->report, slot, kind, object, __clv->item, first, second);
+}
+
+__CLV_INLINE void __clv_begin(__CLV_CONTEXT, __global uint* report) {
+  ulong x = get_global_id(0) - get_global_offset(0);
+  ulong y = get_global_id(1) - get_global_offset(1);
+  ulong z = get_global_id(2) - get_global_offset(2);
+  __clv->report = report;
+  for (uint i = 0; i <= __CLV_SLOTS / 32; i++) __clv->reported[i] = 0;
+  __clv->item = (z * get_global_size(1) + y) * get_global_size(0) + x;
+}

@@ -1,0 +1,192 @@
+// Races and uninitialised reads. twin_abi.hpp describes the stamps.
+
+#define __CLV_READ 0u
+#define __CLV_WRITE 1u
+#define __CLV_ATOMIC 2u
+#define __CLV_BY_GROUP 4u  // an async copy, which the group's next accesses come after
+
+#if __CLV_BY_ATOMICS
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#define __clv_exchange(place, seen, stamp) atom_xchg(place, stamp)
+#define __clv_replace(place, seen, stamp) atom_cmpxchg(place, seen, stamp)
+#else
+// Two threads would have to collide within nanoseconds for a stamp to be lost, and a lost stamp is never a false alarm.
+#define __clv_exchange(place, seen, stamp) (*(place) = (stamp), (seen))
+#define __clv_replace __clv_exchange
+#endif
+
+#if defined(__OPENCL_C_VERSION__) && __OPENCL_C_VERSION__ >= 200 && __CLV_UNEVEN_GROUPS
+#define __clv_full_size(dimension) ((uint)get_enqueued_local_size(dimension))
+#else
+#define __clv_full_size(dimension) ((uint)get_local_size(dimension))
+#endif
+
+#define __CLV_OTHER_GROUP (1u << __CLV_READER_ITEM_BITS)
+#define __CLV_READER_SLOT_SHIFT (__CLV_READER_ITEM_BITS + 1)
+#define __clv_stamp(slot) ((ulong)((slot) + 1) << __CLV_STAMP_SLOT_SHIFT)
+#define __clv_is_atomic(stamp) (((stamp) >> __CLV_STAMP_ATOMIC_SHIFT & 1) != 0)
+#define __clv_hash_in(stamp) ((uchar)((stamp) >> __CLV_STAMP_HASH_SHIFT))
+
+// Who is making an access.
+typedef struct {
+  ulong clock;
+  uint group_first;
+  uint group_size;
+  uint item_bits;
+} __clv_actor;
+
+__CLV_INLINE void __clv_begin_shadows(__CLV_CONTEXT, uint item_bits) {
+  uint lane = ((uint)get_local_id(2) * __clv_full_size(1) + (uint)get_local_id(1)) * __clv_full_size(0) + (uint)get_local_id(0);
+  __clv->group = ((ulong)get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
+  __clv->group_size = __clv_full_size(0) * __clv_full_size(1) * __clv_full_size(2);
+  __clv->group_first = (uint)__clv->group * __clv->group_size;
+  __clv->item_bits = item_bits;
+  __clv->clock[0] = __clv->clock[1] = 1UL << item_bits | (__clv->group_first + lane);
+  if (__clv->item == 0) {
+    __clv->report[__CLV_LOCAL_SIZE_WORD] = __clv_full_size(0);
+    __clv->report[__CLV_LOCAL_SIZE_WORD + 1] = __clv_full_size(1);
+    __clv->report[__CLV_LOCAL_SIZE_WORD + 2] = __clv_full_size(2);
+  }
+}
+
+// `copy` is 0 for global memory. Of local memory every group has a copy, and so it has of the shadows.
+__CLV_INLINE __clv_object __clv_with_shadows(__clv_object object, ulong copy, __global uchar* scratch, __global uchar* written,
+                                             ulong stamps, ulong window_begin, ulong window_size, ulong granule_shift,
+                                             ulong readers, ulong written_offset) {
+  ulong granules = (window_size + (1UL << granule_shift) - 1) >> granule_shift;
+  object.granule_shift = (uint)granule_shift;
+  object.window_begin = window_begin;
+  object.window_size = window_size;
+  object.stamps = (__global ulong*)(scratch + stamps) + 2 * copy * granules;
+  object.readers = (__global uint*)(scratch + readers) + copy * granules;
+  if (written_offset != ~0UL) object.written = written + written_offset + copy * object.size;
+  return object;
+}
+
+// At a barrier. When the count is used up, this work-item stops looking for races.
+__CLV_INLINE void __clv_tick(__CLV_CONTEXT, uint slot, bool fences_local, bool fences_global) {
+  if (fences_local) __clv->clock[0] += 1UL << __clv->item_bits;
+  if (fences_global) __clv->clock[1] += 1UL << __clv->item_bits;
+  if (__clv_unlikely((__clv->clock[0] | __clv->clock[1]) > __CLV_STAMP_CLOCK_MASK)) {
+    __clv_note(__clv->report, slot, __CLV_KIND_TOO_MANY_BARRIERS, 0, __clv->item, 0, 0);
+  }
+}
+
+__CLV_INLINE uint __clv_item_in(ulong stamp, __clv_actor me) { return (uint)(stamp & ((1UL << me.item_bits) - 1)); }
+__CLV_INLINE bool __clv_in_my_group(ulong stamp, __clv_actor me) { return __clv_item_in(stamp, me) - me.group_first < me.group_size; }
+__CLV_INLINE bool __clv_since_my_barrier(ulong stamp, __clv_actor me) {
+  return ((stamp & __CLV_STAMP_CLOCK_MASK) ^ me.clock) >> me.item_bits == 0;
+}
+
+// Whether nothing orders the stamped access with mine.
+__CLV_INLINE bool __clv_unordered(ulong stamp, __clv_actor me) {
+  if (stamp == 0 || (stamp & __CLV_STAMP_CLOCK_MASK) == me.clock) return false;
+  return !__clv_in_my_group(stamp, me) || __clv_since_my_barrier(stamp, me);
+}
+
+// A granule keeps its first reader and one more, so that a writer who is one of them still meets the other. The
+// first stays in one group for good. The second is of that group and since the same barrier, or of another group.
+__CLV_INLINE void __clv_add_reader(volatile __global ulong* first, volatile __global uint* second, ulong stamp, __clv_actor me) {
+  ulong seen = *first;
+  if ((seen & __CLV_STAMP_CLOCK_MASK) == me.clock) return;
+  if (!__clv_unordered(seen, me)) {
+    if (seen != 0 && (*second & __CLV_OTHER_GROUP) == 0) *second = 0;
+    ulong replaced = __clv_replace(first, seen, stamp);
+    if (replaced == seen) return;
+    seen = replaced;
+  }
+  uint other = __clv_in_my_group(seen, me) ? 0 : __CLV_OTHER_GROUP;
+  uint known = *second;
+  if (known != 0 && (known & __CLV_OTHER_GROUP) >= other) return;
+  uint slot_and_one = (uint)(stamp >> __CLV_STAMP_SLOT_SHIFT);
+  *second = slot_and_one << __CLV_READER_SLOT_SHIFT | other | (__clv_item_in(stamp, me) & (__CLV_OTHER_GROUP - 1));
+}
+
+// The stamp of a reader that nothing orders with me, or 0.
+__CLV_INLINE ulong __clv_rival_reader(ulong first, volatile __global uint* second, __clv_actor me) {
+  if (first == 0) return 0;
+  if (__clv_unordered(first, me)) return first;
+  uint known = *second;
+  if (known == 0) return 0;
+  ulong stamp = (ulong)(known >> __CLV_READER_SLOT_SHIFT) << __CLV_STAMP_SLOT_SHIFT;
+  uint low_bits = known & (__CLV_OTHER_GROUP - 1);
+  if ((known & __CLV_OTHER_GROUP) != 0) return stamp | (me.item_bits <= __CLV_READER_ITEM_BITS ? low_bits : __CLV_STAMP_CLOCK_MASK);
+  uint item = me.group_first + ((low_bits - me.group_first) & (__CLV_OTHER_GROUP - 1));
+  return __clv_since_my_barrier(first, me) && item != __clv_item_in(me.clock, me) ? stamp | item : 0;
+}
+
+// Each side leaves its stamp before it reads the other's, so of two that collide one sees the other.
+__CLV_INLINE ulong __clv_rival_of_read(volatile __global ulong* stamps, volatile __global uint* second, ulong stamp, __clv_actor me) {
+  if (!__clv_is_atomic(stamp)) __clv_add_reader(stamps + 1, second, stamp, me);
+  ulong writer = stamps[0];
+  return __clv_unordered(writer, me) && !__clv_is_atomic(writer & stamp) ? writer : 0;
+}
+
+__CLV_INLINE ulong __clv_rival_of_write(volatile __global ulong* stamps, volatile __global uint* second, ulong stamp, __clv_actor me) {
+  ulong writer = stamps[0];
+  bool joins_atomics = __clv_is_atomic(writer & stamp) && __clv_unordered(writer, me);
+  if (writer != stamp && !joins_atomics) writer = __clv_exchange(stamps, writer, stamp);
+  if (__clv_unordered(writer, me) && !__clv_is_atomic(writer & stamp)) return writer;
+  return __clv_rival_reader(stamps[1], second, me);
+}
+
+__CLV_COLD void __clv_report_race(__global uint* report, ulong item, uint object, ulong offset, ulong stamp, ulong rival,
+                                  bool both_write) {
+  bool same = both_write && !__clv_is_atomic(stamp | rival) && __clv_hash_in(stamp) == __clv_hash_in(rival);
+  uint slot = (uint)(stamp >> __CLV_STAMP_SLOT_SHIFT) - 1;
+  __clv_note(report, slot, same ? __CLV_KIND_SAME_VALUE_RACE : __CLV_KIND_RACE, object, item, offset, rival);
+}
+
+// The hash of a read is 0, and that of a write never is.
+__CLV_OUTLINE void __clv_stamp_granules(__global uint* report, ulong item, uint object, ulong offset, __global ulong* stamps,
+                                        __global uint* readers, uint count, ulong stamp, ulong clock, uint group_first,
+                                        uint group_size, uint item_bits) {
+  __clv_actor me = {clock, group_first, group_size, item_bits};
+  bool writes = __clv_hash_in(stamp) != 0;
+  for (uint i = 0; i < count; i++) {
+    ulong rival = writes ? __clv_rival_of_write(stamps + 2 * i, readers + i, stamp, me)
+                         : __clv_rival_of_read(stamps + 2 * i, readers + i, stamp, me);
+    if (__clv_unlikely(rival != 0)) __clv_report_race(report, item, object, offset, stamp, rival, writes && __clv_hash_in(rival) != 0);
+  }
+}
+
+__CLV_INLINE void __clv_track(__CLV_CONTEXT, uint slot, __clv_object object, ulong address, uint width, uint how, uint hash) {
+  ulong offset = address - object.base;
+  ulong inside = offset - object.window_begin;
+  if (inside >= object.window_size) return;
+  ulong clock = __clv_space(object) == __CLV_SPACE_LOCAL ? __clv->clock[0] : __clv->clock[1];
+  if (clock > __CLV_STAMP_CLOCK_MASK) return;
+  ulong end = inside + width < object.window_size ? inside + width : object.window_size;
+  ulong first = inside >> object.granule_shift;
+  uint count = (uint)(((end - 1) >> object.granule_shift) - first) + 1;
+  ulong stamp = __clv_stamp(slot) | ((how & __CLV_BY_GROUP) != 0 ? clock - (1UL << __clv->item_bits) : clock);
+  if ((how & __CLV_ATOMIC) != 0) stamp |= 1UL << __CLV_STAMP_ATOMIC_SHIFT;
+  if ((how & __CLV_WRITE) != 0) stamp |= (ulong)(hash % 251 + 1) << __CLV_STAMP_HASH_SHIFT;
+  __clv_stamp_granules(__clv->report, __clv->item, __clv_number(object), offset, object.stamps + 2 * first,
+                       object.readers + first, count, stamp, clock, __clv->group_first, __clv->group_size, __clv->item_bits);
+}
+
+__CLV_INLINE uint __clv_hash(const __private uchar* value, uint width) {
+  uint hash = 0;
+  for (uint i = 0; i < width; i++) hash = hash * 33 + value[i];
+  return hash;
+}
+
+__CLV_INLINE void __clv_mark_written(__clv_object object, ulong address, uint width) {
+  if (object.written == 0) return;
+  for (uint i = 0; i < width; i++) object.written[address - object.base + i] = 1;
+}
+
+// A value that is only moved may hold padding, and then one written byte is enough.
+__CLV_INLINE void __clv_check_written(__CLV_CONTEXT, uint slot, __clv_object object, ulong address, uint width, bool needs_all) {
+  if (object.written == 0) return;
+  ulong offset = address - object.base;
+  uchar all_written = 1;
+  uchar any_written = 0;
+  for (uint i = 0; i < width; i++) {
+    all_written &= object.written[offset + i];
+    any_written |= object.written[offset + i];
+  }
+  if (__clv_likely(needs_all ? all_written : any_written)) return;
+  __clv_report(__clv, slot, __CLV_KIND_UNINITIALIZED, __clv_number(object), offset, width);
+}

@@ -1,0 +1,73 @@
+#include "compiler/rewrite/tree.hpp"
+
+#include "compiler/catalog/describe.hpp"
+
+namespace clvet::compiler {
+
+llvm::SmallVector<const clang::Stmt*, 4> evaluated_children(const clang::Stmt* node) {
+  if (llvm::isa<clang::UnaryExprOrTypeTraitExpr>(node)) return {};
+  if (const auto* selection = llvm::dyn_cast<clang::GenericSelectionExpr>(node)) return {selection->getResultExpr()};
+  if (const auto* choice = llvm::dyn_cast<clang::ChooseExpr>(node)) return {choice->getChosenSubExpr()};
+  llvm::SmallVector<const clang::Stmt*, 4> children;
+  for (const clang::Stmt* child : node->children()) {
+    if (child) children.push_back(child);
+  }
+  return children;
+}
+
+bool any_node(const clang::Stmt* node, llvm::function_ref<bool(const clang::Stmt*)> test) {
+  if (!node) return false;
+  return test(node) ||
+         llvm::any_of(evaluated_children(node), [&](const clang::Stmt* child) { return any_node(child, test); });
+}
+
+void for_each_node(const clang::Stmt* node, llvm::function_ref<void(const clang::Stmt*)> visit) {
+  if (!node) return;
+  visit(node);
+  for (const clang::Stmt* child : evaluated_children(node)) for_each_node(child, visit);
+}
+
+const clang::Expr* pointer_as_written(const clang::Expr* pointer) {
+  while (const auto* cast = llvm::dyn_cast<clang::ImplicitCastExpr>(pointer)) {
+    const clang::CastKind kind = cast->getCastKind();
+    if (kind != clang::CK_BitCast && kind != clang::CK_NoOp && kind != clang::CK_AddressSpaceConversion) break;
+    pointer = cast->getSubExpr();
+  }
+  return pointer;
+}
+
+const char* space_keyword(AddressSpace space) {
+  switch (space) {
+    case AddressSpace::global:
+      return "__global";
+    case AddressSpace::constant:
+      return "__constant";
+    case AddressSpace::local:
+      return "__local";
+    case AddressSpace::private_:
+      return "__private";
+    case AddressSpace::generic:
+      break;
+  }
+  return "";
+}
+
+std::string number_type_name(clang::QualType type, const clang::ASTContext& context) {
+  if (const auto* vector = type->getAs<clang::VectorType>()) {
+    const unsigned lanes = vector->getNumElements();
+    const std::string lane = number_type_name(vector->getElementType(), context);
+    const bool is_standard =
+        type->isExtVectorType() && (lanes == 3 || (lanes > 1 && lanes <= 16 && llvm::isPowerOf2_32(lanes)));
+    return is_standard && !lane.empty() ? lane + std::to_string(lanes) : "";
+  }
+  if (!type->isBuiltinType() || !type->isArithmeticType()) return "";
+  if (type->isBooleanType()) return "bool";
+  const uint64_t size = size_of(type, context);
+  if (size > 8) return "";
+  constexpr std::array kFloats = {"", "half", "float", "double"};
+  constexpr std::array kIntegers = {"char", "short", "int", "long"};
+  if (type->isRealFloatingType()) return kFloats[llvm::Log2_64(size)];
+  return std::string(type->isUnsignedIntegerType() ? "u" : "") + kIntegers[llvm::Log2_64(size)];
+}
+
+}  // namespace clvet::compiler

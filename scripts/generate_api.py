@@ -182,7 +182,7 @@ def version_script(calls: list[Call]) -> str:
     nodes = []
     for version in sorted({call.version for call in calls}):
         symbols = "".join(f"    {call.name};\n" for call in calls if call.version == version)
-        hidden = "  local: *;\n" if version == 100 else ""
+        hidden = "    clvet_shim_marker;\n  local: *;\n" if version == 100 else ""
         nodes.append(f"OPENCL_{version // 100}.{version // 10 % 10} {{\n  global:\n{symbols}{hidden}}};\n")
     return "".join(nodes)
 

@@ -28,8 +28,8 @@ std::optional<CallId> find_call(std::string_view name) {
 }
 
 std::string_view name_of(ObjectType type) {
-  static constexpr std::array<std::string_view, 9> kNames{
-      "platform", "device", "context", "queue", "memory object", "sampler", "program", "kernel", "event"};
+  static constexpr std::array<std::string_view, 9> kNames{"platform", "device",  "context", "queue", "memory object",
+                                                          "sampler",  "program", "kernel",  "event"};
   return kNames[static_cast<size_t>(type)];
 }
 

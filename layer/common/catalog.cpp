@@ -1,17 +1,15 @@
 #include "clvet/catalog.hpp"
 
-#include <initializer_list>
-
 namespace clvet {
 namespace {
 
-constexpr std::initializer_list<CheckInfo> kChecks = {
+constexpr CheckInfo kChecks[] = {
 #include "generated/catalog_table.inc"
 };
 
 }  // namespace
 
-std::span<const CheckInfo> all_checks() { return {kChecks.begin(), kChecks.size()}; }
+std::span<const CheckInfo> all_checks() { return kChecks; }
 
 const CheckInfo* find_check(std::string_view id) {
   for (const CheckInfo& check : all_checks()) {

@@ -35,3 +35,13 @@ find_package(Python3 3.10 COMPONENTS Interpreter)
 if(NOT Python3_FOUND)
   clvet_missing("Python 3.10 or later to generate its tables" python3)
 endif()
+
+find_library(CLVET_DW_LIBRARY dw)
+if(NOT CLVET_DW_LIBRARY)
+  clvet_missing("libdw" libdw-dev)
+endif()
+# By its full name: LLVM has a library called libunwind too, which lacks unw_backtrace.
+find_library(CLVET_UNWIND_LIBRARY libunwind.so.8)
+if(NOT CLVET_UNWIND_LIBRARY)
+  clvet_missing("libunwind" libunwind8)
+endif()

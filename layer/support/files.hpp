@@ -1,0 +1,32 @@
+// Plain file access. The layer keeps no descriptor open, because applications close and reuse them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace clvet {
+
+class Descriptor {
+ public:
+  explicit Descriptor(int descriptor) : descriptor_(descriptor) {}
+  ~Descriptor();
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+
+  explicit operator bool() const { return descriptor_ >= 0; }
+  int operator*() const { return descriptor_; }
+
+ private:
+  int descriptor_;
+};
+
+/// Leaves the cause in errno when it fails. A closed pipe or a file size limit raises no signal. Async-signal-safe.
+bool write_all(int descriptor, std::string_view bytes);
+std::optional<std::string> read_all(int descriptor);
+std::optional<std::string> read_whole_file(const std::string& path);
+
+/// Empty when the directory is gone.
+std::string working_directory();
+
+}  // namespace clvet

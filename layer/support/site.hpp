@@ -1,0 +1,57 @@
+// Places in the application. Stacks are interned, so remembering one costs four bytes.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "clvet/calls.hpp"
+#include "clvet/record.hpp"
+
+namespace clvet {
+
+using StackId = uint32_t;   // 0 is the empty stack
+using RegionId = uint32_t;  // 0 is no region
+
+struct Site {
+  StackId stack = 0;
+  RegionId region = 0;
+  CallId call = CallId::none;
+
+  bool known() const { return stack != 0 || call != CallId::none; }
+};
+
+inline constexpr size_t kMaxStackDepth = 48;
+
+/// Loads the fast unwinder. Until then, and without it, libc's is used.
+void load_unwinder();
+
+/// Fills `addresses` with the calling thread's return addresses, and gives their number.
+size_t unwind(std::span<uintptr_t> addresses);
+
+StackId intern_stack(std::span<const uintptr_t> addresses);
+
+/// Takes no lock, so a signal handler may call it.
+std::span<const uintptr_t> addresses_of(StackId stack);
+
+/// The calling thread's whole stack, with the current region.
+Site capture_site(CallId call);
+
+/// A function that writes an interpreter's frames, innermost first, as values from intern_frame(). They follow the
+/// native frames that lie above the interpreter. It runs at each capture and returns how many it wrote.
+using FrameProvider = size_t (*)(std::span<uintptr_t> frames);
+void set_frame_provider(FrameProvider provider);
+
+/// A stand-in address for a frame that is not native code. Each call makes a new one, so callers cache them.
+uintptr_t intern_frame(Frame frame);
+bool is_interned_frame(uintptr_t address);
+Frame interned_frame(uintptr_t address);
+
+/// Names what the whole process is doing from now on, such as the current test. Empty for nothing.
+void set_region(std::string_view name);
+RegionId current_region();
+std::string region_name(RegionId region);
+
+}  // namespace clvet

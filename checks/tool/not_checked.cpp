@@ -1,0 +1,26 @@
+#include "checks/check.hpp"
+
+namespace clvet::checks::not_checked {
+namespace {
+
+void on_skipped(const Skipped& skipped, const State&, Findings& out) {
+  Finding& finding = out.add("{} is not checked: {}", skipped.what, skipped.why).distinguish(skipped.what);
+  finding.help = skipped.help;
+  finding.site = skipped.site;
+  if (skipped.kernel != nullptr) finding.kernel.emplace().name = *skipped.kernel;
+}
+
+template <class Call>
+void on_interop(const Call&, const State&, Findings& out) {
+  out.add("{} is not checked: clvet does not see what a graphics API does with shared objects", name_of(Call::kId));
+}
+
+}  // namespace
+
+void listen(Listener& listener) {
+  listener.on(on_skipped);
+  listener.on(on_interop<call::EnqueueAcquireGLObjects>);
+  listener.on(on_interop<call::EnqueueAcquireEGLObjectsKHR>);
+}
+
+}  // namespace clvet::checks::not_checked

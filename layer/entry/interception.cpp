@@ -1,0 +1,91 @@
+#include "layer/entry/interception.hpp"
+
+#include <utility>
+
+#include "layer/log/emit.hpp"
+#include "layer/log/shield.hpp"
+#include "layer/log/tally.hpp"
+#include "layer/state/reference_calls.hpp"
+#include "layer/support/observers.hpp"
+#include "layer/track/discovery.hpp"
+#include "layer/track/handles.hpp"
+#include "layer/track/lifetimes.hpp"
+#include "layer/track/waits.hpp"
+
+namespace clvet {
+
+Interception::Interception(CallId id, std::span<const uint64_t> words, const Dispatch& next, const void* caller,
+                           const char* extension_name)
+    : frame(id, words, next, caller) {
+  frame.extension_name = extension_name;
+  shield([&] { notify(CallEntered{frame}); });
+}
+
+Interception::~Interception() {
+  shield([&] { notify(CallLeft{frame}); });
+}
+
+bool Interception::adopt_foreign_handles(std::optional<LockedState>& state,
+                                         const std::optional<ArgumentHandle>& argument) {
+  std::vector<std::pair<const void*, ObjectType>> unknown;
+  for (const HandleUse& use : handles_) {
+    if (track::may_be_foreign(**state, use)) unknown.emplace_back(use.handle, use.argument->object);
+  }
+  if (argument && track::may_be_foreign(**state, argument->use)) {
+    unknown.emplace_back(argument->use.handle, argument->expected);
+  }
+  if (unknown.empty()) return false;
+  state.reset();
+  for (const auto& [handle, type] : unknown) track::adopt_if_genuine(handle, type);
+  state.emplace();
+  return true;
+}
+
+void Interception::check_locked(CallSteps& steps, Findings& found, std::vector<std::shared_ptr<Object>>& destroyed) {
+  std::optional<LockedState> lock(std::in_place);
+  State& state = **lock;
+  ++calls_seen;
+  handles_.reserve(4);
+  sound = track::resolve_handles(state, frame, handles_);
+  std::optional<ArgumentHandle> argument = steps.argument_handle(state);
+  // An adopted kernel may be what shows that the value is a handle, hence the second round.
+  for (int round = 0; round < 2 && (!sound || (argument && !argument->use.sound())); ++round) {
+    if (!adopt_foreign_handles(lock, argument)) break;
+    sound = track::resolve_handles(state, frame, handles_);
+    argument.reset();
+    if (const auto again = steps.argument_handle(state)) argument.emplace(*again);
+  }
+
+  inspect(HandlesUsed{frame, handles_}, state, found);
+  if (!sound) return;
+  if (argument) inspect(*argument, state, found);
+  steps.inspect_call(state, found);
+  if (!awaited.empty()) inspect(Wait{frame, awaited}, state, found);
+  if (found.refusal) return;
+  if (is_retain(frame.id) || is_release(frame.id)) track::count_reference(frame, state, found, destroyed);
+  steps.begin_call(state, found);
+}
+
+void Interception::check(CallSteps& steps) {
+  Findings found;
+  std::vector<std::shared_ptr<Object>> destroyed;
+  check_locked(steps, found, destroyed);
+  if (found.refusal) {
+    frame.refused = true;
+    frame.status = *found.refusal;
+  }
+  if (!found.list.empty()) emit(found);
+  for (const auto& object : destroyed) notify(ObjectDestroyed{*object});
+}
+
+void Interception::note_failure() {
+  track::note_failed_creation(frame);
+  if (!frame.refused) announce(CallFailed{frame});
+}
+
+void Interception::note_waited() {
+  const bool waited = frame.status == CL_SUCCESS || frame.status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  if (waited && !awaited.empty()) track::complete(awaited);
+}
+
+}  // namespace clvet

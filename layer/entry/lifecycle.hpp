@@ -1,0 +1,24 @@
+// The layer's start and end within a process.
+#pragma once
+
+#include <atomic>
+
+#include "generated/dispatch.hpp"
+
+namespace clvet {
+
+/// When the library is loaded. It does little, because most processes that get it never call OpenCL.
+void on_library_load();
+
+/// When the library's destructors run.
+void on_library_unload();
+
+constinit inline std::atomic<bool> process_started{false};
+void start_process(const Dispatch& next);
+
+/// At each call. The first one in a process, or in the child of a fork, opens the log.
+inline void ensure_started(const Dispatch& next) {
+  if (!process_started.load(std::memory_order_acquire)) start_process(next);
+}
+
+}  // namespace clvet

@@ -1,0 +1,130 @@
+#include "layer/launch/arguments.hpp"
+
+#include <algorithm>
+
+#include "layer/support/call_frame.hpp"
+
+namespace clvet::track {
+namespace {
+
+using Kind = KernelArgument::Kind;
+
+// No type of OpenCL C needs more, and every device aligns its own allocations to at least its widest type.
+constexpr uint64_t kFullAlignment = 128;
+
+/// The CLK_ bits of OpenCL C.
+uint32_t sampler_bits(const Sampler& sampler) {
+  const uint32_t addressing = 2 * (sampler.addressing - CL_ADDRESS_NONE);
+  return (sampler.normalized ? 1 : 0) | addressing | (sampler.filter == CL_FILTER_LINEAR ? 0x20 : 0x10);
+}
+
+void read_memory(const KernelArgument& given, const Memory& memory, proof::Argument& argument) {
+  argument.may_read = (memory.flags & CL_MEM_WRITE_ONLY) == 0;
+  argument.may_write = (memory.flags & CL_MEM_READ_ONLY) == 0;
+  argument.size = memory.size;
+  argument.alignment = kFullAlignment;
+  if (memory.kind == MemoryKind::image) argument.image_extent = memory.image.extent;
+  if (memory.kind == MemoryKind::svm) {
+    argument.before = to_word(given.svm_pointer) - to_word(memory.handle);
+    argument.size = memory.size - argument.before;
+    argument.misalignment = argument.before % kFullAlignment;
+  }
+}
+
+/// False when the argument is not of the kind, or the size, that the parameter has.
+bool read_argument(const KernelArgument& given, const Parameter& parameter, proof::Argument& argument) {
+  if (parameter.kind == ParameterKind::value) {
+    if (given.bytes.size() < parameter.type.size) return false;
+    argument.value = given.value().first(parameter.type.size);
+    return true;
+  }
+  const Memory* memory = given.memory();
+  if (memory != nullptr) {
+    read_memory(given, *memory, argument);
+    return (memory->kind == MemoryKind::image) == (parameter.kind == ParameterKind::image);
+  }
+  argument.alignment = kFullAlignment;
+  switch (given.kind) {
+    case Kind::object:
+      if (given.object->type == ObjectType::sampler)
+        argument.sampler = sampler_bits(static_cast<Sampler&>(*given.object));
+      return true;
+    case Kind::local:
+      argument.size = given.size;
+      return true;
+    case Kind::null:
+      return parameter.kind == ParameterKind::pointer;
+    case Kind::svm:
+    case Kind::opaque:
+      argument.extent_known = false;
+      return parameter.kind == ParameterKind::pointer;
+    default:
+      return false;
+  }
+}
+
+void add_footprint(Command& command, const KernelArgument& argument, int index, const proof::Footprint& footprint,
+                   bool writes) {
+  const Memory& memory = *argument.memory();
+  ByteRange bytes = footprint.bytes.intersect({0, memory.size});
+  if (bytes.empty()) return;
+  Certainty certainty = footprint.certainty;
+  if (memory.kind == MemoryKind::image) {
+    bytes = {0, memory.size};
+    certainty = std::min(certainty, Certainty::some);
+  }
+  // Kernels and the host may share these while a launch runs, and order their accesses with atomics.
+  if (memory.kind == MemoryKind::pipe || (memory.flags & CL_MEM_SVM_ATOMICS) != 0) certainty = Certainty::possible;
+  command.accesses.push_back({std::static_pointer_cast<Memory>(argument.object),
+                              Region::of(bytes.shifted(memory.offset)), writes, certainty, index});
+}
+
+proof::ArgumentUse use_by_any_kernel(const Memory& memory) {
+  const ByteRange all{0, memory.size};
+  proof::ArgumentUse use;
+  if ((memory.flags & CL_MEM_WRITE_ONLY) != 0) {
+    use.written = {all, Certainty::some};
+    return use;
+  }
+  use.read = {all, Certainty::some};
+  if ((memory.flags & CL_MEM_READ_ONLY) == 0) use.written = {all, Certainty::possible};
+  return use;
+}
+
+}  // namespace
+
+std::string read_arguments(Launch& launch) {
+  const std::vector<Parameter>& parameters = launch.info().parameters;
+  launch.arguments.resize(parameters.size());
+  for (size_t index = 0; index < parameters.size(); ++index) {
+    if (read_argument(launch.kernel->arguments[index], parameters[index], launch.arguments[index])) continue;
+    return launch.kernel->describe_argument(index) + " was not set to a value of its type that clvet could see";
+  }
+  return {};
+}
+
+void add_launch_accesses(const State& state, Command& command) {
+  const Launch& launch = *command.launch;
+  const Kernel& kernel = *launch.kernel;
+  command.accesses.reserve(kernel.arguments.size() + 1);
+  for (size_t index = 0; index < kernel.arguments.size(); ++index) {
+    const KernelArgument& argument = kernel.arguments[index];
+    const Memory* memory = argument.memory();
+    if (memory == nullptr || memory->destroyed) continue;
+    const proof::ArgumentUse use = launch.verdict ? launch.verdict->uses[index] : use_by_any_kernel(*memory);
+    const size_t before = command.accesses.size();
+    add_footprint(command, argument, static_cast<int>(index), use.read, false);
+    add_footprint(command, argument, static_cast<int>(index), use.written, true);
+    // An allocation must outlive a launch that it is an argument of, touched or not.
+    if (memory->kind == MemoryKind::svm && command.accesses.size() == before) {
+      add_footprint(command, argument, static_cast<int>(index), {{0, 1}, Certainty::possible}, false);
+    }
+  }
+  for (const void* pointer : kernel.declared_svm) {
+    const std::shared_ptr<Memory>& allocation = state.find_svm(pointer);
+    if (allocation)
+      command.accesses.push_back({allocation, Region::of(allocation->bytes()), true, Certainty::possible});
+  }
+}
+
+}  // namespace clvet::track

@@ -1,0 +1,62 @@
+#include "layer/log/finding.hpp"
+
+#include <algorithm>
+
+namespace clvet {
+
+Finding& Finding::see(std::string label, Site place, std::string outside_call) {
+  if (place.known()) related.push_back({std::move(label), place, std::move(outside_call)});
+  return *this;
+}
+
+Finding& Finding::about(const Object& object) { return about(object.label, object.made); }
+
+Finding& Finding::about(const Label& label, Site made) {
+  std::string name = fmt::format("{} #{}", label.noun, label.number);
+  if (std::ranges::find(objects, name) != objects.end()) return *this;
+  see(name + " made", made);
+  objects.push_back(std::move(name));
+  return *this;
+}
+
+Finding& Finding::in_kernel(const Kernel& launched) {
+  if (!kernel) kernel.emplace().name = *launched.name;
+  return *this;
+}
+
+Finding& Finding::in_kernel(const Kernel& launched, const SourceSpan& span, std::string label) {
+  in_kernel(launched);
+  const std::string file = span.file.empty() ? "<source of " + launched.program().describe() + ">" : span.file;
+  KernelLine line{file, span.line, span.column, span.length, span.line_text, std::move(label)};
+  if (kernel->at.line == 0) {
+    kernel->at = std::move(line);
+  } else {
+    kernel->also.push_back(std::move(line));
+  }
+  return *this;
+}
+
+Finding& Finding::as(Severity lowered) {
+  severity = lowered;
+  return *this;
+}
+
+Finding& Finding::at(Site place) {
+  site = place;
+  return *this;
+}
+
+Finding& Finding::distinguish(std::string_view mark) {
+  distinction.append(mark).push_back('\n');
+  return *this;
+}
+
+Finding& Findings::add_message(std::string message) {
+  Finding& finding = list.emplace_back();
+  finding.check = check;
+  finding.severity = check->severity;
+  finding.message = std::move(message);
+  return finding;
+}
+
+}  // namespace clvet

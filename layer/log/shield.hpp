@@ -1,0 +1,25 @@
+#pragma once
+
+#include <exception>
+
+#include "layer/support/thread.hpp"
+
+namespace clvet {
+
+/// Says that clvet failed at its own work, most likely for want of memory, and stops all checking: a state that has
+/// missed an update would raise false errors.
+void give_up(const std::exception& error) noexcept;
+bool has_given_up() noexcept;
+
+/// Runs clvet's own work so that no exception reaches the application or the driver.
+template <class Work>
+void shield(Work&& work) {
+  const Inside inside;
+  try {
+    work();
+  } catch (const std::exception& error) {
+    give_up(error);
+  }
+}
+
+}  // namespace clvet

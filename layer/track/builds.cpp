@@ -1,0 +1,250 @@
+#include <algorithm>
+#include <atomic>
+#include <span>
+
+#include "layer/log/emit.hpp"
+#include "layer/log/shield.hpp"
+#include "layer/support/driver_query.hpp"
+#include "layer/support/files.hpp"
+#include "layer/support/settings.hpp"
+#include "layer/track/discovery.hpp"
+#include "layer/track/programs.hpp"
+
+namespace clvet::track {
+namespace {
+
+using BuildStatus = ProgramBuild::Status;
+
+/// A build, compile or link from its call until its outcome is known, which may be on another thread.
+struct BuildJob {
+  std::shared_ptr<Program> program;  // a link's has no handle until the driver gives one
+  std::vector<ProgramBuild> builds;  // the new entries of the devices it is for
+  std::vector<ProgramBuild> before;  // all entries, in case the driver refuses the call
+  Site site;
+  bool explained = false;
+  std::atomic<bool> settled{false};
+};
+
+CompilerTarget compiler_target(const Device& device) {
+  const DeviceLimits& limits = device.limits;
+  return {device.id(),
+          fmt::format("{}\n{}\n{}\n{}", device.platform->limits.name, limits.name, limits.version_text,
+                      limits.driver_version),
+          {limits.address_bits, limits.version, limits.extensions, limits.features, limits.images}};
+}
+
+/// Makes the job's entries, with the sources that `sources_for` gives for each. The state is locked.
+template <class SourcesFor>
+std::shared_ptr<BuildJob> plan_build(const State& state, std::shared_ptr<Program> program,
+                                     std::span<const cl_device_id> devices, const char* options,
+                                     SourcesFor sources_for) {
+  auto job = std::make_shared<BuildJob>();
+  job->site = this_thread.frame->site();
+  job->explained = this_thread.frame->explained;
+  job->before = program->builds;
+  for (ProgramBuild& build : program->builds) {
+    const auto is_named = [&](cl_device_id id) {
+      const Device* device = state.find<Device>(id);
+      return device != nullptr && (device->is_part_of(*build.device) || build.device->is_part_of(*device));
+    };
+    if (!devices.empty() && std::ranges::none_of(devices, is_named)) continue;
+    build = {build.device,      BuildStatus::running, job->site.call, job->site, options != nullptr ? options : "",
+             sources_for(build)};
+    if (build.sources && settings().mode != Mode::api && job->site.call != CallId::CompileProgram) {
+      build.analysis = std::make_shared<Analysis>(build.sources, compiler_target(*build.device));
+      build.analysis->start();
+    }
+    job->builds.push_back(build);
+  }
+  job->program = std::move(program);
+  return job;
+}
+
+std::shared_ptr<const Sources> sources_of(TranslationUnit unit) {
+  auto sources = std::make_shared<Sources>();
+  sources->units.push_back(std::move(unit));
+  if (sources->may_include()) sources->working_directory = working_directory();
+  return sources;
+}
+
+std::shared_ptr<BuildJob> plan_from_source(cl_program handle, std::span<const cl_device_id> devices,
+                                           const char* options, std::vector<EmbeddedHeader> headers) {
+  const LockedState state;
+  const auto program = state->share<Program>(handle);
+  if (!program) return nullptr;
+  std::shared_ptr<const Sources> sources;
+  if (program->origin == ProgramOrigin::source) {
+    sources = sources_of({program->source, options != nullptr ? options : "", std::move(headers)});
+  }
+  return plan_build(*state, program, devices, options,
+                    [&](const ProgramBuild& build) { return sources ? sources : build.sources; });
+}
+
+std::vector<EmbeddedHeader> headers_of(const call::CompileProgram& call) {
+  std::vector<EmbeddedHeader> headers;
+  if (call.input_headers == nullptr || call.header_include_names == nullptr) return headers;
+  const LockedState state;
+  for (cl_uint index = 0; index < call.num_input_headers; ++index) {
+    const Program* header = state->find<Program>(call.input_headers[index]);
+    const char* name = call.header_include_names[index];
+    if (header != nullptr && name != nullptr) headers.push_back({name, header->source});
+  }
+  return headers;
+}
+
+std::shared_ptr<const Sources> linked_sources(const State& state, const call::LinkProgram& call, const Device& device) {
+  if (call.input_programs == nullptr || call.num_input_programs == 0) return nullptr;
+  auto linked = std::make_shared<Sources>();
+  linked->link_options = call.options != nullptr ? call.options : "";
+  for (cl_program handle : std::span(call.input_programs, call.num_input_programs)) {
+    const Program* input = state.find<Program>(handle);
+    const ProgramBuild* build = input != nullptr ? input->build_for(device) : nullptr;
+    if (build == nullptr || !build->sources) return nullptr;
+    const Sources& part = *build->sources;
+    std::ranges::copy(part.units, std::back_inserter(linked->units));
+    std::ranges::copy(part.included_files, std::back_inserter(linked->included_files));
+    if (!part.working_directory.empty()) linked->working_directory = part.working_directory;
+  }
+  return linked;
+}
+
+/// A link's program shows first either in its callback or in its result.
+void add_linked_program(BuildJob& job, cl_program handle) {
+  const LockedState state;
+  if (handle == nullptr || job.program->handle != nullptr) return;
+  job.program->handle = handle;
+  job.program->made = job.site;
+  add_to(*state, job.program, "program");
+}
+
+bool is_build_failure(cl_int status) {
+  return status == CL_BUILD_PROGRAM_FAILURE || status == CL_COMPILE_PROGRAM_FAILURE ||
+         status == CL_LINK_PROGRAM_FAILURE;
+}
+
+bool rejects_options(cl_int status) {
+  return status == CL_INVALID_BUILD_OPTIONS || status == CL_INVALID_COMPILER_OPTIONS ||
+         status == CL_INVALID_LINKER_OPTIONS;
+}
+
+void settle_device(const BuildJob& job, const ProgramBuild& planned, cl_int status) {
+  const auto get_info = driver().clGetProgramBuildInfo;
+  cl_program program = job.program->id();
+  cl_device_id device = planned.device->id();
+  const auto told =
+      program != nullptr ? query<cl_build_status>(get_info, program, device, CL_PROGRAM_BUILD_STATUS) : std::nullopt;
+  const bool failed = told == CL_BUILD_ERROR || (status != CL_SUCCESS && told != CL_BUILD_SUCCESS);
+  {
+    const LockedState lock;
+    const auto build = std::ranges::find(job.program->builds, planned.device, &ProgramBuild::device);
+    build->status = failed ? BuildStatus::failed : BuildStatus::succeeded;
+  }
+  if (failed) {
+    announce(BuildFailed{
+        program != nullptr ? job.program.get() : nullptr, planned.device.get(), job.site, status, planned.options,
+        program != nullptr ? query_text(get_info, program, device, CL_PROGRAM_BUILD_LOG) : "", job.explained});
+  } else if (planned.analysis && job.program->origin != ProgramOrigin::binary && planned.sources->may_include()) {
+    // The application may delete the headers as soon as it has its program.
+    planned.analysis->included_files(job.program->context->id());
+  }
+}
+
+void settle(BuildJob& job, cl_int status) {
+  if (job.settled.exchange(true)) return;
+  if (status == CL_SUCCESS || is_build_failure(status) || rejects_options(status)) {
+    for (const ProgramBuild& planned : job.builds) settle_device(job, planned, status);
+  } else {
+    const LockedState lock;
+    job.program->builds = job.before;
+  }
+}
+
+struct BuildCallback {
+  std::shared_ptr<BuildJob> job;
+  void(CL_CALLBACK* function)(cl_program, void*);
+  void* data;
+};
+
+void CL_CALLBACK on_build_done(cl_program program, void* data) {
+  const std::unique_ptr<BuildCallback> callback(static_cast<BuildCallback*>(data));
+  BuildJob& job = *callback->job;
+  shield([&] {
+    add_linked_program(job, program);
+    // A driver may hold the program's lock while it calls back from within the call, which will settle it instead.
+    const bool within_call = this_thread.frame != nullptr && this_thread.frame->id == job.site.call;
+    if (!within_call) settle(job, CL_SUCCESS);
+    const LockedState lock;
+    job.program->lent = true;
+  });
+  const Inside application(false);
+  callback->function(program, callback->data);
+}
+
+bool is_in_progress(const BuildJob& job) {
+  return std::ranges::any_of(job.builds, [&](const ProgramBuild& build) {
+    const auto told = query<cl_build_status>(driver().clGetProgramBuildInfo, job.program->id(), build.device->id(),
+                                             CL_PROGRAM_BUILD_STATUS);
+    return told != CL_BUILD_SUCCESS && told != CL_BUILD_ERROR;
+  });
+}
+
+template <class Call>
+typename Call::Result run_build(Call call, const Dispatch& next, const std::shared_ptr<BuildJob>& job) {
+  if (!job) return call.forward(next);
+  if (call.pfn_notify != nullptr) {
+    call.user_data = new BuildCallback{job, call.pfn_notify, call.user_data};
+    call.pfn_notify = on_build_done;
+  }
+  const auto result = call.forward(next);
+  shield([&] {
+    cl_int status = CL_SUCCESS;
+    if constexpr (std::is_same_v<Call, call::LinkProgram>) {
+      status = *call.errcode_ret;
+      add_linked_program(*job, result);
+    } else {
+      status = result;
+    }
+    if (call.pfn_notify == nullptr || status != CL_SUCCESS) return settle(*job, status);
+    const bool released_in_callback = LockedState()->find_object(job->program->handle) != job->program.get();
+    if (!released_in_callback && !is_in_progress(*job)) settle(*job, status);
+  });
+  return result;
+}
+
+template <class Call>
+std::span<const cl_device_id> devices_of(const Call& call) {
+  return {call.device_list, call.device_list != nullptr ? call.num_devices : 0};
+}
+
+std::shared_ptr<BuildJob> plan_link(const call::LinkProgram& call) {
+  const LockedState state;
+  auto program = std::make_shared<Program>();
+  program->origin = ProgramOrigin::linked;
+  program->context = state->share<Context>(call.context);
+  if (!program->context) return nullptr;
+  for (const auto& device : program->context->devices) program->builds.push_back({device});
+  return plan_build(*state, program, devices_of(call), call.options,
+                    [&](const ProgramBuild& build) { return linked_sources(*state, call, *build.device); });
+}
+
+}  // namespace
+
+cl_int forward(call::BuildProgram call, const Dispatch& next) {
+  std::shared_ptr<BuildJob> job;
+  shield([&] { job = plan_from_source(call.program, devices_of(call), call.options, {}); });
+  return run_build(call, next, job);
+}
+
+cl_int forward(call::CompileProgram call, const Dispatch& next) {
+  std::shared_ptr<BuildJob> job;
+  shield([&] { job = plan_from_source(call.program, devices_of(call), call.options, headers_of(call)); });
+  return run_build(call, next, job);
+}
+
+cl_program forward(call::LinkProgram call, const Dispatch& next) {
+  std::shared_ptr<BuildJob> job;
+  shield([&] { job = plan_link(call); });
+  return run_build(call, next, job);
+}
+
+}  // namespace clvet::track

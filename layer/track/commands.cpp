@@ -1,0 +1,171 @@
+#include "layer/track/commands.hpp"
+
+#include <algorithm>
+
+#include "layer/support/observers.hpp"
+#include "layer/track/discovery.hpp"
+
+namespace clvet::track {
+namespace {
+
+// Past these, whole ranges count as written: that can only hide a read of unwritten bytes.
+constexpr uint64_t kMaxRowsTracked = 1024;
+constexpr size_t kMaxUnwrittenRanges = 4096;
+
+void mark_written(const Access& access) {
+  RangeSet& unwritten = access.storage().unwritten;
+  if (unwritten.empty()) return;
+  if (access.region.rows * access.region.slices > kMaxRowsTracked) {
+    unwritten.remove(access.region.hull());
+  } else {
+    access.region.for_each_row([&](ByteRange row) {
+      unwritten.remove(row);
+      return true;
+    });
+  }
+  if (unwritten.range_count() > kMaxUnwrittenRanges) unwritten = {};
+}
+
+/// What a plain copy leaves unwritten in its target, because nothing wrote its source.
+std::vector<ByteRange> unwritten_after_copy(const Command& command) {
+  const bool is_copy = !command.launch && command.accesses.size() == 2 && !command.accesses[0].writes;
+  if (!is_copy || Order::is_gated(command.position)) return {};
+  const Access& source = command.accesses[0];
+  const Access& target = command.accesses[1];
+  const Memory& written = *target.memory;
+  if (!target.writes || written.host_pointer != nullptr || written.shared_outside) return {};
+  if (!source.region.contiguous() || !target.region.contiguous() || source.region.width != target.region.width)
+    return {};
+
+  std::vector<ByteRange> ranges;
+  ByteRange rest = source.region.hull();
+  while (const auto gap = source.storage().unwritten.first_within(rest)) {
+    ranges.push_back(gap->shifted(target.region.offset - source.region.offset));
+    rest.begin = gap->end;
+  }
+  return ranges;
+}
+
+void record_accesses(const Command& command, State& state) {
+  const std::vector<ByteRange> carried = unwritten_after_copy(command);
+  for (const Access& access : command.accesses) {
+    if (access.writes) mark_written(access);
+    if (command.blocking) continue;
+    const Use use{command.position,
+                  access.region,
+                  access.writes,
+                  command.maps || command.unmaps,
+                  access.certainty,
+                  command.queue->label.number,
+                  access.memory->serial,
+                  command.site,
+                  command.launch ? command.launch->kernel->name : nullptr};
+    access.storage().remember(use, state.order);
+  }
+  for (const ByteRange range : carried) command.accesses[1].storage().unwritten.add(range);
+}
+
+void record_mapping(const Command& command, const State& state) {
+  const auto memory = command.maps->memory.lock();
+  auto& mappings = memory->storage->mappings;
+  // An unmap that precedes this map is, from now on, the concern of whoever follows the map.
+  std::erase_if(mappings, [&](const auto& old) {
+    if (old->open || old->unmap_position.tick == Tick{}) return false;
+    const bool covered = old->region == command.maps->region && (command.maps->writes() || !old->writes());
+    return state.order.is_complete(old->unmap_position.tick) ||
+           (covered && state.order.precedes(old->unmap_position.tick, command.position));
+  });
+  command.maps->map_position = command.position;
+  mappings.push_back(command.maps);
+}
+
+void record_download(const Command& command, State& state) {
+  std::erase_if(state.downloads, [&](const Download& old) {
+    const bool same_site = old.site.stack == command.site.stack && old.site.region == command.site.region;
+    return same_site || state.order.is_complete(old.position.tick);
+  });
+  state.downloads.push_back({command.position, command.site});
+}
+
+void record_launch(Kernel& kernel) {
+  const uint32_t thread = thread_number();
+  for (KernelArgument& argument : kernel.arguments) {
+    if (argument.thread == thread) argument.launched = true;
+    if (argument.displaced.empty()) continue;
+    std::erase_if(argument.displaced, [&](const auto& earlier) { return earlier.thread == thread; });
+  }
+}
+
+void add_event(const Command& command, State& state, cl_event handle) {
+  auto event = std::make_shared<Event>();
+  event->handle = handle;
+  event->made = command.site;
+  event->parent = command.queue;
+  event->context = command.queue->context;
+  event->position = command.position;
+  add_to(state, event, "event");
+}
+
+/// A mapping that broke a rule, and that the driver granted all the same, still has to be unmapped.
+void map_unknown_region(Command& command, const State& state, cl_mem handle, cl_map_flags flags) {
+  auto memory = state.share<Memory>(handle);
+  if (command.maps || !memory) return;
+  command.maps = std::make_shared<Mapping>(Mapping{memory, memory->label, memory->bytes()});
+  command.maps->flags = flags;
+  command.maps->mapped = command.site;
+}
+
+}  // namespace
+
+void place(Command& command, State& state, cl_command_queue queue, std::span<const cl_event> wait_list) {
+  command.queue = state.share<Queue>(queue);
+  for (cl_event event : wait_list) command.waits.push_back(state.find<Event>(event)->position);
+  command.position = state.order.append(command.queue->timeline, command.waits, command.fence);
+}
+
+void claim_unmap(Command& command) {
+  if (!command.unmaps) return;
+  command.unmaps->open = false;
+  command.unmaps->unmapped = command.site;
+  command.unmaps->unmap_position = command.position;
+}
+
+void abandon(Command& command) {
+  if (command.unmaps) command.unmaps->open = true;
+}
+
+void commit(Command& command, State& state, cl_event event) {
+  record_accesses(command, state);
+  if (command.maps) record_mapping(command, state);
+  if (command.unmaps) {
+    Storage& storage = command.accesses.front().storage();
+    storage.last_unmap = command.site;
+    storage.last_unmapped_pointer = command.unmaps->pointer;
+  }
+  const bool maps_contents = command.maps && command.maps->flags != CL_MAP_WRITE_INVALIDATE_REGION;
+  if (!command.blocking && (command.host_target || maps_contents)) record_download(command, state);
+  if (command.launch) record_launch(*command.launch->kernel);
+  for (const auto& allocation : command.frees) state.free_svm(*allocation, command.site);
+  if (event != nullptr) add_event(command, state, event);
+  notify(Enqueued{command, state});
+}
+
+void locate_mapping(const call::EnqueueMapBuffer& call, void* pointer, Command& command, const State& state) {
+  map_unknown_region(command, state, call.buffer, call.map_flags);
+  if (command.maps) command.maps->pointer = pointer;
+}
+
+void locate_mapping(const call::EnqueueMapImage& call, void* pointer, Command& command, const State& state) {
+  map_unknown_region(command, state, call.image, call.map_flags);
+  if (!command.maps) return;
+  const auto pitch = [](const size_t* given) { return given != nullptr ? *given : 0; };
+  command.maps->pointer = pointer;
+  command.maps->host_region = command.maps->memory.lock()->image.host_region(call.region, pitch(call.image_row_pitch),
+                                                                             pitch(call.image_slice_pitch));
+}
+
+void locate_mapping(const call::EnqueueSVMMap& call, cl_int, Command& command, const State&) {
+  if (command.maps) command.maps->pointer = call.svm_ptr;
+}
+
+}  // namespace clvet::track

@@ -1,0 +1,119 @@
+#include "layer/track/contexts.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "layer/log/output.hpp"
+#include "layer/track/discovery.hpp"
+
+namespace clvet::track {
+namespace {
+
+/// The handles that a call wrote. The interception makes sure that it has a place for their count.
+template <class Handle>
+std::span<Handle> written_handles(Handle* handles, cl_uint room, const cl_uint* count) {
+  return {handles, handles == nullptr ? 0 : std::min(room, *count)};
+}
+
+struct Logged {};
+
+void log_devices_of(cl_context handle) {
+  std::string lines;
+  {
+    const LockedState state;
+    const Context* context = state->find<Context>(handle);
+    if (context == nullptr) return;
+    for (const auto& device : context->devices) {
+      if (device->attached.find<Logged>() != nullptr || !device->permanent) continue;
+      device->attached.get<Logged>();
+      const DeviceLimits& limits = device->limits;
+      const DeviceRecord record{limits.name, device->platform->limits.name, limits.version_text, limits.driver_version};
+      lines += to_log_line(log_origin(), record);
+    }
+  }
+  if (!lines.empty()) write_log(lines);
+}
+
+void add_queue(cl_command_queue handle, cl_device_id device) {
+  {
+    // Asking again for the default device queue retains the one there is.
+    const LockedState state;
+    Queue* existing = state->find<Queue>(handle);
+    if (existing != nullptr && existing->usable() && (existing->properties & CL_QUEUE_ON_DEVICE_DEFAULT) != 0) {
+      ++existing->references;
+      return;
+    }
+  }
+  discover_created(handle, ObjectType::queue);
+  const LockedState state;
+  if (Queue* queue = state->find<Queue>(handle)) queue->device = state->share<Device>(device);
+}
+
+}  // namespace
+
+void succeeded(const call::GetPlatformIDs& call, cl_int) {
+  for (cl_platform_id id : written_handles(call.platforms, call.num_entries, call.num_platforms)) {
+    known_or_discovered<Platform>(id);
+  }
+}
+
+void succeeded(const call::GetDeviceIDs& call, cl_int) {
+  for (cl_device_id id : written_handles(call.devices, call.num_entries, call.num_devices)) {
+    known_or_discovered<Device>(id);
+  }
+}
+
+void succeeded(const call::CreateSubDevices& call, cl_int) {
+  for (cl_device_id id : written_handles(call.out_devices, call.num_devices, call.num_devices_ret)) {
+    discover_created(id, ObjectType::device);
+  }
+}
+
+void succeeded(const call::CreateContext& call, cl_context handle) {
+  discover_created(handle, ObjectType::context);
+  {
+    // PoCL answers CL_CONTEXT_DEVICES with the parents of sub-devices.
+    const LockedState state;
+    Context* context = state->find<Context>(handle);
+    for (cl_uint index = 0; context != nullptr && index < call.num_devices; ++index) {
+      auto device = state->share<Device>(call.devices[index]);
+      if (!device || std::ranges::find(context->devices, device) != context->devices.end()) continue;
+      ++device->holders;
+      context->devices.push_back(std::move(device));
+    }
+  }
+  log_devices_of(handle);
+}
+
+void succeeded(const call::CreateContextFromType&, cl_context context) {
+  discover_created(context, ObjectType::context);
+  log_devices_of(context);
+}
+
+void succeeded(const call::CreateCommandQueue& call, cl_command_queue queue) { add_queue(queue, call.device); }
+
+void succeeded(const call::CreateCommandQueueWithProperties& call, cl_command_queue queue) {
+  add_queue(queue, call.device);
+}
+
+void succeeded(const call::SetCommandQueueProperty& call, cl_int) {
+  const LockedState state;
+  Queue* queue = state->find<Queue>(call.command_queue);
+  if (queue == nullptr) return;
+  queue->properties =
+      call.enable != CL_FALSE ? queue->properties | call.properties : queue->properties & ~call.properties;
+  const bool out_of_order = (queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+  if (out_of_order == queue->timeline.out_of_order) return;
+  // A change of order waits for all earlier commands.
+  state->order.complete(state->order.end_of(queue->timeline));
+  state->order.retire(queue->timeline);
+  queue->timeline = {out_of_order};
+}
+
+void succeeded(const call::CreateSampler&, cl_sampler sampler) { discover_created(sampler, ObjectType::sampler); }
+
+void succeeded(const call::CreateSamplerWithProperties&, cl_sampler sampler) {
+  discover_created(sampler, ObjectType::sampler);
+}
+
+}  // namespace clvet::track

@@ -1,0 +1,49 @@
+// What each kind of enqueue reads, writes, maps and frees. Its handles are sound; nothing else need be.
+#pragma once
+
+#include "layer/state/events.hpp"
+
+namespace clvet::track {
+
+void describe(const call::EnqueueReadBuffer& call, const State& state, Command& command);
+void describe(const call::EnqueueWriteBuffer& call, const State& state, Command& command);
+void describe(const call::EnqueueCopyBuffer& call, const State& state, Command& command);
+void describe(const call::EnqueueFillBuffer& call, const State& state, Command& command);
+void describe(const call::EnqueueReadBufferRect& call, const State& state, Command& command);
+void describe(const call::EnqueueWriteBufferRect& call, const State& state, Command& command);
+void describe(const call::EnqueueCopyBufferRect& call, const State& state, Command& command);
+void describe(const call::EnqueueReadImage& call, const State& state, Command& command);
+void describe(const call::EnqueueWriteImage& call, const State& state, Command& command);
+void describe(const call::EnqueueCopyImage& call, const State& state, Command& command);
+void describe(const call::EnqueueFillImage& call, const State& state, Command& command);
+void describe(const call::EnqueueCopyImageToBuffer& call, const State& state, Command& command);
+void describe(const call::EnqueueCopyBufferToImage& call, const State& state, Command& command);
+void describe(const call::EnqueueMapBuffer& call, const State& state, Command& command);
+void describe(const call::EnqueueMapImage& call, const State& state, Command& command);
+void describe(const call::EnqueueUnmapMemObject& call, const State& state, Command& command);
+void describe(const call::EnqueueNativeKernel& call, const State& state, Command& command);
+void describe(const call::EnqueueSVMMemcpy& call, const State& state, Command& command);
+void describe(const call::EnqueueSVMMemFill& call, const State& state, Command& command);
+void describe(const call::EnqueueSVMMap& call, const State& state, Command& command);
+void describe(const call::EnqueueSVMUnmap& call, const State& state, Command& command);
+void describe(const call::EnqueueSVMFree& call, const State& state, Command& command);
+void describe(const call::EnqueueSVMMigrateMem& call, const State& state, Command& command);
+void describe(const call::EnqueueWaitForEvents& call, const State& state, Command& command);
+
+inline void describe(const call::EnqueueMarker&, const State&, Command& command) { command.fence = Fence::marker; }
+inline void describe(const call::EnqueueBarrier&, const State&, Command& command) { command.fence = Fence::barrier; }
+inline void describe(const call::EnqueueMarkerWithWaitList&, const State&, Command& command) {
+  command.fence = Fence::marker;
+}
+inline void describe(const call::EnqueueBarrierWithWaitList&, const State&, Command& command) {
+  command.fence = Fence::barrier;
+}
+
+// These take their place in a queue's order, and do nothing else that the layer models.
+inline void describe(const call::EnqueueMigrateMemObjects&, const State&, Command&) {}
+inline void describe(const call::EnqueueAcquireGLObjects&, const State&, Command&) {}
+inline void describe(const call::EnqueueReleaseGLObjects&, const State&, Command&) {}
+inline void describe(const call::EnqueueAcquireEGLObjectsKHR&, const State&, Command&) {}
+inline void describe(const call::EnqueueReleaseEGLObjectsKHR&, const State&, Command&) {}
+
+}  // namespace clvet::track

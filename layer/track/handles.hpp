@@ -1,0 +1,20 @@
+// Looks up the handles among a call's arguments.
+#pragma once
+
+#include <memory_resource>
+#include <vector>
+
+#include "layer/state/events.hpp"
+
+namespace clvet::track {
+
+/// What the state knows about one handle.
+HandleUse classify(const State& state, const void* handle, ObjectType expected);
+
+/// Whether an extension could have made an object at this unknown or dead address.
+bool may_be_foreign(const State& state, const HandleUse& use);
+
+/// False when some handle is not sound.
+bool resolve_handles(const State& state, const CallFrame& frame, std::pmr::vector<HandleUse>& handles);
+
+}  // namespace clvet::track

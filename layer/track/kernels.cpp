@@ -1,0 +1,161 @@
+#include "layer/track/kernels.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "layer/log/tally.hpp"
+#include "layer/support/driver_query.hpp"
+#include "layer/support/settings.hpp"
+#include "layer/track/discovery.hpp"
+
+namespace clvet::track {
+namespace {
+
+bool groups_must_be_uniform(const Program& program, const ProgramBuild& build) {
+  if (!build.device->limits.non_uniform_groups) return true;
+  if (program.origin != ProgramOrigin::source) return false;
+  const auto has = [&](const char* option) { return build.options.find(option) != std::string::npos; };
+  return has("-cl-uniform-work-group-size") || !(has("-cl-std=CL2") || has("-cl-std=CL3") || has("++"));
+}
+
+std::string why_no_source(ProgramOrigin origin) {
+  switch (origin) {
+    case ProgramOrigin::binary:
+      return "its program came from a binary whose source clvet never saw; if the application caches binaries, clear "
+             "that cache once";
+    case ProgramOrigin::intermediate:
+      return "its program came from SPIR-V, with no source";
+    case ProgramOrigin::built_in:
+      return "it is built into the device";
+    case ProgramOrigin::linked:
+      return "a part of its program has no source that clvet saw";
+    default:
+      return "its program was made out of clvet's sight";
+  }
+}
+
+void find_model(KernelTarget& target, const Kernel& kernel) {
+  if (settings().mode == Mode::api) return;
+  if (!target.analysis) {
+    target.why_no_model = why_no_source(kernel.program().origin);
+    return;
+  }
+  target.model = target.analysis->model_of(*kernel.name, kernel.context->id(), target.why_no_model);
+  if (target.model && target.model->info.parameters.size() != kernel.arguments.size()) {
+    target.model = nullptr;
+    target.why_no_model = "clvet and the driver count its parameters differently";
+  }
+}
+
+std::optional<KernelTarget> read_target(cl_kernel handle, const Kernel& kernel, const ProgramBuild& build) {
+  const ProgramOrigin origin = kernel.program().origin;
+  const bool needs_build = origin == ProgramOrigin::source || origin == ProgramOrigin::linked;
+  if (build.status == ProgramBuild::Status::failed) return std::nullopt;
+  if (build.status == ProgramBuild::Status::none && needs_build) return std::nullopt;
+
+  const auto get_info = driver().clGetKernelWorkGroupInfo;
+  cl_device_id device = build.device->id();
+  KernelTarget target;
+  target.device = build.device;
+  target.max_group_size = query<size_t>(get_info, handle, device, CL_KERNEL_WORK_GROUP_SIZE).value_or(0);
+  target.required_group_size = query<std::array<size_t, 3>>(get_info, handle, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE)
+                                   .value_or(std::array<size_t, 3>{});
+  target.own_local_memory = query<cl_ulong>(get_info, handle, device, CL_KERNEL_LOCAL_MEM_SIZE).value_or(0);
+  target.uniform_groups = groups_must_be_uniform(kernel.program(), build);
+  target.analysis = build.analysis;
+  find_model(target, kernel);
+  return target;
+}
+
+const KernelInfo* common_signature(const std::vector<KernelTarget>& targets) {
+  const auto alike = [](const Parameter& a, const Parameter& b) {
+    return a.kind == b.kind && a.space == b.space && a.type.size == b.type.size && a.type.number == b.type.number;
+  };
+  for (const KernelTarget& target : targets) {
+    if (!target.model) return nullptr;
+    if (!std::ranges::equal(target.model->info.parameters, targets[0].model->info.parameters, alike)) return nullptr;
+  }
+  return targets.empty() ? nullptr : &targets[0].model->info;
+}
+
+void read_qualifiers(cl_kernel handle, Kernel& kernel) {
+  if (kernel.targets.empty() || kernel.targets[0].device->limits.version < 120) return;
+  for (cl_uint index = 0; index < kernel.arguments.size(); ++index) {
+    const auto qualifier = query<cl_uint>(driver().clGetKernelArgInfo, handle, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+    if (!qualifier) return kernel.qualifiers.clear();
+    kernel.qualifiers.push_back(*qualifier);
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<Kernel> read_kernel(cl_kernel handle) {
+  const auto get_info = driver().clGetKernelInfo;
+  const auto program =
+      known_or_discovered<Program>(query<void*>(get_info, handle, CL_KERNEL_PROGRAM).value_or(nullptr));
+  if (!program) return nullptr;
+
+  auto kernel = std::make_shared<Kernel>();
+  kernel->parent = program;
+  kernel->context = program->context;
+  kernel->tally = &tally_of(query_text(get_info, handle, CL_KERNEL_FUNCTION_NAME));
+  kernel->name = &kernel->tally->name;
+  kernel->selected = settings().checks_kernel(*kernel->name);
+  kernel->arguments.resize(query<cl_uint>(get_info, handle, CL_KERNEL_NUM_ARGS).value_or(0));
+  // Whatever made this kernel may have set its arguments too.
+  const CallId maker = this_thread.frame != nullptr ? this_thread.frame->id : CallId::none;
+  if (maker != CallId::CreateKernel && maker != CallId::CreateKernelsInProgram) {
+    for (KernelArgument& argument : kernel->arguments) argument.kind = KernelArgument::Kind::opaque;
+  }
+
+  const std::vector<ProgramBuild> builds = (LockedState(), program->builds);
+  for (const ProgramBuild& build : builds) {
+    if (auto target = read_target(handle, *kernel, build)) kernel->targets.push_back(std::move(*target));
+  }
+  kernel->signature = common_signature(kernel->targets);
+  if (kernel->signature == nullptr) read_qualifiers(handle, *kernel);
+  return kernel;
+}
+
+void succeeded(const call::CreateKernel&, cl_kernel kernel) { discover_created(kernel, ObjectType::kernel); }
+
+void succeeded(const call::CreateKernelsInProgram& call, cl_int) {
+  if (call.kernels == nullptr) return;
+  for (cl_kernel kernel : std::span(call.kernels, std::min(call.num_kernels, *call.num_kernels_ret))) {
+    discover_created(kernel, ObjectType::kernel);
+  }
+}
+
+void succeeded(const call::CloneKernel& call, cl_kernel handle) {
+  auto clone = std::make_shared<Kernel>();
+  {
+    const LockedState state;
+    const Kernel* source = state->find<Kernel>(call.source_kernel);
+    if (source == nullptr) return;
+    clone->parent = source->parent;
+    clone->context = source->context;
+    static_cast<KernelFunction&>(*clone) = *source;
+    static_cast<KernelSettings&>(*clone) = *source;
+  }
+  for (KernelArgument& argument : clone->arguments) {
+    argument.thread = 0;
+    argument.displaced.clear();
+  }
+  add_created(clone, "kernel", handle);
+}
+
+void succeeded(const call::SetKernelExecInfo& call, cl_int) {
+  const LockedState state;
+  Kernel* kernel = state->find<Kernel>(call.kernel);
+  if (kernel == nullptr) return;
+  if (call.param_name == CL_KERNEL_EXEC_INFO_SVM_PTRS) {
+    const auto* pointers = static_cast<const void* const*>(call.param_value);
+    kernel->declared_svm.assign(pointers, pointers + (pointers != nullptr ? call.param_value_size / sizeof(void*) : 0));
+  } else if (call.param_name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM) {
+    kernel->declared_system_svm = call.param_value != nullptr && *static_cast<const cl_bool*>(call.param_value) != 0;
+  } else {
+    kernel->reaches_undeclared = true;
+  }
+}
+
+}  // namespace clvet::track

@@ -1,0 +1,86 @@
+#include "layer/track/lifetimes.hpp"
+
+#include <cstring>
+
+#include "checks/check.hpp"
+#include "layer/state/reference_calls.hpp"
+
+namespace clvet::track {
+namespace {
+
+bool returns_handles(cl_uint name) {
+  switch (name) {
+    case CL_DEVICE_PARENT_DEVICE:
+    case CL_CONTEXT_DEVICES:
+    case CL_QUEUE_CONTEXT:
+    case CL_QUEUE_DEVICE:
+    case CL_QUEUE_DEVICE_DEFAULT:
+    case CL_MEM_CONTEXT:
+    case CL_MEM_ASSOCIATED_MEMOBJECT:
+    case CL_IMAGE_BUFFER:
+    case CL_SAMPLER_CONTEXT:
+    case CL_PROGRAM_CONTEXT:
+    case CL_PROGRAM_DEVICES:
+    case CL_KERNEL_CONTEXT:
+    case CL_KERNEL_PROGRAM:
+    case CL_EVENT_COMMAND_QUEUE:
+    case CL_EVENT_CONTEXT:
+      return true;
+    default:
+      return false;
+  }
+}
+
+std::optional<ObjectType> type_returned_by(CallId call) {
+  const std::string_view result = info_of(call).result_type;
+  if (result == "cl_context") return ObjectType::context;
+  if (result == "cl_command_queue") return ObjectType::queue;
+  if (result == "cl_mem") return ObjectType::memory;
+  if (result == "cl_sampler") return ObjectType::sampler;
+  if (result == "cl_program") return ObjectType::program;
+  if (result == "cl_kernel" || call == CallId::CreateKernelsInProgram) return ObjectType::kernel;
+  if (result == "cl_event") return ObjectType::event;
+  if (call == CallId::GetDeviceIDs || call == CallId::CreateSubDevices) return ObjectType::device;
+  if (call == CallId::GetPlatformIDs) return ObjectType::platform;
+  // A failed enqueue leaves its event unwritten.
+  const auto arguments = info_of(call).arguments;
+  if (std::ranges::find(arguments, "cl_event*", &ArgumentInfo::type) != arguments.end()) return ObjectType::event;
+  return std::nullopt;
+}
+
+}  // namespace
+
+void count_reference(const CallFrame& frame, State& state, Findings& found,
+                     std::vector<std::shared_ptr<Object>>& destroyed) {
+  Object* object = state.find_object(reinterpret_cast<const void*>(frame.words[0]));
+  if (object == nullptr || object->permanent) return;
+  if (is_retain(frame.id)) {
+    ++object->references;
+  } else if (object->references == 1) {
+    if (!object->adopted) inspect(LastRelease{*object}, state, found);
+    state.release(*object, frame.site(), destroyed);
+  } else {
+    state.release(*object, {}, destroyed);
+  }
+}
+
+void note_query(cl_uint name, const void* value, size_t size) {
+  if (value == nullptr || !returns_handles(name)) return;
+  const LockedState state;
+  for (size_t at = 0; at + sizeof(void*) <= size; at += sizeof(void*)) {
+    const void* handle = nullptr;
+    std::memcpy(&handle, static_cast<const char*>(value) + at, sizeof handle);
+    Object* object = state->find_object(handle);
+    if (object != nullptr && object->holders > 0) object->lent = true;
+    state->forget_tombstone(handle);
+  }
+}
+
+void note_failed_creation(const CallFrame& frame) {
+  const FailedCreation failure{frame.site(), frame.status};
+  if (frame.id == CallId::SVMAlloc) LockedState()->failed_svm_allocation = failure;
+  if (const auto type = type_returned_by(frame.id))
+    LockedState()->failed_creations[static_cast<size_t>(*type)] = failure;
+}
+
+}  // namespace clvet::track

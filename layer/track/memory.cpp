@@ -1,0 +1,217 @@
+#include "layer/track/memory.hpp"
+
+#include <algorithm>
+
+#include "checks/check.hpp"
+#include "layer/support/driver_query.hpp"
+#include "layer/track/discovery.hpp"
+
+namespace clvet::track {
+namespace {
+
+constexpr cl_mem_flags kKernelAccess = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
+constexpr cl_mem_flags kHostAccess = CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS;
+constexpr cl_mem_flags kHostPointer = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+constexpr cl_mem_flags kCoreFlags = kKernelAccess | kHostAccess | kHostPointer | CL_MEM_KERNEL_READ_AND_WRITE;
+
+std::shared_ptr<Memory> new_memory(MemoryKind kind, cl_mem_flags flags, uint64_t size, void* host_pointer) {
+  auto memory = std::make_shared<Memory>();
+  memory->kind = kind;
+  memory->flags = flags;
+  memory->size = size;
+  if ((flags & CL_MEM_USE_HOST_PTR) != 0) memory->host_pointer = host_pointer;
+  // A vendor's flag may bring the contents from anywhere.
+  memory->shared_outside = kind != MemoryKind::svm && (flags & ~kCoreFlags) != 0;
+  return memory;
+}
+
+void give_own_storage(Memory& memory) {
+  memory.storage = std::make_shared<Storage>();
+  memory.storage->size = memory.size;
+  const bool has_contents = (memory.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0;
+  const bool tracked = !memory.shared_outside && !memory.is_fine_grained() && !memory.image.mipmapped;
+  if (tracked && !has_contents && memory.kind != MemoryKind::pipe) memory.storage->unwritten.add({0, memory.size});
+}
+
+void share_storage(Memory& memory, std::shared_ptr<Memory> source, uint64_t offset) {
+  memory.storage = source->storage;
+  memory.offset = source->offset + offset;
+  memory.shared_outside = source->shared_outside;
+  memory.context = source->context;
+  if (source->host_pointer != nullptr) memory.host_pointer = static_cast<char*>(source->host_pointer) + offset;
+  if (source->kind != MemoryKind::svm) {
+    if ((memory.flags & kKernelAccess) == 0) memory.flags |= source->flags & kKernelAccess;
+    if ((memory.flags & kHostAccess) == 0) memory.flags |= source->flags & kHostAccess;
+    memory.flags |= source->flags & kHostPointer;
+  }
+  memory.parent = std::move(source);
+}
+
+/// Where a new memory object's bytes come from.
+struct Origin {
+  cl_context context = nullptr;
+  cl_mem source = nullptr;
+  uint64_t offset = 0;
+};
+
+void add_memory(const std::shared_ptr<Memory>& memory, cl_mem handle, Origin origin) {
+  memory->handle = handle;
+  memory->made = this_thread.frame->site();
+  const LockedState state;
+  const std::shared_ptr<Memory>& svm = state->find_svm(memory->host_pointer);
+  if (auto source = state->share<Memory>(origin.source)) {
+    share_storage(*memory, std::move(source), origin.offset);
+  } else if (svm && svm->context->handle == origin.context) {
+    share_storage(*memory, svm, static_cast<char*>(memory->host_pointer) - static_cast<char*>(svm->handle));
+  } else {
+    memory->context = state->share<Context>(origin.context);
+    give_own_storage(*memory);
+  }
+  if (memory->context) add_to(*state, memory, noun_of_kind(memory->kind));
+}
+
+ImageShape shape_of(cl_mem handle, const cl_image_format& format, const cl_image_desc& description) {
+  ImageShape shape;
+  shape.type = description.image_type;
+  shape.format = format;
+  shape.mipmapped = description.num_mip_levels > 1;
+  shape.element_size = query<size_t>(driver().clGetImageInfo, handle, CL_IMAGE_ELEMENT_SIZE).value_or(1);
+  shape.extent[0] = description.image_width;
+  switch (shape.type) {
+    case CL_MEM_OBJECT_IMAGE1D_ARRAY:
+      shape.extent[1] = description.image_array_size;
+      break;
+    case CL_MEM_OBJECT_IMAGE2D:
+      shape.extent[1] = description.image_height;
+      break;
+    case CL_MEM_OBJECT_IMAGE2D_ARRAY:
+      shape.extent = {description.image_width, description.image_height, description.image_array_size};
+      break;
+    case CL_MEM_OBJECT_IMAGE3D:
+      shape.extent = {description.image_width, description.image_height, description.image_depth};
+      break;
+    default:
+      break;
+  }
+  shape.row_pitch = std::max<uint64_t>(description.image_row_pitch, shape.extent[0] * shape.element_size);
+  if (shape.type == CL_MEM_OBJECT_IMAGE1D_ARRAY) {
+    shape.row_pitch = std::max<uint64_t>(shape.row_pitch, description.image_slice_pitch);
+  }
+  shape.slice_pitch = shape.row_pitch * shape.extent[1];
+  if (shape.extent[2] > 1) shape.slice_pitch = std::max<uint64_t>(shape.slice_pitch, description.image_slice_pitch);
+  return shape;
+}
+
+void set_shape(Memory& image, const ImageShape& shape) {
+  image.image = shape;
+  image.size = shape.slice_pitch * shape.extent[2];
+}
+
+/// Properties import memory from elsewhere.
+bool has_properties(const cl_mem_properties* properties) { return properties != nullptr && properties[0] != 0; }
+
+void add_image(const call::CreateImageWithProperties& call, cl_mem handle) {
+  if (call.image_format == nullptr || call.image_desc == nullptr) return discover_created(handle, ObjectType::memory);
+  auto image = new_memory(MemoryKind::image, call.flags, 0, call.host_ptr);
+  image->shared_outside |= has_properties(call.properties);
+  cl_image_desc description = *call.image_desc;
+  {
+    const LockedState state;
+    const Memory* source = state->find<Memory>(description.buffer);
+    if (source != nullptr && source->kind == MemoryKind::image) description.image_row_pitch = source->image.row_pitch;
+  }
+  set_shape(*image, shape_of(handle, *call.image_format, description));
+  add_memory(image, handle, {call.context, description.buffer});
+}
+
+ImageShape read_shape(cl_mem handle, cl_mem_object_type type) {
+  const auto size = [&](cl_image_info name) {
+    return query<size_t>(driver().clGetImageInfo, handle, name).value_or(0);
+  };
+  cl_image_desc description{type, size(CL_IMAGE_WIDTH), size(CL_IMAGE_HEIGHT), size(CL_IMAGE_DEPTH),
+                            size(CL_IMAGE_ARRAY_SIZE)};
+  const auto format = query<cl_image_format>(driver().clGetImageInfo, handle, CL_IMAGE_FORMAT);
+  return shape_of(handle, format.value_or(cl_image_format{}), description);
+}
+
+}  // namespace
+
+const char* noun_of_kind(MemoryKind kind) {
+  constexpr const char* kNouns[] = {"buffer", "sub-buffer", "image", "pipe", "SVM allocation"};
+  return kNouns[static_cast<size_t>(kind)];
+}
+
+std::shared_ptr<Memory> read_memory(cl_mem handle) {
+  const auto get_info = driver().clGetMemObjectInfo;
+  const auto type = query<cl_mem_object_type>(get_info, handle, CL_MEM_TYPE);
+  if (!type) return nullptr;
+  auto memory = new_memory(MemoryKind::buffer, query<cl_mem_flags>(get_info, handle, CL_MEM_FLAGS).value_or(0),
+                           query<size_t>(get_info, handle, CL_MEM_SIZE).value_or(0), nullptr);
+  memory->flags &= ~cl_mem_flags{CL_MEM_USE_HOST_PTR};
+  memory->shared_outside = true;
+  memory->context = known_or_discovered<Context>(query<void*>(get_info, handle, CL_MEM_CONTEXT).value_or(nullptr));
+  if (*type == CL_MEM_OBJECT_PIPE) {
+    memory->kind = MemoryKind::pipe;
+  } else if (*type != CL_MEM_OBJECT_BUFFER) {
+    memory->kind = MemoryKind::image;
+    set_shape(*memory, read_shape(handle, *type));
+  }
+  give_own_storage(*memory);
+  return memory->context ? memory : nullptr;
+}
+
+void succeeded(const call::CreateBuffer& call, cl_mem buffer) {
+  add_memory(new_memory(MemoryKind::buffer, call.flags, call.size, call.host_ptr), buffer, {call.context});
+}
+
+void succeeded(const call::CreateBufferWithProperties& call, cl_mem buffer) {
+  if (call.size == 0) return discover_created(buffer, ObjectType::memory);
+  auto memory = new_memory(MemoryKind::buffer, call.flags, call.size, call.host_ptr);
+  memory->shared_outside |= has_properties(call.properties);
+  add_memory(memory, buffer, {call.context});
+}
+
+void succeeded(const call::CreateSubBuffer& call, cl_mem buffer) {
+  const auto& region = *static_cast<const cl_buffer_region*>(call.buffer_create_info);
+  add_memory(new_memory(MemoryKind::sub_buffer, call.flags, region.size, nullptr), buffer,
+             {nullptr, call.buffer, region.origin});
+}
+
+void succeeded(const call::CreateImage& call, cl_mem image) {
+  add_image({call.context, nullptr, call.flags, call.image_format, call.image_desc, call.host_ptr}, image);
+}
+
+void succeeded(const call::CreateImageWithProperties& call, cl_mem image) { add_image(call, image); }
+
+void succeeded(const call::CreateImage2D& call, cl_mem image) {
+  const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, call.image_width, call.image_height, 1, 1, call.image_row_pitch};
+  add_image({call.context, nullptr, call.flags, call.image_format, &shape, call.host_ptr}, image);
+}
+
+void succeeded(const call::CreateImage3D& call, cl_mem image) {
+  const cl_image_desc shape{CL_MEM_OBJECT_IMAGE3D, call.image_width,      call.image_height, call.image_depth, 1,
+                            call.image_row_pitch,  call.image_slice_pitch};
+  add_image({call.context, nullptr, call.flags, call.image_format, &shape, call.host_ptr}, image);
+}
+
+void succeeded(const call::CreatePipe& call, cl_mem pipe) {
+  const uint64_t size = uint64_t{call.pipe_packet_size} * call.pipe_max_packets;
+  add_memory(new_memory(MemoryKind::pipe, call.flags, size, nullptr), pipe, {call.context});
+}
+
+void succeeded(const call::SVMAlloc& call, void* pointer) {
+  auto allocation = new_memory(MemoryKind::svm, call.flags, call.size, nullptr);
+  allocation->host_pointer = pointer;
+  allocation->context = LockedState()->share<Context>(call.context);
+  give_own_storage(*allocation);
+  if (allocation->context) add_created(allocation, noun_of_kind(MemoryKind::svm), pointer);
+}
+
+void begin(call::SVMFree& call, State& state, Findings& found) {
+  const std::shared_ptr<Memory> allocation = state.find_svm(call.svm_pointer);
+  if (!allocation || allocation->handle != call.svm_pointer) return;
+  inspect(LastRelease{*allocation}, state, found);
+  state.free_svm(*allocation, this_thread.frame->site());
+}
+
+}  // namespace clvet::track

@@ -1,0 +1,74 @@
+#include "layer/track/waits.hpp"
+
+#include <cstring>
+
+#include "layer/log/emit.hpp"
+#include "layer/support/observers.hpp"
+#include "layer/track/discovery.hpp"
+
+namespace clvet::track {
+namespace {
+
+void complete_event(cl_event handle, cl_int status) {
+  const auto event = LockedState()->share<Event>(handle);
+  if (!event) return;
+  complete({&event->position, 1});
+  if (status < 0 && !event->gate) announce(CommandFailed{*event, status});
+}
+
+}  // namespace
+
+void complete(std::span<const Position> positions, bool in_callback) {
+  {
+    const LockedState state;
+    for (const Position& position : positions) state->order.complete(position);
+  }
+  notify(Completed{in_callback});
+}
+
+void succeeded(const call::CreateUserEvent& call, cl_event handle) {
+  auto event = std::make_shared<Event>();
+  event->handle = handle;
+  event->made = this_thread.frame->site();
+  event->gate = std::make_shared<Gate>();
+  event->gate->made = event->made;
+  event->position = Order::position_of(event->gate);
+  const LockedState state;
+  event->context = state->share<Context>(call.context);
+  add_to(*state, event, "event");
+  event->gate->event_number = event->label.number;
+}
+
+void begin(call::SetUserEventStatus& call, State& state, Findings& found) {
+  const Event& event = *state.find<Event>(call.event);
+  if (!event.gate || event.gate->open || call.execution_status > CL_COMPLETE) return;
+  review_doubts(state);
+  if (call.execution_status < 0) drop_doubts_behind(*event.gate);
+  event.gate->open = true;
+  release_doubts(found);
+}
+
+void succeeded(const call::GetEventInfo& call, cl_int) {
+  cl_int status = CL_QUEUED;
+  if (call.param_name == CL_EVENT_COMMAND_EXECUTION_STATUS && call.param_value != nullptr) {
+    std::memcpy(&status, call.param_value, sizeof status);
+  }
+  if (status <= CL_COMPLETE) complete_event(call.event, status);
+}
+
+void succeeded(const call::GetEventProfilingInfo& call, cl_int) {
+  const bool is_final = call.param_name == CL_PROFILING_COMMAND_END || call.param_name == CL_PROFILING_COMMAND_COMPLETE;
+  if (is_final && call.param_value != nullptr) complete_event(call.event, CL_COMPLETE);
+}
+
+void add_awaited(const call::Finish& call, State& state, std::pmr::vector<Position>& positions) {
+  positions.push_back(state.order.end_of(state.find<Queue>(call.command_queue)->timeline));
+}
+
+void add_awaited(const call::WaitForEvents& call, State& state, std::pmr::vector<Position>& positions) {
+  for (cl_uint index = 0; call.event_list != nullptr && index < call.num_events; ++index) {
+    positions.push_back(state.find<Event>(call.event_list[index])->position);
+  }
+}
+
+}  // namespace clvet::track

@@ -1,16 +1,150 @@
 // A kernel's accesses as expressions over its work-item ids and arguments.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <string>
+#include <vector>
 
 namespace clvet {
 
-struct AccessSummary {
-  std::string failure;  // why the kernel could not be summarised; empty when it was
+/// An index into AccessSummary::nodes. Operands come before their users.
+using NodeId = uint32_t;
+inline constexpr NodeId kNoNode = UINT32_MAX;
+inline constexpr uint32_t kNoSite = UINT32_MAX;
+
+/// Each operation works on mathematical integers, and its result is then fitted to the node's type.
+enum class Op : uint8_t {
+  constant,      // `value`
+  argument,      // the bytes of parameter `index` from offset `value` on
+  sampler,       // the CLK_ bits of parameter `index`
+  is_null,       // whether parameter `index` is NULL
+  image_extent,  // of parameter `index`, along coordinate `value`
+  opaque,        // any value of the type: loaded data, or something that is not modelled
+  iteration,     // counts the rounds of one loop from 0; guards say which rounds happen
+
+  // Work-item functions, of dimension `index`.
+  global_id,
+  local_id,
+  group_id,
+  local_size,
+  enqueued_local_size,
+  group_count,
+  global_size,
+  global_offset,
+  dimensions,
+
+  convert,
+  add,
+  subtract,
+  multiply,
+  divide,       // rounds towards zero; by zero it gives any value, as does `remainder`
+  remainder,    // takes the sign of the dividend
+  shift_left,   // the amount is never negative, and is not masked
+  shift_right,  // rounds down
+  bit_and,
+  bit_or,
+  bit_xor,
+  minimum,
+  maximum,
+  select,  // condition, if true, if false
+
+  // Conditions, which are 0 or 1.
+  less,
+  equal,
+  invert,
+  both,
+  either,
+  reached,  // iteration, condition: whether the condition held in every earlier round
+};
+
+struct IntType {
+  uint8_t bits = 0;  // 0 for a value of the analysis itself, which never wraps
+  bool is_signed = true;
+
+  friend bool operator==(IntType, IntType) = default;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(failure);
+    archive(bits, is_signed);
+  }
+};
+
+/// What it means when a result does not fit its type.
+enum class Overflow : uint8_t {
+  wraps,
+  undefined,  // signed arithmetic; taken to wrap
+  narrows,    // an implicit conversion to a narrower signed type; wraps
+  mul24,      // an operand of mul24 or mad24; any value results
+  rounds,     // an integer held in a float whose significand has `bits - 1` bits; any value results
+};
+
+struct Node {
+  Op op = Op::opaque;
+  IntType type;
+  Overflow overflow = Overflow::wraps;
+  uint32_t index = 0;
+  std::array<NodeId, 3> operands{kNoNode, kNoNode, kNoNode};
+  uint64_t value = 0;
+
+  friend bool operator==(const Node&, const Node&) = default;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(op, type, overflow, index, operands, value);
+  }
+};
+
+/// One way in which a site is executed: a helper that is called twice gives two for each of its sites.
+struct SummaryAccess {
+  enum class Target : uint8_t {
+    parameter,
+    variable,
+    image,    // a parameter too
+    unknown,  // through a pointer of unknown origin; `object` is the AddressSpace
+  };
+
+  uint32_t site = kNoSite;  // kNoSite for a pointer handed to code that cannot be seen
+  Target target = Target::unknown;
+  uint32_t object = 0;
+  bool reads = false;
+  bool writes = false;
+  bool has_gaps = false;          // some bytes between the first and the last are left alone
+  uint32_t object_alignment = 1;  // of a variable
+  NodeId guard = kNoNode;
+  NodeId offset = kNoNode;  // bytes from the start of the object, like `end`; both absent for an image
+  NodeId end = kNoNode;
+  std::array<NodeId, 3> coordinates{kNoNode, kNoNode, kNoNode};  // those of an image that must lie inside it
+  NodeId sampler = kNoNode;
+  bool float_coordinates = false;
+
+  friend bool operator==(const SummaryAccess&, const SummaryAccess&) = default;
+
+  /// Calls `visit` with a reference to each node that is present.
+  template <class Self, class Visit>
+  static void each_node(Self& access, Visit visit) {
+    for (auto* node : {&access.guard, &access.offset, &access.end, &access.coordinates[0], &access.coordinates[1],
+                       &access.coordinates[2], &access.sampler}) {
+      if (*node != kNoNode) visit(*node);
+    }
+  }
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(site, target, object, reads, writes, has_gaps, object_alignment, guard, offset, end, coordinates, sampler,
+            float_coordinates);
+  }
+};
+
+/// A site of the kernel that has no access here is never reached, or is safe whatever the launch.
+struct AccessSummary {
+  std::string failure = "it was not analysed";  // why the kernel could not be summarised; empty when it was
+  std::vector<Node> nodes;
+  std::vector<SummaryAccess> accesses;  // in program order
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(failure, nodes, accesses);
   }
 };
 

@@ -1,0 +1,50 @@
+// Gathers the bytes that a launch touches in each argument, and works out how much of that is certain.
+#pragma once
+
+#include "layer/proof/judge/walker.hpp"
+#include "layer/proof/search/search.hpp"
+#include "layer/proof/verdict.hpp"
+
+namespace clvet::proof {
+
+class Footprints {
+ public:
+  Footprints(const Plan& plan, Walker& walker, Search& search) : plan_(plan), walker_(walker), search_(search) {}
+
+  void begin(const Inputs& inputs);
+
+  /// An access to a parameter that lies within the offsets [low, high) and touches at most `at_most` of them.
+  void add(const SummaryAccess& access, Interval offsets, Wide at_most);
+  /// The whole of every argument that a pointer into `space` could point into.
+  void add_anywhere(AddressSpace space, bool reads, bool writes);
+  /// Takes note that a work-item does make an access to an image.
+  void confirm(const SummaryAccess& access);
+
+  std::vector<ArgumentUse> finish();
+
+ private:
+  struct Tally {
+    Interval offsets{kWideLimit, -kWideLimit};
+    Wide at_most = 0;
+    uint8_t dimensions = 0;
+    const SummaryAccess* lowest = nullptr;
+    const SummaryAccess* highest = nullptr;
+    const SummaryAccess* confirmed = nullptr;
+    bool writes = false;
+  };
+
+  Interval extent_of(uint32_t parameter) const;
+  bool is_better_witness(const SummaryAccess& access, const SummaryAccess* than) const;
+  Footprint conclude(uint32_t parameter, const Tally& tally);
+  Footprint::Certainty certainty_of(const Tally& tally, Interval offsets);
+  bool covers(const Tally& tally, Interval offsets);
+  Wide joint_width(Context& context, const Tally& tally, const Linear& offset) const;
+
+  const Plan& plan_;
+  Walker& walker_;
+  Search& search_;
+  const Inputs* inputs_ = nullptr;
+  std::vector<std::array<Tally, 2>> tallies_;  // by parameter: reads, then writes
+};
+
+}  // namespace clvet::proof

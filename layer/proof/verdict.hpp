@@ -1,0 +1,78 @@
+// What the evaluator concludes about a launch.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "clvet/arithmetic.hpp"
+#include "clvet/byte_range.hpp"
+#include "clvet/kernel_info.hpp"
+
+namespace clvet::proof {
+
+enum class FaultKind : uint8_t { out_of_bounds, misaligned, forbidden_read, forbidden_write };
+
+/// A bad access, with a work-item that certainly makes it.
+struct Fault {
+  FaultKind kind = FaultKind::out_of_bounds;
+  uint32_t site = 0;
+  ObjectRef object;
+  int64_t offset = 0;  // bytes from the object's pointer
+  uint64_t width = 0;  // 0 for an image, and for a forbidden access whose place depends on data
+  std::array<int64_t, 3> coordinates{};  // for an image
+  std::array<uint64_t, 3> work_item{};   // global id
+  std::optional<uint64_t> count;         // how many work-items do it, when known
+  std::optional<int64_t> reach;          // where the furthest access of this site ends, when known
+};
+
+/// Arithmetic behind an address that leaves the range it is exact in, with a work-item for which it does.
+struct IndexOverflow {
+  uint32_t site = 0;
+  Overflow kind = Overflow::undefined;
+  Op op = Op::convert;
+  IntType type;
+  std::array<Wide, 2> operands{};
+  std::array<uint64_t, 3> work_item{};
+};
+
+/// The bytes of one argument that a launch reads, or those that it writes. For an image, all or none.
+struct Footprint {
+  enum class Certainty : uint8_t {
+    possible,  // perhaps none of them
+    some,      // at least one byte
+    ends,      // the first and the last byte
+    all,       // every byte
+  };
+  ByteRange bytes;  // from the start of the allocation (`before` is added); empty when there is no such access
+  Certainty certainty = Certainty::possible;
+  uint64_t at_most = 0;     // how many of those bytes, or of an image's pixels, can be touched
+  uint8_t dimensions = 0;   // a bit for each dimension whose ids enter the addresses
+  uint32_t site = kNoSite;  // one that does it, and certainly so unless the footprint is only possible
+};
+
+struct ArgumentUse {
+  Footprint read;
+  Footprint written;
+  bool exclusive = false;  // no two work-items touch the same byte through this argument; see Prover::Options
+};
+
+/// A call of an image built-in that the launch certainly makes.
+struct ImageUse {
+  uint32_t site = 0;
+  uint32_t parameter = 0;
+  std::optional<uint32_t> sampler;  // as CLK_ bits; absent without a sampler, or when it is not known
+  bool float_coordinates = false;
+};
+
+struct Verdict {
+  std::vector<uint32_t> unproven_sites;  // bad or unknown, ascending; empty when the launch is proven
+  std::vector<Fault> faults;             // at most one for each site, object and kind
+  std::vector<ArgumentUse> uses;         // by parameter; never narrower than the truth
+  std::vector<IndexOverflow> overflows;  // at most one for each operation
+  std::vector<ImageUse> image_uses;
+  std::vector<uint32_t> exclusive_variables;  // like ArgumentUse::exclusive; ascending
+};
+
+}  // namespace clvet::proof

@@ -104,7 +104,7 @@ struct SummaryAccess {
     unknown,  // through a pointer of unknown origin; `object` is the AddressSpace
   };
 
-  uint32_t site = kNoSite;  // kNoSite for a pointer handed to code that cannot be seen
+  uint32_t site = kNoSite;
   Target target = Target::unknown;
   uint32_t object = 0;
   bool reads = false;

@@ -13,12 +13,6 @@ constexpr size_t kRememberedVerdicts = 32;
 /// All that a verdict depends on.
 using LaunchKey = std::vector<uint64_t>;
 
-struct RememberedVerdict {
-  uint64_t digest = 0;
-  LaunchKey key;
-  std::shared_ptr<const Verdict> verdict;
-};
-
 // Only spares comparing whole keys, so it need not be a good hash.
 uint64_t digest_of(const LaunchKey& key) {
   uint64_t digest = 0;
@@ -29,6 +23,12 @@ uint64_t digest_of(const LaunchKey& key) {
 }  // namespace
 
 struct Prover::Impl {
+  struct RememberedVerdict {
+    uint64_t digest = 0;
+    LaunchKey key;
+    std::shared_ptr<const Verdict> verdict;
+  };
+
   Impl(std::shared_ptr<const ProgramInfo> info, const KernelInfo& kernel, Options options)
       : program(std::move(info)), plan(*program, kernel), judge(plan, options.find_exclusive) {}
 
@@ -90,13 +90,13 @@ std::shared_ptr<const Verdict> Prover::prove(const NDRange& range, std::span<con
   const std::lock_guard lock(impl_->mutex);
   impl_->make_key(inputs);
   const uint64_t digest = digest_of(impl_->key);
-  for (const RememberedVerdict& known : impl_->recent) {
+  for (const Impl::RememberedVerdict& known : impl_->recent) {
     if (known.digest == digest && known.key == impl_->key) return known.verdict;
   }
 
   auto verdict = std::make_shared<const Verdict>(impl_->judge.judge(inputs));
   if (impl_->recent.size() < kRememberedVerdicts) impl_->recent.emplace_back();
-  RememberedVerdict& slot = impl_->recent[impl_->oldest];
+  Impl::RememberedVerdict& slot = impl_->recent[impl_->oldest];
   impl_->oldest = (impl_->oldest + 1) % kRememberedVerdicts;
   slot.digest = digest;
   slot.key = impl_->key;

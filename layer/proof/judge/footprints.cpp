@@ -141,7 +141,6 @@ Footprint Footprints::conclude(uint32_t parameter, const Tally& tally) {
 
 Certainty Footprints::certainty_of(const Tally& tally, Interval offsets) {
   const SummaryAccess& lowest = *tally.lowest;
-  if (lowest.site == kNoSite) return Certainty::possible;
   if (tally.at_most >= offsets.high - offsets.low && covers(tally, offsets)) return Certainty::all;
 
   const auto attains = [&](const SummaryAccess& access, const Goal& goal, Wide wanted) {
@@ -151,7 +150,7 @@ Certainty Footprints::certainty_of(const Tally& tally, Interval offsets) {
   if (attains(lowest, {Goal::Kind::below, lowest.guard, lowest.offset, offsets.low + 1}, offsets.low)) {
     const SummaryAccess& highest = *tally.highest;
     const Goal at_end{Goal::Kind::above, highest.guard, highest.end, offsets.high - 1};
-    return attains(highest, at_end, offsets.high) ? Certainty::ends : Certainty::some;
+    return !highest.has_gaps && attains(highest, at_end, offsets.high) ? Certainty::ends : Certainty::some;
   }
 
   // An access whose place hangs on data is taken to stay inside its object; if it does not, that is the finding.
@@ -189,7 +188,7 @@ Wide Footprints::joint_width(Context& context, const Tally& tally, const Linear&
   size_t count = 0;
   for (const SummaryAccess* other : plan_.varying) {
     if (other->guard != first.guard || other->target != first.target || other->object != first.object) continue;
-    if (other->has_gaps || other->site == kNoSite || !(tally.writes ? other->writes : other->reads)) continue;
+    if (other->has_gaps || !(tally.writes ? other->writes : other->reads)) continue;
     const Linear begin = context.value(other->offset) - offset;
     const Linear end = context.value(other->end) - offset;
     if (begin.is_constant() && end.is_constant()) pieces[count++] = {begin.constant(), end.constant()};

@@ -113,7 +113,6 @@ void Judge::judge_memory(const SummaryAccess& access) {
     offsets = {region.lower(offset), region.upper(end)};
     const Wide widest = region.box(end - offset).high;
     footprints_.add(access, offsets, saturating_product(count_values(region, offset), widest));
-    if (access.site == kNoSite) return;
     if (argument.extent_known) {
       check_bounds(access, {-Wide{argument.before}, argument.size}, offsets);
     } else {
@@ -268,7 +267,7 @@ Fault Judge::describe_witness(const SummaryAccess& access, FaultKind kind) {
 bool Judge::is_unproven(uint32_t site) const { return std::ranges::binary_search(verdict_.unproven_sites, site); }
 
 void Judge::mark_unproven(uint32_t site) {
-  if (site == kNoSite || is_unproven(site)) return;
+  if (is_unproven(site)) return;
   verdict_.unproven_sites.insert(std::ranges::lower_bound(verdict_.unproven_sites, site), site);
 }
 

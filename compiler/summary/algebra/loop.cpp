@@ -1,0 +1,115 @@
+#include "compiler/summary/algebra/loop.hpp"
+
+#include <set>
+
+#include "compiler/summary/algebra/recurrence.hpp"
+
+namespace clvet::compiler {
+
+Loop::Loop(Graph& graph, State& state, LoopChanges& changes)
+    : graph_(graph),
+      changes_(changes),
+      round_(graph.iteration()),
+      begun_(graph.opaque(kBoolean)),
+      outer_steps_(state.path().size()),
+      inside_(graph, round_),
+      after_(graph, round_) {
+  state.assume(graph, begun_);
+  for (const auto& [place, change] : changes) generalise(state, place.first, place.second, change);
+  head_ = state;
+}
+
+void Loop::generalise(State& state, uint32_t variable, uint64_t offset, const Change& change) {
+  const Scalar* found = state.variable(variable) ? scalar_at(*state.variable(variable), offset) : nullptr;
+  if (!found) return;
+  const Scalar start = *found;
+  Value replacement;
+  if (!change.lost && start.kind <= Scalar::Kind::pointer) {
+    const bool is_pointer = start.kind == Scalar::Kind::pointer;
+    Scalar current = start;
+    current.number = graph_.opaque(is_pointer ? kLong : start.type);
+    if (is_pointer && change.object) current.object = graph_.opaque(kLong);
+    carried_.push_back({variable, start, current, current});
+    current.offset = 0;
+    replacement.push_back(current);
+  }
+  Value value = *state.variable(variable);
+  overwrite(value, offset, start.size, replacement);
+  state.set_variable(variable, std::move(value));
+}
+
+bool Loop::learn_changes(const State& back_edge) {
+  bool learnt = false;
+  for (uint32_t variable = 0; back_edge.live() && variable < head_.variable_count(); ++variable) {
+    const Value* before = head_.variable(variable);
+    const Value* after = back_edge.variable(variable);
+    if (!before || before == after) continue;
+    for (const Scalar& scalar : *before) {
+      const Scalar* next = after ? scalar_at(*after, scalar.offset) : nullptr;
+      const bool lost = !next || !next->same_shape(scalar);
+      if (!lost && next->number == scalar.number && next->object == scalar.object) continue;
+      const auto [entry, is_new] = changes_.try_emplace({variable, scalar.offset});
+      Change& change = entry->second;
+      const bool moves = !lost && next->object != scalar.object;
+      learnt |= is_new || lost || (moves && !change.object);
+      change = {.object = change.object || moves, .lost = lost};
+    }
+  }
+  return learnt;
+}
+
+// Pointers that are swapped or chosen among each other point into one of the objects that any of them started in.
+NodeId Loop::any_object_of(const Carried& pointer) {
+  std::set<NodeId> seen;
+  std::vector<NodeId> pending{pointer.current.object};
+  NodeId any = kNoNode;
+  while (!pending.empty()) {
+    const NodeId node = pending.back();
+    pending.pop_back();
+    if (!seen.insert(node).second) continue;
+    if (!graph_.varies_since(node, round_)) {
+      any = any == kNoNode ? node : graph_.select(graph_.opaque(kBoolean), any, node);
+    } else if (graph_[node].op == Op::select) {
+      pending.insert(pending.end(), {graph_[node].operands[1], graph_[node].operands[2]});
+    } else {
+      const auto source = std::ranges::find_if(carried_, [&](const Carried& c) { return c.current.object == node; });
+      if (source == carried_.end()) return pointer.current.object;
+      pending.insert(pending.end(), {source->start.object, source->next.object});
+    }
+  }
+  return any;
+}
+
+void Loop::solve_for(const State& back_edge) {
+  for (Carried& scalar : carried_) {
+    if (back_edge.live()) scalar.next = *scalar_at(*back_edge.variable(scalar.variable), scalar.start.offset);
+  }
+  std::vector<std::pair<NodeId, NodeId>> forms;
+  for (const Carried& scalar : carried_) {
+    const Recurrence recurrence{scalar.start.number, scalar.current.number, scalar.next.number};
+    forms.emplace_back(recurrence.current, solve(graph_, recurrence, round_));
+    if (scalar.current.object != scalar.start.object) forms.emplace_back(scalar.current.object, any_object_of(scalar));
+  }
+  for (const auto& [current, form] : forms) inside_.define(current, form);
+
+  const NodeId goes_on = back_edge.live() ? inside_(conjunction(graph_, back_edge.path(), outer_steps_ + 1)) : Graph::kFalse;
+  const TripCount trips = count_trips(graph_, goes_on, round_);
+  const NodeId replay = graph_.varies_since(goes_on, round_ + 1) ? graph_.opaque(kBoolean) : goes_on;
+  const NodeId not_left_early = graph_.either(trips.exact, graph_.reached(round_, replay));
+  const bool runs_once = trips.limit == Graph::kFalse;
+  inside_.define(begun_, runs_once ? Graph::kTrue : graph_.both(graph_.at_most(round_, trips.limit), not_left_early));
+
+  const NodeId some_round = graph_.binary(Op::minimum, graph_.opaque(kUnsignedLong), trips.limit);
+  const NodeId last = graph_.select(trips.exact, trips.limit, some_round);
+  Substitution in_last_round(graph_, round_);
+  in_last_round.define(round_, last);
+  after_.define(begun_, Graph::kTrue);
+  for (const auto& [current, form] : forms) after_.define(current, in_last_round(form));
+}
+
+void Loop::leave(State& state, Value& value) {
+  state.substitute(graph_, after_, outer_steps_);
+  substitute(value, after_);
+}
+
+}  // namespace clvet::compiler

@@ -5,13 +5,16 @@
 #include "compiler/frontend/parsed_unit.hpp"
 #include "compiler/rewrite/source_text.hpp"
 #include "compiler/rewrite/twin_writer.hpp"
+#include "compiler/summary/summarize.hpp"
 
 namespace clvet::compiler {
 namespace {
 
 ProgramInfo analyse(const Catalog& catalog) {
   ProgramInfo program = catalog.program();
-  for (KernelInfo& kernel : program.kernels) kernel.summary.failure = "not summarised";
+  for (size_t kernel = 0; kernel < program.kernels.size(); ++kernel) {
+    program.kernels[kernel].summary = summarize(catalog, kernel);
+  }
   return program;
 }
 

@@ -1,3 +1,5 @@
+#include <clang/AST/ExprCXX.h>
+
 #include <cmath>
 
 #include "compiler/catalog/lvalue.hpp"

@@ -12,7 +12,13 @@
 
 namespace clvet::proof {
 
-enum class FaultKind : uint8_t { out_of_bounds, misaligned, forbidden_read, forbidden_write };
+enum class FaultKind : uint8_t {
+  out_of_bounds,
+  misaligned,
+  forbidden_read,
+  forbidden_write,
+  undeclared_svm,  // seen on the device only; the offset is the address
+};
 
 /// A bad access, with a work-item that certainly makes it.
 struct Fault {

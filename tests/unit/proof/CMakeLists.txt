@@ -1,0 +1,1 @@
+clvet_add_unit_tests(proof clvet_proof clvet_compiler)

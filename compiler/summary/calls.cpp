@@ -64,13 +64,15 @@ Value Executor::evaluate_call(const clang::CallExpr& call) {
 Value Executor::inline_call(const clang::FunctionDecl& function, std::span<const Operand> arguments) {
   if (!state_.live()) return {};
   if (llvm::is_contained(call_stack_, &function)) throw CannotSummarise("it is recursive");
-  if (arguments.size() != function.getNumParams()) throw CannotSummarise("it calls a function with the wrong arguments");
+  if (arguments.size() != function.getNumParams())
+    throw CannotSummarise("it calls a function with the wrong arguments");
   call_stack_.push_back(&function);
   const clang::ASTContext* outer_context = std::exchange(context_, &function.getASTContext());
   const Entry start = entry();
   const size_t outer_fence = std::exchange(fence_, start.jumps);
 
-  for (size_t i = 0; i < arguments.size(); ++i) state_.set_variable(object_of(function.getParamDecl(i)), arguments[i].value);
+  for (size_t i = 0; i < arguments.size(); ++i)
+    state_.set_variable(object_of(function.getParamDecl(i)), arguments[i].value);
   execute(function.getBody());
   jump(Jump::Kind::return_);
   const auto is_lost = [](const Jump& pending) { return pending.kind == Jump::Kind::goto_ && pending.state.live(); };
@@ -103,9 +105,11 @@ void Executor::record_builtin(const SiteNode& site, const clang::CallExpr& call,
     const NodeId count = numbers_.number(*argument(site.count));
     const NodeId apart = index ? numbers_.number(*index) : Graph::kTrue;
     const NodeId last = graph_.binary(Op::multiply, graph_.binary(Op::subtract, count, Graph::kTrue), apart);
-    const NodeId width = graph_.binary(Op::multiply, graph_.binary(Op::add, last, Graph::kTrue), graph_.constant(site.stride));
+    const NodeId width =
+        graph_.binary(Op::multiply, graph_.binary(Op::add, last, Graph::kTrue), graph_.constant(site.stride));
     SummaryAccess& access = record(site.number, place, width);
     access.guard = graph_.both(access.guard, graph_.nonzero(count));
+    access.only_copies = access.reads;
     access.has_gaps = apart != Graph::kTrue;
     return;
   }
@@ -115,7 +119,8 @@ void Executor::record_builtin(const SiteNode& site, const clang::CallExpr& call,
   if (described.writes) store(place, described.width, {}, described.space);
 }
 
-void Executor::record_image(const SiteNode& site, const Operand& image, const Operand* sampler, const Operand& coordinates) {
+void Executor::record_image(const SiteNode& site, const Operand& image, const Operand* sampler,
+                            const Operand& coordinates) {
   const ImageType type = image_type_of(site.pointer->getType());
   SummaryAccess& access = record(site.number, pointee(image.value), kNoNode);
   access.float_coordinates = coordinates.shape.is_floating();
@@ -127,7 +132,8 @@ void Executor::record_image(const SiteNode& site, const Operand& image, const Op
     NodeId coordinate = numbers_.number(coordinates, axis);
     if (coordinate == kNoNode) coordinate = graph_.opaque(kLong);
     if (sampler) {
-      const NodeId is_scaled = graph_.nonzero(graph_.binary(Op::bit_and, access.sampler, graph_.constant(kNormalizedOrLinear)));
+      const NodeId is_scaled =
+          graph_.nonzero(graph_.binary(Op::bit_and, access.sampler, graph_.constant(kNormalizedOrLinear)));
       coordinate = graph_.select(is_scaled, graph_.opaque(kLong), coordinate);
     }
     access.coordinates[axis] = coordinate;
@@ -139,7 +145,8 @@ NodeId Executor::linear_id(Op id, Op size) {
   for (uint32_t dimension = 3; dimension-- > 0;) {
     NodeId position = graph_.leaf(id, size_type_, dimension);
     if (id == Op::global_id) {
-      position = graph_.binary(Op::subtract, position, graph_.leaf(Op::global_offset, size_type_, dimension), size_type_);
+      position =
+          graph_.binary(Op::subtract, position, graph_.leaf(Op::global_offset, size_type_, dimension), size_type_);
     }
     linear = graph_.binary(Op::multiply, linear, graph_.leaf(size, size_type_, dimension), size_type_);
     linear = graph_.binary(Op::add, linear, position, size_type_);
@@ -166,7 +173,9 @@ std::optional<Value> Executor::image_query(std::string_view name, const clang::C
   const std::optional<Wide> object = graph_.known(pointee(image.value).object);
   const uint32_t spatial = spatial_dimensions(image_type_of(call.getArg(0)->getType()));
   if (!object || objects_[*object].target != SummaryAccess::Target::image || spatial == 0) return std::nullopt;
-  const auto extent = [&](uint32_t axis) { return graph_.leaf(Op::image_extent, {32, true}, objects_[*object].index, axis); };
+  const auto extent = [&](uint32_t axis) {
+    return graph_.leaf(Op::image_extent, {32, true}, objects_[*object].index, axis);
+  };
   return numbers_.build(shape(call.getType()), [&](uint32_t lane) {
     if (name == "get_image_dim") return lane < spatial ? extent(lane) : Graph::kFalse;
     if (name == "get_image_width") return extent(0);

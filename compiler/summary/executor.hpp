@@ -1,4 +1,5 @@
-// Executes one kernel on symbols: calls are inlined, branches are joined, and a loop's body runs for all rounds at once.
+// Executes one kernel on symbols: calls are inlined, branches are joined, and a loop's body runs for all rounds at
+// once.
 #pragma once
 
 #include <clang/AST/Stmt.h>
@@ -112,6 +113,7 @@ class Executor {
   Value read(const clang::Expr* lvalue, Place place);
   void write(const clang::Expr* lvalue, Place place, const Value& value);
   void record_lvalue(const clang::Expr* lvalue, Place place);
+  void mark_as_copied(const clang::Expr* source);
   SummaryAccess& record(uint32_t site, Place place, NodeId width);
 
   // calls.cpp
@@ -141,7 +143,8 @@ class Executor {
   std::vector<const clang::FunctionDecl*> call_stack_;
   size_t steps_ = 0;
 
-  static constexpr uint32_t kNullObject = 2;  // 0 and 1 are left unused, so that no choice of objects looks like a condition
+  static constexpr uint32_t kNullObject =
+      2;  // 0 and 1 are left unused, so that no choice of objects looks like a condition
 };
 
 }  // namespace clvet::compiler

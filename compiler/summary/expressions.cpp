@@ -11,8 +11,10 @@ namespace {
 constexpr size_t kMaxScalarsOfAList = 4096;
 
 bool names_storage(const clang::Expr* expression) {
-  if (const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(expression)) return llvm::isa<clang::VarDecl>(name->getDecl());
-  if (const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(expression)) return unary->getOpcode() == clang::UO_Deref;
+  if (const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(expression))
+    return llvm::isa<clang::VarDecl>(name->getDecl());
+  if (const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(expression))
+    return unary->getOpcode() == clang::UO_Deref;
   return llvm::isa<clang::ArraySubscriptExpr, clang::MemberExpr, clang::ExtVectorElementExpr>(expression);
 }
 
@@ -31,13 +33,17 @@ Value Executor::evaluate(const clang::Expr* expression) {
   if (const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(expression)) return evaluate_unary(*unary);
   if (const auto* call = llvm::dyn_cast<clang::CallExpr>(expression)) return evaluate_call(*call);
   if (const auto* list = llvm::dyn_cast<clang::InitListExpr>(expression)) return evaluate_list(*list);
-  if (const auto* choice = llvm::dyn_cast<clang::AbstractConditionalOperator>(expression)) return evaluate_conditional(*choice);
-  if (const auto* literal = llvm::dyn_cast<clang::CompoundLiteralExpr>(expression)) return evaluate(literal->getInitializer());
+  if (const auto* choice = llvm::dyn_cast<clang::AbstractConditionalOperator>(expression))
+    return evaluate_conditional(*choice);
+  if (const auto* literal = llvm::dyn_cast<clang::CompoundLiteralExpr>(expression))
+    return evaluate(literal->getInitializer());
   if (const auto* full = llvm::dyn_cast<clang::FullExpr>(expression)) return evaluate(full->getSubExpr());
   if (const auto* block = llvm::dyn_cast<clang::StmtExpr>(expression)) return execute_block(*block->getSubStmt());
   if (const auto* shared = llvm::dyn_cast<clang::OpaqueValueExpr>(expression)) return shared_operands_.lookup(shared);
-  if (const auto* bits = llvm::dyn_cast<clang::AsTypeExpr>(expression)) return as_type(evaluate(bits->getSrcExpr()), bits->getType());
-  if (const auto* held = llvm::dyn_cast<clang::MaterializeTemporaryExpr>(expression)) return evaluate(held->getSubExpr());
+  if (const auto* bits = llvm::dyn_cast<clang::AsTypeExpr>(expression))
+    return as_type(evaluate(bits->getSrcExpr()), bits->getType());
+  if (const auto* held = llvm::dyn_cast<clang::MaterializeTemporaryExpr>(expression))
+    return evaluate(held->getSubExpr());
   if (llvm::isa<clang::ShuffleVectorExpr, clang::ConvertVectorExpr>(expression)) {
     for (const clang::Stmt* part : expression->children()) execute(part);
     return as_type({}, expression->getType());
@@ -53,7 +59,8 @@ Value Executor::evaluate_literal(const clang::Expr* expression) {
     // Within the range of a float, since an option can make the compiler read any literal as one.
     const double number = literal->getValueAsApproximateDouble();
     const bool is_whole = number == std::trunc(number) && number <= 1 << 24;
-    return numbers_.build(type, [&](uint32_t) { return is_whole ? graph_.constant(static_cast<int64_t>(number)) : kNoNode; });
+    return numbers_.build(type,
+                          [&](uint32_t) { return is_whole ? graph_.constant(static_cast<int64_t>(number)) : kNoNode; });
   }
   clang::Expr::EvalResult result;
   if (!type.is_integer() || !expression->EvaluateAsInt(result, *context_)) {
@@ -71,7 +78,8 @@ NodeId Executor::is_null(Place pointer) {
     const MemoryObject& object = objects_[number];
     NodeId if_this = number == kNullObject ? Graph::kTrue : Graph::kFalse;
     if (object.target == SummaryAccess::Target::parameter) if_this = graph_.leaf(Op::is_null, kBoolean, object.index);
-    has_no_base = graph_.either(has_no_base, graph_.both(graph_.equal(pointer.object, graph_.constant(number)), if_this));
+    has_no_base =
+        graph_.either(has_no_base, graph_.both(graph_.equal(pointer.object, graph_.constant(number)), if_this));
   }
   // Compilers disagree on whether an offset from NULL is NULL.
   const NodeId at_base = graph_.equal(pointer.offset, Graph::kFalse);
@@ -100,7 +108,8 @@ Value Executor::evaluate_cast(const clang::CastExpr& cast) {
     case clang::CK_PointerToBoolean:
       return {type.scalar(test(source))};
     case clang::CK_BooleanToSignedIntegral:
-      return numbers_.build(type, [&, set = test(source)](uint32_t) { return graph_.select(set, graph_.constant(-1), Graph::kFalse); });
+      return numbers_.build(
+          type, [&, set = test(source)](uint32_t) { return graph_.select(set, graph_.constant(-1), Graph::kFalse); });
     case clang::CK_IntegralCast:
     case clang::CK_IntegralToBoolean:
     case clang::CK_IntegralToFloating:
@@ -151,13 +160,16 @@ Value Executor::evaluate_binary(const clang::BinaryOperator& binary) {
     const bool is_and = binary.getOpcode() == clang::BO_LAnd;
     const NodeId first = test(binary.getLHS());
     NodeId second = Graph::kFalse;
-    branch(is_and ? first : graph_.invert(first), [&] { return second = test(binary.getRHS()), Value(); }, [] { return Value(); });
+    branch(
+        is_and ? first : graph_.invert(first), [&] { return second = test(binary.getRHS()), Value(); },
+        [] { return Value(); });
     return {type.scalar(is_and ? graph_.both(first, second) : graph_.either(first, second))};
   }
   const Operand a = operand(binary.getLHS());
   const Operand b = operand(binary.getRHS());
   if (binary.isCommaOp()) return b.value;
-  if (a.shape.kind == Shape::Kind::pointer || b.shape.kind == Shape::Kind::pointer) return evaluate_on_pointers(binary, a, b);
+  if (a.shape.kind == Shape::Kind::pointer || b.shape.kind == Shape::Kind::pointer)
+    return evaluate_on_pointers(binary, a, b);
   return numbers_.binary(binary.getOpcode(), a, b, type);
 }
 
@@ -181,15 +193,18 @@ Value Executor::evaluate_on_pointers(const clang::BinaryOperator& binary, const 
   if (x.object != y.object) return as_type({}, binary.getType());
   if (binary.getOpcode() == clang::BO_Sub) {
     const NodeId bytes = graph_.binary(Op::subtract, x.offset, y.offset, kLong);
-    return {type.scalar(graph_.binary(Op::divide, bytes, graph_.constant(stride_of(binary.getLHS()->getType())), type.type))};
+    return {type.scalar(
+        graph_.binary(Op::divide, bytes, graph_.constant(stride_of(binary.getLHS()->getType())), type.type))};
   }
   const Shape offsets{.kind = Shape::Kind::integer, .type = kLong, .lane_size = 8};
-  return numbers_.binary(binary.getOpcode(), {{offsets.scalar(x.offset)}, offsets}, {{offsets.scalar(y.offset)}, offsets}, type);
+  return numbers_.binary(binary.getOpcode(), {{offsets.scalar(x.offset)}, offsets},
+                         {{offsets.scalar(y.offset)}, offsets}, type);
 }
 
 Value Executor::evaluate_assignment(const clang::BinaryOperator& assignment) {
   const clang::Expr* target = assignment.getLHS()->IgnoreParens();
   const Operand right = operand(assignment.getRHS());
+  if (!assignment.isCompoundAssignmentOp() && !catalog_.sites_of(target).empty()) mark_as_copied(assignment.getRHS());
   const Place place = place_of(target);
   record_lvalue(target, place);
   Value value = right.value;
@@ -219,7 +234,9 @@ Value Executor::evaluate_conditional(const clang::AbstractConditionalOperator& c
     const Operand if_set = operand(conditional.getTrueExpr());
     return numbers_.choose(condition, if_set, operand(conditional.getFalseExpr()), shape(conditional.getType()));
   }
-  return branch(is_true(condition), [&] { return evaluate(conditional.getTrueExpr()); }, [&] { return evaluate(conditional.getFalseExpr()); });
+  return branch(
+      is_true(condition), [&] { return evaluate(conditional.getTrueExpr()); },
+      [&] { return evaluate(conditional.getFalseExpr()); });
 }
 
 Value Executor::evaluate_list(const clang::InitListExpr& list) {

@@ -57,7 +57,7 @@ uint32_t Executor::object_of(const clang::VarDecl* variable) {
                   .alignment = static_cast<uint32_t>(context.getDeclAlign(variable).getQuantity()),
                   .size = bytes,
                   .is_private = space == AddressSpace::private_ && variable->hasLocalStorage(),
- .is_exposed = listed.has_value()});
+                  .is_exposed = listed.has_value()});
   object_numbers_[variable] = object;
   if (const clang::Expr* initializer = variable->getAnyInitializer(); initializer && is_constant) {
     const clang::ASTContext* outer = std::exchange(context_, &context);
@@ -96,7 +96,8 @@ Executor::Place Executor::place_of(const clang::Expr* lvalue) {
     const Place base = base_of(subscript->getBase());
     return advance(base, integer(subscript->getIdx()), size(subscript->getType()));
   } else if (const auto* member = llvm::dyn_cast<clang::MemberExpr>(lvalue)) {
-    return advance(base_of(member->getBase()), context_->getFieldOffset(member->getMemberDecl()) / context_->getCharWidth());
+    return advance(base_of(member->getBase()),
+                   context_->getFieldOffset(member->getMemberDecl()) / context_->getCharWidth());
   } else if (const auto* selection = llvm::dyn_cast<clang::ExtVectorElementExpr>(lvalue)) {
     return base_of(selection->getBase());
   } else if (pointer) {
@@ -116,7 +117,8 @@ Executor::Place Executor::place_of_temporary(const clang::Expr* expression) {
 Value Executor::zero(clang::QualType type) {
   Value value;
   each_scalar(type, *context_, kMaxZeroedScalars, [&](const Shape& part, uint64_t offset) {
-    value.push_back(part.kind == Shape::Kind::pointer ? pointer_to(start_of(kNullObject))[0] : part.scalar(Graph::kFalse));
+    value.push_back(part.kind == Shape::Kind::pointer ? pointer_to(start_of(kNullObject))[0]
+                                                      : part.scalar(Graph::kFalse));
     value.back().offset = offset;
   });
   return value;
@@ -132,7 +134,8 @@ Value Executor::as_type(const Value& value, clang::QualType type) {
     if (found && found->size != part.lane_size) found = nullptr;
     Value lane;
     if (part.is_integer()) {
-      const bool usable = found && found->kind == Scalar::Kind::integer && (part.type != kBoolean || found->type == kBoolean);
+      const bool usable =
+          found && found->kind == Scalar::Kind::integer && (part.type != kBoolean || found->type == kBoolean);
       lane = {part.scalar(usable ? graph_.convert(found->number, part.type) : graph_.opaque(part.type))};
     } else if (part.kind == Shape::Kind::pointer) {
       lane = pointer_to(pointee(found ? Value{*found} : Value()));
@@ -165,7 +168,8 @@ NodeId Executor::look_up(const Value& table, uint64_t table_size, NodeId offset,
     const NodeId low = graph_.constant(range.low);
     entry = graph_.convert(graph_.clamp(graph_.opaque(kLong), low, graph_.constant(range.high)), element.type);
   }
-  const NodeId aligned = graph_.equal(graph_.binary(Op::remainder, offset, graph_.constant(element.lane_size)), Graph::kFalse);
+  const NodeId aligned =
+      graph_.equal(graph_.binary(Op::remainder, offset, graph_.constant(element.lane_size)), Graph::kFalse);
   const NodeId is_valid = graph_.both(graph_.within(offset, {0, table_size - element.lane_size}), aligned);
   return graph_.select(is_valid, entry, graph_.opaque(element.type));
 }
@@ -199,7 +203,8 @@ void Executor::store(Place place, uint64_t size, const Value& value, AddressSpac
   for (uint32_t number = 0; number < state_.variable_count(); ++number) {
     const Value* contents = state_.variable(number);
     if (!contents || contents->empty()) continue;
-    if (llvm::is_contained(choices.known, number) || (anywhere && objects_[number].is_exposed)) state_.set_variable(number, {});
+    if (llvm::is_contained(choices.known, number) || (anywhere && objects_[number].is_exposed))
+      state_.set_variable(number, {});
   }
 }
 
@@ -234,6 +239,14 @@ void Executor::record_lvalue(const clang::Expr* lvalue, Place place) {
     record(number, advance(place, catalog_.site(number).lane_offset), graph_.constant(site.width)).has_gaps =
         lanes > 0 ? lanes > 1 : has_padding(lvalue->getType());
   }
+}
+
+// `source` has just been evaluated, to be stored as it is.
+void Executor::mark_as_copied(const clang::Expr* source) {
+  const llvm::ArrayRef<uint32_t> sites = catalog_.sites_of(source->IgnoreParenLValueCasts());
+  if (sites.empty() || accesses_.empty()) return;
+  SummaryAccess& latest = accesses_.back().access;
+  if (latest.site == sites.front() && !latest.writes) latest.only_copies = true;
 }
 
 SummaryAccess& Executor::record(uint32_t site, Place place, NodeId width) {

@@ -49,7 +49,8 @@ Value Numbers::build(const Shape& shape, llvm::function_ref<NodeId(uint32_t)> ma
 
 NodeId Numbers::number(const Operand& operand, uint32_t lane) {
   const Scalar* scalar = operand.lane(lane);
-  if (!operand.shape.is_integer()) return scalar && scalar->kind == Scalar::Kind::whole_float ? scalar->number : kNoNode;
+  if (!operand.shape.is_integer())
+    return scalar && scalar->kind == Scalar::Kind::whole_float ? scalar->number : kNoNode;
   return scalar && scalar->kind == Scalar::Kind::integer ? scalar->number : graph_.opaque(operand.shape.type);
 }
 
@@ -128,13 +129,15 @@ NodeId Numbers::saturate(NodeId number, IntType type) {
 NodeId Numbers::convert_lane(const Operand& a, uint32_t lane, const Shape& result, bool is_implicit, bool saturates) {
   if (result.type == kBoolean) return is_nonzero(a, lane);
   NodeId x = number(a, lane);
-  if (const Scalar* scalar = a.lane(lane); scalar && scalar->kind == Scalar::Kind::truncated_float && result.is_integer()) {
+  if (const Scalar* scalar = a.lane(lane);
+      scalar && scalar->kind == Scalar::Kind::truncated_float && result.is_integer()) {
     x = scalar->number;
   }
   if (x == kNoNode) return x;
   if (result.is_floating()) return graph_.convert(x, result.type, Overflow::rounds);
   if (saturates) return saturate(x, result.type);
-  if (a.shape.is_floating()) return graph_.select(graph_.within(x, range_of(result.type)), x, graph_.opaque(result.type));
+  if (a.shape.is_floating())
+    return graph_.select(graph_.within(x, range_of(result.type)), x, graph_.opaque(result.type));
 
   // Narrowing an unsigned difference, as in `int x = get_global_id(0) - 1`, is meant to wrap.
   const bool is_id = graph_[x].op == Op::global_id;
@@ -144,7 +147,8 @@ NodeId Numbers::convert_lane(const Operand& a, uint32_t lane, const Shape& resul
 }
 
 Value Numbers::convert(const Operand& a, const Shape& result, bool is_implicit, bool saturates) {
-  if (a.shape.is_floating() && result.is_floating() && a.shape.lane_size == result.lane_size && a.shape.lanes == result.lanes) {
+  if (a.shape.is_floating() && result.is_floating() && a.shape.lane_size == result.lane_size &&
+      a.shape.lanes == result.lanes) {
     return a.value;
   }
   return build(result, [&](uint32_t lane) { return convert_lane(a, lane, result, is_implicit, saturates); });
@@ -166,7 +170,8 @@ Value Numbers::choose(const Operand& mask, const Operand& if_set, const Operand&
 
 // Those that mean the same for integers and for floats that hold integers.
 NodeId Numbers::ordering_builtin(std::string_view name, std::span<const NodeId> x) {
-  if (x.size() == 1 && (name == "floor" || name == "ceil" || name == "round" || name == "trunc" || name == "rint")) return x[0];
+  if (x.size() == 1 && (name == "floor" || name == "ceil" || name == "round" || name == "trunc" || name == "rint"))
+    return x[0];
   if (x.size() == 1 && (name == "abs" || name == "fabs")) {
     return graph_.binary(Op::maximum, x[0], graph_.binary(Op::subtract, Graph::kFalse, x[0]));
   }
@@ -196,7 +201,8 @@ NodeId Numbers::integer_builtin(std::string_view name, std::span<const NodeId> x
   if (name == "sub_sat") return saturate(graph_.binary(Op::subtract, x[0], x[1]), type);
   if (name == "abs_diff") return ordering_builtin("abs", std::array{graph_.binary(Op::subtract, x[0], x[1])});
   if (name == "hadd" || name == "rhadd") {
-    const NodeId sum = graph_.binary(Op::add, graph_.binary(Op::add, x[0], x[1]), name == "hadd" ? Graph::kFalse : Graph::kTrue);
+    const NodeId sum =
+        graph_.binary(Op::add, graph_.binary(Op::add, x[0], x[1]), name == "hadd" ? Graph::kFalse : Graph::kTrue);
     return graph_.binary(Op::shift_right, sum, Graph::kTrue);
   }
   return kNoNode;

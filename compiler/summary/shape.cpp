@@ -50,7 +50,8 @@ Shape shape_of(clang::QualType type, const clang::ASTContext& context) {
     shape.type = {static_cast<uint8_t>(context.getIntWidth(type)), type->isSignedIntegerOrEnumerationType()};
   } else if (type->isRealFloatingType() && context.getTypeSize(type) <= 64) {
     shape.kind = Shape::Kind::floating;
-    shape.type = {static_cast<uint8_t>(llvm::APFloat::semanticsPrecision(context.getFloatTypeSemantics(type)) + 1), true};
+    shape.type = {static_cast<uint8_t>(llvm::APFloat::semanticsPrecision(context.getFloatTypeSemantics(type)) + 1),
+                  true};
   } else {
     return {};
   }

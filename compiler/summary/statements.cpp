@@ -196,6 +196,7 @@ void Executor::execute_loop(const LoopParts& parts) {
   fence_ = outer_fence;
   loop->solve_for(std::exchange(state_, State::dead()));
   for (RecordedAccess& recorded : llvm::drop_begin(accesses_, first_access)) {
+    recorded.access.loop = first_access + 1;
     recorded.object = loop->inside(recorded.object);
     SummaryAccess::each_node(recorded.access, [&](NodeId& node) { node = loop->inside(node); });
   }

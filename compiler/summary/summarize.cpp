@@ -33,7 +33,8 @@ Executor::Executor(const Catalog& catalog, const clang::FunctionDecl& kernel)
 
 AccessSummary Executor::run() {
   std::vector<Operand> arguments;
-  for (const clang::ParmVarDecl* parameter : kernel_.parameters()) arguments.push_back({value_of_parameter(*parameter)});
+  for (const clang::ParmVarDecl* parameter : kernel_.parameters())
+    arguments.push_back({value_of_parameter(*parameter)});
   inline_call(kernel_, arguments);
   return pack(graph_, accesses_, objects_);
 }

@@ -25,8 +25,8 @@ struct Fault {
   FaultKind kind = FaultKind::out_of_bounds;
   uint32_t site = 0;
   ObjectRef object;
-  int64_t offset = 0;  // bytes from the object's pointer
-  uint64_t width = 0;  // 0 for an image, and for a forbidden access whose place depends on data
+  int64_t offset = 0;                    // bytes from the object's pointer
+  uint64_t width = 0;                    // 0 for an image, and for a forbidden access whose place depends on data
   std::array<int64_t, 3> coordinates{};  // for an image
   std::array<uint64_t, 3> work_item{};   // global id
   std::optional<uint64_t> count;         // how many work-items do it, when known
@@ -61,7 +61,9 @@ struct Footprint {
 struct ArgumentUse {
   Footprint read;
   Footprint written;
-  bool exclusive = false;  // no two work-items touch the same byte through this argument; see Prover::Options
+  Footprint read_first;           // reads that come before anything the launch can write there through this argument
+  bool first_reads_copy = false;  // some of those only move the bytes elsewhere, padding and all
+  bool exclusive = false;         // no two work-items touch the same byte through this argument; see Prover::Options
 };
 
 /// A call of an image built-in that the launch certainly makes.

@@ -10,16 +10,16 @@ constexpr uint32_t kMaxDepth = 120;
 
 constexpr Interval kAnything{-kWideLimit * 2, kWideLimit * 2};
 
-bool is_commutative(Op op) {
-  return op == Op::add || op == Op::multiply || (op >= Op::bit_and && op <= Op::maximum);
-}
+bool is_commutative(Op op) { return op == Op::add || op == Op::multiply || (op >= Op::bit_and && op <= Op::maximum); }
 
 /// Bounds the result of an operation before it is fitted.
 Interval range_of_result(Op op, Interval a, Interval b) {
   const bool natural = a.low >= 0 && b.low >= 0;
-  if (op == Op::bit_and && (a.low >= 0 || b.low >= 0)) return {0, natural ? std::min(a.high, b.high) : a.low >= 0 ? a.high : b.high};
+  if (op == Op::bit_and && (a.low >= 0 || b.low >= 0))
+    return {0, natural ? std::min(a.high, b.high) : a.low >= 0 ? a.high : b.high};
   if (op == Op::remainder && natural && b.low > 0) return {0, std::min(a.high, b.high - 1)};
-  const bool monotone = op <= Op::multiply || op == Op::shift_right || op >= Op::minimum || (op == Op::divide && b.low > 0);
+  const bool monotone =
+      op <= Op::multiply || op == Op::shift_right || op >= Op::minimum || (op == Op::divide && b.low > 0);
   if (!monotone) return kAnything;
   const auto [low, high] = std::minmax({*compute(op, a.low, b.low), *compute(op, a.low, b.high),
                                         *compute(op, a.high, b.low), *compute(op, a.high, b.high)});
@@ -29,9 +29,9 @@ Interval range_of_result(Op op, Interval a, Interval b) {
 }  // namespace
 
 size_t Graph::NodeHash::operator()(const Node& node) const {
-  const std::array<uint64_t, 3> words{uint64_t{node.operands[0]} << 32 | node.operands[1],
-                                      uint64_t{node.operands[2]} << 32 | node.index << 8 | static_cast<uint8_t>(node.op),
-                                      node.value};
+  const std::array<uint64_t, 3> words{
+      uint64_t{node.operands[0]} << 32 | node.operands[1],
+      uint64_t{node.operands[2]} << 32 | node.index << 8 | static_cast<uint8_t>(node.op), node.value};
   return std::hash<std::string_view>()({reinterpret_cast<const char*>(words.data()), sizeof words});
 }
 
@@ -111,7 +111,8 @@ std::optional<NodeId> Graph::operand_that_decides(Op op, NodeId a, NodeId b) {
       if (b == kTrue) return a;
       break;
     case Op::bit_and:
-      if (const auto mask = known(b); mask && (*mask & (*mask + 1)) == 0 && Interval{0, *mask}.contains(range(a))) return a;
+      if (const auto mask = known(b); mask && (*mask & (*mask + 1)) == 0 && Interval{0, *mask}.contains(range(a)))
+        return a;
       break;
     case Op::minimum:
     case Op::maximum:

@@ -62,7 +62,9 @@ class Graph {
 
   NodeId fresh(Op op, IntType type);
   NodeId intern(const Node& node, Interval range);
-  NodeId condition(Op op, NodeId a, NodeId b) { return intern({.op = op, .type = kBoolean, .operands = {a, b, kNoNode}}, {0, 1}); }
+  NodeId condition(Op op, NodeId a, NodeId b) {
+    return intern({.op = op, .type = kBoolean, .operands = {a, b, kNoNode}}, {0, 1});
+  }
   NodeId connect(Op op, NodeId a, NodeId b);
   std::optional<NodeId> operand_that_decides(Op op, NodeId a, NodeId b);
 

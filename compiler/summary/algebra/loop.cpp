@@ -27,7 +27,7 @@ void Loop::generalise(State& state, uint32_t variable, uint64_t offset, const Ch
   if (!change.lost && start.kind <= Scalar::Kind::pointer) {
     const bool is_pointer = start.kind == Scalar::Kind::pointer;
     Scalar current = start;
-    current.number = graph_.opaque(is_pointer ? kLong : start.type);
+    if (change.number) current.number = graph_.opaque(is_pointer ? kLong : start.type);
     if (is_pointer && change.object) current.object = graph_.opaque(kLong);
     carried_.push_back({variable, start, current, current});
     current.offset = 0;
@@ -50,18 +50,20 @@ bool Loop::learn_changes(const State& back_edge) {
       if (!lost && next->number == scalar.number && next->object == scalar.object) continue;
       const auto [entry, is_new] = changes_.try_emplace({variable, scalar.offset});
       Change& change = entry->second;
-      const bool moves = !lost && next->object != scalar.object;
-      learnt |= is_new || lost || (moves && !change.object);
-      change = {.object = change.object || moves, .lost = lost};
+      const Change seen{.number = change.number || lost || next->number != scalar.number,
+                        .object = change.object || (!lost && next->object != scalar.object),
+                        .lost = lost};
+      learnt |= is_new || lost || seen.number != change.number || seen.object != change.object;
+      change = seen;
     }
   }
   return learnt;
 }
 
-// Pointers that are swapped or chosen among each other point into one of the objects that any of them started in.
-NodeId Loop::any_object_of(const Carried& pointer) {
+// Values that are only swapped or chosen among each other stay within those that any of them started with.
+NodeId Loop::any_value_of(NodeId current) {
   std::set<NodeId> seen;
-  std::vector<NodeId> pending{pointer.current.object};
+  std::vector<NodeId> pending{current};
   NodeId any = kNoNode;
   while (!pending.empty()) {
     const NodeId node = pending.back();
@@ -72,9 +74,11 @@ NodeId Loop::any_object_of(const Carried& pointer) {
     } else if (graph_[node].op == Op::select) {
       pending.insert(pending.end(), {graph_[node].operands[1], graph_[node].operands[2]});
     } else {
-      const auto source = std::ranges::find_if(carried_, [&](const Carried& c) { return c.current.object == node; });
-      if (source == carried_.end()) return pointer.current.object;
-      pending.insert(pending.end(), {source->start.object, source->next.object});
+      const auto source = std::ranges::find_if(
+          carried_, [&](const Carried& c) { return c.current.object == node || c.current.number == node; });
+      if (source == carried_.end()) return current;
+      const auto part = source->current.object == node ? &Scalar::object : &Scalar::number;
+      pending.insert(pending.end(), {source->start.*part, source->next.*part});
     }
   }
   return any;
@@ -87,12 +91,17 @@ void Loop::solve_for(const State& back_edge) {
   std::vector<std::pair<NodeId, NodeId>> forms;
   for (const Carried& scalar : carried_) {
     const Recurrence recurrence{scalar.start.number, scalar.current.number, scalar.next.number};
-    forms.emplace_back(recurrence.current, solve(graph_, recurrence, round_));
-    if (scalar.current.object != scalar.start.object) forms.emplace_back(scalar.current.object, any_object_of(scalar));
+    if (recurrence.current != recurrence.start) {
+      const NodeId form = solve(graph_, recurrence, round_);
+      forms.emplace_back(recurrence.current, form == recurrence.current ? any_value_of(form) : form);
+    }
+    if (scalar.current.object != scalar.start.object)
+      forms.emplace_back(scalar.current.object, any_value_of(scalar.current.object));
   }
   for (const auto& [current, form] : forms) inside_.define(current, form);
 
-  const NodeId goes_on = back_edge.live() ? inside_(conjunction(graph_, back_edge.path(), outer_steps_ + 1)) : Graph::kFalse;
+  const NodeId goes_on =
+      back_edge.live() ? inside_(conjunction(graph_, back_edge.path(), outer_steps_ + 1)) : Graph::kFalse;
   const TripCount trips = count_trips(graph_, goes_on, round_);
   const NodeId replay = graph_.varies_since(goes_on, round_ + 1) ? graph_.opaque(kBoolean) : goes_on;
   const NodeId not_left_early = graph_.either(trips.exact, graph_.reached(round_, replay));

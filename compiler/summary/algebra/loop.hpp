@@ -9,6 +9,7 @@ namespace clvet::compiler {
 
 /// What one loop has been seen to change, by variable and offset.
 struct Change {
+  bool number = false;
   bool object = false;  // a pointer moves to another object
   bool lost = false;    // nothing is known of it after a round
 };
@@ -40,7 +41,7 @@ class Loop {
   };
 
   void generalise(State& state, uint32_t variable, uint64_t offset, const Change& change);
-  NodeId any_object_of(const Carried& pointer);
+  NodeId any_value_of(NodeId current);
 
   Graph& graph_;
   LoopChanges& changes_;

@@ -15,7 +15,8 @@ bool is_always_safe(const Graph& graph, const RecordedAccess& recorded, const Me
 }
 
 /// One access for each object that the pointer can point into.
-std::vector<SummaryAccess> resolve(Graph& graph, const RecordedAccess& recorded, const std::vector<MemoryObject>& objects) {
+std::vector<SummaryAccess> resolve(Graph& graph, const RecordedAccess& recorded,
+                                   const std::vector<MemoryObject>& objects) {
   std::vector<SummaryAccess> resolved;
   const ObjectChoices choices = choices_of(graph, recorded.object);
   NodeId is_unknown = choices.others ? Graph::kTrue : Graph::kFalse;
@@ -37,6 +38,7 @@ std::vector<SummaryAccess> resolve(Graph& graph, const RecordedAccess& recorded,
                       .object = access.object,
                       .reads = access.reads,
                       .writes = access.writes,
+                      .loop = access.loop,
                       .guard = graph.both(access.guard, is_unknown)});
   return resolved;
 }
@@ -85,7 +87,8 @@ ObjectChoices choices_of(const Graph& graph, NodeId object) {
   return choices;
 }
 
-AccessSummary pack(Graph& graph, const std::vector<RecordedAccess>& accesses, const std::vector<MemoryObject>& objects) {
+AccessSummary pack(Graph& graph, const std::vector<RecordedAccess>& accesses,
+                   const std::vector<MemoryObject>& objects) {
   AccessSummary summary{.failure = ""};
   std::set<std::tuple<uint32_t, Target, uint32_t, NodeId, NodeId, NodeId, std::array<NodeId, 3>, NodeId>> seen;
   for (const RecordedAccess& recorded : accesses) {

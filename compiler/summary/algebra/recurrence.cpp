@@ -72,6 +72,15 @@ class StepFinder {
   int allowance_ = kWalkAllowance;
 };
 
+/// Whether two rounds bring the variable back to where it was, as with `side = 1 - side`.
+bool is_toggle(const Graph& graph, const Recurrence& recurrence, NodeId round) {
+  const Node& n = graph[recurrence.next];
+  const auto [a, b, unused] = n.operands;
+  if ((n.op != Op::subtract && n.op != Op::bit_xor) || n.type != graph[recurrence.current].type) return false;
+  if (n.op == Op::bit_xor && a == recurrence.current) return !graph.varies_since(b, round);
+  return b == recurrence.current && !graph.varies_since(a, round);
+}
+
 /// For a variable that is multiplied or divided by a power of two in each round.
 std::optional<NodeId> solve_scaling(Graph& graph, const Recurrence& recurrence, NodeId round) {
   const IntType type = graph[recurrence.current].type;
@@ -80,7 +89,8 @@ std::optional<NodeId> solve_scaling(Graph& graph, const Recurrence& recurrence, 
   if (n.operands[0] != recurrence.current || n.operands[1] == kNoNode || n.type.bits < type.bits) return std::nullopt;
   if (!wraps_around(n) || n.op == Op::select) return std::nullopt;
 
-  const Wide operand = n.op == Op::add && n.operands[1] == recurrence.current ? 2 : graph.known(n.operands[1]).value_or(0);
+  const Wide operand =
+      n.op == Op::add && n.operands[1] == recurrence.current ? 2 : graph.known(n.operands[1]).value_or(0);
   const bool doubles = n.op == Op::add && n.operands[1] == recurrence.current;
   const bool shifts = n.op == Op::shift_left || n.op == Op::shift_right;
   if (operand <= 0 || !(shifts || doubles || n.op == Op::multiply || n.op == Op::divide)) return std::nullopt;
@@ -180,10 +190,13 @@ class TripCounter {
       const NodeId last = graph_.binary(Op::add, line.start, graph_.binary(Op::multiply, line.slope, count.limit));
       Interval allowed = range_of(line.type);
       if (allowed.contains(graph_.range(line.start))) {
-        if (graph_.range(line.slope).low < 0) count.exact = graph_.both(count.exact, graph_.at_most(graph_.constant(allowed.low), last));
-        if (graph_.range(line.slope).high > 0) count.exact = graph_.both(count.exact, graph_.at_most(last, graph_.constant(allowed.high)));
+        if (graph_.range(line.slope).low < 0)
+          count.exact = graph_.both(count.exact, graph_.at_most(graph_.constant(allowed.low), last));
+        if (graph_.range(line.slope).high > 0)
+          count.exact = graph_.both(count.exact, graph_.at_most(last, graph_.constant(allowed.high)));
       } else {
-        count.exact = graph_.both(count.exact, graph_.both(graph_.within(line.start, allowed), graph_.within(last, allowed)));
+        count.exact =
+            graph_.both(count.exact, graph_.both(graph_.within(line.start, allowed), graph_.within(last, allowed)));
       }
     }
     return TripCount{graph_.select(count.exact, count.limit, never_), count.exact};
@@ -232,6 +245,10 @@ NodeId solve(Graph& graph, const Recurrence& recurrence, NodeId round) {
   const IntType type = graph[current].type;
   if (next == current) return start;
   if (!graph.varies_since(next, round)) return graph.select(graph.equal(round, Graph::kFalse), start, next);
+  if (is_toggle(graph, recurrence, round)) {
+    const NodeId is_odd = graph.nonzero(graph.binary(Op::bit_and, round, Graph::kTrue));
+    return graph.select(is_odd, Substitution(graph, round).define(current, start)(next), start);
+  }
   if (type.bits < 8) return current;
   if (const std::optional<NodeId> step = StepFinder(graph, current, round).fixed_step(next)) {
     const bool checked = graph[next].overflow == Overflow::undefined && graph[next].type == type && type != kLong;
@@ -247,6 +264,8 @@ NodeId solve(Graph& graph, const Recurrence& recurrence, NodeId round) {
   return current;
 }
 
-TripCount count_trips(Graph& graph, NodeId goes_on, NodeId round) { return TripCounter(graph, round).count(goes_on, true); }
+TripCount count_trips(Graph& graph, NodeId goes_on, NodeId round) {
+  return TripCounter(graph, round).count(goes_on, true);
+}
 
 }  // namespace clvet::compiler

@@ -57,7 +57,9 @@ class State {
 
   uint32_t variable_count() const { return static_cast<uint32_t>(variables_.size()); }
   /// Null for a variable that is not in scope.
-  const Value* variable(uint32_t number) const { return number < variables_.size() ? variables_[number].get() : nullptr; }
+  const Value* variable(uint32_t number) const {
+    return number < variables_.size() ? variables_[number].get() : nullptr;
+  }
   void set_variable(uint32_t number, Value value);
   void end_variable(uint32_t number);
 

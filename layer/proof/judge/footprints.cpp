@@ -57,7 +57,13 @@ bool always_holds(Context& context, std::span<const Node> nodes, NodeId conditio
 
 void Footprints::begin(const Inputs& inputs) {
   inputs_ = &inputs;
-  tallies_.assign(inputs.arguments.size(), {Tally{}, Tally{.writes = true}});
+  tallies_.resize(inputs.arguments.size());
+  for (std::array<Tally, 3>& tallies : tallies_) {
+    for (Tally& tally : tallies) {
+      tally.members.clear();
+      tally = {.members = std::move(tally.members)};
+    }
+  }
 }
 
 Interval Footprints::extent_of(uint32_t parameter) const {
@@ -72,51 +78,65 @@ bool Footprints::is_better_witness(const SummaryAccess& access, const SummaryAcc
   return !than || (hangs_on_data(*than) && !hangs_on_data(access));
 }
 
+void Footprints::add_to(Tally& tally, const SummaryAccess& access, Interval offsets, Wide at_most) const {
+  const Interval known = tally.offsets;
+  if (offsets.low < known.low || (offsets.low == known.low && is_better_witness(access, tally.lowest)))
+    tally.lowest = &access;
+  if (offsets.high > known.high || (offsets.high == known.high && is_better_witness(access, tally.highest)))
+    tally.highest = &access;
+  tally.offsets = known.hull(offsets);
+  tally.at_most += std::min(at_most, offsets.high - offsets.low);
+  tally.dimensions |= plan_.sources_of_address(access).ids;
+  tally.copies |= access.only_copies || access.has_gaps;
+  tally.members.push_back(&access);
+}
+
 void Footprints::add(const SummaryAccess& access, Interval offsets, Wide at_most) {
   offsets = offsets.meet(extent_of(access.object));
   if (offsets.low >= offsets.high) return;
-  for (Tally& tally : tallies_[access.object]) {
-    if (!(tally.writes ? access.writes : access.reads)) continue;
-    if (offsets.low < tally.offsets.low || (offsets.low == tally.offsets.low && is_better_witness(access, tally.lowest))) {
-      tally.lowest = &access;
-    }
-    if (offsets.high > tally.offsets.high ||
-        (offsets.high == tally.offsets.high && is_better_witness(access, tally.highest))) {
-      tally.highest = &access;
-    }
-    tally.offsets = tally.offsets.hull(offsets);
-    tally.at_most += std::min(at_most, offsets.high - offsets.low);
-    tally.dimensions |= plan_.sources_of_address(access).ids;
+  std::array<Tally, 3>& tallies = tallies_[access.object];
+  if (access.reads) {
+    add_to(tallies[kReads], access, offsets, at_most);
+    const Interval rewritten = offsets.meet(tallies[kWrites].offsets);
+    if (rewritten.low >= rewritten.high && !plan_.reads_earlier_rounds(access))
+      add_to(tallies[kFirstReads], access, offsets, at_most);
   }
+  if (access.writes) add_to(tallies[kWrites], access, offsets, at_most);
 }
 
 void Footprints::add_anywhere(AddressSpace space, bool reads, bool writes) {
   for (uint32_t index = 0; index < tallies_.size(); ++index) {
     const Parameter& parameter = plan_.kernel.parameters[index];
     const bool is_image = parameter.kind == ParameterKind::image;
-    const bool reachable = is_image ? space == AddressSpace::global
-                                    : parameter.kind == ParameterKind::pointer && can_point_into(space, parameter.space);
-    if (!reachable) continue;
-    for (Tally& tally : tallies_[index]) {
-      const ImageAccess excluded = tally.writes ? ImageAccess::read_only : ImageAccess::write_only;
-      if (!(tally.writes ? writes : reads) || (is_image && parameter.access == excluded)) continue;
+    const bool reachable = is_image
+                               ? space == AddressSpace::global
+                               : parameter.kind == ParameterKind::pointer && can_point_into(space, parameter.space);
+    const auto widen = [&](Tally& tally) {
       tally.offsets = extent_of(index);
       tally.at_most = tally.offsets.high - tally.offsets.low;
-    }
+    };
+    if (reachable && reads && !(is_image && parameter.access == ImageAccess::write_only))
+      widen(tallies_[index][kReads]);
+    if (reachable && writes && !(is_image && parameter.access == ImageAccess::read_only))
+      widen(tallies_[index][kWrites]);
   }
 }
 
-void Footprints::confirm(const SummaryAccess& access) { tallies_[access.object][access.writes].confirmed = &access; }
+void Footprints::confirm(const SummaryAccess& access) {
+  for (Tally& tally : tallies_[access.object]) {
+    if (!tally.members.empty() && tally.members.back() == &access) tally.confirmed = &access;
+  }
+}
 
 std::vector<ArgumentUse> Footprints::finish() {
   std::vector<ArgumentUse> uses(tallies_.size());
   for (uint32_t index = 0; index < uses.size(); ++index) {
-    const auto& [reads, writes] = tallies_[index];
-    uses[index].read = conclude(index, reads);
-    const bool same = reads.offsets == writes.offsets && reads.lowest == writes.lowest &&
-                      reads.highest == writes.highest && reads.at_most == writes.at_most &&
-                      reads.dimensions == writes.dimensions && reads.lowest && uses[index].read.certainty < Certainty::all;
-    uses[index].written = same ? uses[index].read : conclude(index, writes);
+    const auto& [reads, writes, first_reads] = tallies_[index];
+    ArgumentUse& use = uses[index];
+    use.read = conclude(index, reads);
+    use.written = writes == reads ? use.read : conclude(index, writes);
+    use.read_first = first_reads == reads ? use.read : conclude(index, first_reads);
+    use.first_reads_copy = first_reads.copies;
   }
   return uses;
 }
@@ -125,9 +145,10 @@ Footprint Footprints::conclude(uint32_t parameter, const Tally& tally) {
   const Interval offsets = tally.offsets;
   if (offsets.low >= offsets.high) return {};
   const Wide before = inputs_->arguments[parameter].before;
-  Footprint footprint{.bytes = {static_cast<uint64_t>(offsets.low + before), static_cast<uint64_t>(offsets.high + before)},
-                      .at_most = static_cast<uint64_t>(std::min(tally.at_most, offsets.high - offsets.low)),
-                      .dimensions = tally.dimensions};
+  Footprint footprint{
+      .bytes = {static_cast<uint64_t>(offsets.low + before), static_cast<uint64_t>(offsets.high + before)},
+      .at_most = static_cast<uint64_t>(std::min(tally.at_most, offsets.high - offsets.low)),
+      .dimensions = tally.dimensions};
   if (tally.confirmed) {
     footprint.certainty = Certainty::some;
     footprint.site = tally.confirmed->site;
@@ -154,7 +175,8 @@ Certainty Footprints::certainty_of(const Tally& tally, Interval offsets) {
   }
 
   // An access whose place hangs on data is taken to stay inside its object; if it does not, that is the finding.
-  if (search_.run({Goal::Kind::reachable, lowest.guard}, kCasesForAFootprint) != Outcome::found) return Certainty::possible;
+  if (search_.run({Goal::Kind::reachable, lowest.guard}, kCasesForAFootprint) != Outcome::found)
+    return Certainty::possible;
   const std::optional<Wide> offset = search_.witness().value(lowest.offset);
   return !offset || (offsets.low <= *offset && *offset < offsets.high) ? Certainty::some : Certainty::possible;
 }
@@ -162,8 +184,7 @@ Certainty Footprints::certainty_of(const Tally& tally, Interval offsets) {
 // The ids and loop counters range over a box whose image has no gap, and the guard holds wherever that is wanted.
 bool Footprints::covers(const Tally& tally, Interval offsets) {
   const SummaryAccess& access = *tally.lowest;
-  if (plan_.sources[access.guard].data || plan_.sources_of_address(access).data) return false;
-  if (!walker_.enter(access.guard)) return false;
+  if (plan_.sources_of_address(access).data || !walker_.enter(access.guard)) return false;
   walker_.context().value(access.offset);
 
   Context& context = search_.spare_context();
@@ -186,9 +207,8 @@ Wide Footprints::joint_width(Context& context, const Tally& tally, const Linear&
   const SummaryAccess& first = *tally.lowest;
   std::array<Interval, kMostNeighbours> pieces;
   size_t count = 0;
-  for (const SummaryAccess* other : plan_.varying) {
-    if (other->guard != first.guard || other->target != first.target || other->object != first.object) continue;
-    if (other->has_gaps || !(tally.writes ? other->writes : other->reads)) continue;
+  for (const SummaryAccess* other : tally.members) {
+    if (other->guard != first.guard || other->has_gaps) continue;
     const Linear begin = context.value(other->offset) - offset;
     const Linear end = context.value(other->end) - offset;
     if (begin.is_constant() && end.is_constant()) pieces[count++] = {begin.constant(), end.constant()};

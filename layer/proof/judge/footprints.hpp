@@ -23,6 +23,8 @@ class Footprints {
   std::vector<ArgumentUse> finish();
 
  private:
+  enum Kind : uint8_t { kReads, kWrites, kFirstReads };
+
   struct Tally {
     Interval offsets{kWideLimit, -kWideLimit};
     Wide at_most = 0;
@@ -30,11 +32,16 @@ class Footprints {
     const SummaryAccess* lowest = nullptr;
     const SummaryAccess* highest = nullptr;
     const SummaryAccess* confirmed = nullptr;
-    bool writes = false;
+    bool copies = false;
+
+    std::vector<const SummaryAccess*> members;
+
+    friend bool operator==(const Tally&, const Tally&) = default;
   };
 
   Interval extent_of(uint32_t parameter) const;
   bool is_better_witness(const SummaryAccess& access, const SummaryAccess* than) const;
+  void add_to(Tally& tally, const SummaryAccess& access, Interval offsets, Wide at_most) const;
   Footprint conclude(uint32_t parameter, const Tally& tally);
   Footprint::Certainty certainty_of(const Tally& tally, Interval offsets);
   bool covers(const Tally& tally, Interval offsets);
@@ -44,7 +51,7 @@ class Footprints {
   Walker& walker_;
   Search& search_;
   const Inputs* inputs_ = nullptr;
-  std::vector<std::array<Tally, 2>> tallies_;  // by parameter: reads, then writes
+  std::vector<std::array<Tally, 3>> tallies_;  // by parameter and kind
 };
 
 }  // namespace clvet::proof

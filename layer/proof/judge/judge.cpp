@@ -62,7 +62,8 @@ Verdict Judge::judge(const Inputs& inputs) {
 
 void Judge::give_up() {
   verdict_.unproven_sites = plan_.kernel.sites;
-  for (const AddressSpace space : {AddressSpace::global, AddressSpace::local}) footprints_.add_anywhere(space, true, true);
+  for (const AddressSpace space : {AddressSpace::global, AddressSpace::local})
+    footprints_.add_anywhere(space, true, true);
   footprints_.add_anywhere(AddressSpace::constant, true, false);
 }
 
@@ -237,7 +238,9 @@ Fault* Judge::refute(const SummaryAccess& access, FaultKind kind, std::span<cons
   }
   const bool was_unproven = is_unproven(access.site);
   for (const Goal& goal : goals) {
-    int cases = goal.node == kNoNode ? kCasesForReachability : plan_.sources[goal.node].data ? kCasesWithData : kCasesPerGoal;
+    int cases = goal.node == kNoNode            ? kCasesForReachability
+                : plan_.sources[goal.node].data ? kCasesWithData
+                                                : kCasesPerGoal;
     if (was_unproven) cases = kCasesOnceUnproven;
     const Outcome outcome = search_.run(goal, cases);
     if (outcome == Outcome::impossible) continue;

@@ -65,7 +65,8 @@ void Ownership::add(Context& context, const SummaryAccess& access) {
   const Layout layout = layout_of(context, access);
   Layout& joint = layouts_.try_emplace({access.target, access.object}, layout).first->second;
   joint.within = joint.within.hull(layout.within);
-  joint.exclusive &= layout.exclusive && layout.slot == joint.slot && joint.within.high - joint.within.low <= joint.pitch;
+  joint.exclusive &=
+      layout.exclusive && layout.slot == joint.slot && joint.within.high - joint.within.low <= joint.pitch;
 }
 
 void Ownership::finish(Verdict& verdict) const {

@@ -176,7 +176,7 @@ Linear Context::form_of(Atom atom) const {
 }
 
 // A node keeps its atom when it is reconsidered, so that what was assumed about it stays in force.
-Linear Context::atom_for(NodeId node, Interval range, uint32_t Memo::*slot) {
+Linear Context::atom_for(NodeId node, Interval range, uint32_t Memo::* slot) {
   if (!range_of(kUnbounded).contains(range)) return Linear::invalid();
   if (const uint32_t atom = memos_[node].*slot; atom != kAbsent) {
     region_.require_within(Linear::of(atom), range);

@@ -125,7 +125,7 @@ class Context {
   Linear evaluate(NodeId node);
   Linear leaf(NodeId node);
   Linear form_of(Atom atom) const;
-  Linear atom_for(NodeId node, Interval range, uint32_t Memo::*slot = &Memo::atom);
+  Linear atom_for(NodeId node, Interval range, uint32_t Memo::* slot = &Memo::atom);
   void suggest(NodeId node, const Linear& form);
 
   // geometry.cpp

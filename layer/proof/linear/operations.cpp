@@ -128,7 +128,8 @@ Linear Context::divide_by_unknown(NodeId node, const Linear& a, const Linear& b)
   if (y.low <= 0 || y.empty()) return Linear::invalid();
   if (y.single()) return divide(node, a, y.low);
   if (nodes_[node].op == Op::divide) {
-    const Linear quotient = atom_for(node, {x.low / (x.low < 0 ? y.low : y.high), x.high / (x.high < 0 ? y.high : y.low)});
+    const Linear quotient =
+        atom_for(node, {x.low / (x.low < 0 ? y.low : y.high), x.high / (x.high < 0 ? y.high : y.low)});
     if (x.low >= 0) region_.require(quotient * y.low - a);
     return quotient;
   }

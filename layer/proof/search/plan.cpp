@@ -28,6 +28,29 @@ Sources sources_of_leaf(const Node& leaf) {
   }
 }
 
+// A write that only ever follows a read of the same place leaves that read the first.
+std::vector<bool> find_reads_after_own_writes(std::span<const SummaryAccess> accesses, std::span<const Node> nodes) {
+  using Target = SummaryAccess::Target;
+  const auto follows = [&](const SummaryAccess& write, const SummaryAccess& read) {
+    NodeId guard = write.guard;
+    while (guard != read.guard && nodes[guard].op == Op::both) guard = nodes[guard].operands[0];
+    return guard == read.guard && write.offset == read.offset && write.end == read.end;
+  };
+  std::vector<bool> found(accesses.size());
+  std::vector<const SummaryAccess*> later_writes;
+  for (size_t i = accesses.size(); i-- > 0;) {
+    const SummaryAccess& access = accesses[i];
+    if (!later_writes.empty() && later_writes.back()->loop != access.loop) later_writes.clear();
+    if (access.loop == 0 || access.target == Target::variable) continue;
+    found[i] =
+        access.reads && std::ranges::any_of(later_writes, [&](const SummaryAccess* write) {
+          return write->target == Target::unknown || (write->object == access.object && !follows(*write, access));
+        });
+    if (access.writes) later_writes.push_back(&access);
+  }
+  return found;
+}
+
 }  // namespace
 
 Sources& Sources::operator|=(const Sources& other) {
@@ -41,6 +64,7 @@ Sources& Sources::operator|=(const Sources& other) {
 
 Plan::Plan(const ProgramInfo& program, const KernelInfo& kernel)
     : program(program), kernel(kernel), nodes(kernel.summary.nodes) {
+  after_own_writes = find_reads_after_own_writes(kernel.summary.accesses, nodes);
   sources.reserve(nodes.size());
   for (const Node& node : nodes) {
     if (node.op >= Op::argument && node.op <= Op::image_extent) argument_leaves.push_back(sources.size());

@@ -23,6 +23,10 @@ struct Plan {
   Plan(const ProgramInfo& program, const KernelInfo& kernel);
 
   Sources sources_of_address(const SummaryAccess& access) const;
+  /// Whether an earlier round of a loop may have written what this access reads.
+  bool reads_earlier_rounds(const SummaryAccess& access) const {
+    return after_own_writes[&access - kernel.summary.accesses.data()];
+  }
   /// Whether `part` is `whole` or one of the nodes it is computed from.
   bool feeds(NodeId part, NodeId whole) const;
 
@@ -30,6 +34,7 @@ struct Plan {
   const KernelInfo& kernel;
   std::span<const Node> nodes;
   std::vector<Sources> sources;         // by node
+  std::vector<bool> after_own_writes;   // by access
   std::vector<NodeId> argument_leaves;  // the nodes whose values come from arguments
   unsigned grouped = 0;                 // as for Context::begin
 

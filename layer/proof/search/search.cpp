@@ -181,7 +181,8 @@ std::optional<uint64_t> Search::count(std::span<const Goal> goals) {
   std::array<Interval, 3> box;
   box.fill({kWideLimit, -kWideLimit});
   for (const Goal& goal : goals) {
-    if (plan_.sources[goal.guard].rounds || (goal.node != kNoNode && plan_.sources[goal.node].rounds)) return std::nullopt;
+    if (plan_.sources[goal.guard].rounds || (goal.node != kNoNode && plan_.sources[goal.node].rounds))
+      return std::nullopt;
     context_.begin(*inputs_, plan_.grouped);
     context_.assume(goal.guard);
     impose(context_, goal);

@@ -52,6 +52,7 @@ const Idiom kIdioms[] = {
     {"Scan", 64,
      "int step = 1; for (int d = 32; d > 0; d >>= 1) { if (lane < d) a[step * (2 * lane + 2) - 1] = 0; step *= 2; }"
      "for (int d = 1; d < 64; d *= 2) { step >>= 1; if (lane < d) a[step * (2 * lane + 2) - 1] = 0; }"},
+    {"Toggle", 64, "for (int j = 0, side = 0; j < n; j++) { a[side * 32 + lane] = 0; side = 1 - side; }"},
     {"Switch", 8, "switch (lane) { case 0: case 1: a[1] = 0; break; case 7: a[lane] = 0; default: a[0] = 0; }"},
     {"ForwardGoto", 100, "if (i >= n) goto done; a[i] = 0; done: a[0] = 0;"},
     {"Vectors", 131, "int2 at = (int2)(i, 1) + 3; a[at.yx.y] = 0;"},

@@ -67,7 +67,8 @@ RandomKernel::Expression RandomKernel::combine(const std::string& op, const Expr
   const Type type = compares ? Type::int_ : common;
   const Expression a = cast(left, common);
   const Expression b = cast(right, common);
-  const std::string text = op[0] == 'm' ? op + "(" + a.text + ", " + b.text + ")" : "(" + left.text + " " + op + " " + right.text + ")";
+  const std::string text =
+      op[0] == 'm' ? op + "(" + a.text + ", " + b.text + ")" : "(" + left.text + " " + op + " " + right.text + ")";
   return {text, type, [op, common, type, x = a.value, y = b.value](Machine& m) {
             const bool is_signed = common == Type::int_ || common == Type::long_;
             return fit(apply_operator(op, x(m), y(m), is_signed, common >= Type::long_ ? 64 : 32), type);
@@ -107,7 +108,7 @@ RandomKernel::Expression RandomKernel::choice(int depth) {
 }
 
 RandomKernel::Expression RandomKernel::expression(int depth) {
-  static const std::vector<std::string> kOperators{"+", "+", "+", "+", "-", "-", "*", "*", "/",
+  static const std::vector<std::string> kOperators{"+", "+", "+", "+", "-",  "-",  "*",   "*",  "/",
                                                    "%", "&", "|", "^", "<<", ">>", "min", "max"};
   const int kind = pick(12);
   if (depth <= 0 || kind < 2) return leaf();
@@ -217,8 +218,9 @@ RandomKernel::Statement RandomKernel::leave(bool in_loop) {
 }
 
 RandomKernel::Statement RandomKernel::loop(int depth) {
-  static const std::vector<std::array<std::string, 2>> kShapes{{"<", "+"},  {"<", "+"},  {"<", "+"}, {"<=", "+"}, {">", "-"},
-                                                               {">=", "-"}, {"!=", "+"}, {"<", "*"}, {">", "/"},  {">", ">>"}};
+  static const std::vector<std::array<std::string, 2>> kShapes{{"<", "+"}, {"<", "+"},  {"<", "+"},  {"<=", "+"},
+                                                               {">", "-"}, {">=", "-"}, {"!=", "+"}, {"<", "*"},
+                                                               {">", "/"}, {">", ">>"}};
   const auto& [comparison, op] = kShapes[pick(kShapes.size())];
   const Expression bound = op == "+" || op == "*" ? expression(pick(2)) : literal(pick(2));
   Expression amount = literal(op == "*" || op == "/" ? 2 : 1 + pick(5) / 3);

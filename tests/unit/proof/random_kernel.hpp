@@ -22,7 +22,7 @@ struct Machine {
   };
 
   std::array<uint64_t, 2> global_id{}, local_id{}, group_id{}, global_size{}, local_size{};
-  std::vector<int32_t> data;  // a power of two long
+  std::vector<int32_t> data;                                  // a power of two long
   std::vector<int64_t> variables = std::vector<int64_t>(64);  // `n`, `m`, and then the kernel's own
   std::vector<Access> accesses;
   int fuel = 2000;  // rounds of loops left; the run is void below 0

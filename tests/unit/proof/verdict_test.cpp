@@ -43,6 +43,17 @@ TEST(Footprints, FollowAFloatThatIsComparedWithZero) {
   EXPECT_EQ(TestLaunch({1}).ints(1).value(0.5F).prove(program).uses[0].read.certainty, Certainty::all);
 }
 
+TEST(Footprints, TellWhatIsReadBeforeItIsWritten) {
+  const auto first = [](const std::string& body) { return verdict_of(body).uses[0].read_first.bytes; };
+  EXPECT_EQ(first("a[i] += 1;"), (ByteRange{0, 256}));
+  EXPECT_EQ(first("if (n == 0) a[i] = 0; else a[i] = a[i] * n;"), (ByteRange{0, 256}));
+  EXPECT_EQ(first("for (; i < 2 * n; i += 64) a[i] = a[i] + 1;"), (ByteRange{0, 400}));
+  EXPECT_EQ(first("a[i] = 0; a[i] += 1;"), ByteRange{});
+  EXPECT_EQ(first("for (int j = 0; j < n; j++) a[j + 1] = a[j] + 1;"), ByteRange{});
+  EXPECT_TRUE(verdict_of("data[i] = a[i];").uses[0].first_reads_copy);
+  EXPECT_FALSE(verdict_of("data[i] = a[i] + 1;").uses[0].first_reads_copy);
+}
+
 TEST(Ownership, NeedsAPlaceForEachWorkItem) {
   EXPECT_TRUE(verdict_of("a[2 * i] += a[2 * i + 1];").uses[0].exclusive);
   EXPECT_TRUE(verdict_of("for (; i < 10 * n; i += get_global_size(0)) a[i]++;").uses[0].exclusive);
@@ -54,7 +65,11 @@ TEST(Ownership, NeedsAPlaceForEachWorkItem) {
 TEST(Alignment, FollowsTheOffsetAndThePointer) {
   const auto program = kernel_with("((global int4*)(a + n))[i] = 0;");
   const auto with = [&](uint64_t misalignment, int n) {
-    return TestLaunch({4}).pointer({.size = 256, .alignment = 128, .misalignment = misalignment}).ints(1).value(n).prove(program);
+    return TestLaunch({4})
+        .pointer({.size = 256, .alignment = 128, .misalignment = misalignment})
+        .ints(1)
+        .value(n)
+        .prove(program);
   };
   EXPECT_EQ(outcome(with(0, 4)), "proven");
   EXPECT_EQ(outcome(with(12, 1)), "proven");
@@ -65,7 +80,11 @@ TEST(Alignment, FollowsTheOffsetAndThePointer) {
 TEST(AccessFlags, MatterOnlyWhereTheAccessIsReached) {
   const auto program = kernel_with("if (n) a[0] = data[0];");
   const auto with = [&](int n) {
-    return TestLaunch({4}).pointer({.size = 4, .may_write = false}).pointer({.size = 4, .may_read = false}).value(n).prove(program);
+    return TestLaunch({4})
+        .pointer({.size = 4, .may_write = false})
+        .pointer({.size = 4, .may_read = false})
+        .value(n)
+        .prove(program);
   };
   EXPECT_EQ(outcome(with(0)), "proven");
   const Verdict verdict = with(1);

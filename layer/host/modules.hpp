@@ -1,0 +1,29 @@
+// The program and its libraries, as the dynamic linker has loaded them.
+#pragma once
+
+#include <link.h>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "layer/host/blocks.hpp"
+
+namespace clvet::host {
+
+struct Module {
+  std::string path() const;
+
+  uintptr_t bias = 0;
+  const char* name = "";  // empty for the program
+  std::span<const ElfW(Phdr)> segments;
+};
+
+std::optional<Module> find_module(uintptr_t address);
+
+/// The variable at this address. A module's symbol table is read when an address first falls into it.
+std::optional<Block> find_global(uintptr_t address);
+std::string name_of_global(uintptr_t address);
+
+}  // namespace clvet::host

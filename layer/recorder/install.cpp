@@ -1,0 +1,32 @@
+#include "layer/recorder/file.hpp"
+#include "layer/recorder/notes.hpp"
+#include "layer/recorder/recorder.hpp"
+#include "layer/state/events.hpp"
+#include "layer/support/observers.hpp"
+
+namespace clvet::recorder {
+
+Recording current_recording() {
+  return file != nullptr ? parse_recording({reinterpret_cast<const char*>(file), sizeof(File)}) : Recording{};
+}
+
+void record_death(int signal, uint64_t address) {
+  if (file == nullptr) return;
+  file->header.fault_address = address;
+  file->header.signal_thread = this_thread.number;
+  file->header.signal = signal;
+}
+
+void install() {
+  open_file();
+  observe<Forked>([](Forked&) {
+    open_file();
+    forget_notes();
+  });
+  observe<Exiting>([](Exiting&) { remove_file(); });
+  observe_calls();
+  observe_commands();
+  observe_objects();
+}
+
+}  // namespace clvet::recorder

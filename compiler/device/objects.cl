@@ -49,6 +49,7 @@ typedef struct {
   ulong item;
   uint reported[__CLV_SLOTS / 32 + 1];  // a bit for each slot, so that work-items are counted and not accesses
   __clv_object returned;
+  uint met_non_finite;
 #if __CLV_LOOKUP
   __private __clv_object* known;
   __global const ulong* allocations;
@@ -148,6 +149,7 @@ __CLV_INLINE void __clv_begin(__CLV_CONTEXT, __global uint* report) {
   ulong y = get_global_id(1) - get_global_offset(1);
   ulong z = get_global_id(2) - get_global_offset(2);
   __clv->report = report;
+  __clv->met_non_finite = false;
   for (uint i = 0; i <= __CLV_SLOTS / 32; i++) __clv->reported[i] = 0;
   __clv->item = (z * get_global_size(1) + y) * get_global_size(0) + x;
 }

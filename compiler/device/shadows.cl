@@ -42,11 +42,6 @@ __CLV_INLINE void __clv_begin_shadows(__CLV_CONTEXT, uint item_bits) {
   __clv->group_first = (uint)__clv->group * __clv->group_size;
   __clv->item_bits = item_bits;
   __clv->clock[0] = __clv->clock[1] = 1UL << item_bits | (__clv->group_first + lane);
-  if (__clv->item == 0) {
-    __clv->report[__CLV_LOCAL_SIZE_WORD] = __clv_full_size(0);
-    __clv->report[__CLV_LOCAL_SIZE_WORD + 1] = __clv_full_size(1);
-    __clv->report[__CLV_LOCAL_SIZE_WORD + 2] = __clv_full_size(2);
-  }
 }
 
 // `copy` is 0 for global memory. Of local memory every group has a copy, and so it has of the shadows.
@@ -131,22 +126,26 @@ __CLV_INLINE ulong __clv_rival_of_write(volatile __global ulong* stamps, volatil
 }
 
 __CLV_COLD void __clv_report_race(__global uint* report, ulong item, uint object, ulong offset, ulong stamp, ulong rival,
-                                  bool both_write) {
+                                  bool both_write, ulong local_size) {
   bool same = both_write && !__clv_is_atomic(stamp | rival) && __clv_hash_in(stamp) == __clv_hash_in(rival);
   uint slot = (uint)(stamp >> __CLV_STAMP_SLOT_SHIFT) - 1;
+  report[__CLV_LOCAL_SIZE_WORD] = local_size & 0xffff;
+  report[__CLV_LOCAL_SIZE_WORD + 1] = local_size >> 16 & 0xffff;
+  report[__CLV_LOCAL_SIZE_WORD + 2] = local_size >> 32;
   __clv_note(report, slot, same ? __CLV_KIND_SAME_VALUE_RACE : __CLV_KIND_RACE, object, item, offset, rival);
 }
 
 // The hash of a read is 0, and that of a write never is.
 __CLV_OUTLINE void __clv_stamp_granules(__global uint* report, ulong item, uint object, ulong offset, __global ulong* stamps,
                                         __global uint* readers, uint count, ulong stamp, ulong clock, uint group_first,
-                                        uint group_size, uint item_bits) {
+                                        uint group_size, uint item_bits, ulong local_size) {
   __clv_actor me = {clock, group_first, group_size, item_bits};
   bool writes = __clv_hash_in(stamp) != 0;
   for (uint i = 0; i < count; i++) {
     ulong rival = writes ? __clv_rival_of_write(stamps + 2 * i, readers + i, stamp, me)
                          : __clv_rival_of_read(stamps + 2 * i, readers + i, stamp, me);
-    if (__clv_unlikely(rival != 0)) __clv_report_race(report, item, object, offset, stamp, rival, writes && __clv_hash_in(rival) != 0);
+    if (__clv_likely(rival == 0)) continue;
+    __clv_report_race(report, item, object, offset, stamp, rival, writes && __clv_hash_in(rival) != 0, local_size);
   }
 }
 
@@ -163,7 +162,8 @@ __CLV_INLINE void __clv_track(__CLV_CONTEXT, uint slot, __clv_object object, ulo
   if ((how & __CLV_ATOMIC) != 0) stamp |= 1UL << __CLV_STAMP_ATOMIC_SHIFT;
   if ((how & __CLV_WRITE) != 0) stamp |= (ulong)(hash % 251 + 1) << __CLV_STAMP_HASH_SHIFT;
   __clv_stamp_granules(__clv->report, __clv->item, __clv_number(object), offset, object.stamps + 2 * first,
-                       object.readers + first, count, stamp, clock, __clv->group_first, __clv->group_size, __clv->item_bits);
+                       object.readers + first, count, stamp, clock, __clv->group_first, __clv->group_size, __clv->item_bits,
+                       __clv_full_size(0) | (ulong)__clv_full_size(1) << 16 | (ulong)__clv_full_size(2) << 32);
 }
 
 __CLV_INLINE uint __clv_hash(const __private uchar* value, uint width) {

@@ -171,8 +171,7 @@ std::string FunctionRewriter::follow_read(const Target& target, const std::strin
     if (plan_.source.tracks_written) code += fmt::format("__clv_check_written({}, {}); ", place, consumed);
     if (plan_.tracks_copies) code += fmt::format("__clv_touch({}, false); ", place);
   }
-  const bool is_input = site.space != AddressSpace::local;
-  return is_input ? code + check_finite(target, value, "__CLV_KIND_NON_FINITE_LOAD") : code;
+  return code + check_finite(target, value, false);
 }
 
 std::string FunctionRewriter::follow_write(const Target& target, const std::string& value) const {
@@ -195,15 +194,15 @@ std::string FunctionRewriter::follow_write(const Target& target, const std::stri
     if (plan_.source.tracks_written) code += fmt::format("__clv_mark_written({}); ", place);
     if (plan_.tracks_copies) code += fmt::format("__clv_touch(__clv, {}, {}, true); ", target.slot, place);
   }
-  return code + check_finite(target, value, "__CLV_KIND_NON_FINITE_STORE");
+  return code + check_finite(target, value, true);
 }
 
-std::string FunctionRewriter::check_finite(const Target& target, const std::string& value, const char* kind) const {
+std::string FunctionRewriter::check_finite(const Target& target, const std::string& value, bool stores) const {
   const AccessSite& site = plan_.site(target.site);
   if (!plan_.request.deep.non_finite || value.empty() || site.type.number != NumberKind::floating) return "";
   const uint64_t bytes = target.lanes.empty() ? bytes_in_use(*plan_.catalog.site(target.site).expression, site)
                                               : target.lanes.size() * site.type.lane_size;
-  return fmt::format("__clv_check_finite(__clv, {}, {}, {}, {}, (__private uchar*)&{}, {}, {}); ", target.slot, kind,
+  return fmt::format("__clv_check_finite(__clv, {}, {}, {}, {}, (__private uchar*)&{}, {}, {}); ", target.slot, stores,
                      target.object, target.address, value, bytes, site.type.lane_size);
 }
 

@@ -84,7 +84,7 @@ class FunctionRewriter {
   std::string store(const Target& target, const std::string& ok, const std::string& value);
   std::string follow_read(const Target& target, const std::string& value, bool consumed) const;
   std::string follow_write(const Target& target, const std::string& value) const;
-  std::string check_finite(const Target& target, const std::string& value, const char* kind) const;
+  std::string check_finite(const Target& target, const std::string& value, bool stores) const;
   bool needs_parts(const AccessSite& site) const;
   bool is_consumed(const clang::Expr& value) const;
   bool may_write_memory(const clang::Expr& expression) const;

@@ -50,7 +50,7 @@ std::string report_macros() {
          define("KIND_COPY_ARGUMENTS_DIFFER", Kind::copy_arguments_differ) +
          define("KIND_DIVISION_BY_ZERO", Kind::division_by_zero) +
          define("KIND_NON_FINITE_STORE", Kind::non_finite_store) +
-         define("KIND_NON_FINITE_LOAD", Kind::non_finite_load) +
+
          define("KIND_TOO_MANY_BARRIERS", Kind::too_many_barriers);
 }
 
@@ -129,8 +129,8 @@ std::string hidden_parameters(const TwinPlan& plan) {
 }
 
 std::string kernel_prologue(const TwinPlan& plan) {
-  std::string code =
-      "__clv_context __clv_state;\n__CLV_CONTEXT = &__clv_state;\n__clv_begin(__clv, __clv_report_buffer);\n";
+  std::string code = "__clv_context __clv_state;\n__CLV_CONTEXT = &__clv_state;\n";
+  code += fmt::format("__clv_begin(__clv, __clv_report_buffer + {});\n", word(abi::kReportOffset));
   if (plan.source.looks_up_pointers) {
     code += "__clv_object __clv_known[__CLV_OBJECTS + 1];\n";
     code += fmt::format(

@@ -105,14 +105,14 @@ void TwinPlan::survey_variable(const clang::VarDecl& variable, const clang::Func
 void TwinPlan::plan_deep_checks() {
   const DeepChecks& wanted = request.deep;
   // Whatever an opaque operation writes would be taken for unwritten.
-  source.tracks_written = wanted.uninitialized && source.gaps.empty();
+  source.tracks_written = wanted.uninitialized && !source.has_unchecked_accesses;
   source.tracks_races = wanted.races;
   if (wanted.races && has_sub_group_barriers_) {
     source.tracks_races = false;
-    source.gaps.emplace_back("races, because it has sub-group barriers");
+    source.gaps.push_back({"the sharing of memory", "it has sub-group barriers"});
   } else if (wanted.races && info.sites.size() > twin_abi::kMostRaceSlots / 2) {
     source.tracks_races = false;
-    source.gaps.push_back(fmt::format("races, because it has {} accesses", info.sites.size()));
+    source.gaps.push_back({"the sharing of memory", "it has more accesses than the shadows can number"});
   }
   source.has_shadows = source.tracks_races || source.tracks_written;
   if (source.tracks_races) on_atomics_.emplace(Dependence::On::atomic_result, catalog, functions);
@@ -128,7 +128,7 @@ void TwinPlan::plan_deep_checks() {
   tracks_copies = follows_copies && can_vote;
   if (tracks_copies) events = plan_events(functions);
   if (follows_copies && !tracks_copies) source.tracks_written = false;
-  if (!can_vote) source.gaps.emplace_back("barrier divergence, because a barrier is in a place where no vote can go");
+  if (!can_vote) source.gaps.push_back({"the use of barriers", "one stands where work-items cannot be compared"});
   source.watches_execution = votes() || wanted.non_finite;
 }
 
@@ -206,7 +206,9 @@ std::string TwinPlan::name_of(const clang::FunctionDecl* definition) const {
 }
 
 void TwinPlan::add_gap(const std::string& what, const clang::Stmt& place, const clang::ASTContext& context) {
-  const std::string gap = fmt::format("{} on line {}", what, describe_span(place.getSourceRange(), context).line);
+  const TwinGap gap{fmt::format("{} on line {}", what, describe_span(place.getSourceRange(), context).line),
+                    "a twin cannot tell what memory it touches"};
+  source.has_unchecked_accesses = true;
   if (!llvm::is_contained(source.gaps, gap)) source.gaps.push_back(gap);
 }
 

@@ -27,8 +27,7 @@ enum class Kind : uint32_t {
   copy_range_touched,  // first: offset; second: the copy's slot
   copy_arguments_differ,
   division_by_zero,
-  non_finite_store,  // first: offset
-  non_finite_load,
+  non_finite_store,   // first: offset
   too_many_barriers,  // the stamps' barrier count is used up
 };
 inline constexpr uint32_t kKinds = 16;
@@ -38,7 +37,7 @@ inline constexpr uint32_t kFunctionEnd = 0xffffff;
 struct Header {
   uint32_t first_records;   // a channel's first arrival always finds room, among the first kFirstRecords
   uint32_t better_records;  // later arrivals write one only if no lower work-item has reported
-  uint32_t local_size[3];   // written by twins with shadows
+  uint32_t local_size[3];   // written with a race
   uint32_t padding[3];
 };
 struct Channel {
@@ -72,6 +71,7 @@ inline constexpr uint32_t kUndeclared = 1U << 26;
 inline constexpr uint32_t kSpaceShift = 28;
 
 enum LaunchWord : uint32_t {
+  kReportOffset,  // in 32-bit words: launches share a report buffer
   kAllocationCount,
   kAnyAddressIsValid,  // the device shares all of the host's memory
   kItemBits,           // of a stamp's clock, those that number the work-item

@@ -39,10 +39,13 @@ class Report {
 
   /// In the order of the slots.
   const std::vector<Observation>& observations() const { return observations_; }
+  /// Whether the twin wrote nothing at all, so that the buffer can be used again.
+  bool is_blank() const { return is_blank_; }
   Rival rival_in(const Observation& race) const;
 
  private:
   proof::NDRange range_;
+  bool is_blank_ = false;
   std::array<uint64_t, 3> local_size_{1, 1, 1};
   std::vector<Observation> observations_;
 };

@@ -1,0 +1,40 @@
+#include "checks/device/wording.hpp"
+
+namespace clvet::checks::barrier_divergence {
+namespace {
+
+std::string place_text(const twin::Observed& seen, uint64_t place) {
+  if (place >= seen.twin.slots.size()) return "has returned";
+  const TwinSlot& slot = seen.twin.slots[place];
+  return fmt::format("waits in {} on line {}", slot.callee, slot.span.line);
+}
+
+void on_observed(const twin::Observed& seen, const State&, Findings& out) {
+  if (seen.what.kind != twin_abi::Kind::divergence) return;
+  const uint64_t leaders = seen.what.first;
+  const uint64_t others = seen.what.second;
+  Finding& finding = out.add("in kernel '{}', only some work-items of a group reach {}", *seen.launch.kernel->name,
+                             seen.slot().callee);
+  device::locate(finding, seen, seen.slot().span, "not reached by the whole group");
+  if (leaders != seen.what.slot && leaders < seen.twin.slots.size()) {
+    device::locate(finding, seen, seen.twin.slots[leaders].span, "the others wait here");
+  }
+  finding
+      .detail("{} {}, while the first work-item of its group {}",
+              device::work_item_text(seen.what.work_item, seen.launch), place_text(seen, others),
+              place_text(seen, leaders))
+      .detail("clvet made the group leave the function; without clvet it may hang or compute wrong results")
+      .rule("a barrier or a work-group function must be reached by all work-items of a group, or by none");
+  if (leaders == twin_abi::kFunctionEnd || others == twin_abi::kFunctionEnd) {
+    finding.advise(
+        "keep spare work-items running: guard their memory accesses with 'if', and leave the barrier outside it");
+  } else {
+    finding.advise("move the barrier out of the branch, or make the loop's trip count the same for the whole group");
+  }
+}
+
+}  // namespace
+
+void listen(Listener& listener) { listener.on(on_observed); }
+
+}  // namespace clvet::checks::barrier_divergence

@@ -1,0 +1,61 @@
+#include "checks/device/wording.hpp"
+
+namespace clvet::checks::device {
+
+std::string work_item_text(const twin::WorkItem& id, const twin::PastLaunch& launch) {
+  if (launch.range.dimensions == 1) return fmt::format("work-item {}", id[0]);
+  return fmt::format("work-item ({})", fmt::join(id.begin(), id.begin() + launch.range.dimensions, ", "));
+}
+
+std::string work_items_text(const twin::Observed& seen) {
+  const std::string lowest = work_item_text(seen.what.work_item, seen.launch);
+  return seen.what.work_items > 1 ? fmt::format("{}, the lowest of {}", lowest, seen.what.work_items) : lowest;
+}
+
+std::string object_name(const twin::Observed& seen) {
+  const ObjectRef object = seen.object();
+  if (object.kind == ObjectRef::Kind::parameter) return "'" + seen.launch.info().parameters[object.index].name + "'";
+  if (object.kind == ObjectRef::Kind::variable)
+    return "'" + seen.launch.program_info().variables[object.index].name + "'";
+  return "memory";
+}
+
+int64_t offset_in_object(const twin::Observed& seen) {
+  const ObjectRef object = seen.object();
+  const uint64_t before = object.kind == ObjectRef::Kind::parameter ? seen.launch.arguments[object.index].before : 0;
+  return static_cast<int64_t>(seen.what.first - before);
+}
+
+const char* access_noun(const AccessSite& site) {
+  if (site.atomic) return site.writes ? "atomic update" : "atomic read";
+  if (site.reads && site.writes) return "update";
+  return site.writes ? "write" : "read";
+}
+
+const AccessSite& site_at(const twin::Observed& seen, uint32_t slot) {
+  return seen.launch.program_info().sites.at(seen.twin.slots.at(slot).site);
+}
+
+Finding& locate(Finding& finding, const twin::Observed& seen, const SourceSpan& span, std::string label) {
+  finding.at(seen.launch.site).in_kernel(*seen.launch.kernel, span, std::move(label));
+  finding.kernel->evidence = "device";
+  return finding;
+}
+
+Finding& describe_object(Finding& finding, const twin::Observed& seen) {
+  const ObjectRef object = seen.object();
+  if (object.kind == ObjectRef::Kind::unknown) return finding;
+  if (object.kind == ObjectRef::Kind::variable) {
+    const Variable& variable = seen.launch.program_info().variables[object.index];
+    return finding.detail("'{}' is {} bytes of {} memory, declared on line {}", variable.name, variable.size,
+                          variable.space == AddressSpace::local ? "local" : "global", variable.span.line);
+  }
+  const KernelArgument& given = seen.launch.given[object.index];
+  const std::string argument = seen.launch.kernel->describe_argument(object.index);
+  finding.see("argument set", given.site);
+  if (given.memory() == nullptr) return finding.detail("{} is {} bytes of local memory", argument, given.size);
+  return finding.detail("{} is {}: {} bytes", argument, given.memory()->describe(), given.memory()->size)
+      .about(*given.memory());
+}
+
+}  // namespace clvet::checks::device

@@ -1,0 +1,29 @@
+// Phrases that the findings of twins share.
+#pragma once
+
+#include <string>
+
+#include "checks/check.hpp"
+#include "layer/twin/observed.hpp"
+
+namespace clvet::checks::device {
+
+/// Such as "work-item 7" or "work-item (3, 4)".
+std::string work_item_text(const twin::WorkItem& id, const twin::PastLaunch& launch);
+/// Such as "work-item 7, the lowest of 12".
+std::string work_items_text(const twin::Observed& seen);
+
+/// Such as "'tile'".
+std::string object_name(const twin::Observed& seen);
+/// The offset that was reported, from the pointer that the kernel was given.
+int64_t offset_in_object(const twin::Observed& seen);
+/// Such as "read" or "atomic update".
+const char* access_noun(const AccessSite& site);
+const AccessSite& site_at(const twin::Observed& seen, uint32_t slot);
+
+/// Places the finding at the launch and at a line of the kernel.
+Finding& locate(Finding& finding, const twin::Observed& seen, const SourceSpan& span, std::string label);
+/// Says what the object is, how large, and where it came from.
+Finding& describe_object(Finding& finding, const twin::Observed& seen);
+
+}  // namespace clvet::checks::device

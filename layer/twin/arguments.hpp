@@ -1,0 +1,31 @@
+// Sets a twin's arguments: the application's, then the hidden ones of twin_abi.hpp.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "clvet/twin_abi.hpp"
+#include "layer/twin/handles.hpp"
+#include "layer/twin/observed.hpp"
+
+namespace clvet::twin {
+
+using ObjectWords = std::array<uint64_t, twin_abi::kDeepObjectWords>;
+
+struct HiddenArguments {
+  HiddenArguments(const PastLaunch& launch, const TwinSource& twin);
+
+  cl_mem report = nullptr;
+  std::array<uint64_t, twin_abi::kLaunchWords> launch_words{};
+  std::vector<ObjectWords> objects;  // as in TwinSource::objects
+  Buffer allocations;
+  cl_mem scratch = nullptr;
+  std::vector<cl_mem> written;  // by parameter
+};
+
+/// For a twin that looks pointers up: the SVM allocations that it could reach. False when the driver has no room.
+bool add_allocation_table(const PastLaunch& launch, HiddenArguments& hidden);
+
+cl_int set_arguments(cl_kernel kernel, const PastLaunch& launch, const TwinSource& twin, const HiddenArguments& hidden);
+
+}  // namespace clvet::twin

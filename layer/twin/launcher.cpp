@@ -176,4 +176,8 @@ Attempt launch(const call::EnqueueNDRangeKernel& call, const Command& command) {
   return attempt;
 }
 
+void collect_now() {
+  if (!this_thread.in_event_callback) collect_reports(Collect::all_possible);
+}
+
 }  // namespace clvet::twin

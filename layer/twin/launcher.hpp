@@ -18,4 +18,8 @@ struct Attempt {
 /// Called with no lock held, for every well-formed launch of a selected kernel outside `api` mode.
 Attempt launch(const call::EnqueueNDRangeKernel& call, const Command& command);
 
+/// Reads the reports of all launches that can end without the application's help, waiting for them if need be. Nothing
+/// counts as waited for afterwards. Call it Inside, with no lock held.
+void collect_now();
+
 }  // namespace clvet::twin

@@ -133,7 +133,8 @@ void collect_reports(Collect which) {
   if (unread_bytes == 0) return;
   wait_and_read(take_batches(
       [](const Batch& batch, const State& state) { return state.order.is_complete(batch.last_position.tick); }));
-  if (which == Collect::finished) read_those_finished(take_batches([](const Batch&, const State&) { return true; }));
+  if (which == Collect::all_possible) wait_and_read(take_batches(ends_by_itself));
+  if (which != Collect::awaited) read_those_finished(take_batches([](const Batch&, const State&) { return true; }));
   release_what_was_put_aside();
 }
 

@@ -34,8 +34,9 @@ Batch take_batch(const Command& command, uint64_t report_size);
 void hand_back(Batch batch);
 
 enum class Collect : uint8_t {
-  awaited,   // what the application has waited for
-  finished,  // also what merely happens to have finished
+  awaited,       // what the application has waited for
+  finished,      // also what merely happens to have finished
+  all_possible,  // also what will finish by itself, which is waited for
 };
 
 /// Reads reports and hands them to the checks. Call it with no lock held, and never from a callback.

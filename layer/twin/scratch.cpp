@@ -43,7 +43,9 @@ std::vector<SharedStamps> contested_storages(std::span<const KernelArgument> giv
     shared->written =
         shared->written.hull(verdict.uses[i].written.bytes.intersect({0, memory->size}).shifted(memory->offset));
   }
-  std::erase_if(storages, [](const SharedStamps& shared) { return shared.written.empty(); });
+  std::erase_if(storages, [&](const SharedStamps& shared) {
+    return shared.written.empty() || (shared.parameters.size() == 1 && verdict.uses[shared.parameters[0]].exclusive);
+  });
   return storages;
 }
 

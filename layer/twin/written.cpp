@@ -63,7 +63,11 @@ bool is_written_unseen(const Command& command, const Storage& storage) {
 
 template <class Visit>
 void for_each_range(const RangeSet& set, uint64_t size, Visit visit) {
-  for (ByteRange rest{0, size}; const auto range = set.first_within(rest); rest.begin = range->end) visit(*range);
+  ByteRange rest{0, size};
+  while (const auto range = set.first_within(rest)) {
+    visit(*range);
+    rest.begin = range->end;
+  }
 }
 
 std::shared_ptr<Shadow> make_shadow(const Command& command, const Memory& memory, const RangeSet& unwritten) {

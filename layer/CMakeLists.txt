@@ -36,6 +36,8 @@ clvet_add_folders(clvet_layer exports)
 target_link_libraries(clvet_layer PRIVATE clvet_core)
 set_target_properties(clvet_layer PROPERTIES OUTPUT_NAME clvet)
 clvet_loaded_into_applications(clvet_layer ${CMAKE_CURRENT_SOURCE_DIR}/exports/exports.map)
+# As a layer only, the library's own malloc and free must be the process's, not the hooks that it exports.
+target_link_options(clvet_layer PRIVATE -Wl,--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/exports/libc_symbols.list)
 add_dependencies(clvet_layer clvet_shim clvet_unwind clvet-symbolize)
 
 if(CLVET_SANITIZE)

@@ -52,7 +52,7 @@ std::span<const cl_event> wait_list_of(const Call& call) {
 template <class Call>
 class Wrapper final : CallSteps {
  public:
-  using Result = std::conditional_t<std::is_void_v<typename Call::Result>, std::nullptr_t, typename Call::Result>;
+  using Result = ResultOf<Call>;
 
   Wrapper(const Call& call, const Dispatch& next, const void* caller)
       : call_(call), words_(call.words()), next_(next), current_(Call::kId, words_, next, caller) {}
@@ -71,6 +71,11 @@ class Wrapper final : CallSteps {
  private:
   CallFrame& frame() { return current_.frame; }
   bool tracked() { return current_.sound && !frame().refused; }
+
+  const Command* tracked_command() {
+    if constexpr (Enqueues<Call>) return tracked() ? &command_ : nullptr;
+    return nullptr;
+  }
 
   std::optional<ArgumentHandle> argument_handle(const State& state) const override {
     if constexpr (std::same_as<Call, call::SetKernelArg>) return track::handle_in_argument(state, call_);
@@ -101,7 +106,7 @@ class Wrapper final : CallSteps {
     notify(Entering<Call>{call_, frame()});
     current_.check(*this);
     if (!tracked()) return;
-    notify(Forwarding<Call>{call_, frame()});
+    notify(Forwarding<Call>{call_, frame(), tracked_command()});
     if constexpr (Enqueues<Call>) notify(Submitting{command_});
     if (!current_.awaited.empty()) notify(Waiting{current_.awaited});
   }
@@ -191,12 +196,11 @@ class Wrapper final : CallSteps {
   }
 
   void after_driver(Result& result) {
+    if (tracked()) notify(Forwarded<Call>{call_, result});
     const bool succeeded = read_outcome(result);
-    const Command* command = nullptr;
     if constexpr (Enqueues<Call>) {
       if (tracked()) {
         finish_command(result, succeeded);
-        command = &command_;
       } else if (Call::kId == CallId::EnqueueNDRangeKernel || Call::kId == CallId::EnqueueTask) {
         track::count_refused_launch(command_);
       }
@@ -205,7 +209,7 @@ class Wrapper final : CallSteps {
     if (succeeded && tracked()) record_success(result);
     if (!succeeded) current_.note_failure();
     if (tracked()) current_.note_waited();
-    notify(Returned<Call>{call_, frame(), result, command});
+    notify(Returned<Call>{call_, frame(), result, tracked_command()});
   }
 
   Call call_;

@@ -57,8 +57,12 @@ void Interception::check_locked(CallSteps& steps, Findings& found, std::vector<s
   }
 
   inspect(HandlesUsed{frame, handles_}, state, found);
+  notify(HandlesUsed{frame, handles_});
   if (!sound) return;
-  if (argument) inspect(*argument, state, found);
+  if (argument) {
+    inspect(*argument, state, found);
+    notify(*argument);
+  }
   steps.inspect_call(state, found);
   if (!awaited.empty()) inspect(Wait{frame, awaited}, state, found);
   if (found.refusal) return;

@@ -12,6 +12,7 @@
 #include "layer/log/symbols.hpp"
 #include "layer/support/forever.hpp"
 #include "layer/support/fork_safe_mutex.hpp"
+#include "layer/support/observers.hpp"
 #include "layer/support/settings.hpp"
 
 namespace clvet {
@@ -121,6 +122,7 @@ void publish(const FindingRecord& record, SummaryRecord& counts) {
   if (record.severity == Severity::note) ++counts.notes;
   if (record.id == "not-checked") ++counts.not_checked;
   write_log(to_log_line(log_origin(), record));
+  notify(Published{record});
   if (settings().quiet || (record.severity == Severity::note && !settings().notes)) return;
   print(render_text(record, prints_color()));
 }

@@ -11,6 +11,11 @@
 
 namespace clvet {
 
+/// For observers, under the reporter's lock: a new finding has been logged.
+struct Published {
+  const FindingRecord& record;
+};
+
 /// Reports the findings and empties the list. Call it with no lock held.
 void emit(Findings& found);
 

@@ -4,6 +4,13 @@
 
 namespace clvet {
 
+Doubt unless_ordered_by_host(const Position& first, const Position& second) {
+  return {{first, second}, [first, second](const State& state) {
+            return (Order::is_gated(first) && state.order.is_complete(second.tick)) ||
+                   (Order::is_gated(second) && state.order.is_complete(first.tick));
+          }};
+}
+
 Finding& Finding::see(std::string label, Site place, std::string outside_call) {
   if (place.known()) related.push_back({std::move(label), place, std::move(outside_call)});
   return *this;

@@ -27,6 +27,9 @@ struct Doubt {
   std::function<bool(const State&)> cleared;  // asked just before each user event is set
 };
 
+/// For two commands that must not overlap: the host orders them by waiting for one before it lets the other start.
+Doubt unless_ordered_by_host(const Position& first, const Position& second);
+
 struct Finding {
   template <class... Values>
   Finding& detail(fmt::format_string<Values...> text, Values&&... values) {

@@ -34,7 +34,7 @@ struct Launch {
   explicit Launch(std::pmr::memory_resource* arena) : arguments(arena) {}
 
   /// Whether the original kernel can run with nothing left to check.
-  bool proven() const { return verdict && verdict->unproven_sites.empty(); }
+  bool proven() const { return verdict && verdict->unproven_sites.empty() && info().summary.failure.empty(); }
 
   const KernelInfo& info() const { return target->model->info; }
   const ProgramInfo& program_info() const { return *target->model->program; }

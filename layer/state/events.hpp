@@ -48,7 +48,8 @@ struct ArgumentHandle {
   const Kernel& kernel;
   uint32_t index;
   ObjectType expected;
-  HandleUse use;  // with no `argument`
+  HandleUse use;      // with no `argument`
+  const void* place;  // the call's arg_value
 };
 
 /// The application's last release of an object, or its free of an SVM allocation, before the state shows it.
@@ -96,7 +97,8 @@ struct Skipped {
 /// The process is exiting, and its static destructors have run. No driver call is safe.
 struct ProcessExit {};
 
-// ---- For observers. No lock is held unless the event carries the state.
+// ---- For observers. No lock is held unless the event carries the state. They also hear of HandlesUsed and
+// ArgumentHandle, with the lock held.
 
 struct CallEntered {
   CallFrame& frame;
@@ -114,6 +116,7 @@ template <class Call>
 struct Forwarding {
   Call& call;
   CallFrame& frame;
+  const Command* command;  // for an enqueue
 };
 
 /// After Forwarding, for every command.
@@ -124,6 +127,16 @@ struct Submitting {
 /// After Submitting, for a call that is about to block.
 struct Waiting {
   std::span<const Position> positions;
+};
+
+template <class Call>
+using ResultOf = std::conditional_t<std::is_void_v<typename Call::Result>, std::nullptr_t, typename Call::Result>;
+
+/// The driver has returned. The state will record `call` and `result` as observers leave them.
+template <class Call>
+struct Forwarded {
+  Call& call;
+  ResultOf<Call>& result;
 };
 
 /// The driver has taken the command, and the state shows it.
@@ -143,7 +156,7 @@ template <class Call>
 struct Returned {
   const Call& call;
   CallFrame& frame;
-  std::conditional_t<std::is_void_v<typename Call::Result>, std::nullptr_t, typename Call::Result>& result;
+  ResultOf<Call>& result;
   const Command* command;  // for an enqueue that was forwarded
 };
 

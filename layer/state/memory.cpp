@@ -9,7 +9,8 @@ constexpr size_t kMaxUses = 1024;
 constexpr size_t kUsesSearched = 8;  // a loop's repeats are among the latest
 
 bool supersedes(const Use& later, const Use& earlier, const Order& order) {
-  if (earlier.writes && !later.writes) return false;
+  if ((earlier.writes && !later.writes) || (later.atomic && !earlier.atomic)) return false;
+  if (later.by_mapping && !earlier.by_mapping) return false;
   if (!order.precedes(earlier.position.tick, later.position)) return false;
   if (later.region == earlier.region) return later.certainty >= earlier.certainty;
   return later.certainty == Certainty::all && later.region.contiguous() &&
@@ -41,6 +42,13 @@ Region ImageShape::host_region(const size_t* pixels, uint64_t host_row_pitch, ui
   return Region::rect(nullptr, byte_extent, host_slice_pitch != 0 ? host_slice_pitch : host_row_pitch, 0);
 }
 
+std::shared_ptr<Mapping> Memory::find_open_mapping(const void* pointer) const {
+  const auto found = std::ranges::find_if(storage->mappings, [&](const auto& mapping) {
+    return mapping->open && mapping->pointer == pointer && mapping->memory.lock().get() == this;
+  });
+  return found != storage->mappings.end() ? *found : nullptr;
+}
+
 std::optional<ByteRange> certain_overlap(const Region& a, Certainty of_a, const Region& b, Certainty of_b) {
   if (of_a < of_b) return certain_overlap(b, of_b, a, of_a);
   if (of_b == Certainty::possible || !a.hull().overlaps(b.hull())) return std::nullopt;
@@ -53,7 +61,7 @@ std::optional<ByteRange> certain_overlap(const Region& a, Certainty of_a, const 
   return first.intersect(second);
 }
 
-void Storage::remember(const Use& use, const Order& order) {
+void Storage::remember(Use use, const Order& order) {
   const auto is_complete = [&](const Use& old) { return order.is_complete(old.position.tick); };
   if (!uses.empty() && (is_complete(uses.front()) || uses.size() >= kMaxUses)) std::erase_if(uses, is_complete);
 
@@ -63,14 +71,18 @@ void Storage::remember(const Use& use, const Order& order) {
 
   if (uses.size() >= kMaxUses) {
     const auto kept = uses.begin() + kMaxUses / 2;
-    const bool any_write = std::any_of(uses.begin(), kept, [](const Use& old) { return old.writes; });
-    const bool earlier_write = dropped && dropped->writes && !is_complete(*dropped);
-    dropped = *std::prev(kept);
-    dropped->writes = any_write || earlier_write;
+    Use merged = *std::prev(kept);
+    const auto absorb = [&merged](const Use& old) {
+      merged.writes |= old.writes;
+      merged.region = Region::of(merged.region.hull().hull(old.region.hull()));
+    };
+    std::for_each(uses.begin(), kept, absorb);
+    if (dropped && !is_complete(*dropped)) absorb(*dropped);
+    dropped = std::move(merged);
     uses.erase(uses.begin(), kept);
   }
   single_lane = uses.empty() || (single_lane && uses.front().position.tick.lane == use.position.tick.lane);
-  uses.push_back(use);
+  uses.push_back(std::move(use));
 }
 
 }  // namespace clvet

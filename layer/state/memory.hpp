@@ -15,6 +15,7 @@
 
 namespace clvet {
 
+struct Mapping;
 struct Memory;
 struct Storage;
 using Certainty = proof::Footprint::Certainty;
@@ -49,6 +50,9 @@ struct Memory : Object {
   /// The buffer, image or SVM allocation that it was made from.
   const Memory* source() const { return static_cast<const Memory*>(parent.get()); }
 
+  /// Its own open mapping that returned this pointer, if there is one.
+  std::shared_ptr<Mapping> find_open_mapping(const void* pointer) const;
+
   /// Its place in `storage`.
   ByteRange bytes() const { return ByteRange::sized(offset, size); }
 
@@ -70,6 +74,7 @@ struct Access {
   Certainty certainty = Certainty::all;
   int parameter = -1;           // for a launch
   bool as_host_memory = false;  // SVM that is the host side of a transfer, and so may be mapped
+  bool atomic = false;          // by atomic functions alone
 
   Storage& storage() const { return *memory->storage; }
 };
@@ -88,6 +93,7 @@ struct Use {
   uint64_t memory_serial = 0;
   Site site;
   const std::string* kernel = nullptr;  // its name, for a launch
+  bool atomic = false;
 };
 
 struct Mapping {
@@ -100,7 +106,8 @@ struct Mapping {
   cl_map_flags flags = 0;
   Site mapped;
   Position map_position;
-  bool open = true;  // until an unmap is enqueued
+  bool coherent = false;  // of fine-grained SVM, which needs no mapping
+  bool open = true;       // until an unmap is enqueued
   Site unmapped;
   Position unmap_position;
   Attachments attached;
@@ -113,7 +120,7 @@ struct Mapping {
 struct Storage {
   uint64_t size = 0;
   std::vector<Use> uses;                           // oldest first; some may be complete
-  std::optional<Use> dropped;                      // the latest that `uses` had no room for
+  std::optional<Use> dropped;                      // stands for those that `uses` had no room for
   bool single_lane = true;                         // all of `uses` lie in one
   std::vector<std::shared_ptr<Mapping>> mappings;  // open, or with an unmap that may not be complete
   Site last_unmap;
@@ -121,7 +128,7 @@ struct Storage {
   RangeSet unwritten;  // bytes that certainly nothing has written
   Attachments attached;
 
-  void remember(const Use& use, const Order& order);
+  void remember(Use use, const Order& order);
 };
 
 }  // namespace clvet

@@ -102,6 +102,7 @@ class State {
   void mark_all_inherited();
 
   Order order;
+  Storage host_memory;  // as transfers use it, with addresses for offsets
   Unmodelled unmodelled;
   std::array<std::optional<FailedCreation>, 9> failed_creations;  // the latest, by ObjectType
   std::optional<FailedCreation> failed_svm_allocation;

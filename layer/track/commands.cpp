@@ -46,21 +46,34 @@ std::vector<ByteRange> unwritten_after_copy(const Command& command) {
   return ranges;
 }
 
-void record_accesses(const Command& command, State& state) {
+Use use_by(const Command& command, const Region& region, bool writes) {
+  Use use{command.position, region, writes};
+  use.by_mapping = command.maps || command.unmaps;
+  use.queue_number = command.queue->label.number;
+  use.site = command.site;
+  if (command.launch) use.kernel = command.launch->kernel->name;
+  return use;
+}
+
+void record_uses(const Command& command, State& state) {
+  for (const Access& access : command.accesses) {
+    Use use = use_by(command, access.region, access.writes);
+    use.certainty = access.certainty;
+    use.memory_serial = access.memory->serial;
+    use.atomic = access.atomic;
+    access.storage().remember(std::move(use), state.order);
+  }
+  for (const auto* host : {&command.host_source, &command.host_target}) {
+    if (!*host) continue;
+    const Region addresses = (*host)->region.shifted(to_word((*host)->pointer));
+    state.host_memory.remember(use_by(command, addresses, (*host)->writes), state.order);
+  }
+}
+
+void record_writes(const Command& command) {
   const std::vector<ByteRange> carried = unwritten_after_copy(command);
   for (const Access& access : command.accesses) {
     if (access.writes) mark_written(access);
-    if (command.blocking) continue;
-    const Use use{command.position,
-                  access.region,
-                  access.writes,
-                  command.maps || command.unmaps,
-                  access.certainty,
-                  command.queue->label.number,
-                  access.memory->serial,
-                  command.site,
-                  command.launch ? command.launch->kernel->name : nullptr};
-    access.storage().remember(use, state.order);
   }
   for (const ByteRange range : carried) command.accesses[1].storage().unwritten.add(range);
 }
@@ -135,7 +148,8 @@ void abandon(Command& command) {
 }
 
 void commit(Command& command, State& state, cl_event event) {
-  record_accesses(command, state);
+  record_writes(command);
+  if (!command.blocking) record_uses(command, state);
   if (command.maps) record_mapping(command, state);
   if (command.unmaps) {
     Storage& storage = command.accesses.front().storage();

@@ -75,19 +75,16 @@ void add_map(Command& command, Place place, cl_map_flags flags) {
   mapping->host_region = {0, place.region.hull().size()};
   mapping->flags = flags;
   mapping->mapped = command.site;
-  if (place.memory->is_fine_grained()) place.certainty = Certainty::possible;
+  mapping->coherent = place.memory->is_fine_grained();
+  if (mapping->coherent) place.certainty = Certainty::possible;
   add_access(command, std::move(place), mapping->writes());
   command.maps = std::move(mapping);
 }
 
 void add_unmap(Command& command, const std::shared_ptr<Memory>& memory, const void* pointer) {
-  const auto& mappings = memory->storage->mappings;
-  const auto found = std::ranges::find_if(mappings, [&](const auto& mapping) {
-    return mapping->open && mapping->pointer == pointer && mapping->memory.lock() == memory;
-  });
-  if (found == mappings.end()) return;
-  command.unmaps = *found;
-  add_access(command, {memory, (*found)->region, Certainty::possible}, (*found)->writes());
+  command.unmaps = memory->find_open_mapping(pointer);
+  if (!command.unmaps) return;
+  add_access(command, {memory, command.unmaps->region, Certainty::possible}, command.unmaps->writes());
 }
 
 }  // namespace

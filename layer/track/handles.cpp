@@ -37,6 +37,8 @@ HandleUse classify(const State& state, const void* handle, ObjectType expected) 
 
 bool may_be_foreign(const State& state, const HandleUse& use) {
   if (use.status == HandleUse::Status::garbage) return true;
+  // clvet may have missed the end of an adopted object, too.
+  if (use.status == HandleUse::Status::wrong_type) return use.object->adopted;
   return use.status == HandleUse::Status::destroyed && use.tombstone->extension_calls != state.unmodelled.calls;
 }
 

@@ -99,7 +99,7 @@ std::optional<ArgumentHandle> handle_in_argument(const State& state, const call:
   std::memcpy(&handle, call.arg_value, sizeof handle);
   if (!type) type = type_guessed(state, *kernel, call.arg_index, handle);
   if (!type) return std::nullopt;
-  return ArgumentHandle{*kernel, call.arg_index, *type, classify(state, handle, *type)};
+  return ArgumentHandle{*kernel, call.arg_index, *type, classify(state, handle, *type), call.arg_value};
 }
 
 void begin(call::SetKernelArg& call, State& state, Findings&) { enter_kernel(state, call.kernel); }

@@ -1,0 +1,66 @@
+#include "checks/check.hpp"
+#include "checks/wording.hpp"
+
+namespace clvet::checks::invalid_work_size::memory_limits {
+namespace {
+
+// Drivers count a few bytes of their own in CL_KERNEL_LOCAL_MEM_SIZE, and still run a kernel that fills the rest.
+constexpr uint64_t kDriverLocalBytes = 8;
+
+void check_local(const Launch& launch, const DeviceLimits& limits, Findings& out) {
+  const Kernel& kernel = *launch.kernel;
+  const uint64_t own = launch.target->own_local_memory;
+  uint64_t total = own;
+  for (const KernelArgument& argument : kernel.arguments) {
+    if (argument.kind == KernelArgument::Kind::local) total = saturating_add(total, argument.size);
+  }
+  if (limits.local_memory == 0 || total <= limits.local_memory + std::min(own, kDriverLocalBytes)) return;
+
+  Finding& finding = out.add("kernel '{}' needs {} bytes of local memory, and the device has {}", *kernel.name, total,
+                             limits.local_memory);
+  if (own > kDriverLocalBytes) finding.detail("its own __local variables take {} bytes", own);
+  for (size_t index = 0; index < kernel.arguments.size(); ++index) {
+    const KernelArgument& argument = kernel.arguments[index];
+    if (argument.kind != KernelArgument::Kind::local) continue;
+    finding.detail("{} takes {} bytes", kernel.describe_argument(index), argument.size)
+        .see("argument set", argument.site);
+  }
+  finding.in_kernel(kernel)
+      .distinguish("local")
+      .rule("a work-group's local memory is at most CL_DEVICE_LOCAL_MEM_SIZE")
+      .advise("local memory is for one work-group: size it by the local size, not by the problem");
+}
+
+bool is_constant(const Kernel& kernel, size_t index) {
+  if (const Parameter* parameter = kernel.parameter(index)) {
+    return parameter->kind == ParameterKind::pointer && parameter->space == AddressSpace::constant;
+  }
+  return !kernel.qualifiers.empty() && kernel.qualifiers[index] == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+}
+
+void check_constant(const Kernel& kernel, const DeviceLimits& limits, Findings& out) {
+  for (size_t index = 0; limits.constant_memory != 0 && index < kernel.arguments.size(); ++index) {
+    const Memory* memory = kernel.arguments[index].memory();
+    if (memory == nullptr || memory->size <= limits.constant_memory || !memory->is_buffer()) continue;
+    if (!is_constant(kernel, index)) continue;
+    out.add("kernel '{}' gets {} bytes for the __constant parameter {}, above the limit of {}", *kernel.name,
+            memory->size, kernel.describe_argument(index), limits.constant_memory)
+        .in_kernel(kernel)
+        .about(*memory)
+        .distinguish(std::to_string(index))
+        .rule("a constant buffer is at most CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE")
+        .advise("declare the parameter as '__global const'");
+  }
+}
+
+void on_command(const Command& command, const State&, Findings& out) {
+  if (!command.launch || command.launch->target == nullptr) return;
+  check_local(*command.launch, command.queue->device->limits, out);
+  check_constant(*command.launch->kernel, command.queue->device->limits, out);
+}
+
+}  // namespace
+
+void listen(Listener& listener) { listener.on(on_command); }
+
+}  // namespace clvet::checks::invalid_work_size::memory_limits

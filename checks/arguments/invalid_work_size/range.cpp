@@ -1,0 +1,158 @@
+#include <numeric>
+#include <span>
+
+#include "checks/check.hpp"
+#include "checks/wording.hpp"
+
+namespace clvet::checks::invalid_work_size::range {
+namespace {
+
+using Sizes = std::span<const size_t>;
+
+uint64_t product(Sizes sizes) { return std::accumulate(sizes.begin(), sizes.end(), uint64_t{1}, saturating_multiply); }
+
+Finding& report(const Kernel& kernel, const std::string& what, cl_int code, Findings& out) {
+  return out.add("kernel '{}' is launched with {}", *kernel.name, what)
+      .in_kernel(kernel)
+      .distinguish(std::to_string(code))
+      .detail("the specification's code for this is {}", describe_error(code));
+}
+
+/// False when it is wrong or empty.
+bool check_global(const Launch& launch, const DeviceLimits& limits, Findings& out) {
+  const Kernel& kernel = *launch.kernel;
+  const Sizes global(launch.global, launch.global != nullptr ? launch.dimensions : 0);
+  if (global.empty() || product(global) == 0) {
+    if (limits.version < 210) {
+      report(kernel, global.empty() ? "no global size" : "a global size of " + sizes_text(global),
+             CL_INVALID_GLOBAL_WORK_SIZE, out)
+          .rule("before OpenCL 2.1 a launch needs at least one work-item in each dimension")
+          .advise("skip the launch when there is no work");
+    }
+    return false;
+  }
+  const uint64_t largest = limits.address_bits == 32 ? UINT32_MAX : UINT64_MAX;
+  for (size_t axis = 0; axis < global.size(); ++axis) {
+    const uint64_t offset = launch.offset != nullptr ? launch.offset[axis] : 0;
+    if (global[axis] <= largest && offset <= largest - global[axis]) continue;
+    report(kernel, fmt::format("a global size of {} at offset {} in dimension {}", global[axis], offset, axis),
+           global[axis] > largest ? CL_INVALID_GLOBAL_WORK_SIZE : CL_INVALID_GLOBAL_OFFSET, out)
+        .rule("every global id must fit the device's size_t, whose largest value is {}", largest)
+        .advise("look for a negative number, or for an array of int where size_t is wanted");
+    return false;
+  }
+  return true;
+}
+
+bool differs_from_required(const KernelTarget& target, Sizes local) {
+  if (target.required_group_size[0] == 0) return false;
+  for (size_t axis = 0; axis < 3; ++axis) {
+    if ((axis < local.size() ? local[axis] : 1) != target.required_group_size[axis]) return true;
+  }
+  return false;
+}
+
+/// False when it is wrong.
+bool check_group_limits(const Launch& launch, const DeviceLimits& limits, Findings& out) {
+  const Kernel& kernel = *launch.kernel;
+  const Sizes local(launch.local, launch.dimensions);
+  if (product(local) == 0) {
+    report(kernel, "a local size of " + sizes_text(local), CL_INVALID_WORK_GROUP_SIZE, out)
+        .rule("a work-group needs at least one work-item in each dimension")
+        .advise("pass NULL, not a size of 0, to let the driver choose");
+    return false;
+  }
+  if (limits.max_group_size != 0 && product(local) > limits.max_group_size) {
+    report(kernel,
+           fmt::format("work-groups of {} work-items, above the limit of {}", product(local), limits.max_group_size),
+           CL_INVALID_WORK_GROUP_SIZE, out)
+        .detail("the local size is {} and the global size {}", sizes_text(local),
+                sizes_text({launch.global, local.size()}))
+        .rule("the product of the local sizes is at most CL_DEVICE_MAX_WORK_GROUP_SIZE")
+        .advise("the local size is that of one group, not of the problem: make it smaller, or pass NULL");
+    return false;
+  }
+  for (size_t axis = 0; axis < std::min(local.size(), limits.max_item_sizes.size()); ++axis) {
+    if (local[axis] <= limits.max_item_sizes[axis]) continue;
+    report(kernel,
+           fmt::format("a local size of {} in dimension {}, above the limit of {}", local[axis], axis,
+                       limits.max_item_sizes[axis]),
+           CL_INVALID_WORK_ITEM_SIZE, out)
+        .rule("each local size is at most its entry of CL_DEVICE_MAX_WORK_ITEM_SIZES");
+    return false;
+  }
+  return true;
+}
+
+void check_group_shape(const Launch& launch, Findings& out) {
+  const Sizes local(launch.local, launch.dimensions);
+  if (differs_from_required(*launch.target, local)) {
+    report(*launch.kernel,
+           fmt::format("a local size of {}, but it requires {}", sizes_text(local),
+                       sizes_text(launch.target->required_group_size)),
+           CL_INVALID_WORK_GROUP_SIZE, out)
+        .rule("the local size must equal the kernel's reqd_work_group_size");
+    return;
+  }
+  for (size_t axis = 0; launch.target->uniform_groups && axis < local.size(); ++axis) {
+    const size_t global = launch.global[axis];
+    if (global % local[axis] == 0) continue;
+    Finding& finding =
+        report(*launch.kernel,
+               fmt::format("a global size of {} in dimension {}, which is no multiple of the local size {}", global,
+                           axis, local[axis]),
+               CL_INVALID_WORK_GROUP_SIZE, out);
+    finding.rule("this device and program need whole work-groups");
+    if (global < local[axis]) finding.detail("the global size counts work-items, not work-groups");
+    finding.advise("round the global size up to {} and let the spare work-items return, or pass NULL as the local size",
+                   saturating_add(global - global % local[axis], local[axis]));
+    return;
+  }
+}
+
+void on_command(const Command& command, const State&, Findings& out) {
+  if (!command.launch) return;
+  const Launch& launch = *command.launch;
+  const DeviceLimits& limits = command.queue->device->limits;
+  const size_t most_dimensions = std::max<size_t>(limits.max_item_sizes.size(), 3);
+  if (launch.dimensions < 1 || launch.dimensions > most_dimensions) {
+    report(*launch.kernel, fmt::format("a work_dim of {}", launch.dimensions), CL_INVALID_WORK_DIMENSION, out)
+        .rule("work_dim is the number of dimensions, from 1 to {}", most_dimensions);
+    return;
+  }
+  if (!check_global(launch, limits, out) || launch.local == nullptr) return;
+  if (check_group_limits(launch, limits, out) && launch.target != nullptr) check_group_shape(launch, out);
+}
+
+/// Drivers differ on these two: NVIDIA's runs groups above the size it gives for a kernel, and the specification once
+/// forbade a NULL local size with reqd_work_group_size. So they are wrong only where the driver says so.
+void on_failure(const CallFailed& failed, const State& state, Findings& out) {
+  const CallFrame& frame = failed.frame;
+  const bool about_groups = frame.status == CL_INVALID_WORK_GROUP_SIZE || frame.status == CL_OUT_OF_RESOURCES;
+  if (frame.id != CallId::EnqueueNDRangeKernel || frame.explained || !about_groups) return;
+  const auto* queue = state.find<Queue>(reinterpret_cast<const void*>(frame.words[0]));
+  const auto* kernel = state.find<Kernel>(reinterpret_cast<const void*>(frame.words[1]));
+  const KernelTarget* target = queue != nullptr && kernel != nullptr ? kernel->target_for(*queue->device) : nullptr;
+  if (target == nullptr) return;
+
+  const auto* local = reinterpret_cast<const size_t*>(frame.words[5]);
+  if (local == nullptr && target->required_group_size[0] != 0 && frame.status == CL_INVALID_WORK_GROUP_SIZE) {
+    report(*kernel, "a NULL local size, but it requires " + sizes_text(target->required_group_size), frame.status, out)
+        .advise("pass the kernel's reqd_work_group_size as the local size, and a multiple of it as the global size");
+  } else if (const uint64_t size = product({local, local != nullptr ? frame.words[2] : 0});
+             size > target->max_group_size) {
+    report(*kernel,
+           fmt::format("work-groups of {} work-items, above its own limit of {}", size, target->max_group_size),
+           CL_INVALID_WORK_GROUP_SIZE, out)
+        .rule("a kernel that needs many registers allows less than the device: see CL_KERNEL_WORK_GROUP_SIZE");
+  }
+}
+
+}  // namespace
+
+void listen(Listener& listener) {
+  listener.on(on_command);
+  listener.on(on_failure);
+}
+
+}  // namespace clvet::checks::invalid_work_size::range

@@ -1,0 +1,211 @@
+#include <cstring>
+
+#include "checks/arguments/kernel_arg_mismatch/mismatch.hpp"
+#include "checks/objects/handle_errors.hpp"
+#include "checks/wording.hpp"
+#include "clvet/text.hpp"
+#include "layer/support/safe_memory.hpp"
+
+namespace clvet::checks::kernel_arg_mismatch::kinds {
+namespace {
+
+enum class Takes : uint8_t { unknown, value, local, buffer, other_object };
+
+Takes what_it_takes(const Kernel& kernel, cl_uint index) {
+  if (const Parameter* parameter = kernel.parameter(index)) {
+    if (parameter->kind == ParameterKind::value) return Takes::value;
+    if (parameter->kind != ParameterKind::pointer) return Takes::other_object;
+    return parameter->space == AddressSpace::local ? Takes::local : Takes::buffer;
+  }
+  if (kernel.qualifiers.empty() || kernel.qualifiers[index] == CL_KERNEL_ARG_ADDRESS_PRIVATE) return Takes::unknown;
+  return kernel.qualifiers[index] == CL_KERNEL_ARG_ADDRESS_LOCAL ? Takes::local : Takes::buffer;
+}
+
+const char* wanted_noun(const Kernel& kernel, cl_uint index) {
+  const Parameter* parameter = kernel.parameter(index);
+  if (parameter == nullptr) return "a memory object";
+  constexpr const char* kNouns[] = {"a value", "a buffer", "an image", "a sampler", "a pipe", "a device queue"};
+  return kNouns[static_cast<size_t>(parameter->kind)];
+}
+
+/// False when it is out of range.
+bool check_index(const Kernel& kernel, cl_uint index, Findings& out) {
+  if (index < kernel.arguments.size()) return true;
+  out.add("kernel '{}' has no argument {}", *kernel.name, index)
+      .in_kernel(kernel)
+      .detail("it has {}", counted(kernel.arguments.size(), "parameter"))
+      .detail("the specification's code for this is {}", describe_error(CL_INVALID_ARG_INDEX))
+      .advise("indices count from 0; compare the calls with the kernel's parameter list");
+  return false;
+}
+
+void check_value(const call::SetKernelArg& call, const Kernel& kernel, const State& state, Findings& out) {
+  const TypeInfo& type = kernel.parameter(call.arg_index)->type;
+  if (call.arg_value == nullptr) {
+    report_mismatch(kernel, call.arg_index, "takes a value, but arg_value is NULL", out)
+        .advise("pass the address of a variable, also for 0; NULL is for __local parameters");
+    return;
+  }
+  if (call.arg_size == type.size) return;
+  Finding& finding =
+      report_mismatch(kernel, call.arg_index,
+                      fmt::format("takes {} bytes of {}, but is given {}", type.size, type.name, call.arg_size), out);
+  finding.detail("the specification's code for this is {}", describe_error(CL_INVALID_ARG_SIZE));
+  const bool handle_sized = call.arg_size == sizeof(void*);
+  if (const Object* object =
+          handle_sized ? state.find_object(try_read<void*>(call.arg_value).value_or(nullptr)) : nullptr) {
+    finding.about(*object).advise("the value is {}: check the order of the arguments", object->describe());
+  } else if (type.number == NumberKind::other) {
+    finding.advise(
+        "give the host's struct the same members and padding, using cl_ types; a 3-vector takes the room of 4");
+  } else {
+    finding.advise("nothing is converted: pass the address and size of a variable of {} bytes", type.size);
+  }
+}
+
+void check_local(const call::SetKernelArg& call, const Kernel& kernel, Findings& out) {
+  if (call.arg_value != nullptr) {
+    report_mismatch(kernel, call.arg_index, "is a __local pointer, but is given a value", out)
+        .detail("the specification's code for this is {}", describe_error(CL_INVALID_ARG_VALUE))
+        .advise("the host cannot fill local memory: pass its size in bytes and NULL");
+  } else if (call.arg_size == 0 && kernel.context->devices.front()->platform->limits.version < 310) {
+    report_mismatch(kernel, call.arg_index, "is a __local pointer, but is given a size of 0", out)
+        .detail("the specification's code for this is {}", describe_error(CL_INVALID_ARG_SIZE))
+        .advise("pass the number of bytes that one work-group needs");
+  }
+}
+
+void check_handle_size(const call::SetKernelArg& call, const Kernel& kernel, Takes takes, Findings& out) {
+  const char* wanted = wanted_noun(kernel, call.arg_index);
+  if (call.arg_value == nullptr && takes == Takes::other_object) {
+    report_mismatch(kernel, call.arg_index, fmt::format("takes {}, but arg_value is NULL", wanted), out);
+    const bool is_sampler = kernel.parameter(call.arg_index)->kind == ParameterKind::sampler;
+    return out.refuse(is_sampler ? CL_INVALID_SAMPLER : CL_INVALID_ARG_VALUE);
+  }
+  if (call.arg_size == sizeof(cl_mem)) return;
+  // Drivers take NULL with a size of 0 for a NULL buffer.
+  if (call.arg_value == nullptr && call.arg_size == 0) return;
+  Finding& finding = report_mismatch(
+      kernel, call.arg_index,
+      fmt::format("takes {}, whose handle has {} bytes, but is given {}", wanted, sizeof(cl_mem), call.arg_size), out);
+  finding.detail("the specification's code for this is {}", describe_error(CL_INVALID_ARG_SIZE));
+  if (call.arg_value == nullptr) {
+    finding.advise("a size with NULL is for a __local parameter, which this is not");
+  } else {
+    finding.advise("pass the address and size of the handle, not of the data or of a number");
+    out.refuse(CL_INVALID_ARG_SIZE);
+  }
+}
+
+void on_set(const call::SetKernelArg& call, const State& state, Findings& out) {
+  const Kernel& kernel = *state.find<Kernel>(call.kernel);
+  if (!check_index(kernel, call.arg_index, out)) return;
+  const Takes takes = what_it_takes(kernel, call.arg_index);
+  if (takes == Takes::value) check_value(call, kernel, state, out);
+  if (takes == Takes::local) check_local(call, kernel, out);
+  if (takes == Takes::buffer || takes == Takes::other_object) check_handle_size(call, kernel, takes, out);
+}
+
+void on_set_svm(const call::SetKernelArgSVMPointer& call, const State& state, Findings& out) {
+  const Kernel& kernel = *state.find<Kernel>(call.kernel);
+  if (!check_index(kernel, call.arg_index, out)) return;
+  const Takes takes = what_it_takes(kernel, call.arg_index);
+  if (takes == Takes::buffer || takes == Takes::unknown) return;
+  report_mismatch(kernel, call.arg_index, "is given an SVM pointer, but is no __global or __constant pointer", out)
+      .advise("check the order of the arguments, and set this one with clSetKernelArg");
+  out.refuse(CL_INVALID_ARG_VALUE);
+}
+
+void report_no_handle(const ArgumentHandle& argument, const State& state, Findings& out) {
+  const void* value = argument.use.handle;
+  Finding& finding = report_mismatch(argument.kernel, argument.index,
+                                     fmt::format("takes {}, but is given something that is no OpenCL object",
+                                                 wanted_noun(argument.kernel, argument.index)),
+                                     out);
+  finding.detail("the value is {}", value);
+  const std::optional<const void*> pointee = try_read<const void*>(value);
+  if (state.find_svm(value)) {
+    finding.advise("this is an SVM pointer: set it with clSetKernelArgSVMPointer");
+  } else if (state.find_object(argument.place) != nullptr) {
+    finding.advise("arg_value is the handle itself: pass its address, as in &buffer");
+  } else if (pointee && state.find_object(*pointee) != nullptr) {
+    finding.advise("arg_value points to a pointer to the handle: pass one & less");
+  } else if (pointee) {
+    finding.advise("this is a host pointer: put the data in a buffer, and pass the address of its cl_mem");
+  } else {
+    finding.advise("pass the address of a handle that has been set, and check the order of the arguments");
+  }
+}
+
+ImageType image_type_of(cl_mem_object_type type) {
+  switch (type) {
+    case CL_MEM_OBJECT_IMAGE1D:
+      return ImageType::d1;
+    case CL_MEM_OBJECT_IMAGE1D_BUFFER:
+      return ImageType::d1_buffer;
+    case CL_MEM_OBJECT_IMAGE1D_ARRAY:
+      return ImageType::d1_array;
+    case CL_MEM_OBJECT_IMAGE2D:
+      return ImageType::d2;
+    case CL_MEM_OBJECT_IMAGE2D_ARRAY:
+      return ImageType::d2_array;
+    case CL_MEM_OBJECT_IMAGE3D:
+      return ImageType::d3;
+    default:
+      return ImageType::other;
+  }
+}
+
+void check_image(const ArgumentHandle& argument, const Parameter& parameter, const Memory& image, Findings& out) {
+  const ImageType type = image_type_of(image.image.type);
+  if (type != parameter.image && type != ImageType::other && parameter.image != ImageType::other) {
+    const std::string what = fmt::format("is given {}, which is a {}", image.describe(),
+                                         describe_constant("cl_mem_object_type", image.image.type));
+    report_mismatch(argument.kernel, argument.index, what, out).about(image);
+    return out.refuse(CL_INVALID_MEM_OBJECT);
+  }
+  const cl_mem_flags forbidden = (parameter.access != ImageAccess::write_only ? CL_MEM_WRITE_ONLY : 0) |
+                                 (parameter.access != ImageAccess::read_only ? CL_MEM_READ_ONLY : 0);
+  if ((image.flags & forbidden) == 0) return;
+  const std::string what = fmt::format("is given {}, which was made with {}", image.describe(),
+                                       describe_flags("cl_mem_flags", image.flags & forbidden));
+  report_mismatch(argument.kernel, argument.index, what, out)
+      .about(image)
+      .detail("the specification's code for this is {}", describe_error(CL_INVALID_ARG_VALUE))
+      .advise("make the image with CL_MEM_READ_WRITE, or check the order of the arguments");
+}
+
+bool fits(const Object& object, const Parameter& parameter) {
+  if (object.type != ObjectType::memory) return true;
+  const auto& memory = static_cast<const Memory&>(object);
+  if (parameter.kind == ParameterKind::pointer) return memory.is_buffer();
+  return memory.kind == (parameter.kind == ParameterKind::image ? MemoryKind::image : MemoryKind::pipe);
+}
+
+void on_handle(const ArgumentHandle& argument, const State& state, Findings& out) {
+  const Parameter* parameter = argument.kernel.parameter(argument.index);
+  const HandleUse& use = argument.use;
+  if (parameter == nullptr || use.status == HandleUse::Status::null) return;
+  if (use.object == nullptr) {
+    if (use.tombstone != nullptr && use.tombstone->type == argument.expected) return;
+    report_no_handle(argument, state, out);
+    out.refuse(invalid_object_code(argument));
+  } else if (!use.sound() || !fits(*use.object, *parameter)) {
+    const std::string what =
+        fmt::format("takes {}, but is given {}", wanted_noun(argument.kernel, argument.index), use.object->describe());
+    report_mismatch(argument.kernel, argument.index, what, out).about(*use.object);
+    out.refuse(invalid_object_code(argument));
+  } else if (parameter->kind == ParameterKind::image) {
+    check_image(argument, *parameter, static_cast<const Memory&>(*use.object), out);
+  }
+}
+
+}  // namespace
+
+void listen(Listener& listener) {
+  listener.on(on_set);
+  listener.on(on_set_svm);
+  listener.on(on_handle);
+}
+
+}  // namespace clvet::checks::kernel_arg_mismatch::kinds

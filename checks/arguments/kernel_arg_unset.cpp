@@ -1,0 +1,47 @@
+#include "checks/check.hpp"
+#include "clvet/text.hpp"
+
+namespace clvet::checks::kernel_arg_unset {
+namespace {
+
+void report(const Kernel& kernel, const std::vector<size_t>& unset, Findings& out) {
+  const size_t first = unset.front();
+  Finding& finding =
+      out.add("kernel '{}' is launched, but {} was never set", *kernel.name, kernel.describe_argument(first));
+  finding.detail("the kernel has {}, and {} set", counted(kernel.arguments.size(), "parameter"),
+                 kernel.arguments.size() - unset.size());
+  bool some_failed = false;
+  for (const size_t index : unset) {
+    const KernelArgument& argument = kernel.arguments[index];
+    if (index != first) finding.detail("{} was never set either", kernel.describe_argument(index));
+    if (argument.failed_status == CL_SUCCESS) continue;
+    some_failed = true;
+    finding.detail("setting argument {} failed with {}", index, describe_error(argument.failed_status))
+        .see("failed", argument.failed_site);
+  }
+  if (const Parameter* parameter = kernel.parameter(first)) finding.in_kernel(kernel, parameter->span, "never set");
+  finding.in_kernel(kernel).about(kernel).detail("the call returns {}", describe_error(CL_INVALID_KERNEL_ARGS));
+  if (some_failed) {
+    finding.advise("repair the clSetKernelArg call that failed");
+  } else {
+    finding.advise("call clSetKernelArg with index {} before the launch; indices count from 0", first);
+  }
+}
+
+void on_command(const Command& command, const State&, Findings& out) {
+  if (!command.launch) return;
+  const Kernel& kernel = *command.launch->kernel;
+  std::vector<size_t> unset;
+  for (size_t index = 0; index < kernel.arguments.size(); ++index) {
+    if (kernel.arguments[index].kind == KernelArgument::Kind::unset) unset.push_back(index);
+  }
+  if (unset.empty()) return;
+  report(kernel, unset, out);
+  out.refuse(CL_INVALID_KERNEL_ARGS);
+}
+
+}  // namespace
+
+void listen(Listener& listener) { listener.on(on_command); }
+
+}  // namespace clvet::checks::kernel_arg_unset

@@ -1,0 +1,88 @@
+#include "checks/check.hpp"
+#include "checks/objects/handle_errors.hpp"
+#include "checks/wording.hpp"
+#include "layer/state/reference_calls.hpp"
+#include "layer/support/safe_memory.hpp"
+#include "layer/support/settings.hpp"
+
+namespace clvet::checks::invalid_handle {
+namespace {
+
+using Status = HandleUse::Status;
+
+void explain_null(ObjectType expected, const State& state, Finding& finding) {
+  const auto& failed = state.failed_creations[static_cast<size_t>(expected)];
+  if (!failed) return;
+  const std::string_view call = name_of(failed->site.call);
+  finding
+      .detail("an earlier {} failed with {}, and so gave no {}", call, describe_error(failed->status),
+              name_of(expected))
+      .see("failed", failed->site)
+      .advise("test the status of {}, and repair that call first", call);
+}
+
+void explain_garbage(const void* handle, ObjectType expected, const State& state, Finding& finding) {
+  finding.detail("its value is {}, which no OpenCL call returned, or which was released long ago", handle);
+  const Object* pointed_to = state.find_object(try_read<const void*>(handle).value_or(nullptr));
+  if (pointed_to != nullptr && pointed_to->type == expected) {
+    finding.advise("this is the address of a variable that holds {}: pass the handle itself", pointed_to->describe());
+    return;
+  }
+  finding.advise("make sure that the variable is set before this call");
+  explain_null(expected, state, finding);
+}
+
+void report(std::string_view call, const std::string& name, const HandleUse& use, ObjectType expected, cl_int code,
+            const State& state, Findings& out) {
+  const std::string wanted = with_article(name_of(expected));
+  Finding* finding = nullptr;
+  if (use.status == Status::null) {
+    finding = &out.add("{} got NULL for {}, where it needs {}", call, name, wanted);
+    explain_null(expected, state, *finding);
+  } else if (use.status == Status::wrong_type) {
+    finding = &out.add("{} got {} for {}, where it needs {}", call, use.object->describe(), name, wanted);
+    finding->about(*use.object);
+  } else {
+    finding = &out.add("{} got something for {} that is not {}", call, name, wanted);
+    explain_garbage(use.handle, expected, state, *finding);
+  }
+  finding->detail("the call returns {}", describe_error(code));
+  out.refuse(code);
+}
+
+bool is_invalid(const HandleUse& use, ObjectType expected) {
+  if (use.status == Status::destroyed) return use.tombstone->type != expected;
+  return !use.sound();
+}
+
+void on_handles(const HandlesUsed& used, const State& state, Findings& out) {
+  for (const HandleUse& use : used.handles) {
+    if (use.status == Status::usable || !is_invalid(use, use.argument->object)) continue;
+    report(name_of(used.frame.id), use.argument_name(), use, use.argument->object, invalid_object_code(use), state,
+           out);
+    out.list.back().distinguish(use.argument->name);
+    if (use.status == Status::null && is_release(used.frame.id)) out.list.back().as(Severity::note);
+  }
+}
+
+void on_argument(const ArgumentHandle& argument, const State& state, Findings& out) {
+  if (argument.use.status == Status::usable || !is_invalid(argument.use, argument.expected)) return;
+  const Parameter* parameter = argument.kernel.parameter(argument.index);
+  if (argument.use.status == Status::null) {
+    if (parameter == nullptr || parameter->kind == ParameterKind::pointer) return;
+  } else if (parameter != nullptr && is_enabled("kernel-arg-mismatch")) {
+    return;  // which knows more about it
+  }
+  const std::string name =
+      fmt::format("{} of kernel '{}'", argument.kernel.describe_argument(argument.index), *argument.kernel.name);
+  report("clSetKernelArg", name, argument.use, argument.expected, invalid_object_code(argument), state, out);
+}
+
+}  // namespace
+
+void listen(Listener& listener) {
+  listener.on(on_handles);
+  listener.on(on_argument);
+}
+
+}  // namespace clvet::checks::invalid_handle

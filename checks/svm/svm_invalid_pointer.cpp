@@ -1,0 +1,184 @@
+#include <algorithm>
+#include <span>
+
+#include "checks/check.hpp"
+#include "checks/wording.hpp"
+#include "layer/host/blocks.hpp"
+#include "layer/support/safe_memory.hpp"
+
+namespace clvet::checks::svm_invalid_pointer {
+namespace {
+
+/// A pointer among the arguments of an SVM call.
+struct Given {
+  CallId call;
+  std::string name;
+  const void* pointer;
+  const Context& context;
+};
+
+bool has_svm(const Context& context) {
+  return std::ranges::any_of(context.devices, [](const auto& device) { return device->limits.svm != 0; });
+}
+
+Finding& report_pointer(const Given& given, std::string_view problem, Findings& out) {
+  return out.add("{} of {} {}", given.name, name_of(given.call), problem).distinguish(given.name);
+}
+
+void report_freed(const Given& given, const Memory& freed, Findings& out) {
+  report_pointer(given, fmt::format("points into {}, which has been freed", freed.describe()), out)
+      .detail("{}; the pointer is at offset {}", memory_text(freed), to_word(given.pointer) - to_word(freed.handle))
+      .see("freed", freed.released)
+      .about(freed)
+      .advise("free the allocation once, after its last use");
+  out.refuse(CL_INVALID_VALUE);
+}
+
+void report_null(const Given& given, const State& state, Findings& out) {
+  if (!state.failed_svm_allocation) return;
+  report_pointer(given, "is NULL, as an earlier clSVMAlloc returned when it failed", out)
+      .see("failed", state.failed_svm_allocation->site)
+      .advise("test the result of clSVMAlloc");
+}
+
+void report_not_svm(const Given& given, Findings& out) {
+  Finding& finding = report_pointer(given, "is not in any SVM allocation", out);
+  const std::optional<host::Block> block = host::find_block(given.pointer);
+  finding.detail("it is {}{}", given.pointer, block ? ", in " + block->describe() : "")
+      .advise("use memory from clSVMAlloc here");
+}
+
+/// Where plain host memory is allowed too, an allocator may have put some where the allocation was.
+bool may_be_reused(const void* pointer, const Memory& freed) {
+  if (host::find_block(pointer)) return true;
+  return pointer != freed.handle && try_read<char>(pointer).has_value();
+}
+
+/// The allocation that it points into, if that is of the right context.
+const Memory* check_pointer(const Given& given, bool may_be_host, const State& state, Findings& out) {
+  if (const Memory* allocation =
+          may_be_host ? state.find_svm(given.pointer).get() : state.find_svm_or_its_end(given.pointer)) {
+    if (allocation->context.get() == &given.context) return allocation;
+    report_pointer(given,
+                   fmt::format("points into {} of {}, but the call is in {}", allocation->describe(),
+                               allocation->context->describe(), given.context.describe()),
+                   out)
+        .about(*allocation)
+        .rule("an SVM allocation belongs to one context");
+    return nullptr;
+  }
+  if (!has_svm(given.context) || state.unmodelled.pointers) return nullptr;
+  const bool host_allowed = may_be_host || given.context.has_system_svm();
+  const Memory* freed = state.find_freed_svm(given.pointer);
+  if (given.pointer == nullptr) {
+    report_null(given, state, out);
+  } else if (freed != nullptr && !(host_allowed && may_be_reused(given.pointer, *freed))) {
+    report_freed(given, *freed, out);
+  } else if (!host_allowed) {
+    report_not_svm(given, out);
+    out.list.back().rule("only a device with CL_DEVICE_SVM_FINE_GRAIN_SYSTEM can use plain host memory");
+  }
+  return nullptr;
+}
+
+void check_range(const Command& command, const SvmRange& range, const State& state, Findings& out) {
+  const Given given{command.site.call, range.argument, range.pointer, *command.queue->context};
+  const Memory* allocation = check_pointer(given, range.may_be_host, state, out);
+  if (allocation == nullptr) return;
+  const ByteRange bytes = ByteRange::sized(to_word(range.pointer) - to_word(allocation->handle), range.size);
+  if (bytes.end <= allocation->size) return;
+  Finding& finding = report_pointer(
+      given, fmt::format("runs {} bytes past the end of {}", bytes.end - allocation->size, allocation->describe()),
+      out);
+  finding.detail("the call covers {} bytes from offset {} of {}", range.size, bytes.begin, memory_text(*allocation))
+      .about(*allocation);
+  finding.extent = {allocation->describe(), allocation->size, static_cast<int64_t>(bytes.begin),
+                    static_cast<int64_t>(std::min<uint64_t>(bytes.end, INT64_MAX))};
+}
+
+void check_launch(const Kernel& kernel, const State& state, Findings& out) {
+  for (size_t index = 0; index < kernel.arguments.size(); ++index) {
+    const KernelArgument& argument = kernel.arguments[index];
+    if (argument.kind != KernelArgument::Kind::svm || !argument.object || !argument.object->destroyed) continue;
+    // With a new allocation at the same address the launch is what a fresh clSetKernelArgSVMPointer would give.
+    if (state.find_svm(argument.svm_pointer)) continue;
+    const std::string name = fmt::format("kernel '{}': {}", *kernel.name, kernel.describe_argument(index));
+    report_freed({this_thread.frame->id, name, argument.svm_pointer, *kernel.context}, *argument.memory(), out);
+    out.list.back().see("argument set", argument.site).in_kernel(kernel);
+    out.refusal = CL_INVALID_KERNEL_ARGS;
+  }
+}
+
+void on_command(const Command& command, const State& state, Findings& out) {
+  for (const SvmRange& range : command.svm_ranges) check_range(command, range, state, out);
+  if (command.launch) check_launch(*command.launch->kernel, state, out);
+}
+
+void check_free(const Given& given, const State& state, Findings& out) {
+  if (given.pointer == nullptr || !has_svm(given.context)) return;
+  const Memory* allocation = state.find_svm(given.pointer).get();
+  if (allocation != nullptr && allocation->handle == given.pointer) {
+    check_pointer(given, false, state, out);
+  } else if (allocation != nullptr) {
+    const uint64_t offset = to_word(given.pointer) - to_word(allocation->handle);
+    report_pointer(given, fmt::format("is {} bytes past the start of {}", offset, allocation->describe()), out)
+        .detail("{}", memory_text(*allocation))
+        .about(*allocation)
+        .advise("free the pointer that clSVMAlloc returned");
+    out.refuse(CL_INVALID_VALUE);
+  } else if (state.unmodelled.pointers) {
+    return;
+  } else if (const Memory* freed = state.find_freed_svm(given.pointer)) {
+    report_freed(given, *freed, out);
+  } else {
+    report_not_svm(given, out);
+    out.refuse(CL_INVALID_VALUE);
+  }
+}
+
+void on_free(const call::SVMFree& call, const State& state, Findings& out) {
+  check_free({call.kId, "svm_pointer", call.svm_pointer, *state.find<Context>(call.context)}, state, out);
+}
+
+void on_enqueued_free(const call::EnqueueSVMFree& call, const State& state, Findings& out) {
+  if (call.svm_pointers == nullptr || call.pfn_free_func != nullptr) return;
+  const Context& context = *state.find<Queue>(call.command_queue)->context;
+  const std::span<void* const> pointers(call.svm_pointers, call.num_svm_pointers);
+  for (size_t index = 0; index < pointers.size(); ++index) {
+    const Given given{call.kId, fmt::format("svm_pointers[{}]", index), pointers[index], context};
+    check_free(given, state, out);
+    if (given.pointer == nullptr || std::ranges::count(pointers.first(index), given.pointer) == 0) continue;
+    report_pointer(given, "is in the list twice, and so would be freed twice", out);
+    out.refuse(CL_INVALID_VALUE);
+  }
+}
+
+void on_set_argument(const call::SetKernelArgSVMPointer& call, const State& state, Findings& out) {
+  const Kernel& kernel = *state.find<Kernel>(call.kernel);
+  const Memory* allocation = state.find_svm(call.arg_value).get();
+  if (call.arg_value == nullptr || (allocation != nullptr && allocation->context == kernel.context)) return;
+  const std::string name = fmt::format("kernel '{}': {}", *kernel.name, kernel.describe_argument(call.arg_index));
+  check_pointer({call.kId, name, call.arg_value, *kernel.context}, false, state, out);
+}
+
+void on_declare(const call::SetKernelExecInfo& call, const State& state, Findings& out) {
+  if (call.param_name != CL_KERNEL_EXEC_INFO_SVM_PTRS || call.param_value == nullptr) return;
+  const Context& context = *state.find<Kernel>(call.kernel)->context;
+  const std::span pointers(static_cast<const void* const*>(call.param_value), call.param_value_size / sizeof(void*));
+  for (size_t index = 0; index < pointers.size() && out.list.empty(); ++index) {
+    if (pointers[index] == nullptr) continue;
+    check_pointer({call.kId, fmt::format("param_value[{}]", index), pointers[index], context}, false, state, out);
+  }
+}
+
+}  // namespace
+
+void listen(Listener& listener) {
+  listener.on(on_command);
+  listener.on(on_free);
+  listener.on(on_enqueued_free);
+  listener.on(on_set_argument);
+  listener.on(on_declare);
+}
+
+}  // namespace clvet::checks::svm_invalid_pointer

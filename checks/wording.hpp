@@ -1,0 +1,32 @@
+// Phrases that several checks share.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "layer/state/command.hpp"
+
+namespace clvet::checks {
+
+/// Such as "bytes [16, 32)".
+std::string bytes_text(ByteRange bytes);
+
+/// The same for bytes of a storage, counted from the start of this memory object.
+std::string bytes_within(const Memory& memory, ByteRange in_storage);
+
+/// Such as "buffer #1: 4096 bytes", with where a sub-buffer lies.
+std::string memory_text(const Memory& memory);
+
+/// Such as "64" or "16 x 16".
+std::string sizes_text(std::span<const size_t> sizes);
+
+/// The memory of an access as the command knows it, such as "'out' (argument 1, buffer #2)".
+std::string accessed_text(const Command& command, const Access& access);
+
+/// Such as "for writing (CL_MAP_WRITE)".
+std::string purpose_text(const Mapping& mapping);
+
+/// Such as "a buffer" or "an event".
+std::string with_article(std::string_view noun);
+
+}  // namespace clvet::checks

@@ -1,0 +1,86 @@
+#include <algorithm>
+
+#include "checks/check.hpp"
+#include "checks/wording.hpp"
+
+namespace clvet::checks::uninitialized_read::ranges {
+namespace {
+
+/// The first unwritten range that the read certainly meets. A mere copy may carry padding along, so it counts only when
+/// one such range is at least half of it.
+std::optional<ByteRange> unwritten_in(const Storage& storage, const Region& read, Certainty certainty, bool copies) {
+  ByteRange rest = read.hull();
+  while (const std::optional<ByteRange> gap = storage.unwritten.first_within(rest)) {
+    const bool large_enough = !copies || 2 * gap->size() >= read.hull().size();
+    if (large_enough && certain_overlap(Region::of(*gap), Certainty::all, read, certainty)) return gap;
+    rest.begin = gap->end;
+  }
+  return std::nullopt;
+}
+
+Finding& report_unwritten(const Command& command, const Access& access, ByteRange gap, Findings& out) {
+  const Memory& memory = *access.memory;
+  const bool all = memory.storage->unwritten.first_within(memory.bytes()) == memory.bytes();
+  Finding& finding = out.add("{} reads {}, {} nothing wrote", command.describe(), accessed_text(command, access),
+                             all ? "which" : "part of which");
+  finding.detail("{} are unwritten, of {}", bytes_within(memory, gap), memory_text(memory))
+      .about(memory)
+      .distinguish(std::to_string(access.parameter));
+  const uint64_t written = gap.begin - memory.offset;
+  if (all) {
+    finding.advise("new memory is not zeroed: upload or fill it first");
+  } else if (written * 4 == memory.size || written * 8 == memory.size) {
+    finding.advise("only the first {} bytes were written: was an element count given where bytes are wanted?", written);
+  }
+  finding.extent = {memory.describe(), memory.size, static_cast<int64_t>(written),
+                    static_cast<int64_t>(gap.end - memory.offset)};
+  // A command that is enqueued later can still run first.
+  finding.doubt = Doubt{{command.position}, [storage = memory.storage, gap](const State&) {
+                          return storage->unwritten.first_within(gap) != gap;
+                        }};
+  return finding;
+}
+
+bool is_written_through_another_argument(const Command& command, const Access& read) {
+  return std::ranges::any_of(command.accesses, [&](const Access& other) {
+    return other.writes && other.parameter != read.parameter && &other.storage() == &read.storage();
+  });
+}
+
+void check_kernel_read(const Command& command, const Access& access, Findings& out) {
+  const Launch& launch = *command.launch;
+  if (!launch.verdict || access.parameter < 0 || is_written_through_another_argument(command, access)) return;
+  const proof::ArgumentUse& use = launch.verdict->uses[access.parameter];
+  if (use.read_first.bytes.empty()) return;
+
+  const Memory& memory = *access.memory;
+  const bool is_image = memory.kind == MemoryKind::image;
+  const ByteRange bytes =
+      is_image ? memory.bytes() : use.read_first.bytes.intersect({0, memory.size}).shifted(memory.offset);
+  const Certainty certainty = is_image ? std::min(use.read_first.certainty, Certainty::some) : use.read_first.certainty;
+  const auto gap = unwritten_in(access.storage(), Region::of(bytes), certainty, use.first_reads_copy);
+  if (!gap) return;
+  Finding& finding = report_unwritten(command, access, *gap, out);
+  const std::vector<AccessSite>& sites = launch.program_info().sites;
+  if (use.read_first.site < sites.size()) finding.in_kernel(*launch.kernel, sites[use.read_first.site].span);
+  finding.in_kernel(*launch.kernel).kernel->evidence = "proof";
+}
+
+void on_command(const Command& command, const State& state, Findings& out) {
+  if (state.unmodelled.writes) return;
+  for (const Access& access : command.accesses) {
+    if (access.writes || access.storage().unwritten.empty()) continue;
+    if (command.launch) {
+      check_kernel_read(command, access, out);
+    } else if (command.host_target || command.maps) {
+      const auto gap = unwritten_in(access.storage(), access.region, access.certainty, true);
+      if (gap) report_unwritten(command, access, *gap, out);
+    }
+  }
+}
+
+}  // namespace
+
+void listen(Listener& listener) { listener.on(on_command); }
+
+}  // namespace clvet::checks::uninitialized_read::ranges

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "layer/state/order.hpp"
+
+namespace clvet::watchdog {
+
+/// For checks: a blocking call depends on user events that nothing can set any more.
+struct Deadlock {
+  Site site;
+  std::vector<std::shared_ptr<const Gate>> gates;
+};
+
+}  // namespace clvet::watchdog

@@ -58,7 +58,10 @@ Value Executor::evaluate_call(const clang::CallExpr& call) {
   } else {
     value = numbers_.builtin(name, arguments, type);
   }
-  return as_type(value.value_or(Value()), call.getType());
+  Value result = as_type(value.value_or(Value()), call.getType());
+  if (name.starts_with("vload")) note_contents(&call, result);
+  if (name.starts_with("vstore")) note_contents(&call, arguments[0].value);
+  return result;
 }
 
 Value Executor::inline_call(const clang::FunctionDecl& function, std::span<const Operand> arguments) {
@@ -148,6 +151,8 @@ NodeId Executor::linear_id(Op id, Op size) {
       position =
           graph_.binary(Op::subtract, position, graph_.leaf(Op::global_offset, size_type_, dimension), size_type_);
     }
+    const NodeId exists = graph_.less(graph_.constant(dimension), graph_.leaf(Op::dimensions, {32, false}, 0));
+    if (dimension > 0) position = graph_.select(exists, position, Graph::kFalse);
     linear = graph_.binary(Op::multiply, linear, graph_.leaf(size, size_type_, dimension), size_type_);
     linear = graph_.binary(Op::add, linear, position, size_type_);
   }

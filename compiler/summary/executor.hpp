@@ -113,7 +113,8 @@ class Executor {
   Value read(const clang::Expr* lvalue, Place place);
   void write(const clang::Expr* lvalue, Place place, const Value& value);
   void record_lvalue(const clang::Expr* lvalue, Place place);
-  void mark_as_copied(const clang::Expr* source);
+  void note_contents(const clang::Expr* accessed, const Value& value);
+  bool mark_as_copied(const clang::Expr* source);
   SummaryAccess& record(uint32_t site, Place place, NodeId width);
 
   // calls.cpp
@@ -142,6 +143,7 @@ class Executor {
   llvm::DenseMap<const clang::OpaqueValueExpr*, Value> shared_operands_;
   std::vector<const clang::FunctionDecl*> call_stack_;
   size_t steps_ = 0;
+  bool reinterprets_ = false;  // the kernel takes the bits of floats for integers, or the reverse
 
   static constexpr uint32_t kNullObject =
       2;  // 0 and 1 are left unused, so that no choice of objects looks like a condition

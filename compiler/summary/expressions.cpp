@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "compiler/catalog/lvalue.hpp"
+#include "compiler/catalog/describe.hpp"
 #include "compiler/summary/executor.hpp"
 
 namespace clvet::compiler {
@@ -26,7 +26,9 @@ Value Executor::evaluate(const clang::Expr* expression) {
   if (names_storage(expression)) {
     const Place place = place_of(expression);
     record_lvalue(expression, place);
-    return read(expression, place);
+    Value value = read(expression, place);
+    note_contents(expression, value);
+    return value;
   }
   if (const auto* cast = llvm::dyn_cast<clang::CastExpr>(expression)) return evaluate_cast(*cast);
   if (const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(expression)) return evaluate_binary(*binary);
@@ -40,8 +42,10 @@ Value Executor::evaluate(const clang::Expr* expression) {
   if (const auto* full = llvm::dyn_cast<clang::FullExpr>(expression)) return evaluate(full->getSubExpr());
   if (const auto* block = llvm::dyn_cast<clang::StmtExpr>(expression)) return execute_block(*block->getSubStmt());
   if (const auto* shared = llvm::dyn_cast<clang::OpaqueValueExpr>(expression)) return shared_operands_.lookup(shared);
-  if (const auto* bits = llvm::dyn_cast<clang::AsTypeExpr>(expression))
+  if (const auto* bits = llvm::dyn_cast<clang::AsTypeExpr>(expression)) {
+    reinterprets_ = true;
     return as_type(evaluate(bits->getSrcExpr()), bits->getType());
+  }
   if (const auto* held = llvm::dyn_cast<clang::MaterializeTemporaryExpr>(expression))
     return evaluate(held->getSubExpr());
   if (llvm::isa<clang::ShuffleVectorExpr, clang::ConvertVectorExpr>(expression)) {
@@ -102,6 +106,8 @@ Value Executor::evaluate_cast(const clang::CastExpr& cast) {
     case clang::CK_AddressSpaceConversion:
       return evaluate(source);
     case clang::CK_BitCast:
+      reinterprets_ |=
+          cast.getType()->isPointerType() && space_of(cast.getType()->getPointeeType()) == AddressSpace::private_;
       return as_type(evaluate(source), cast.getType());
     case clang::CK_NullToPointer:
       return pointer_to(start_of(kNullObject));
@@ -204,7 +210,8 @@ Value Executor::evaluate_on_pointers(const clang::BinaryOperator& binary, const 
 Value Executor::evaluate_assignment(const clang::BinaryOperator& assignment) {
   const clang::Expr* target = assignment.getLHS()->IgnoreParens();
   const Operand right = operand(assignment.getRHS());
-  if (!assignment.isCompoundAssignmentOp() && !catalog_.sites_of(target).empty()) mark_as_copied(assignment.getRHS());
+  const bool copies =
+      !assignment.isCompoundAssignmentOp() && !catalog_.sites_of(target).empty() && mark_as_copied(assignment.getRHS());
   const Place place = place_of(target);
   record_lvalue(target, place);
   Value value = right.value;
@@ -220,6 +227,8 @@ Value Executor::evaluate_assignment(const clang::BinaryOperator& assignment) {
       value = numbers_.convert({numbers_.binary(op, left, right, computed), computed}, before.shape);
     }
   }
+  note_contents(target, value);
+  if (copies) accesses_.back().access.only_copies = true;
   write(target, place, value);
   return value;
 }

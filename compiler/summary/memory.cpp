@@ -96,6 +96,7 @@ Executor::Place Executor::place_of(const clang::Expr* lvalue) {
     const Place base = base_of(subscript->getBase());
     return advance(base, integer(subscript->getIdx()), size(subscript->getType()));
   } else if (const auto* member = llvm::dyn_cast<clang::MemberExpr>(lvalue)) {
+    reinterprets_ |= llvm::cast<clang::TagDecl>(member->getMemberDecl()->getDeclContext())->isUnion();
     return advance(base_of(member->getBase()),
                    context_->getFieldOffset(member->getMemberDecl()) / context_->getCharWidth());
   } else if (const auto* selection = llvm::dyn_cast<clang::ExtVectorElementExpr>(lvalue)) {
@@ -241,12 +242,19 @@ void Executor::record_lvalue(const clang::Expr* lvalue, Place place) {
   }
 }
 
-// `source` has just been evaluated, to be stored as it is.
-void Executor::mark_as_copied(const clang::Expr* source) {
+// `accessed` has just been recorded.
+void Executor::note_contents(const clang::Expr* accessed, const Value& value) {
+  if (!catalog_.sites_of(accessed).empty() && !value.empty()) accesses_.back().contents = value[0].number;
+}
+
+// `source` has just been evaluated, to be stored as it is. False when it is not a read of memory.
+bool Executor::mark_as_copied(const clang::Expr* source) {
   const llvm::ArrayRef<uint32_t> sites = catalog_.sites_of(source->IgnoreParenLValueCasts());
-  if (sites.empty() || accesses_.empty()) return;
+  if (sites.empty() || accesses_.empty()) return false;
   SummaryAccess& latest = accesses_.back().access;
-  if (latest.site == sites.front() && !latest.writes) latest.only_copies = true;
+  if (latest.site != sites.front() || latest.writes) return false;
+  latest.only_copies = true;
+  return true;
 }
 
 SummaryAccess& Executor::record(uint32_t site, Place place, NodeId width) {

@@ -36,6 +36,7 @@ AccessSummary Executor::run() {
   for (const clang::ParmVarDecl* parameter : kernel_.parameters())
     arguments.push_back({value_of_parameter(*parameter)});
   inline_call(kernel_, arguments);
+  if (!reinterprets_) mark_numeric(graph_, accesses_, catalog_.program().sites);
   return pack(graph_, accesses_, objects_);
 }
 

@@ -110,7 +110,8 @@ struct SummaryAccess {
   bool reads = false;
   bool writes = false;
   bool has_gaps = false;          // some bytes between the first and the last are left alone
-  bool only_copies = false;       // what it reads goes to other memory unchanged
+  bool only_copies = false;       // it is one side of a plain copy from memory to memory
+  bool numeric = false;           // it reads what is computed with, or writes what was computed, rather than mere bits
   uint32_t loop = 0;              // numbers the outermost loop around it; 0 outside loops
   uint32_t object_alignment = 1;  // of a variable
   NodeId guard = kNoNode;
@@ -133,8 +134,8 @@ struct SummaryAccess {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(site, target, object, reads, writes, has_gaps, only_copies, loop, object_alignment, guard, offset, end,
-            coordinates, sampler, float_coordinates);
+    archive(site, target, object, reads, writes, has_gaps, only_copies, numeric, loop, object_alignment, guard, offset,
+            end, coordinates, sampler, float_coordinates);
   }
 };
 

@@ -23,11 +23,16 @@ void read_memory(const KernelArgument& given, const Memory& memory, proof::Argum
   argument.may_write = (memory.flags & CL_MEM_READ_ONLY) == 0;
   argument.size = memory.size;
   argument.alignment = kFullAlignment;
-  if (memory.kind == MemoryKind::image) argument.image_extent = memory.image.extent;
+  // The application answers for the alignment of its own memory, even where the driver works on a copy.
+  argument.misalignment = to_word(memory.host_pointer) % kFullAlignment;
+  if (memory.kind == MemoryKind::image) {
+    argument.image_extent = memory.image.extent;
+    argument.extent_known = !memory.image.mipmapped;
+  }
   if (memory.kind == MemoryKind::svm) {
     argument.before = to_word(given.svm_pointer) - to_word(memory.handle);
     argument.size = memory.size - argument.before;
-    argument.misalignment = argument.before % kFullAlignment;
+    argument.misalignment = to_word(given.svm_pointer) % kFullAlignment;
   }
 }
 
@@ -51,12 +56,13 @@ bool read_argument(const KernelArgument& given, const Parameter& parameter, proo
       return true;
     case Kind::local:
       argument.size = given.size;
+      argument.alignment = 0;
       return true;
     case Kind::null:
       return parameter.kind == ParameterKind::pointer;
     case Kind::svm:
     case Kind::opaque:
-      argument.extent_known = false;
+      argument.extent_known = given.kind == Kind::svm && given.svm_pointer == nullptr;
       return parameter.kind == ParameterKind::pointer;
     default:
       return false;

@@ -17,7 +17,7 @@ enum class FaultKind : uint8_t {
   misaligned,
   forbidden_read,
   forbidden_write,
-  undeclared_svm,  // seen on the device only; the offset is the address
+
 };
 
 /// A bad access, with a work-item that certainly makes it.
@@ -53,9 +53,10 @@ struct Footprint {
   };
   ByteRange bytes;  // from the start of the allocation (`before` is added); empty when there is no such access
   Certainty certainty = Certainty::possible;
-  uint64_t at_most = 0;     // how many of those bytes, or of an image's pixels, can be touched
-  uint8_t dimensions = 0;   // a bit for each dimension whose ids enter the addresses
-  uint32_t site = kNoSite;  // one that does it, and certainly so unless the footprint is only possible
+  uint64_t at_most = 0;             // how many of those bytes, or of an image's pixels, can be touched
+  uint8_t dimensions = 0;           // a bit for each dimension that the addresses take for granted
+  uint32_t numeric_site = kNoSite;  // one that treats them as numbers, if all sites agree on the type
+  uint32_t site = kNoSite;          // one that does it, and certainly so unless the footprint is only possible
 };
 
 struct ArgumentUse {
@@ -63,6 +64,7 @@ struct ArgumentUse {
   Footprint written;
   Footprint read_first;           // reads that come before anything the launch can write there through this argument
   bool first_reads_copy = false;  // some of those only move the bytes elsewhere, padding and all
+  bool only_atomic = false;       // there are accesses, and each is an atomic
   bool exclusive = false;         // no two work-items touch the same byte through this argument; see Prover::Options
 };
 

@@ -87,6 +87,35 @@ ObjectChoices choices_of(const Graph& graph, NodeId object) {
   return choices;
 }
 
+void mark_numeric(const Graph& graph, std::vector<RecordedAccess>& accesses, const std::vector<AccessSite>& sites) {
+  const auto computes = [](const Node& n) {
+    return (n.op >= Op::add && n.op <= Op::remainder) || n.overflow == Overflow::rounds;
+  };
+  std::vector<bool> computed_with(graph.size());
+  std::vector<bool> taken_apart(graph.size());
+  for (NodeId node = graph.size(); node-- > 0;) {
+    const Node& n = graph[node];
+    for (const NodeId operand : n.operands) {
+      if (operand == kNoNode) continue;
+      if (computes(n) || (n.op == Op::convert && computed_with[node])) computed_with[operand] = true;
+      if ((n.op >= Op::shift_left && n.op <= Op::bit_xor) || (n.op == Op::convert && taken_apart[node]))
+        taken_apart[operand] = true;
+    }
+  }
+  for (auto& [access, object, alignment, contents] : accesses) {
+    const NumberKind number = sites[access.site].type.number;
+    if (number == NumberKind::other || access.only_copies || access.offset == kNoNode) continue;
+    if (number == NumberKind::floating) {
+      access.numeric = contents != Graph::kFalse;
+    } else if (contents != kNoNode && access.writes) {
+      const Node& n = graph[graph[contents].op == Op::convert ? graph[contents].operands[0] : contents];
+      access.numeric = computes(n) || (n.op >= Op::global_id && n.op <= Op::group_id);
+    } else if (contents != kNoNode) {
+      access.numeric = computed_with[contents] && !taken_apart[contents];
+    }
+  }
+}
+
 AccessSummary pack(Graph& graph, const std::vector<RecordedAccess>& accesses,
                    const std::vector<MemoryObject>& objects) {
   AccessSummary summary{.failure = ""};

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "clvet/kernel_info.hpp"
 #include "compiler/summary/algebra/graph.hpp"
 
 namespace clvet::compiler {
@@ -21,7 +22,8 @@ struct MemoryObject {
 struct RecordedAccess {
   SummaryAccess access;  // as it would be if the object were unknown
   NodeId object;
-  uint32_t alignment;  // that the access needs
+  uint32_t alignment;         // that the access needs
+  NodeId contents = kNoNode;  // the first number that it moves, if that is followed
 };
 
 /// The objects that a node can name.
@@ -30,6 +32,9 @@ struct ObjectChoices {
   bool others = false;
 };
 ObjectChoices choices_of(const Graph& graph, NodeId object);
+
+/// Sets `numeric` on the accesses that move numbers and not merely bits.
+void mark_numeric(const Graph& graph, std::vector<RecordedAccess>& accesses, const std::vector<AccessSite>& sites);
 
 /// Keeps only the nodes that the accesses need, and leaves out private accesses that no launch can make unsafe.
 AccessSummary pack(Graph& graph, const std::vector<RecordedAccess>& accesses, const std::vector<MemoryObject>& objects);

@@ -112,6 +112,7 @@ void Footprints::add_anywhere(AddressSpace space, bool reads, bool writes) {
                                ? space == AddressSpace::global
                                : parameter.kind == ParameterKind::pointer && can_point_into(space, parameter.space);
     const auto widen = [&](Tally& tally) {
+      tally.anywhere = true;
       tally.offsets = extent_of(index);
       tally.at_most = tally.offsets.high - tally.offsets.low;
     };
@@ -137,6 +138,12 @@ std::vector<ArgumentUse> Footprints::finish() {
     use.written = writes == reads ? use.read : conclude(index, writes);
     use.read_first = first_reads == reads ? use.read : conclude(index, first_reads);
     use.first_reads_copy = first_reads.copies;
+    const auto is_atomic = [&](const Tally& tally) {
+      return !tally.anywhere && std::ranges::all_of(tally.members, [&](const SummaryAccess* access) {
+        return plan_.program.sites[access->site].atomic;
+      });
+    };
+    use.only_atomic = (reads.lowest || writes.lowest) && is_atomic(reads) && is_atomic(writes);
   }
   return uses;
 }
@@ -148,7 +155,8 @@ Footprint Footprints::conclude(uint32_t parameter, const Tally& tally) {
   Footprint footprint{
       .bytes = {static_cast<uint64_t>(offsets.low + before), static_cast<uint64_t>(offsets.high + before)},
       .at_most = static_cast<uint64_t>(std::min(tally.at_most, offsets.high - offsets.low)),
-      .dimensions = tally.dimensions};
+      .dimensions = plan_.counts_dimensions ? uint8_t{0} : tally.dimensions,
+      .numeric_site = numeric_site_of(tally)};
   if (tally.confirmed) {
     footprint.certainty = Certainty::some;
     footprint.site = tally.confirmed->site;
@@ -158,6 +166,17 @@ Footprint Footprints::conclude(uint32_t parameter, const Tally& tally) {
     if (shared && tally.lowest->offset != kNoNode) footprint.certainty = certainty_of(tally, offsets);
   }
   return footprint;
+}
+
+uint32_t Footprints::numeric_site_of(const Tally& tally) const {
+  const auto numeric = std::ranges::find_if(tally.members, [](const SummaryAccess* access) { return access->numeric; });
+  if (numeric == tally.members.end() || tally.anywhere) return kNoSite;
+  const TypeInfo& type = plan_.program.sites[(*numeric)->site].type;
+  const auto agrees = [&](const SummaryAccess* access) {
+    const TypeInfo& other = plan_.program.sites[access->site].type;
+    return other.number == type.number && other.lane_size == type.lane_size;
+  };
+  return std::ranges::all_of(tally.members, agrees) ? (*numeric)->site : kNoSite;
 }
 
 Certainty Footprints::certainty_of(const Tally& tally, Interval offsets) {

@@ -33,6 +33,7 @@ class Footprints {
     const SummaryAccess* highest = nullptr;
     const SummaryAccess* confirmed = nullptr;
     bool copies = false;
+    bool anywhere = false;  // a pointer of unknown origin adds to it
 
     std::vector<const SummaryAccess*> members;
 
@@ -43,6 +44,7 @@ class Footprints {
   bool is_better_witness(const SummaryAccess& access, const SummaryAccess* than) const;
   void add_to(Tally& tally, const SummaryAccess& access, Interval offsets, Wide at_most) const;
   Footprint conclude(uint32_t parameter, const Tally& tally);
+  uint32_t numeric_site_of(const Tally& tally) const;
   Footprint::Certainty certainty_of(const Tally& tally, Interval offsets);
   bool covers(const Tally& tally, Interval offsets);
   Wide joint_width(Context& context, const Tally& tally, const Linear& offset) const;

@@ -73,6 +73,7 @@ Plan::Plan(const ProgramInfo& program, const KernelInfo& kernel)
       if (operand != kNoNode) from |= sources[operand];
     }
     grouped |= from.groups;
+    counts_dimensions |= node.op == Op::dimensions;
     sources.push_back(from);
   }
   for (const SummaryAccess& access : kernel.summary.accesses) {

@@ -36,6 +36,7 @@ struct Plan {
   std::vector<Sources> sources;         // by node
   std::vector<bool> after_own_writes;   // by access
   std::vector<NodeId> argument_leaves;  // the nodes whose values come from arguments
+  bool counts_dimensions = false;       // the kernel adapts to the number of dimensions
   unsigned grouped = 0;                 // as for Context::begin
 
   /// Accesses to the kernel's own arrays that depend on the work-group size alone. Most launches can skip them.

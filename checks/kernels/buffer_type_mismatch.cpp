@@ -1,0 +1,93 @@
+#include "checks/kernels/launch_view.hpp"
+#include "layer/contents/contents.hpp"
+
+namespace clvet::checks::buffer_type_mismatch {
+namespace {
+
+using contents::Contents;
+using contents::Numbers;
+
+const char* numbers_name(Numbers numbers) {
+  return numbers == Numbers::integers ? "int" : numbers == Numbers::floats ? "float" : "double";
+}
+
+/// Whether the elements that a launch uses seem to be all there are, so that the buffer was sized for them and is not
+/// merely a large block of which it uses a part.
+bool was_sized_for(uint64_t reach, uint64_t size, uint64_t element) {
+  const uint64_t count = (reach + element - 1) / element;
+  return size - reach < element || (count > 2 && size % count == 0 && size / count < 2 * element);
+}
+
+void check_size(const Command& command, const Access& access, Findings& found) {
+  const TypeInfo& type = command.launch->info().parameters[access.parameter].type;
+  const uint64_t size = access.memory->size;
+  if (type.size <= 1 || size % type.size == 0 || !access.memory->is_buffer() || access.certainty < Certainty::some)
+    return;
+  // Scalars are often read as vectors, with the last few left to other code.
+  const bool is_vector = type.lane_size != 0 && type.size > type.lane_size;
+  if (is_vector && size % type.lane_size == 0 && !(type.name.ends_with('3') && size % (3 * type.lane_size) == 0))
+    return;
+  const LaunchView launch(command);
+  const proof::ArgumentUse& use = launch.verdict.uses[access.parameter];
+  const proof::Footprint& footprint = access.writes ? use.written : use.read;
+  const uint64_t accessed = launch.access(footprint.site).width;
+  const bool through_own_type =
+      type.number == NumberKind::other ? footprint.bytes.end > type.size : accessed >= type.lane_size;
+  const bool reach_is_known =
+      footprint.certainty >= Certainty::ends || !launch.verdict.faults.empty() || launch.verdict.unproven_sites.empty();
+  if (!through_own_type || !reach_is_known || !was_sized_for(footprint.bytes.end, size, type.size)) return;
+
+  const ObjectRef object{ObjectRef::Kind::parameter, static_cast<uint32_t>(access.parameter)};
+  Finding& finding = found.add("kernel '{}' takes '{}' as {} of {} bytes each, but its buffer has {} bytes",
+                               *launch.kernel.name, launch.name_of(object), type.name, type.size, size);
+  launch.locate(finding, launch.parameter(object.index).span, fmt::format("{} bytes each", type.size));
+  launch.describe(finding, object);
+  finding.detail("{} bytes are left over, so the host may lay the elements out differently", size % type.size);
+  if (type.number == NumberKind::other || is_vector) {
+    finding.advise(
+        "declare the host's type with cl_ types such as cl_float3, which have the device's size and alignment");
+  }
+}
+
+void check_numbers(const Command& command, const Access& access, Findings& found) {
+  const Contents* held = access.storage().attached.find<Contents>();
+  const proof::Footprint& read = command.launch->verdict->uses[access.parameter].read_first;
+  if (held == nullptr || held->numbers == Numbers::unknown || read.numeric_site == kNoSite) return;
+  const AccessSite& site = command.launch->program_info().sites[read.numeric_site];
+  const Numbers wanted = contents::numbers_of(site.type);
+  if (wanted == Numbers::unknown || wanted == held->numbers) return;
+  const Region bytes = Region::of(read.bytes.shifted(access.memory->offset));
+  if (!certain_overlap(Region::of(held->bytes), Certainty::all, bytes, read.certainty)) return;
+
+  const LaunchView launch(command);
+  const ObjectRef object{ObjectRef::Kind::parameter, static_cast<uint32_t>(access.parameter)};
+  const char* actual = numbers_name(held->numbers);
+  Finding& finding = found.add("kernel '{}' reads '{}' as {}, but it holds {} values", *launch.kernel.name,
+                               launch.name_of(object), site.type.name, actual);
+  launch.locate(finding, site.span, "read as " + site.type.name);
+  launch.describe(finding, object);
+  if (held->kernel != nullptr) {
+    finding.detail("kernel '{}' last wrote these bytes, as {}", *held->kernel, actual).see("written", held->site);
+  } else {
+    finding.detail("the first {} bytes that were uploaded make sense only as {}", held->bytes.size(), actual)
+        .see("uploaded", held->site);
+  }
+  finding.advise("nothing converts a buffer's contents; use the same element type on both sides");
+}
+
+void on_command(const Command& command, const State&, Findings& found) {
+  if (!has_verdict(command)) return;
+  int previous = -1;
+  for (const Access& access : command.accesses) {
+    if (access.parameter < 0) continue;
+    if (access.parameter != previous) check_size(command, access, found);
+    if (!access.writes) check_numbers(command, access, found);
+    previous = access.parameter;
+  }
+}
+
+}  // namespace
+
+void listen(Listener& listener) { listener.on(on_command); }
+
+}  // namespace clvet::checks::buffer_type_mismatch

@@ -1,0 +1,179 @@
+#include "checks/kernels/launch_view.hpp"
+
+namespace clvet::checks::kernel_out_of_bounds {
+namespace {
+
+using proof::Fault;
+
+// A stray pointer this low is NULL plus an offset.
+constexpr uint64_t kNullPage = 65536;
+
+/// The object that an access missed: a pointer to it may reach the bytes [-before, size).
+struct Target {
+  Wide before = 0;
+  Wide size = 0;
+  const TypeInfo* element = nullptr;
+};
+
+Target target_of(const LaunchView& launch, ObjectRef object) {
+  if (object.kind == ObjectRef::Kind::variable) {
+    const Variable& variable = launch.model.program->variables[object.index];
+    return {0, variable.size, &variable.element};
+  }
+  const proof::Argument& argument = launch.arguments[object.index];
+  return {argument.before, argument.size, &launch.parameter(object.index).type};
+}
+
+bool is_null(const LaunchView& launch, ObjectRef object) {
+  return object.kind == ObjectRef::Kind::parameter && launch.arguments[object.index].size == 0 &&
+         launch.given[object.index].memory() == nullptr;
+}
+
+/// Whether the access would be proven if the range stopped just short of the witness in some dimension.
+std::optional<uint32_t> dimension_with_surplus(const LaunchView& launch, const Fault& fault) {
+  for (uint32_t dimension = 0; dimension < launch.range.dimensions && !launch.on_device; ++dimension) {
+    proof::NDRange trimmed = launch.range;
+    trimmed.uniform_groups = false;
+    trimmed.global[dimension] = fault.work_item[dimension] - trimmed.offset[dimension];
+    if (trimmed.global[dimension] == 0) continue;
+    if (!std::ranges::binary_search(launch.prove_over(trimmed)->unproven_sites, fault.site)) return dimension;
+  }
+  return std::nullopt;
+}
+
+bool advise_on_surplus(Finding& finding, const LaunchView& launch, const Fault& fault) {
+  const std::optional<uint32_t> dimension = dimension_with_surplus(launch, fault);
+  if (!dimension) return false;
+  const uint64_t first_bad = fault.work_item[*dimension];
+  const uint64_t surplus = launch.range.offset[*dimension] + launch.range.global[*dimension] - first_bad;
+  if (surplus == 1) return false;
+  if (launch.range.local_given && surplus < launch.range.local[*dimension]) {
+    finding.advise(
+        "the range is rounded up to whole work-groups; make the extra work-items return, as in "
+        "'if (get_global_id({}) >= {}) return;' with the count passed as an argument",
+        *dimension, first_bad);
+  } else {
+    finding.advise(
+        "only ids below {} in dimension {} stay inside; launch fewer work-items, guard the access, or make '{}' larger",
+        first_bad, *dimension, launch.name_of(fault.object));
+  }
+  return true;
+}
+
+bool advise_on_layout(Finding& finding, const LaunchView& launch, const Fault& fault, const Target& target) {
+  const AccessSite& access = launch.access(fault.site);
+  const TypeInfo& element = *target.element;
+  const Wide lane = access.type.lane_size;
+  const Wide reach = fault.reach.value_or(0);
+  const bool is_argument = fault.object.kind == ObjectRef::Kind::parameter;
+  if ((access.builtin == "vload4" || access.builtin == "vstore4") && reach == target.size + lane &&
+      target.size % (3 * lane) == 0) {
+    finding.advise("{} moves four elements; for points packed in threes, use {}3", access.builtin,
+                   std::string_view(access.builtin).substr(0, access.builtin.size() - 1));
+  } else if (is_argument && element.name.ends_with('3') && element.size == 4 * element.lane_size && element.size != 0 &&
+             (reach + element.size - 1) / element.size * element.lane_size * 3 == target.size) {
+    finding.advise(
+        "a {} takes the room of four elements, {} bytes; allocate that much for each, or use vload3 and vstore3",
+        element.name, element.size);
+  } else if (is_argument && element.size > 1 && reach > 0 && (reach + element.size - 1) / element.size == target.size) {
+    finding.advise("{} is the number of elements, but sizes are given in bytes: {} * sizeof({}) is {}", target.size,
+                   target.size, element.name, target.size * element.size);
+  } else if (is_argument && element.number == NumberKind::other && element.size > 1 &&
+             target.size % element.size != 0) {
+    finding.advise("a {} takes {} bytes on the device, which does not divide {}; compare its padding with the host's",
+                   element.name, element.size, target.size);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void advise_on_overrun(Finding& finding, const LaunchView& launch, const Fault& fault, const Target& target) {
+  if (advise_on_layout(finding, launch, fault, target) || advise_on_surplus(finding, launch, fault)) return;
+  const bool by_one = fault.offset == target.size && fault.width == target.element->size && fault.width != 0 &&
+                      (launch.on_device || fault.reach == target.size + fault.width);
+  if (by_one) {
+    finding.advise("index {} is one past the last element; look for '<=' in place of '<', or a neighbour at the edge",
+                   target.size / fault.width);
+  }
+}
+
+void report_stray_pointer(const LaunchView& launch, const Fault& fault, const State& state, Findings& found,
+                          const char* verb) {
+  const auto address = static_cast<uint64_t>(fault.offset);
+  const auto* pointer = reinterpret_cast<const void*>(address);
+  const Memory* live = state.find_svm_or_its_end(pointer);
+  const Memory* freed = live == nullptr ? state.find_freed_svm(pointer) : nullptr;
+  std::string where = address < kNullPage ? "through a NULL pointer" : "through a pointer that leads to no object";
+  if (live != nullptr) where = "outside the SVM allocation that its pointer came from";
+  if (freed != nullptr) where = freed->describe() + " after it was freed";
+
+  Finding& finding = found.add("kernel '{}' {} {}", *launch.kernel.name, verb, where);
+  launch.locate(finding, launch.access(fault.site).span, launch.describe_access(fault));
+  if (const Memory* near = live != nullptr ? live : freed) {
+    finding.about(*near).detail("the address is {} bytes into {}, which has {} bytes", address - to_word(near->handle),
+                                near->describe(), near->size);
+  }
+  if (freed != nullptr) finding.see("freed", freed->released);
+  launch.blame(finding, fault);
+  finding.rule("an access must lie wholly inside the object its pointer came from");
+}
+
+void report_image(const LaunchView& launch, const Fault& fault, Findings& found, const char* verb) {
+  const AccessSite& access = launch.access(fault.site);
+  Finding& finding =
+      found.add("kernel '{}' {} outside the image '{}'", *launch.kernel.name, verb, launch.name_of(fault.object));
+  launch.locate(finding, access.span, launch.describe_access(fault));
+  launch.describe(finding, fault.object);
+  finding.detail("{} makes a {}", access.builtin, launch.describe_access(fault));
+  launch.blame(finding, fault);
+  finding.rule("coordinates must lie inside the image, unless it is read through a sampler that clamps or repeats");
+  if (!advise_on_surplus(finding, launch, fault) && access.reads) {
+    finding.advise("to read beyond the edge on purpose, use a sampler with CLK_ADDRESS_CLAMP_TO_EDGE");
+  }
+}
+
+void report(const LaunchView& launch, const Fault& fault, const State& state, Findings& found) {
+  if (fault.kind != proof::FaultKind::out_of_bounds) return;
+  const AccessSite& access = launch.access(fault.site);
+  const char* verb = access.writes ? "writes" : "reads";
+  if (fault.object.kind == ObjectRef::Kind::unknown) return report_stray_pointer(launch, fault, state, found, verb);
+  if (launch.is_image(fault.object)) return report_image(launch, fault, found, verb);
+
+  const Target target = target_of(launch, fault.object);
+  const bool null = is_null(launch, fault.object);
+  const bool too_early = fault.offset < -target.before;
+  const Wide end = Wide{fault.offset} + fault.width;
+  const std::string& name = launch.name_of(fault.object);
+  const std::string where = null ? fmt::format("through '{}', which is NULL", name)
+                            : too_early
+                                ? fmt::format("{} bytes before the start of '{}'", -target.before - fault.offset, name)
+                                : fmt::format("{} bytes past the end of '{}'", end - target.size, name);
+  Finding& finding = found.add("kernel '{}' {} {}", *launch.kernel.name, verb, where);
+  launch.locate(finding, access.span, launch.describe_access(fault));
+  launch.describe(finding, fault.object);
+
+  std::string extent = "the access is a " + launch.describe_access(fault);
+  if (!access.builtin.empty()) extent += " by " + access.builtin;
+  if (fault.width > 1 && fault.width == target.element->size && fault.offset % Wide{fault.width} == 0) {
+    extent += fmt::format(", which is index {}", fault.offset / Wide{fault.width});
+  }
+  if (fault.reach > end) extent += fmt::format("; this launch needs {} bytes", *fault.reach);
+  finding.detail("{}", extent);
+  launch.blame(finding, fault);
+  finding.rule("an access must lie wholly inside the object its pointer came from");
+  if (null) {
+    finding.advise("pass a buffer for '{}', or make the kernel test the pointer first", name);
+    return;
+  }
+  finding.extent = Extent{name, static_cast<uint64_t>(target.before + target.size),
+                          static_cast<int64_t>(fault.offset + target.before),
+                          static_cast<int64_t>(std::min<Wide>(end + target.before, INT64_MAX))};
+  if (!too_early) advise_on_overrun(finding, launch, fault, target);
+}
+
+}  // namespace
+
+void listen(Listener& listener) { listen_for_faults<report>(listener); }
+
+}  // namespace clvet::checks::kernel_out_of_bounds

@@ -1,0 +1,31 @@
+// What kind of number a buffer was last filled with, where that is plain.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "clvet/byte_range.hpp"
+#include "clvet/kernel_info.hpp"
+#include "layer/support/site.hpp"
+
+namespace clvet::contents {
+
+enum class Numbers : uint8_t { unknown, integers, floats, doubles };
+
+/// Attached to a Storage. Any other write to these bytes makes the numbers unknown.
+struct Contents {
+  Numbers numbers = Numbers::unknown;
+  ByteRange bytes;
+  Site site;
+  const std::string* kernel = nullptr;  // that wrote them; null for an upload
+  bool sampled = false;                 // an upload has been looked at
+};
+
+/// Types narrower than 32 bits count as unknown, since they are how bytes are moved.
+Numbers numbers_of(const TypeInfo& type);
+
+/// Unknown unless no other reading of the words is plausible.
+Numbers recognise(std::span<const uint32_t> words);
+
+}  // namespace clvet::contents

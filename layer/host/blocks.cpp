@@ -1,38 +1,31 @@
 #include "layer/host/blocks.hpp"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include <cerrno>
+#include "layer/host/heap.hpp"
+#include "layer/host/modules.hpp"
+#include "layer/host/pages.hpp"
+#include "layer/host/stack.hpp"
 
 namespace clvet::host {
 
 std::string Block::describe() const {
   if (kind == Kind::heap) return fmt::format("a heap block of {} bytes", bytes.size());
-  if (kind == Kind::global) return fmt::format("the global variable '{}' of {} bytes", name, bytes.size());
-  return "this thread's stack";
+  if (kind == Kind::stack) return "this thread's stack";
+  return fmt::format("the global variable '{}' of {} bytes", name_of_global(bytes.begin), bytes.size());
 }
 
-std::optional<Block> find_block(const void* /*address*/) { return std::nullopt; }
+std::optional<Block> find_block(const void* address) {
+  const auto number = reinterpret_cast<uintptr_t>(address);
+  if (const ByteRange stack = own_stack(); stack.contains(number)) return Block{Block::Kind::stack, stack};
+  if (const auto entry = heap_map.find(number)) {
+    return Block{Block::Kind::heap, entry->bytes, entry->status == HeapMap::Status::freed};
+  }
+  return find_global(number);
+}
 
 uint64_t mapped_length(const void* address, uint64_t size) {
-  const auto page = static_cast<uint64_t>(getpagesize());
-  const ByteRange bytes = ByteRange::sized(reinterpret_cast<uintptr_t>(address), size);
-  const uint64_t first = bytes.begin / page * page;
-  // MS_ASYNC does nothing but fail at a hole.
-  const auto mapped_up_to = [&](uint64_t end) {
-    return end - first <= INT64_MAX &&
-           (msync(reinterpret_cast<void*>(first), end - first, MS_ASYNC) == 0 || errno != ENOMEM);
-  };
-  if (size == 0 || mapped_up_to(bytes.end)) return size;
-  uint64_t good = 0;  // pages
-  uint64_t bad = (bytes.end - first - 1) / page + 1;
-  while (bad - good > 1) {
-    const uint64_t middle = good + (bad - good) / 2;
-    (mapped_up_to(first + middle * page) ? good : bad) = middle;
-  }
-  return good == 0 ? 0 : first + good * page - bytes.begin;
+  return accessible_length(ByteRange::sized(reinterpret_cast<uintptr_t>(address), size));
 }
 
 }  // namespace clvet::host

@@ -13,7 +13,7 @@ struct Block {
   enum class Kind : uint8_t {
     heap,    // from malloc, new or one of their kin, with the size that was asked for
     global,  // a variable in a symbol table
-    stack,   // the part of the calling thread's stack that the application's frames hold; not one variable
+    stack,   // the calling thread's; not one variable
   };
 
   /// The bytes from `address` to the block's end. No object at `address` can be larger, but it may well be smaller.
@@ -23,14 +23,14 @@ struct Block {
   std::string describe() const;
 
   Kind kind = Kind::heap;
-  ByteRange bytes;   // addresses
-  std::string name;  // of a global
+  ByteRange bytes;     // addresses
+  bool freed = false;  // a heap block that the application has freed lately
 };
 
 /// The block that holds this byte, if clvet knows of one. It makes no system call for heap and stack addresses.
 std::optional<Block> find_block(const void* address);
 
-/// How many of the `size` bytes at `address` come before the first page that is not mapped. Costs a system call.
+/// How many of the `size` bytes at `address` come before the first page that cannot be accessed. Costs a system call.
 uint64_t mapped_length(const void* address, uint64_t size);
 
 }  // namespace clvet::host

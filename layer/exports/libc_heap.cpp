@@ -1,0 +1,135 @@
+// The allocator's and mmap's hooks. They run in every process that loads clvet, from before its constructors on.
+#include <cerrno>
+#include <cstdarg>
+#include <cstring>
+
+#include "layer/host/heap.hpp"
+#include "layer/host/loans.hpp"
+#include "layer/host/pages.hpp"
+
+#ifndef CLVET_SANITIZED
+
+namespace {
+
+using clvet::ByteRange;
+namespace host = clvet::host;
+
+__attribute__((constructor)) void look_up_libc_early() { host::next_libc(); }
+
+void* listed_if_wanted(void* block, size_t size) {
+  return host::lists_blocks(host::next_libc()) ? host::allocated(block, size, host::Contents::undefined) : block;
+}
+
+[[gnu::always_inline]] inline void* own_pages_if_wanted(size_t size) {
+  return host::own_page_blocks_left.load(std::memory_order_relaxed) > 0 ? host::allocate_own_pages(size) : nullptr;
+}
+
+ByteRange pages_at(const void* address, size_t size) {
+  return host::pages_around(ByteRange::sized(reinterpret_cast<uintptr_t>(address), size));
+}
+
+bool is_page_start(const void* address) { return reinterpret_cast<uintptr_t>(address) % host::page_size() == 0; }
+
+}  // namespace
+
+CLVET_INTERPOSE void* malloc(size_t size) noexcept {
+  const host::Libc& libc = host::next_libc();
+  if (!host::lists_blocks(libc)) return libc.malloc(size);
+  void* block = own_pages_if_wanted(size);
+  return host::allocated(block != nullptr ? block : libc.malloc(size), size, host::Contents::undefined);
+}
+
+CLVET_INTERPOSE void* calloc(size_t count, size_t each) noexcept {
+  const host::Libc& libc = host::next_libc();
+  size_t size = 0;
+  if (!host::lists_blocks(libc) || __builtin_mul_overflow(count, each, &size)) return libc.calloc(count, each);
+  void* block = own_pages_if_wanted(size);
+  block = block != nullptr ? std::memset(block, 0, size) : libc.calloc(count, each);
+  return host::allocated(block, size, host::Contents::defined);
+}
+
+CLVET_INTERPOSE void free(void* block) noexcept {
+  if (block != nullptr) host::free_block(block, __builtin_return_address(0));
+}
+
+CLVET_INTERPOSE void* realloc(void* block, size_t size) noexcept {
+  return host::reallocate_block(block, size, __builtin_return_address(0));
+}
+
+CLVET_INTERPOSE void* reallocarray(void* block, size_t count, size_t each) noexcept {
+  size_t size = 0;
+  // Through realloc, which may be the program's own.
+  if (!__builtin_mul_overflow(count, each, &size)) return realloc(block, size);
+  errno = ENOMEM;
+  return nullptr;
+}
+
+CLVET_INTERPOSE int posix_memalign(void** block, size_t alignment, size_t size) noexcept {
+  const int error = host::next_libc().posix_memalign(block, alignment, size);
+  if (error == 0) listed_if_wanted(*block, size);
+  return error;
+}
+
+CLVET_INTERPOSE void* aligned_alloc(size_t alignment, size_t size) noexcept {
+  return listed_if_wanted(host::next_libc().aligned_alloc(alignment, size), size);
+}
+
+CLVET_INTERPOSE void* memalign(size_t alignment, size_t size) noexcept {
+  return listed_if_wanted(host::next_libc().memalign(alignment, size), size);
+}
+
+CLVET_INTERPOSE void* valloc(size_t size) noexcept { return listed_if_wanted(host::next_libc().valloc(size), size); }
+
+CLVET_INTERPOSE void* pvalloc(size_t size) noexcept {
+  const size_t rounded = std::max(host::pages_around({0, size}).end, size);
+  return memalign(host::page_size(), rounded);
+}
+
+/// A program that asks may use all that it is told of.
+CLVET_INTERPOSE size_t malloc_usable_size(void* block) noexcept { return host::claim_usable_size(block); }
+
+CLVET_INTERPOSE void* mmap(void* address, size_t size, int protection, int flags, int file, off_t offset) noexcept {
+  void* mapped = host::next_libc().mmap(address, size, protection, flags, file, offset);
+  if (mapped == MAP_FAILED) return mapped;
+  host::note_unmapped(pages_at(mapped, size));
+  // Fixed pages may replace a part of something larger that clvet does not know, so their end means nothing.
+  if (mapped != address || host::find_mapped_run(pages_at(mapped, size).begin - 1) ||
+      host::find_mapped_run(pages_at(mapped, size).end)) {
+    host::note_mapped(pages_at(mapped, size));
+  }
+  return mapped;
+}
+
+CLVET_INTERPOSE void* mmap64(void* address, size_t size, int protection, int flags, int file, off64_t offset) noexcept
+    __attribute__((alias("mmap")));
+
+CLVET_INTERPOSE int munmap(void* address, size_t size) noexcept {
+  if (size != 0 && is_page_start(address)) {
+    // Pages that a command is about to touch stay mapped, which keeps the process alive.
+    if (host::report_if_on_loan(pages_at(address, size), host::Release::munmap)) return 0;
+    host::note_unmapped(pages_at(address, size));
+  }
+  return host::next_libc().munmap(address, size);
+}
+
+CLVET_INTERPOSE void* mremap(void* address, size_t old_size, size_t size, int flags, ...) noexcept {
+  va_list arguments;
+  va_start(arguments, flags);
+  void* wanted = (flags & (MREMAP_FIXED | MREMAP_DONTUNMAP)) != 0 ? va_arg(arguments, void*) : nullptr;
+  va_end(arguments);
+  void* mapped = host::next_libc().mremap(address, old_size, size, flags, wanted);
+  if (mapped == MAP_FAILED) return mapped;
+
+  const ByteRange before = pages_at(address, old_size);
+  const ByteRange after = pages_at(mapped, size);
+  const ByteRange lost = mapped == address ? ByteRange{after.end, before.end} : before;
+  if (!lost.empty() && (flags & MREMAP_DONTUNMAP) == 0) {
+    host::report_if_on_loan(lost, host::Release::mremap);
+    host::note_unmapped(lost);
+  }
+  host::note_unmapped(after);
+  host::note_mapped(after);
+  return mapped;
+}
+
+#endif

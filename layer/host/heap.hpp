@@ -1,0 +1,62 @@
+// What the allocator's hooks do. Only the application's blocks are listed, not those of clvet or of a driver's calls.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+
+#include "layer/host/heap_map.hpp"
+#include "layer/host/next_libc.hpp"
+#include "layer/support/site.hpp"
+#include "layer/support/thread.hpp"
+
+namespace clvet::host {
+
+constinit inline HeapMap heap_map;
+
+// Both are set in deep mode only.
+constinit inline std::atomic<bool> marks_new_blocks{false};  // with the pattern of unwritten.hpp
+constinit inline std::atomic<int> own_page_blocks_left{0};   // blocks that get whole pages, which can be guarded
+
+/// Whether the process's malloc is clvet's hook, with glibc's behind it.
+bool sees_heap();
+
+enum class Contents : uint8_t { undefined, defined };
+
+[[gnu::always_inline]] inline bool lists_blocks(const Libc& libc) {
+  return libc.allocator_is_glibc && !this_thread.inside;
+}
+
+void mark_new_block(void* block, size_t size);
+
+/// Lists a block that the allocator has just returned, which may be null.
+[[gnu::always_inline]] inline void* allocated(void* block, size_t size, Contents contents) {
+  if (block == nullptr) return nullptr;
+  heap_map.insert(reinterpret_cast<uintptr_t>(block), size);
+  if (contents == Contents::undefined && marks_new_blocks.load(std::memory_order_relaxed)) mark_new_block(block, size);
+  return block;
+}
+
+/// Null when this block is not to have pages of its own.
+void* allocate_own_pages(size_t size);
+
+/// The block's bytes, with the rest of its last page if no other block shares its pages.
+ByteRange with_own_padding(ByteRange block);
+
+/// `caller` is the application's return address.
+void free_block(void* block, const void* caller);
+void* reallocate_block(void* block, size_t size, const void* caller);
+size_t claim_usable_size(void* block);
+
+/// Gives a block that is listed as freed back to the allocator.
+void return_to_allocator(ByteRange block);
+
+/// Where the calling thread freed this block, if it still remembers.
+Site site_of_free(uintptr_t start);
+
+/// Whether the allocator agrees that this block exists. A library that bypasses the hooks may have freed it.
+bool allocator_confirms(ByteRange block);
+
+/// By glibc's own header, the usable size of a block that starts here; 0 when there is no such header.
+uint64_t usable_size_by_header(uintptr_t start);
+
+}  // namespace clvet::host

@@ -1,0 +1,73 @@
+// The definitions that come after clvet's own: the C library's, or those of another interposer.
+#pragma once
+
+#include <aio.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+
+// What _FORTIFY_SOURCE turns calls into. The headers declare these only under it.
+extern "C" {
+ssize_t __read_chk(int, void*, size_t, size_t);
+ssize_t __pread_chk(int, void*, size_t, off_t, size_t);
+ssize_t __recv_chk(int, void*, size_t, size_t, int);
+ssize_t __recvfrom_chk(int, void*, size_t, size_t, int, sockaddr*, socklen_t*);
+size_t __fread_chk(void*, size_t, size_t, size_t, FILE*);
+size_t __fread_unlocked_chk(void*, size_t, size_t, size_t, FILE*);
+}
+
+// clang-format off
+#define CLVET_LIBC_FUNCTIONS(X) \
+  X(malloc) X(calloc) X(realloc) X(free) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) \
+  X(malloc_usable_size) X(mmap) X(munmap) X(mremap) \
+  X(sigaction) X(signal) X(sysv_signal) X(sigprocmask) X(pthread_sigmask) X(pthread_create) \
+  X(read) X(__read_chk) X(pread) X(__pread_chk) X(readv) X(preadv) X(preadv2) \
+  X(recv) X(__recv_chk) X(recvfrom) X(__recvfrom_chk) X(recvmsg) X(getrandom) X(process_vm_readv) \
+  X(fread) X(fread_unlocked) X(__fread_chk) X(__fread_unlocked_chk) X(aio_read)
+// clang-format on
+
+#define CLVET_INTERPOSE extern "C" __attribute__((visibility("default")))
+
+// A sanitizer's runtime has to be the first to see these calls, so a build of clvet with one interposes nothing.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define CLVET_SANITIZED 1
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define CLVET_SANITIZED 1
+#endif
+#endif
+
+namespace clvet::host {
+
+struct Libc {
+#define CLVET_MEMBER(name) decltype(&::name) name;  // NOLINT(bugprone-macro-parentheses)
+  CLVET_LIBC_FUNCTIONS(CLVET_MEMBER)
+#undef CLVET_MEMBER
+
+  /// Only then do blocks lie as far apart as the heap's map needs, and only then does `new` come through malloc.
+  bool allocator_is_glibc;
+};
+
+constinit inline std::atomic<const Libc*> known_libc{nullptr};
+const Libc& look_up_libc();
+
+/// The first use looks all of them up, at the latest when the library is loaded: a later look-up could wait for a
+/// thread that is in dlopen.
+inline const Libc& next_libc() {
+  const Libc* known = known_libc.load(std::memory_order_acquire);
+  return known != nullptr ? *known : look_up_libc();
+}
+
+/// Whether this came from the stand-in allocator that serves the look-up itself. Such memory is never freed.
+bool is_early_block(const void* pointer);
+
+}  // namespace clvet::host

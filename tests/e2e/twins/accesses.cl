@@ -52,7 +52,7 @@ __kernel void builtins(__global int* out, __global int* p, __local int* l, int o
   vstore4(vload4(3, p + over), 0, out);                   // bad
   vstore3((int3)(7, 8, 9), 4, p + 1 + over);              // bad
   out[4] = vload_half(31 + over, (__global half*)p);      // bad
-  vstore_half2(1.5f, 15 + over, (__global half*)p);       // bad
+  vstore_half2((float2)(1.5f), 15 + over, (__global half*)p);       // bad
   out[5] = atomic_add(p + LAST, 2);                       // bad
   out[6] = atomic_cmpxchg(&l[LAST], 0, 4);                // bad
   out[7] = 4 * fract(2.25f, floats + LAST);               // bad

@@ -1,0 +1,20 @@
+// Rules that commands on buffers and on images share. Those that return a bool give false after a finding.
+#pragma once
+
+#include <string_view>
+
+#include "checks/calls/common/rule.hpp"
+
+namespace clvet::checks {
+
+bool require_transfer_pointer(Findings& out, std::string_view name, const void* pointer);
+
+/// It must be there, with no element 0.
+bool check_region(Findings& out, const size_t* region);
+
+bool check_map_flags(Findings& out, cl_map_flags flags);
+
+/// `access` says what the host does, as a mapping's flags would.
+void check_host_access(Findings& out, const Memory& memory, cl_map_flags access);
+
+}  // namespace clvet::checks

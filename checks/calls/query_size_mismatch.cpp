@@ -1,0 +1,70 @@
+#include "checks/calls/common/arguments.hpp"
+#include "checks/calls/common/query_types.hpp"
+#include "checks/calls/common/rule.hpp"
+#include "clvet/text.hpp"
+#include "layer/host/blocks.hpp"
+#include "layer/inquiry/query_calls.hpp"
+
+namespace clvet::checks::query_size_mismatch {
+namespace {
+
+constexpr Rule kWithinDestination{"clGet*Info", CL_SUCCESS,
+                                  "param_value_size must not exceed the memory at param_value"};
+constexpr Rule kHoldsValue{"clGet*Info", CL_INVALID_VALUE,
+                           "param_value_size must be at least the size of the value's type"};
+constexpr Rule kMatchesValue{"clGet*Info", CL_SUCCESS,
+                             "the driver writes just the value, and leaves other bytes alone"};
+
+Finding& name_query(Finding& finding) { return finding.distinguish(describe_query(*this_thread.frame)); }
+
+void report_oversize(Findings& out, const QueryType& type, size_t size) {
+  const std::string query = describe_query(*this_thread.frame);
+  Finding& finding = report(out, kMatchesValue, "param_value_size is {}, but {} is a {} of {} bytes", size, query,
+                            type.name, type.size);
+  if (size <= sizeof(cl_ulong)) finding.detail("the variable's other {} bytes keep what they held", size - type.size);
+  name_query(finding).as(Severity::warning).advise("declare the variable as {}, and pass its sizeof", type.name);
+}
+
+void check_query(Findings& out, cl_uint name, size_t size, const void* destination) {
+  if (destination == nullptr) return;
+  const CallFrame& frame = *this_thread.frame;
+  const std::optional<host::Block> block = host::find_block(destination);
+  if (block && size > block->room_after(destination)) {
+    const uint64_t room = block->room_after(destination);
+    name_query(report(out, kWithinDestination, "param_value_size is {} for {}, but param_value has room for {}", size,
+                      describe_query(frame), counted(room, "byte")))
+        .detail("param_value points into {}", block->describe())
+        .advise("ask for the size first, with param_value NULL, and allocate that much");
+    return;
+  }
+
+  const QueryType type = type_of_query(name);
+  if (type.size == 0 || size == type.size) return;
+  // The name of another call's query is invalid-argument's.
+  if (constant_name(find_argument(frame, "param_name")->type, name).empty()) return;
+  if (size < type.size) {
+    name_query(report(out, kHoldsValue, "param_value_size is {}, but {} is a {} of {} bytes", size,
+                      describe_query(frame), type.name, type.size))
+        .advise("declare the variable as {}, and pass its sizeof", type.name);
+    return;
+  }
+  // A large buffer that serves every query is fine. A wider number is not, whatever holds it.
+  const bool known_large = block && block->kind != host::Block::Kind::stack;
+  if (!known_large || size <= sizeof(cl_ulong)) report_oversize(out, type, size);
+}
+
+template <class Call>
+void on_query(const Call& call, const State&, Findings& out) {
+  check_query(out, call.param_name, call.param_value_size, call.param_value);
+}
+
+template <class... Calls>
+void listen_to(Listener& listener, inquiry::CallList<Calls...>) {
+  (listener.on(on_query<Calls>), ...);
+}
+
+}  // namespace
+
+void listen(Listener& listener) { listen_to(listener, inquiry::QueryCalls{}); }
+
+}  // namespace clvet::checks::query_size_mismatch

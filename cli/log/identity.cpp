@@ -3,6 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <algorithm>
 #include <string>
 
 #include "clvet/text.hpp"
@@ -22,7 +23,22 @@ std::string wording_of(std::string_view message) {
   return wording;
 }
 
+bool is_own_source(std::string_view file) {
+  const bool is_installed = file.starts_with("/usr/include/") || file.starts_with("/usr/lib/") ||
+                            file.find("-packages/") != std::string_view::npos;
+  return !file.empty() && !file.starts_with('<') && !is_installed;
+}
+
 }  // namespace
+
+std::vector<const Frame*> own_frames(const std::vector<Frame>& stack) {
+  const bool has_own = std::ranges::any_of(stack, is_own_source, &Frame::file);
+  std::vector<const Frame*> frames;
+  for (const Frame& frame : stack) {
+    if (!has_own || is_own_source(frame.file)) frames.push_back(&frame);
+  }
+  return frames;
+}
 
 uint64_t hash_with(uint64_t hash, std::string_view text) {
   return XXH3_64bits_withSeed(text.data(), text.size(), hash);
@@ -35,8 +51,9 @@ uint64_t hash_of_kind(const FindingRecord& finding) {
   uint64_t hash = hash_with(hash_with(0, finding.id), name_of(finding.severity));
   hash = hash_with(hash_with(hash, finding.call), wording_of(finding.message));
   if (finding.kernel) hash = hash_with(hash_with(hash, finding.kernel->name), trimmed(finding.kernel->at.text));
-  for (size_t index = 0; index < std::min(kFramesThatCount, finding.stack.size()); ++index) {
-    const Frame& frame = finding.stack[index];
+  const std::vector<const Frame*> frames = own_frames(finding.stack);
+  for (size_t index = 0; index < std::min(kFramesThatCount, frames.size()); ++index) {
+    const Frame& frame = *frames[index];
     hash = hash_with(hash_with(hash, frame.function), base_name(frame.file));
     if (frame.function == "main") break;
   }

@@ -3,10 +3,14 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "clvet/record.hpp"
 
 namespace clvet::cli {
+
+/// The frames in the program's own sources, as opposed to installed libraries; all of them when there is none.
+std::vector<const Frame*> own_frames(const std::vector<Frame>& stack);
 
 /// Equal for one mistake at one place, in any process of the same build.
 uint64_t hash_of_place(const FindingRecord& finding);

@@ -57,18 +57,19 @@ std::string_view record_after_torn_write(std::string_view text) {
 /// The run of the last start record, or nothing when there is none.
 std::optional<std::string> latest_run(FILE* file) {
   std::optional<std::string> run;
+  LineParser parser;
   LineReader lines(file);
   while (const std::optional<Line> line = lines.next()) {
     constexpr std::string_view kStart = R"("start")";
     if (memmem(line->text.data(), line->text.size(), kStart.data(), kStart.size()) == nullptr) continue;
-    ParsedLine parsed = parse_line(content_of(*line));
-    if (std::holds_alternative<LineFault>(parsed.record)) parsed = parse_line(record_after_torn_write(line->text));
+    ParsedLine parsed = parser.parse(content_of(*line));
+    if (std::holds_alternative<LineFault>(parsed.record)) parsed = parser.parse(record_after_torn_write(line->text));
     if (std::holds_alternative<VersionedStart>(parsed.record)) run = std::move(parsed.origin.run);
   }
   return run;
 }
 
-std::string_view describe(LineFault fault) {
+std::string_view reason_for(LineFault fault) {
   constexpr std::array<std::string_view, 4> kDescriptions{
       "not a clvet record", "damaged: not valid JSON, or not a whole record", "JSON nested over 64 deep",
       "too large: over 16 MiB or 200000 values"};
@@ -125,18 +126,20 @@ class LogFile {
     return skipped_.empty() ? "the log is empty" : "no clvet record found; is this a clvet log?";
   }
 
-  void skip(const Line& line, std::string_view why) { ++skipped_.try_emplace(why, line.number).first->second.count; }
+  void skip(const Line& line, std::string_view why) {
+    ++skipped_.try_emplace(why, Skipped{line.number}).first->second.count;
+  }
 
   void read_line(const Line& line) {
     if (line.number == 1) is_utf16_ = line.text.starts_with("\xff\xfe") || line.text.starts_with("\xfe\xff");
     const std::string_view text = content_of(line);
-    if (line.too_long) skip(line, describe(LineFault::too_large));
+    if (line.too_long) skip(line, reason_for(LineFault::too_large));
     if (text.empty()) return;
-    ParsedLine parsed = parse_line(text);
+    ParsedLine parsed = parser_.parse(text);
     if (const LineFault* fault = std::get_if<LineFault>(&parsed.record)) {
       const bool is_cut = !line.complete && *fault == LineFault::damaged;
-      skip(line, is_cut ? "incomplete: the log is cut off in the middle of it" : describe(*fault));
-      parsed = parse_line(record_after_torn_write(text));
+      skip(line, is_cut ? "incomplete: the log is cut off in the middle of it" : reason_for(*fault));
+      parsed = parser_.parse(record_after_torn_write(text));
     }
     if (!std::holds_alternative<LineFault>(parsed.record)) add(parsed, text.size());
   }
@@ -153,6 +156,8 @@ class LogFile {
     } else if (auto* start = std::get_if<VersionedStart>(&parsed.record)) {
       format_ = std::max(format_, start->format);
       merger_.add(origin, std::move(start->start), bytes);
+    } else if (auto* call = std::get_if<RecordedCall>(&parsed.record)) {
+      merger_.add(origin, std::move(*call), bytes);
     } else if (const auto* repeat = std::get_if<RepeatRecord>(&parsed.record)) {
       merger_.add(origin, *repeat);
     } else if (const auto* summary = std::get_if<SummaryRecord>(&parsed.record)) {
@@ -166,6 +171,7 @@ class LogFile {
   const LogSelection& selection_;
   Merger& merger_;
   File file_;
+  LineParser parser_;
   std::optional<std::string> run_;
   std::map<std::string_view, Skipped> skipped_;  // by reason
   uint64_t records_ = 0;
@@ -210,6 +216,12 @@ Log read_logs(const std::vector<LogSource>& sources, const LogSelection& selecti
 
 std::string describe(const RecordOrigin& origin) {
   return origin.rank ? fmt::format("rank {} (pid {})", *origin.rank, origin.pid) : fmt::format("pid {}", origin.pid);
+}
+
+std::string command_of(const Process& process) {
+  constexpr size_t kLongestCommand = 300;
+  if (process.start.argv.empty()) return describe(process.origin);
+  return clipped(fmt::format("{}", fmt::join(process.start.argv, " ")), kLongestCommand);
 }
 
 bool same_process(const RecordOrigin& left, const RecordOrigin& right) {

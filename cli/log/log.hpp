@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "clvet/log_format.hpp"
+#include "clvet/recorder.hpp"
 
 namespace clvet::cli {
 
@@ -22,6 +24,7 @@ struct Process {
 struct MergedFinding {
   FindingRecord record;  // the first one seen
   uint64_t identity = 0;
+  std::string fingerprint;  // unique in a log, and the same in later runs and after edits elsewhere
   uint64_t count = 0;
   uint64_t process_count = 0;
   std::vector<RecordOrigin> origins;  // the first few, like the regions
@@ -38,6 +41,13 @@ struct FindingCounts {
   uint64_t total() const { return errors + warnings + notes; }
 };
 
+/// From a log that was written with --trace.
+struct TracedCall {
+  RecordOrigin origin;
+  RecordedCall call;
+  size_t bytes = 0;  // in the log
+};
+
 struct Log {
   uint64_t records = 0;
   uint64_t process_count = 0;
@@ -45,8 +55,10 @@ struct Log {
   std::vector<DeviceRecord> devices;
   std::vector<MergedFinding> findings;  // in order of first sighting
   FindingCounts omitted;                // those there was no room for
-  SummaryRecord totals;                 // the sum of the summaries
-  std::vector<std::string> problems;    // what could not be read
+  std::deque<TracedCall> calls;         // the last of those that were asked for
+  uint64_t calls_dropped = 0;
+  SummaryRecord totals;               // the sum of the summaries
+  std::vector<std::string> problems;  // what could not be read
 
   /// The totals, with findings counted as they now stand in `findings` and `omitted`.
   SummaryRecord summary() const;
@@ -61,7 +73,8 @@ struct LogSelection {
   std::string run;  // when empty, the latest of each log
   bool all_runs = false;
   std::optional<int> rank;
-  std::function<bool(const FindingRecord&)> keeps;  // all findings when unset
+  std::function<bool(const FindingRecord&)> keeps;      // all findings when unset
+  std::function<bool(const RecordedCall&)> keeps_call;  // no call when unset
 };
 
 /// Throws Misuse when a file cannot be opened. Whatever it holds only adds to `problems`.
@@ -69,6 +82,8 @@ Log read_logs(const std::vector<LogSource>& sources, const LogSelection& selecti
 
 /// "rank 2 (pid 41)" or "pid 41".
 std::string describe(const RecordOrigin& origin);
+/// "app --size 3", or "pid 41" when the log has no start record.
+std::string command_of(const Process& process);
 bool same_process(const RecordOrigin& left, const RecordOrigin& right);
 
 }  // namespace clvet::cli

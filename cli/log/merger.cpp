@@ -13,6 +13,7 @@ namespace {
 // The limits count the bytes that a record has in the log, and a fixed cost for keeping it.
 constexpr size_t kBytesPerSeverity = 4 << 20;
 constexpr size_t kBytesOfProcesses = 8 << 20;
+constexpr size_t kBytesOfCalls = 4 << 20;
 constexpr size_t kSpareBytes = 16 << 20;
 constexpr size_t kCostOfRecord = 400;
 constexpr size_t kCostOfEntry = 128;
@@ -28,6 +29,21 @@ void add_launches(LaunchCounts& sum, const LaunchCounts& more) {
   sum.instrumented += more.instrumented;
   sum.unchecked += more.unchecked;
   sum.refused += more.refused;
+}
+
+/// Findings of one kind are numbered from the top of their file, which does not depend on who logged first.
+void add_fingerprints(std::vector<MergedFinding>& findings) {
+  std::map<uint64_t, std::vector<MergedFinding*>> by_kind;
+  for (MergedFinding& finding : findings) by_kind[hash_of_kind(finding.record)].push_back(&finding);
+  for (auto& [kind, alike] : by_kind) {
+    std::ranges::sort(alike, {}, [](const MergedFinding* finding) {
+      const FindingRecord& record = finding->record;
+      return std::tuple(record.stack.empty() ? 0 : own_frames(record.stack).front()->line,
+                        record.kernel ? record.kernel->at.line : 0, finding->identity);
+    });
+    for (size_t index = 0; index < alike.size(); ++index)
+      alike[index]->fingerprint = fmt::format("{:016x}:{}", kind, index + 1);
+  }
 }
 
 }  // namespace
@@ -161,6 +177,15 @@ void Merger::add(const RecordOrigin& origin, const SummaryRecord& summary) {
   }
 }
 
+void Merger::add(const RecordOrigin& origin, RecordedCall call, size_t bytes) {
+  if (!selection_.keeps_call || !selection_.keeps_call(call)) return;
+  log_.calls.push_back({origin, std::move(call), bytes + kCostOfRecord});
+  for (call_bytes_ += log_.calls.back().bytes; call_bytes_ > kBytesOfCalls; log_.calls.pop_front()) {
+    call_bytes_ -= log_.calls.front().bytes;
+    ++log_.calls_dropped;
+  }
+}
+
 void Merger::add(const DeviceRecord& device) {
   const bool known = std::ranges::any_of(log_.devices, [&](const DeviceRecord& other) {
     return other.name == device.name && other.platform == device.platform && other.driver == device.driver;
@@ -170,6 +195,7 @@ void Merger::add(const DeviceRecord& device) {
 }
 
 Log Merger::finish() {
+  add_fingerprints(log_.findings);
   std::map<uint64_t, Process> in_order;
   for (auto entry = processes_.begin(); entry != processes_.end(); ++entry) {
     in_order[entry->second.serial] = std::move(entry.value().process);

@@ -21,6 +21,7 @@ class Merger {
   void add(const RecordOrigin& origin, FindingRecord finding, size_t bytes);
   void add(const RecordOrigin& origin, const RepeatRecord& repeat);
   void add(const RecordOrigin& origin, const SummaryRecord& summary);
+  void add(const RecordOrigin& origin, RecordedCall call, size_t bytes);
   void add(const DeviceRecord& device);
   Log finish();
 
@@ -56,6 +57,7 @@ class Merger {
   std::map<std::pair<std::string, uint32_t>, SuppressionUse> suppressions_;
   std::array<size_t, 4> finding_bytes_{};  // by severity, and crashes apart: a flood of notes must not hide an error
   size_t process_bytes_ = 0;
+  size_t call_bytes_ = 0;
   size_t spare_bytes_ = 0;
   uint64_t summaries_ = 0;
   bool lost_detail_ = false;

@@ -1,178 +1,145 @@
 #include "cli/log/parse.hpp"
 
-#include <algorithm>
-#include <limits>
-#include <nlohmann/json.hpp>
-#include <optional>
-
 namespace clvet::cli {
 namespace {
 
-using Json = nlohmann::json;
-
-constexpr size_t kDeepestNesting = 64;
-constexpr size_t kMostValues = 200'000;  // a parsed value takes far more memory than its text
-
-std::optional<LineFault> fault_in_shape(std::string_view line) {
-  size_t depth = 0;
-  size_t values = 0;
-  bool in_string = false;
-  for (size_t index = 0; index < line.size(); ++index) {
-    const char byte = line[index];
-    if (byte == '"') {
-      in_string = !in_string;
-    } else if (in_string) {
-      if (byte == '\\') ++index;
-    } else if (byte == '{' || byte == '[') {
-      if (++depth > kDeepestNesting) return LineFault::too_deep;
-      ++values;
-    } else if (byte == '}' || byte == ']') {
-      if (depth > 0) --depth;
-    } else if (byte == ',') {
-      ++values;
-    }
-  }
-  return values > kMostValues ? std::optional(LineFault::too_large) : std::nullopt;
-}
-
-/// The member of that name, or null.
-Json& member(Json& object, std::string_view name) {
-  static Json null;
-  const auto found = object.find(name);
-  return found == object.end() ? null : *found;
-}
-
-std::string take_text(Json& value) { return value.is_string() ? std::move(value.get_ref<std::string&>()) : ""; }
-std::string take_text(Json& object, std::string_view name) { return take_text(member(object, name)); }
-
-template <class Number>
-Number number_in(Json& object, std::string_view name) {
-  const Json& value = member(object, name);
-  constexpr auto kLargest = static_cast<uint64_t>(std::numeric_limits<Number>::max());
-  if (value.is_number_unsigned()) return static_cast<Number>(std::min(value.get<uint64_t>(), kLargest));
-  return value.is_number_integer() && std::is_signed_v<Number> ? value.get<Number>() : 0;
-}
+using Kind = JsonValue::Kind;
 
 template <class Item>
-std::vector<Item> take_list(Json& object, std::string_view name, Item (*take_item)(Json&)) {
+std::vector<Item> list_from(const JsonValue& list, Item (*item_from)(const JsonValue&)) {
   std::vector<Item> items;
-  Json& list = member(object, name);
-  if (!list.is_array()) return items;
-  items.reserve(list.size());
-  for (Json& item : list) items.push_back(take_item(item));
+  for (const JsonValue& item : list) items.push_back(item_from(item));
   return items;
 }
 
-Frame take_frame(Json& json) {
-  return {take_text(json, "function"), take_text(json, "file"), number_in<uint32_t>(json, "line"),
-          take_text(json, "module"), number_in<uint64_t>(json, "offset")};
+std::string text_from(const JsonValue& json) { return json.text(); }
+
+Frame frame_from(const JsonValue& json) {
+  return {json["function"].text(), json["file"].text(), json["line"].number<uint32_t>(), json["module"].text(),
+          json["offset"].number<uint64_t>()};
 }
 
-RelatedRecord take_related(Json& json) {
-  return {take_text(json, "label"), take_text(json, "call"), take_list(json, "stack", take_frame)};
+RelatedRecord related_from(const JsonValue& json) {
+  return {json["label"].text(), json["call"].text(), list_from(json["stack"], frame_from)};
 }
 
-KernelLine take_kernel_line(Json& json) {
-  return {take_text(json, "file"),
-          number_in<uint32_t>(json, "line"),
-          number_in<uint32_t>(json, "column"),
-          number_in<uint32_t>(json, "length"),
-          take_text(json, "text"),
-          take_text(json, "label")};
+KernelLine kernel_line_from(const JsonValue& json) {
+  return {.file = json["file"].text(),
+          .line = json["line"].number<uint32_t>(),
+          .column = json["column"].number<uint32_t>(),
+          .length = json["length"].number<uint32_t>(),
+          .text = json["text"].text(),
+          .label = json["label"].text()};
 }
 
-FindingRecord take_finding(Json& json) {
-  FindingRecord finding{.key = take_text(json, "key"),
-                        .id = take_text(json, "id"),
-                        .severity = parse_severity(take_text(json, "severity")).value_or(Severity::error),
-                        .message = take_text(json, "message"),
-                        .details = take_list(json, "details", take_text),
-                        .help = take_text(json, "help"),
-                        .call = take_text(json, "call"),
-                        .stack = take_list(json, "stack", take_frame),
-                        .related = take_list(json, "related", take_related),
-                        .objects = take_list(json, "objects", take_text),
-                        .region = take_text(json, "region")};
-  if (Json& kernel = member(json, "kernel"); kernel.is_object()) {
-    finding.kernel = {take_text(kernel, "name"), take_kernel_line(kernel), take_text(kernel, "evidence"),
-                      take_list(kernel, "also", take_kernel_line)};
+FindingRecord finding_from(const JsonValue& json) {
+  FindingRecord finding{.key = json["key"].text(),
+                        .id = json["id"].text(),
+                        .severity = parse_severity(json["severity"].spelling).value_or(Severity::error),
+                        .message = json["message"].text(),
+                        .details = list_from(json["details"], text_from),
+                        .help = json["help"].text(),
+                        .call = json["call"].text(),
+                        .stack = list_from(json["stack"], frame_from),
+                        .related = list_from(json["related"], related_from),
+                        .objects = list_from(json["objects"], text_from),
+                        .region = json["region"].text()};
+  if (const JsonValue& kernel = json["kernel"]; kernel.kind == Kind::object) {
+    finding.kernel = {kernel["name"].text(), kernel_line_from(kernel), kernel["evidence"].text(),
+                      list_from(kernel["also"], kernel_line_from)};
   }
-  if (Json& extent = member(json, "extent"); extent.is_object()) {
-    finding.extent = {take_text(extent, "object"), number_in<uint64_t>(extent, "size"),
-                      number_in<int64_t>(extent, "begin"), number_in<int64_t>(extent, "end")};
+  if (const JsonValue& extent = json["extent"]; extent.kind == Kind::object) {
+    finding.extent = {extent["object"].text(), extent["size"].number<uint64_t>(), extent["begin"].number<int64_t>(),
+                      extent["end"].number<int64_t>()};
   }
   return finding;
 }
 
-VersionedStart take_start(Json& json) {
-  return {{.argv = take_list(json, "argv", take_text),
-           .mode = parse_mode(take_text(json, "mode")).value_or(Mode::standard),
-           .via = take_list(json, "via", take_text),
-           .cwd = take_text(json, "cwd"),
-           .time = take_text(json, "time"),
-           .recorder = take_text(json, "recorder")},
-          number_in<uint64_t>(json, "format")};
+VersionedStart start_from(const JsonValue& json) {
+  return {{.argv = list_from(json["argv"], text_from),
+           .mode = parse_mode(json["mode"].spelling).value_or(Mode::standard),
+           .via = list_from(json["via"], text_from),
+           .cwd = json["cwd"].text(),
+           .time = json["time"].text(),
+           .recorder = json["recorder"].text()},
+          json["format"].number<uint64_t>()};
 }
 
-LaunchCounts launches_in(Json& json) {
-  return {number_in<uint64_t>(json, "proven"), number_in<uint64_t>(json, "instrumented"),
-          number_in<uint64_t>(json, "unchecked"), number_in<uint64_t>(json, "refused")};
+LaunchCounts launches_from(const JsonValue& json) {
+  return {json["proven"].number<uint64_t>(), json["instrumented"].number<uint64_t>(),
+          json["unchecked"].number<uint64_t>(), json["refused"].number<uint64_t>()};
 }
 
-CheckOff take_check_off(Json& json) { return {take_text(json, "id"), take_text(json, "reason")}; }
+CheckOff check_off_from(const JsonValue& json) { return {json["id"].text(), json["reason"].text()}; }
 
-SuppressionUse take_suppression_use(Json& json) {
-  return {take_text(json, "file"), number_in<uint32_t>(json, "line"), take_text(json, "reason"),
-          number_in<uint64_t>(json, "hits")};
+SuppressionUse suppression_use_from(const JsonValue& json) {
+  return {json["file"].text(), json["line"].number<uint32_t>(), json["reason"].text(), json["hits"].number<uint64_t>()};
 }
 
-SummaryRecord take_summary(Json& json) {
-  SummaryRecord summary{.calls = number_in<uint64_t>(json, "calls"),
-                        .errors = number_in<uint64_t>(json, "errors"),
-                        .warnings = number_in<uint64_t>(json, "warnings"),
-                        .notes = number_in<uint64_t>(json, "notes"),
-                        .suppressed = number_in<uint64_t>(json, "suppressed"),
-                        .not_checked = number_in<uint64_t>(json, "not_checked"),
-                        .launches = launches_in(member(json, "launches")),
-                        .off = take_list(json, "off", take_check_off),
-                        .suppressions = take_list(json, "suppressions", take_suppression_use)};
-  if (Json& kernels = member(json, "kernels"); kernels.is_object()) {
-    for (const auto& kernel : kernels.items()) summary.kernels[kernel.key()] = launches_in(kernel.value());
-  }
+SummaryRecord summary_from(const JsonValue& json) {
+  SummaryRecord summary{.calls = json["calls"].number<uint64_t>(),
+                        .errors = json["errors"].number<uint64_t>(),
+                        .warnings = json["warnings"].number<uint64_t>(),
+                        .notes = json["notes"].number<uint64_t>(),
+                        .suppressed = json["suppressed"].number<uint64_t>(),
+                        .not_checked = json["not_checked"].number<uint64_t>(),
+                        .launches = launches_from(json["launches"]),
+                        .off = list_from(json["off"], check_off_from),
+                        .suppressions = list_from(json["suppressions"], suppression_use_from)};
+  for (const JsonValue& kernel : json["kernels"]) summary.kernels[std::string(kernel.name)] = launches_from(kernel);
   return summary;
 }
 
-RecordOrigin take_origin(Json& json) {
-  RecordOrigin origin{take_text(json, "run"), number_in<int>(json, "pid"), take_text(json, "host")};
-  if (member(json, "rank").is_number_integer()) origin.rank = number_in<int>(json, "rank");
+RecordedArgument argument_from(const JsonValue& json) { return {std::string(json.name), json.text()}; }
+
+RecordedCall call_from(const JsonValue& json) {
+  const auto entered = json["time"].number<uint64_t>();
+  return {.sequence = json["sequence"].number<uint64_t>(),
+          .thread = json["thread"].number<uint32_t>(),
+          .entered = entered,
+          .left = entered + json["duration"].number<uint64_t>(),
+          .name = json["name"].text(),
+          .arguments = list_from(json["arguments"], argument_from),
+          .result = json["result"].text(),
+          .failed = json["failed"].spelling == "true",
+          .objects = list_from(json["objects"], text_from),
+          .queue = json["queue"].text(),
+          .kernel = json["kernel"].text()};
+}
+
+RecordOrigin origin_from(const JsonValue& json) {
+  RecordOrigin origin{json["run"].text(), json["pid"].number<int>(), json["host"].text()};
+  if (const JsonValue& rank = json["rank"]; rank.kind == Kind::number) origin.rank = rank.number<int>();
   return origin;
+}
+
+ParsedLine::Record record_from(const JsonValue& json) {
+  const std::string_view type = json["type"].spelling;
+  if (type.empty() || json["run"].kind != Kind::string) return LineFault::foreign;
+  if (type == "finding" && json["id"].spelling.empty()) return LineFault::damaged;
+  if (type == "finding") return finding_from(json);
+  if (type == "repeat") return RepeatRecord{json["key"].text(), json["count"].number<uint64_t>()};
+  if (type == "call") return call_from(json);
+  if (type == "start") return start_from(json);
+  if (type == "summary") return summary_from(json);
+  if (type == "device")
+    return DeviceRecord{json["name"].text(), json["platform"].text(), json["version"].text(), json["driver"].text()};
+  return OtherRecord{};
 }
 
 }  // namespace
 
-ParsedLine parse_line(std::string_view line) {
-  if (const std::optional<LineFault> fault = fault_in_shape(line)) return {.record = *fault};
-  if (!line.starts_with('{')) return {.record = LineFault::foreign};
-  Json json = Json::parse(line, nullptr, false);
-  if (json.is_discarded()) return {.record = LineFault::damaged};
-  const std::string type = take_text(json, "type");
-  if (type.empty() || !json.contains("run")) return {.record = LineFault::foreign};
-
-  ParsedLine parsed{take_origin(json)};
-  if (type == "finding") {
-    parsed.record = take_finding(json);
-    if (std::get<FindingRecord>(parsed.record).id.empty()) parsed.record = LineFault::damaged;
-  } else if (type == "repeat") {
-    parsed.record = RepeatRecord{take_text(json, "key"), number_in<uint64_t>(json, "count")};
-  } else if (type == "start") {
-    parsed.record = take_start(json);
-  } else if (type == "summary") {
-    parsed.record = take_summary(json);
-  } else if (type == "device") {
-    parsed.record = DeviceRecord{take_text(json, "name"), take_text(json, "platform"), take_text(json, "version"),
-                                 take_text(json, "driver")};
+ParsedLine LineParser::parse(std::string_view line) {
+  switch (json_.parse(line)) {
+    case JsonLine::Outcome::parsed:
+      return {origin_from(json_.root()), record_from(json_.root())};
+    case JsonLine::Outcome::too_deep:
+      return {.record = LineFault::too_deep};
+    case JsonLine::Outcome::too_many_values:
+      return {.record = LineFault::too_large};
+    default:
+      return {.record = line.starts_with('{') ? LineFault::damaged : LineFault::foreign};
   }
-  return parsed;
 }
 
 }  // namespace clvet::cli

@@ -6,7 +6,9 @@
 #include <string_view>
 #include <variant>
 
+#include "cli/log/json_line.hpp"
 #include "clvet/log_format.hpp"
+#include "clvet/recorder.hpp"
 
 namespace clvet::cli {
 
@@ -21,11 +23,20 @@ struct OtherRecord {};
 enum class LineFault : uint8_t { foreign, damaged, too_deep, too_large };
 
 struct ParsedLine {
+  using Record = std::variant<OtherRecord, LineFault, VersionedStart, FindingRecord, RepeatRecord, DeviceRecord,
+                              SummaryRecord, RecordedCall>;
+
   RecordOrigin origin;
-  std::variant<OtherRecord, LineFault, VersionedStart, FindingRecord, RepeatRecord, DeviceRecord, SummaryRecord> record;
+  Record record;
 };
 
-/// Takes any bytes. A field that is missing or of the wrong type is left at its default.
-ParsedLine parse_line(std::string_view line);
+class LineParser {
+ public:
+  /// Takes any bytes. A field that is missing or of the wrong type is left at its default.
+  ParsedLine parse(std::string_view line);
+
+ private:
+  JsonLine json_;
+};
 
 }  // namespace clvet::cli

@@ -1,10 +1,16 @@
 #include "cli/main/command_line.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "cli/doctor/doctor.hpp"
+#include "cli/doctor/probe.hpp"
+#include "cli/help/explain.hpp"
+#include "cli/main/grammar.hpp"
+#include "cli/report/command.hpp"
 #include "cli/run/run.hpp"
 #include "cli/support/console.hpp"
 #include "clvet/options.hpp"
@@ -44,10 +50,12 @@ Arguments take_program(Arguments& arguments) {
   return {};
 }
 
+bool is_listed(const CLI::App* command) { return !command->get_group().empty(); }
+
 [[noreturn]] void refuse_word(const CLI::App& command, const std::string& word) {
   std::vector<std::string> names;
   for (const CLI::Option* option : command.get_options()) names.push_back(option->get_name());
-  for (const CLI::App* subcommand : command.get_subcommands({})) names.push_back(subcommand->get_name());
+  for (const CLI::App* subcommand : command.get_subcommands(is_listed)) names.push_back(subcommand->get_name());
   const std::vector<std::string_view> candidates(names.begin(), names.end());
   const std::string suggestion = did_you_mean(word.substr(0, word.find('=')), candidates);
   const bool is_top = command.get_parent() == nullptr;
@@ -59,6 +67,37 @@ Arguments take_program(Arguments& arguments) {
       suggestion.empty() ? fmt::format("; see 'clvet {}--help'", is_top ? "" : command.get_name() + ' ') : suggestion));
 }
 
+/// An option whose value is one of `choices`, which spell the enumerators in their order.
+template <class Enum, class Target>
+void add_choice(CLI::App& command, const std::string& flag, std::string_view choices, Target& target,
+                const std::string& help) {
+  const auto store = [flag, choices, &target](const Arguments& values) {
+    const std::vector<std::string_view> names = split(choices, '|');
+    const auto found = std::ranges::find(names, lower_case(values.back()));
+    if (found == names.end())
+      throw Misuse(fmt::format("{}: '{}' is not one of {}", flag, values.back(), fmt::join(names, ", ")));
+    target = static_cast<Enum>(found - names.begin());
+    return true;
+  };
+  command.add_option(flag, store, help)->type_name(std::string(choices));
+}
+
+void add_list(CLI::App& command, const std::string& flag, const std::string& value, Arguments& target,
+              const std::string& help) {
+  const auto store = [&target](const Arguments& values) {
+    target = values;
+    return true;
+  };
+  command.add_option(flag, store, help)->type_name(value)->delimiter(',')->take_all();
+}
+
+int printed(std::string_view text) {
+  print_result(text);
+  return 0;
+}
+
+enum class ListFormat : uint8_t { text, markdown };
+
 class CommandLine {
  public:
   CommandLine() {
@@ -66,6 +105,9 @@ class CommandLine {
     app_.require_subcommand(0, 1)->allow_extras();
     app_.get_formatter()->column_width(38);
     add_run();
+    add_report();
+    add_help_commands();
+    add_commands_for_tools();
   }
 
   int execute(Arguments arguments) {
@@ -82,15 +124,23 @@ class CommandLine {
     if (app_.get_subcommands().empty()) throw Misuse("no command given; see 'clvet --help'");
     const CLI::App* command = app_.get_subcommands().front();
     if (command->remaining_size() > 0) refuse_word(*command, command->remaining().front());
-    return actions_.at(command)();
+    return commands_.at(command).action();
   }
 
  private:
-  CLI::App& add_command(const std::string& name, const std::string& description, std::function<int()> action) {
+  CLI::App& add_command(const std::string& name, const std::string& operands, const std::string& description,
+                        std::function<int()> action) {
     CLI::App* command = app_.add_subcommand(name, description);
-    actions_[command] = std::move(action);
+    commands_[command] = {operands, std::move(action)};
     return *command;
   }
+
+  void add_color(CLI::App& command) {
+    const Option& option = *find_option("--color");
+    add_choice<ColorChoice>(command, "--color", option.value, color_, std::string(option.help));
+  }
+
+  bool colors() const { return Settings{.color = color_}.colors(STDOUT_FILENO); }
 
   void store_run_option(const Option& option, const Arguments& values) {
     const bool is_list = option.value.ends_with(",...");
@@ -103,7 +153,8 @@ class CommandLine {
   }
 
   void add_run() {
-    CLI::App& command = add_command("run", "Run a program and its children under clvet", [this] { return run(run_); });
+    CLI::App& command = add_command("run", "-- PROGRAM [ARGUMENTS]", "Run a program and its children under clvet",
+                                    [this] { return run(run_); });
     command.footer("The program comes last: clvet run [OPTIONS] -- PROGRAM [ARGUMENTS]");
     for (const Option& option : all_options()) {
       const std::string flag(option.flag);
@@ -118,11 +169,98 @@ class CommandLine {
       };
       command.add_option(flag, store, help)->type_name(std::string(option.value))->take_all();
     }
+    command.add_option("--report", run_.report, "Afterwards, write a report: .html, .sarif, .json, .xml or text")
+        ->type_name("FILE");
   }
 
+  void add_report() {
+    CLI::App& command = add_command("report", "[LOG...]", "Show the last run or the given logs, merged", [this] {
+      report_.color = color_;
+      return report(report_);
+    });
+    command.add_option("logs", report_.logs, "Log files, folders of them, or - for standard input")->type_name("LOG");
+    add_choice<Format>(command, "--format", "text|json|sarif|junit|html", report_.format,
+                       "The default is text, or what the name of the output suggests");
+    command.add_option("-o,--output", report_.output, "Write to this file")->type_name("FILE");
+    CLI::Option* run =
+        command.add_option("--run", report_.run, "This run instead of each log's latest")->type_name("RUN");
+    command.add_flag("--all,--all-runs", report_.all_runs, "Every run in the logs")->excludes(run);
+    add_list(command, "--id", "ID,...", report_.ids, "Only these checks");
+    add_choice<Severity>(command, "--severity", "note|warning|error", report_.severity,
+                         "Only findings of at least this severity");
+    add_list(command, "--kernel", "GLOB,...", report_.kernels, "Only findings in these kernels; -name excludes");
+    command.add_option("--object", report_.object, "The history of one object, such as 'buffer #1'")->type_name("NAME");
+    command.add_option("--baseline", report_.baseline, "Show and fail on what this older log lacks")->type_name("LOG");
+    command.add_option("--suppress", report_.suppress, "A TOML file of findings to leave out")->type_name("FILE");
+    command.add_flag("--gen-suppressions", report_.generate_suppressions, "Write a suppression file for the findings");
+    add_choice<FailOn>(command, "--fail-on", find_option("--fail-on")->value, report_.fail_on,
+                       "Exit 66 when there is such a finding");
+    command.add_option("--source-root", report_.source_root, "SARIF paths are relative to this folder")
+        ->type_name("FOLDER");
+    add_color(command);
+  }
+
+  void add_help_commands() {
+    CLI::App& explaining = add_command("explain", "ID|CODE", "Explain a check, or an OpenCL error code", [this] {
+      if (topic_.empty()) throw Misuse("explain what? Give a check's id, or an error code such as -48");
+      return printed(explain(topic_, colors()));
+    });
+    explaining.add_option("topic", topic_, "Such as map-leak, -48 or CL_INVALID_KERNEL")->type_name("ID|CODE");
+    add_color(explaining);
+
+    CLI::App& listing = add_command("checks", "", "List the checks", [this] {
+      return printed(list_format_ == ListFormat::text ? checks_as_text(colors()) : checks_as_markdown());
+    });
+    add_choice<ListFormat>(listing, "--format", "text|markdown", list_format_, "The default is text");
+    add_color(listing);
+
+    add_color(add_command("doctor", "", "Test clvet on this machine's loader and devices",
+                          [this] { return doctor(colors()); }));
+    add_command("completion", "", "Print a completion script for bash or zsh",
+                [this] { return printed(completion_script(grammar())); });
+  }
+
+  /// The build and `clvet doctor` use these, so help leaves them out.
+  void add_commands_for_tools() {
+    add_command("manual", "", "Print the manual page", [this] { return printed(manual_page(grammar())); }).group("");
+    CLI::App& probing = add_command("probe", "", "Use OpenCL", [this] {
+      if (probed_device_ < 0) return printed(describe_machine(probe_opens_ ? Binding::opened : Binding::linked));
+      run_planted_bugs(probed_device_);
+      return 0;
+    });
+    probing.group("");
+    probing.add_option("--device", probed_device_);
+    probing.add_flag("--opened", probe_opens_);
+  }
+
+  std::vector<CommandGrammar> grammar() const {
+    std::vector<CommandGrammar> commands;
+    for (const CLI::App* command : app_.get_subcommands(is_listed)) {
+      commands.push_back({command->get_name(), commands_.at(command).operands, command->get_description()});
+      for (const CLI::Option* option : command->get_options()) {
+        if (option->get_positional() || option == command->get_help_ptr()) continue;
+        const bool is_switch = option->get_expected_max() == 0;
+        commands.back().options.push_back(
+            {option->get_name(), is_switch ? "" : option->get_type_name(), option->get_description()});
+      }
+    }
+    return commands;
+  }
+
+  struct Command {
+    std::string operands;
+    std::function<int()> action;
+  };
+
   CLI::App app_{"A validation layer for OpenCL: finds the mistakes of an unmodified program", "clvet"};
-  std::map<const CLI::App*, std::function<int()>> actions_;
+  std::map<const CLI::App*, Command> commands_;
   RunRequest run_;
+  ReportRequest report_;
+  ColorChoice color_ = ColorChoice::automatic;
+  std::string topic_;
+  ListFormat list_format_ = ListFormat::text;
+  int probed_device_ = -1;
+  bool probe_opens_ = false;
 };
 
 }  // namespace

@@ -5,7 +5,6 @@
 #include <link.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 
 #include "cli/support/console.hpp"
@@ -76,16 +75,6 @@ Variables injection_variables() {
       // Without this, a program built with AddressSanitizer refuses to start under any preload.
       {"ASAN_OPTIONS", (asan_options.empty() ? "" : asan_options + ':') + "verify_asan_link_order=0"},
   };
-}
-
-void set_variables(const Variables& variables) {
-  for (const auto& [name, value] : variables) {
-    if (value.empty()) {
-      unsetenv(name.c_str());
-    } else {
-      setenv(name.c_str(), value.c_str(), 1);
-    }
-  }
 }
 
 }  // namespace clvet::cli

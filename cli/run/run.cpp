@@ -6,12 +6,14 @@
 #include <filesystem>
 
 #include "cli/log/log.hpp"
-#include "cli/run/run_log.hpp"
+#include "cli/log/run_log.hpp"
+#include "cli/report/command.hpp"
+#include "cli/run/environment.hpp"
 #include "cli/run/supervise.hpp"
 #include "cli/support/console.hpp"
+#include "cli/support/files.hpp"
 #include "clvet/options.hpp"
 #include "clvet/paths.hpp"
-#include "clvet/suppressions.hpp"
 #include "clvet/text.hpp"
 
 namespace clvet::cli {
@@ -22,13 +24,6 @@ Settings settings_for(const RunRequest& request) {
   set_variables(request.options);
   std::vector<std::string> left_to_the_layer;
   return read_settings(left_to_the_layer);
-}
-
-void refuse_bad_suppressions(const std::string& path) {
-  const std::vector<std::string> errors = Suppressions::load(path).errors;
-  if (errors.empty()) return;
-  for (size_t index = 0; index + 1 < errors.size(); ++index) say(errors[index]);
-  throw Misuse(errors.back());
 }
 
 void say_that_nothing_was_checked(const std::string& program) {
@@ -43,21 +38,41 @@ std::string report_command(const std::vector<LogSource>& sources) {
   return sources.size() == 1 ? fmt::format("'clvet report {}'", sources.front().path) : "'clvet report'";
 }
 
-void say_closing_words(const Log& log, const std::vector<LogSource>& sources, const Ending& ending) {
+/// A test runner may have swallowed what the layer printed, so this is said even under --quiet.
+void say_that_it_died(const Log& log, const std::vector<LogSource>& sources, int signal) {
+  say(fmt::format("the program died on signal {} ({}); {} shows what it was doing", signal, strsignal(signal),
+                  report_command(sources)));
+  for (const MergedFinding& finding : log.findings) {
+    const FindingRecord& crash = finding.record;
+    if (crash.id == "crash" && !crash.region.empty())
+      say(fmt::format("crash during {}: {}", crash.region, crash.message));
+  }
+}
+
+void say_closing_words(const Log& log, const std::vector<LogSource>& sources) {
   const SummaryRecord summary = log.summary();
   const auto unfinished = std::ranges::count(log.processes, false, &Process::finished);
   if (log.process_count > 1) {
     say(fmt::format("over all {} processes: {}, {}", log.process_count, counted(summary.errors, "error"),
                     counted(summary.warnings, "warning")));
   }
-  if (ending.signal != 0) {
-    say(fmt::format("the program died on signal {} ({}); {} shows what it was doing", ending.signal,
-                    strsignal(ending.signal), report_command(sources)));
-  } else if (unfinished > 0) {
+  if (unfinished > 0) {
     say(fmt::format("{} no summary; {} shows how far the log goes",
                     counted(unfinished, "process wrote", "processes wrote"), report_command(sources)));
   } else if (summary.errors + summary.warnings > 0) {
     say(fmt::format("{} shows the findings again", report_command(sources)));
+  }
+}
+
+/// The program's exit status matters more than the report, so a failure here is only mentioned.
+void write_report(const std::string& file, const std::vector<LogSource>& sources, const std::string& run) {
+  ReportRequest request{.output = file, .run = run};
+  for (const LogSource& source : sources) request.logs.push_back(source.path);
+  try {
+    if (sources.empty()) throw Misuse("nothing was logged");
+    report(request);
+  } catch (const Misuse& error) {
+    say(fmt::format("no report: {}", error.what()));
   }
 }
 
@@ -66,8 +81,13 @@ bool judge(const RunLog& run_log, const RecordOrigin& origin, const Settings& se
            const Ending& ending) {
   const std::vector<LogSource> sources = run_log.written();
   const Log log = read_logs(sources, {.run = origin.run, .rank = origin.rank});
-  if (!settings.quiet && log.records == 0) say_that_nothing_was_checked(request.command.front());
-  if (!settings.quiet && log.records > 0) say_closing_words(log, sources, ending);
+  if (log.records == 0) {
+    if (!settings.quiet) say_that_nothing_was_checked(request.command.front());
+  } else if (ending.signal != 0) {
+    say_that_it_died(log, sources, ending.signal);
+  } else if (!settings.quiet) {
+    say_closing_words(log, sources);
+  }
   return fails(log.summary(), settings.fail_on);
 }
 
@@ -76,7 +96,7 @@ bool judge(const RunLog& run_log, const RecordOrigin& origin, const Settings& se
 int run(const RunRequest& request) {
   if (request.command.empty()) throw Misuse("no program to run; use: clvet run [options] -- PROGRAM [ARGUMENTS]");
   const Settings settings = settings_for(request);
-  if (request.options.contains("CLVET_SUPPRESS")) refuse_bad_suppressions(settings.suppress);
+  if (request.options.contains("CLVET_SUPPRESS")) load_suppressions_or_refuse(settings.suppress);
   set_variables(injection_variables());
 
   const RecordOrigin origin = origin_of_this_process(new_run_id());
@@ -92,6 +112,7 @@ int run(const RunRequest& request) {
 
   const Ending ending = supervise(request.command);
   const bool failed = supervised && ending.started && judge(run_log, origin, settings, request, ending);
+  if (!request.report.empty()) write_report(request.report, run_log.written(), origin.run);
   run_log.close();
   if (ending.signal != 0) die_by(ending.signal);
   return failed && ending.status == 0 ? failure_status : ending.status;

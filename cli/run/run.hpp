@@ -4,13 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "cli/run/environment.hpp"
+#include "cli/support/variables.hpp"
 
 namespace clvet::cli {
 
 struct RunRequest {
   Variables options;  // the flags, as the variables they stand for
   std::vector<std::string> command;
+  std::string report;  // a file to write afterwards
 };
 
 /// Returns the exit status, unless the program was killed: then this process dies the same way.

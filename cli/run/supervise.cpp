@@ -11,6 +11,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "cli/support/capture.hpp"
 #include "cli/support/console.hpp"
 
 namespace clvet::cli {
@@ -33,19 +34,15 @@ struct SignalState {
   sighandler_t on_child;
 };
 
-[[noreturn]] void become(std::vector<std::string> command, const SignalState& signals, pid_t parent, int failure_pipe) {
+[[noreturn]] void become(const std::vector<std::string>& command, const SignalState& signals, pid_t parent,
+                         int failure_pipe) {
   // SIGKILL cannot be passed on, so the kernel is asked to do it.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) raise(SIGKILL);
   signal(SIGCHLD, signals.on_child);
   sigprocmask(SIG_SETMASK, &signals.mask, nullptr);
 
-  std::vector<char*> argv;
-  argv.reserve(command.size() + 1);
-  for (std::string& argument : command) argv.push_back(argument.data());
-  argv.push_back(nullptr);
-  execvp(argv.front(), argv.data());
-  const int error = errno;
+  const int error = execute(command);
   [[maybe_unused]] const ssize_t written = write(failure_pipe, &error, sizeof error);
   _exit(error == ENOENT ? kNotFoundStatus : kCannotRunStatus);
 }

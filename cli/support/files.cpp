@@ -31,4 +31,12 @@ void write_private_file(const std::string& path, std::string_view text) {
   }
 }
 
+Suppressions load_suppressions_or_refuse(const std::string& path) {
+  Suppressions suppressions = Suppressions::load(path);
+  const std::vector<std::string>& errors = suppressions.errors;
+  if (errors.empty()) return suppressions;
+  for (size_t index = 0; index + 1 < errors.size(); ++index) say(errors[index]);
+  throw Misuse(errors.back());
+}
+
 }  // namespace clvet::cli

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "clvet/suppressions.hpp"
+
 namespace clvet::cli {
 
 struct FileCloser {
@@ -21,5 +23,8 @@ std::vector<std::string> paths_matching(const std::string& glob);
 
 /// Reports quote source code, so a new file is private to the user. Throws Misuse.
 void write_private_file(const std::string& path, std::string_view text);
+
+/// Prints every error in the file, and throws Misuse if there is any.
+Suppressions load_suppressions_or_refuse(const std::string& path);
 
 }  // namespace clvet::cli

@@ -80,6 +80,9 @@ std::string to_log_line(const RecordOrigin& origin, const RepeatRecord& repeat);
 std::string to_log_line(const RecordOrigin& origin, const DeviceRecord& device);
 std::string to_log_line(const RecordOrigin& origin, const SummaryRecord& summary);
 
+/// For each reason, its checks as "a, b, c".
+std::map<std::string, std::string> checks_by_reason(const std::vector<CheckOff>& off);
+
 /// The closing lines of a run as a terminal shows them, ending in a newline.
 std::string render_summary(const SummaryRecord& summary, bool color);
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -84,6 +85,20 @@ struct LaunchCounts {
 
 /// The finding as a terminal shows it, ending in a newline. Control characters in it are made visible.
 std::string render_text(const FindingRecord& finding, bool color);
+
+/// A source line in three printable parts, cut down to what surrounds the mark.
+struct MarkedLine {
+  std::string before;
+  std::string marked;
+  std::string after;
+};
+MarkedLine marked_line(const KernelLine& at);
+
+/// Without the C library's start-up, and with one frame for a run of nameless ones in a library.
+std::vector<Frame> frames_to_show(std::span<const Frame> stack);
+
+/// What stands before a finding's own stack, such as "launched by".
+std::string label_of_call(std::string_view call);
 
 /// "file.c:32", or "libfoo.so+0x1a2b" for code without line tables.
 std::string place_of(const Frame& frame);

@@ -23,4 +23,7 @@ bool is_opencl_plumbing(std::string_view module);
 /// Takes clvet and the loader off a stack, and whatever called main() or started the thread.
 void trim_to_application(std::vector<Frame>& stack);
 
+/// The same for a stack with an interpreter's frames, which take the place of the interpreter's own native ones.
+std::vector<Frame> application_stack(std::vector<Frame> native, const std::vector<Frame>& interpreted);
+
 }  // namespace clvet

@@ -75,11 +75,6 @@ void look_up_new_addresses(std::span<const StackId> stacks) {
   }
 }
 
-bool is_interpreter(const Frame& frame) {
-  const std::string_view name = std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
-  return name.starts_with("python") || name.starts_with("libpython");
-}
-
 std::vector<Frame> frames_of(StackId stack) {
   std::vector<Frame> native;
   std::vector<Frame> interpreted;
@@ -87,11 +82,7 @@ std::vector<Frame> frames_of(StackId stack) {
     const std::vector<Frame>& frames = frame_cache().at(address);
     std::ranges::copy(frames, std::back_inserter(is_interned_frame(address) ? interpreted : native));
   }
-  trim_to_application(native);
-  if (interpreted.empty()) return native;
-  native.erase(std::ranges::find_if(native, is_interpreter), native.end());
-  native.insert(native.end(), interpreted.begin(), interpreted.end());
-  return native;
+  return application_stack(std::move(native), interpreted);
 }
 
 }  // namespace

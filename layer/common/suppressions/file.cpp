@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <array>
@@ -12,6 +11,7 @@
 #include "clvet/options.hpp"
 #include "clvet/suppressions.hpp"
 #include "clvet/text.hpp"
+#include "toml.hpp"
 
 namespace clvet {
 namespace {

@@ -29,24 +29,6 @@ Tint tint_of(Severity severity) {
   return severity == Severity::warning ? Tint::yellow : Tint::blue;
 }
 
-/// A source line in three printable parts, cut down to what surrounds the mark.
-struct MarkedLine {
-  std::string before;
-  std::string marked;
-  std::string after;
-};
-
-MarkedLine mark(const KernelLine& at) {
-  const std::string_view text = std::string_view(at.text).substr(0, at.text.find_last_not_of("\r\n") + 1);
-  const size_t begin = std::min<size_t>(std::max(at.column, 1U) - 1, text.size());
-  const size_t first = begin - std::min(begin, kSourceBeforeMark);
-  const size_t last = std::min(text.size(), first + kWidestSource);
-  const size_t end = std::min(last, begin + at.length);
-  return {(first > 0 ? "..." : "") + printable(text.substr(first, begin - first)),
-          printable(text.substr(begin, end - begin)),
-          printable(text.substr(end, last - end)) + (last < text.size() ? "..." : "")};
-}
-
 struct StackRow {
   std::string label;
   std::string call;
@@ -54,32 +36,21 @@ struct StackRow {
   std::string place;
 };
 
-/// What lies outside `main` is the C library's start-up.
-std::span<const Frame> up_to_main(std::span<const Frame> stack) {
-  const auto main = std::ranges::find(stack, "main", &Frame::function);
-  return main == stack.end() ? stack : stack.first(main - stack.begin() + 1);
-}
-
 std::string short_function(std::string_view name) {
   if (name.empty()) return "??";
   return name.size() <= kWidestFunction ? printable(name) : printable(name.substr(0, kWidestFunction - 3)) + "...";
 }
 
 void add_stack_rows(std::vector<StackRow>& rows, const RelatedRecord& step, size_t limit) {
-  const std::span<const Frame> frames = up_to_main(step.stack);
+  const std::vector<Frame> frames = frames_to_show(step.stack);
   const size_t first_row = rows.size();
-  for (const Frame& frame : frames.first(std::min(limit, frames.size()))) {
+  for (const Frame& frame : std::span(frames).first(std::min(limit, frames.size()))) {
     rows.push_back({"", "", short_function(frame.function), printable(place_of(frame))});
   }
   if (frames.size() > limit) rows.push_back({"", "", "...", counted(frames.size() - limit, "more frame")});
   if (frames.empty()) rows.emplace_back();
   rows[first_row].label = printable(step.label);
   rows[first_row].call = printable(step.call);
-}
-
-std::string label_of_call(std::string_view call) {
-  if (call == "clEnqueueNDRangeKernel" || call == "clEnqueueTask") return "launched by";
-  return call.empty() ? "at" : "in call";
 }
 
 class FindingText {
@@ -129,7 +100,7 @@ class FindingText {
       if (!at.label.empty()) add_detail(at.label);
       return;
     }
-    const MarkedLine line = mark(at);
+    const MarkedLine line = marked_line(at);
     const std::string marks(std::max<size_t>(1, columns_of(line.marked)), underline);
     const std::string label = at.label.empty() ? "" : " " + printable(at.label);
     add_line(margin("", "|"));
@@ -184,6 +155,34 @@ class FindingText {
 };
 
 }  // namespace
+
+MarkedLine marked_line(const KernelLine& at) {
+  const std::string_view text = std::string_view(at.text).substr(0, at.text.find_last_not_of("\r\n") + 1);
+  const size_t begin = std::min<size_t>(std::max(at.column, 1U) - 1, text.size());
+  const size_t first = begin - std::min(begin, kSourceBeforeMark);
+  const size_t last = std::min(text.size(), first + kWidestSource);
+  const size_t end = std::min(last, begin + at.length);
+  return {(first > 0 ? "..." : "") + printable(text.substr(first, begin - first)),
+          printable(text.substr(begin, end - begin)),
+          printable(text.substr(end, last - end)) + (last < text.size() ? "..." : "")};
+}
+
+std::vector<Frame> frames_to_show(std::span<const Frame> stack) {
+  const bool has_source = std::ranges::any_of(stack, [](const Frame& frame) { return !frame.file.empty(); });
+  std::vector<Frame> frames;
+  for (const Frame& frame : stack) {
+    const bool says_nothing_new = has_source && frame.file.empty() && frame.function.empty() && !frames.empty() &&
+                                  frames.back().module == frame.module;
+    if (!says_nothing_new) frames.push_back(frame);
+    if (frame.function == "main" && !frame.module.empty()) break;
+  }
+  return frames;
+}
+
+std::string label_of_call(std::string_view call) {
+  if (call == "clEnqueueNDRangeKernel" || call == "clEnqueueTask") return "launched by";
+  return call.empty() ? "at" : "in call";
+}
 
 std::string place_of(const Frame& frame) {
   if (frame.file.empty()) return fmt::format("{}+{:#x}", base_name(frame.module), frame.offset);

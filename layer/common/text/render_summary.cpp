@@ -24,17 +24,16 @@ std::string launches_line(const LaunchCounts& launches, bool color) {
                      tinted(unchecked, Tint::yellow, color && launches.unchecked > 0), launches.refused);
 }
 
-std::string checks_off_lines(const std::vector<CheckOff>& off, bool color) {
-  std::map<std::string, std::vector<std::string>> ids_by_reason;
-  for (const CheckOff& check : off) ids_by_reason[printable(check.reason)].push_back(printable(check.id));
-  std::string lines;
-  for (const auto& [reason, ids] : ids_by_reason) {
-    lines += tinted(fmt::format("clvet: off ({}): {}", reason, fmt::join(ids, ", ")), Tint::faint, color) + '\n';
-  }
-  return lines;
-}
-
 }  // namespace
+
+std::map<std::string, std::string> checks_by_reason(const std::vector<CheckOff>& off) {
+  std::map<std::string, std::string> groups;
+  for (const CheckOff& check : off) {
+    std::string& ids = groups[check.reason];
+    ids += ids.empty() ? check.id : ", " + check.id;
+  }
+  return groups;
+}
 
 std::string render_summary(const SummaryRecord& summary, bool color) {
   std::string text = findings_line(summary, color) + launches_line(summary.launches, color);
@@ -42,7 +41,9 @@ std::string render_summary(const SummaryRecord& summary, bool color) {
     text += fmt::format("clvet: {} not checked; 'clvet report --id not-checked' says what and why\n",
                         counted(summary.not_checked, "thing was", "things were"));
   }
-  text += checks_off_lines(summary.off, color);
+  for (const auto& [reason, ids] : checks_by_reason(summary.off)) {
+    text += tinted(printable(fmt::format("clvet: off ({}): {}", reason, ids)), Tint::faint, color) + '\n';
+  }
   for (const SuppressionUse& use : summary.suppressions) {
     if (use.hits > 0) continue;
     text +=

@@ -1,4 +1,4 @@
-#include "cli/run/run_log.hpp"
+#include "cli/log/run_log.hpp"
 
 #include <unistd.h>
 

@@ -1,0 +1,26 @@
+// A report as text, JSON, SARIF and JUnit XML.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "cli/report/report.hpp"
+#include "clvet/options.hpp"
+
+namespace clvet::cli {
+
+struct TextStyle {
+  bool color = false;
+  bool notes = false;
+};
+
+std::string as_text(const Report& report, TextStyle style);
+std::string as_json(const Report& report);
+
+/// Files below `source_root` get relative addresses, which code-scanning services need.
+std::string as_sarif(const Report& report, const std::filesystem::path& source_root);
+
+/// One test case for each finding. It fails when the finding counts at this level.
+std::string as_junit(const Report& report, FailOn level);
+
+}  // namespace clvet::cli

@@ -1,0 +1,116 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "cli/formats/formats.hpp"
+#include "clvet/text.hpp"
+
+namespace clvet::cli {
+namespace {
+
+std::string run_heading(const Log& log) {
+  if (log.processes.empty()) return "";
+  const Process& first = log.processes.front();
+  std::string text =
+      fmt::format("clvet: run {} of '{}', mode {}", first.origin.run, command_of(first), name_of(first.start.mode));
+  if (!first.start.time.empty()) text += ", started " + first.start.time;
+  if (log.process_count > 1) text += ", and " + counted(log.process_count - 1, "more process", "more processes");
+  text = printable(text) + '\n';
+  for (const DeviceRecord& device : log.devices) {
+    text +=
+        printable(fmt::format("clvet: device {} ({}, driver {})", device.name, device.platform, device.driver)) + '\n';
+  }
+  return text;
+}
+
+std::string closing_lines(const Report& report, TextStyle style) {
+  const bool all_finished = std::ranges::all_of(report.log.processes, &Process::finished);
+  const SummaryRecord& summary = report.summary;
+  std::string text;
+  if (all_finished || summary.calls > 0) {
+    text = render_summary(summary, style.color);
+    if (!all_finished) text += "clvet: the calls and launches of processes that wrote no summary are not counted\n";
+  } else {
+    text = fmt::format("clvet: {}, {}, {} before the log ends\n", counted(summary.errors, "error"),
+                       counted(summary.warnings, "warning"), counted(summary.notes, "note"));
+  }
+  if (report.known)
+    text += fmt::format("clvet: left out {} that the baseline has too\n", counted(*report.known, "finding"));
+  if (!style.notes && summary.notes > 0) text += "clvet: '--severity note' shows the notes\n";
+  return text;
+}
+
+std::string table_text(const Table& table, bool color) {
+  std::vector<size_t> widths;
+  for (const std::vector<std::string>& row : table.rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (size_t column = 0; column < row.size(); ++column)
+      widths[column] = std::max(widths[column], printable(row[column]).size());
+  }
+  std::string text = tinted(printable(table.title), Tint::bold, color) + '\n';
+  for (const std::vector<std::string>& row : table.rows) {
+    for (size_t column = 0; column < row.size(); ++column) {
+      if (widths[column] > 0)
+        text += fmt::format("  {:<{}}", printable(row[column]), column + 1 < row.size() ? widths[column] : 1);
+    }
+    text += '\n';
+  }
+  return text + '\n';
+}
+
+class TextReport {
+ public:
+  TextReport(const Report& report, TextStyle style) : report_(report), style_(style) {}
+
+  std::string render() {
+    for (const Review& review : report_.reviews) add_review(review);
+    if (!report_.object.empty()) add_heading("History of " + report_.object);
+    for (const Table& table : report_.history) text_ += table_text(table, style_.color);
+
+    bool needs_heading = !report_.reviews.empty();
+    for (const MergedFinding& finding : report_.log.findings) {
+      if ((finding.record.severity == Severity::note && !style_.notes) || shown_.contains(&finding)) continue;
+      if (std::exchange(needs_heading, false)) add_heading("Other findings");
+      add_finding(finding);
+    }
+    return text_ + run_heading(report_.log) + closing_lines(report_, style_);
+  }
+
+ private:
+  void add_heading(std::string_view heading) { text_ += tinted(printable(heading), Tint::bold, style_.color) + '\n'; }
+
+  /// In full the first time, and by its first line when another process has it too.
+  void add_finding(const MergedFinding& finding) {
+    const std::string text = render_text(record_to_show(finding, report_.log), style_.color);
+    text_ += (shown_.insert(&finding).second ? text : text.substr(0, text.find('\n') + 1)) + '\n';
+  }
+
+  void add_review(const Review& review) {
+    text_ += fmt::format("clvet: {}\n\n", tinted(printable(headline_of(review)), Tint::red, style_.color));
+    if (const MergedFinding* crash = report_.find(review.crash)) add_finding(*crash);
+    bool is_first = true;
+    for (const Suspect& suspect : review.suspects) {
+      const MergedFinding* finding = report_.find(suspect.fingerprint);
+      if (finding == nullptr) continue;
+      add_heading(fmt::format("{} cause, because {}",
+                              std::exchange(is_first, false) ? "Most likely" : "Another possible", suspect.reason));
+      add_finding(*finding);
+    }
+    for (const Table& table : tables_of(review.recording)) text_ += table_text(table, style_.color);
+  }
+
+  const Report& report_;
+  TextStyle style_;
+  std::set<const MergedFinding*> shown_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string as_text(const Report& report, TextStyle style) {
+  return report.log.records == 0 ? "" : TextReport(report, style).render();
+}
+
+}  // namespace clvet::cli

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "clvet/record.hpp"
+
+namespace clvet::cli {
+
+/// The object as a bar, with the touched bytes on it and any overrun beside it.
+std::string buffer_picture(const Extent& extent);
+
+}  // namespace clvet::cli

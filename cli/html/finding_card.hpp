@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "cli/log/log.hpp"
+
+namespace clvet::cli {
+
+/// Its anchor is the finding's fingerprint.
+std::string finding_card(const MergedFinding& finding, const Log& log);
+
+}  // namespace clvet::cli

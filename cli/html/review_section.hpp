@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "cli/report/report.hpp"
+
+namespace clvet::cli {
+
+/// How the process ended, and what points at the cause.
+std::string review_card(const Review& review, const Report& report);
+
+/// `ending` closes the timeline, unless it is empty.
+std::string timeline_card(const Recording& recording, const std::string& ending);
+
+std::string html_table(const Table& table);
+
+}  // namespace clvet::cli

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "clvet/record.hpp"
+
+namespace clvet::cli {
+
+/// The line in the colours of OpenCL C, with the finding's stretch marked and labelled.
+std::string source_view(const KernelLine& at);
+
+}  // namespace clvet::cli

@@ -1,0 +1,61 @@
+// One line of JSON, parsed without an allocation for each value: a log can have a gigabyte of them.
+#pragma once
+
+#include <charconv>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clvet::cli {
+
+/// Values lie in one array, each followed by all that it holds.
+struct JsonValue {
+  enum class Kind : uint8_t { null, boolean, number, string, array, object };
+
+  struct Iterator {
+    const JsonValue* at;
+
+    const JsonValue& operator*() const { return *at; }
+    void operator++() { at += at->descendants + 1; }
+    bool operator==(const Iterator&) const = default;
+  };
+
+  Kind kind = Kind::null;
+  uint32_t descendants = 0;
+  std::string_view name;      // within an object
+  std::string_view spelling;  // of a string, a number or a boolean
+
+  /// The items of an array, or the members of an object.
+  Iterator begin() const { return {this + 1}; }
+  Iterator end() const { return {this + 1 + descendants}; }
+
+  /// Null when there is no such member.
+  const JsonValue& operator[](std::string_view member) const;
+
+  /// Empty for anything but a string.
+  std::string text() const { return std::string(kind == Kind::string ? spelling : ""); }
+
+  /// 0 for anything but a number that fits.
+  template <class Number>
+  Number number() const {
+    Number value = 0;
+    if (kind == Kind::number) std::from_chars(spelling.data(), spelling.data() + spelling.size(), value);
+    return value;
+  }
+};
+
+class JsonLine {
+ public:
+  enum class Outcome : uint8_t { parsed, invalid, too_deep, too_many_values };
+
+  /// Replaces the last line, and all values from it.
+  Outcome parse(std::string_view line);
+  const JsonValue& root() const { return values_.front(); }
+
+ private:
+  std::string text_;
+  std::vector<JsonValue> values_;
+};
+
+}  // namespace clvet::cli

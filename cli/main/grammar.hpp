@@ -1,0 +1,27 @@
+// The commands and their options as plain data, for the manual page and for shell completion.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace clvet::cli {
+
+struct OptionGrammar {
+  std::string flag;   // the long form
+  std::string value;  // "FILE", "a|b" and so on; empty for a switch
+  std::string help;
+};
+
+struct CommandGrammar {
+  std::string name;
+  std::string operands;  // as a synopsis shows them
+  std::string description;
+  std::vector<OptionGrammar> options;
+};
+
+std::string manual_page(const std::vector<CommandGrammar>& commands);
+
+/// For bash; zsh can load it too.
+std::string completion_script(const std::vector<CommandGrammar>& commands);
+
+}  // namespace clvet::cli

@@ -1,0 +1,32 @@
+// What every format shows.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/log/log.hpp"
+#include "cli/review/review.hpp"
+#include "cli/review/tables.hpp"
+
+namespace clvet::cli {
+
+struct Report {
+  Log log;  // its findings in the order to show them: errors first
+  SummaryRecord summary;
+  std::optional<uint64_t> known;  // how many findings a baseline took away
+  std::vector<Review> reviews;
+  std::string object;          // when the report is about one object
+  std::vector<Table> history;  // the calls on that object
+
+  const MergedFinding* find(const std::string& fingerprint) const;
+};
+
+/// Such as "seen 12 times, in ranks 0, 1"; empty for one sighting in a run of one process.
+std::string occurrences_of(const MergedFinding& finding, const Log& log);
+
+/// The record with its occurrences among the details.
+FindingRecord record_to_show(const MergedFinding& finding, const Log& log);
+
+}  // namespace clvet::cli

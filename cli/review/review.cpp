@@ -1,0 +1,195 @@
+#include "cli/review/review.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "cli/review/symbols.hpp"
+#include "cli/review/timeline.hpp"
+#include "clvet/text.hpp"
+
+namespace clvet::cli {
+namespace {
+
+constexpr size_t kMostReviews = 16;
+constexpr size_t kMostSuspects = 3;
+constexpr size_t kCallsPerThread = 8;
+
+/// Mistakes that can damage memory or stop a process, even when they concern nothing that was in flight.
+constexpr auto kHarmfulChecks = std::to_array<std::string_view>(
+    {"barrier-divergence", "event-deadlock", "blocking-in-callback", "host-ptr-freed", "host-ptr-too-small",
+     "kernel-arg-mismatch", "kernel-misaligned", "kernel-out-of-bounds", "map-access-violation", "query-size-mismatch",
+     "svm-free-in-use", "svm-invalid-pointer", "svm-language-version", "transfer-out-of-bounds", "use-after-release"});
+
+bool was_made_by(const MergedFinding& finding, const Process& process) {
+  return std::ranges::any_of(finding.origins,
+                             [&](const RecordOrigin& origin) { return same_process(origin, process.origin); });
+}
+
+/// What the process was working on when it stopped.
+struct Scene {
+  std::set<std::string> kernels;
+  std::set<std::string> objects;
+  std::set<std::string> calls;
+};
+
+Scene scene_of(const Recording& recording, const FindingRecord* crash) {
+  Scene scene;
+  std::set<uint64_t> in_flight;
+  for (const RecordedCommand& command : recording.in_flight) {
+    scene.kernels.insert(command.kernel);
+    in_flight.insert(command.sequence);
+  }
+  for (const RecordedCall& call : recording.calls) {
+    if (call.in_progress()) scene.calls.insert(call.name);
+    if (!call.in_progress() && !in_flight.contains(call.sequence)) continue;
+    scene.kernels.insert(call.kernel);
+    scene.objects.insert(call.objects.begin(), call.objects.end());
+  }
+  if (crash != nullptr) scene.objects.insert(crash->objects.begin(), crash->objects.end());
+  // Everything shares these, so they point at nothing.
+  std::erase_if(scene.objects,
+                [](const std::string& label) { return label.starts_with("queue") || label.starts_with("context"); });
+  scene.kernels.erase("");
+  return scene;
+}
+
+struct Suspicion {
+  int weight = 0;
+  std::string reason;
+};
+
+Suspicion suspicion_of(const FindingRecord& finding, const Scene& scene) {
+  const bool is_harmful = std::ranges::find(kHarmfulChecks, finding.id) != kHarmfulChecks.end();
+  if (finding.id == "crash" || (finding.severity == Severity::note && !is_harmful)) return {};
+  const int weight = (is_harmful ? 3 : 0) + (finding.severity == Severity::error ? 2 : 0);
+  if (finding.kernel && scene.kernels.contains(finding.kernel->name)) {
+    return {weight + 4, fmt::format("kernel '{}' was in flight", finding.kernel->name)};
+  }
+  for (const std::string& object : finding.objects) {
+    if (scene.objects.contains(object)) return {weight + 4, object + " was in use"};
+  }
+  if (scene.calls.contains(finding.call)) return {weight + 2, finding.call + " was in progress"};
+  return {weight, is_harmful ? "this kind of mistake can bring a process down" : "it is an error that came before"};
+}
+
+std::vector<Suspect> suspects_in(const Log& log, const Process& process, const Scene& scene) {
+  std::multimap<int, Suspect> by_weight;
+  for (const MergedFinding& finding : log.findings) {
+    if (!was_made_by(finding, process)) continue;
+    const Suspicion suspicion = suspicion_of(finding.record, scene);
+    if (suspicion.weight > 0) by_weight.emplace(suspicion.weight, Suspect{finding.fingerprint, suspicion.reason});
+  }
+  // Among equals, the latest comes first.
+  std::vector<Suspect> suspects;
+  for (auto entry = by_weight.rbegin(); entry != by_weight.rend() && suspects.size() < kMostSuspects; ++entry)
+    suspects.push_back(entry->second);
+  return suspects;
+}
+
+std::string ending_of(const Recording& recording, bool has_crash) {
+  if (recording.signal) return "died on " + signal_name(recording.signal->number);
+  if (has_crash) return "died on a signal";
+  if (recording.end == Recording::End::running) return "is still running, or hangs";
+  if (recording.end == Recording::End::vanished)
+    return "died without a word: it was killed (SIGKILL, out of memory), or called _exit or exec";
+  return "wrote no summary: it died, it is still running, or the log is cut short";
+}
+
+void keep_last_calls(std::vector<RecordedCall>& calls) {
+  std::map<uint32_t, size_t> seen_of_thread;
+  size_t seen_on_timeline = 0;
+  std::vector<RecordedCall> kept;
+  for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
+    const bool is_recent = ++seen_of_thread[call->thread] <= kCallsPerThread;
+    const bool is_drawn = belongs_on_timeline(*call) && ++seen_on_timeline <= kTimelineRows;
+    if (is_recent || is_drawn || call->in_progress()) kept.push_back(std::move(*call));
+  }
+  std::ranges::reverse(kept);
+  calls = std::move(kept);
+}
+
+void symbolize_recording(Recording& recording) {
+  std::vector<std::vector<Frame>*> stacks;
+  const auto add_stacks = [&](auto& items) {
+    for (auto& item : items) stacks.push_back(&item.stack);
+  };
+  add_stacks(recording.calls);
+  add_stacks(recording.in_flight);
+  add_stacks(recording.objects);
+  add_stacks(recording.mappings);
+  symbolize(stacks);
+}
+
+Review review_of(const Process& process, const Log& log) {
+  constexpr size_t kMostObjects = 200;
+  Review review{.process = process, .recording = recording_of(process)};
+  const auto crash = std::ranges::find_if(log.findings, [&](const MergedFinding& finding) {
+    return finding.record.id == "crash" && was_made_by(finding, process);
+  });
+  const bool has_crash = crash != log.findings.end();
+  if (has_crash) review.crash = crash->fingerprint;
+  Recording& recording = review.recording;
+  review.ending = ending_of(recording, has_crash);
+  review.suspects = suspects_in(log, process, scene_of(recording, has_crash ? &crash->record : nullptr));
+
+  keep_last_calls(recording.calls);
+  if (recording.objects.size() > kMostObjects) {
+    recording.objects_left_out += recording.objects.size() - kMostObjects;
+    recording.objects.resize(kMostObjects);
+  }
+  symbolize_recording(recording);
+  return review;
+}
+
+}  // namespace
+
+Recording recording_of(const Process& process) {
+  namespace fs = std::filesystem;
+  if (process.start.recorder.empty()) return {};
+  std::error_code ignored;
+  const fs::path beside_log = fs::path(process.log).parent_path() / fs::path(process.start.recorder).filename();
+  const std::string path = fs::is_regular_file(beside_log, ignored) ? beside_log.string() : process.start.recorder;
+  if (!fs::is_regular_file(path, ignored))
+    return {.problems = {fmt::format("the flight recorder's file {} is missing", path)}};
+  return read_recording(path);
+}
+
+std::vector<Review> review_unfinished(Log& log) {
+  std::set<std::string> crashed;
+  for (const MergedFinding& finding : log.findings) {
+    if (finding.record.id != "crash") continue;
+    for (const RecordOrigin& origin : finding.origins) crashed.insert(origin.host + describe(origin));
+  }
+  std::vector<const Process*> unfinished;
+  for (const Process& process : log.processes) {
+    if (!process.finished && !process.start.argv.empty()) unfinished.push_back(&process);
+  }
+  // When one rank crashes, the launcher kills the others.
+  std::stable_partition(unfinished.begin(), unfinished.end(), [&](const Process* process) {
+    return crashed.contains(process->origin.host + describe(process->origin));
+  });
+  if (unfinished.size() > kMostReviews) {
+    log.problems.push_back(
+        fmt::format("{} processes wrote no summary; the first {} are reviewed", unfinished.size(), kMostReviews));
+    unfinished.resize(kMostReviews);
+  }
+
+  std::vector<Review> reviews;
+  for (const Process* process : unfinished) {
+    reviews.push_back(review_of(*process, log));
+    for (const std::string& problem : reviews.back().recording.problems)
+      log.problems.push_back(fmt::format("{}: {}", describe(process->origin), problem));
+  }
+  return reviews;
+}
+
+std::string headline_of(const Review& review) {
+  return fmt::format("'{}', {}, {}", command_of(review.process), describe(review.process.origin), review.ending);
+}
+
+}  // namespace clvet::cli

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "clvet/record.hpp"
+
+namespace clvet::cli {
+
+/// Adds functions and lines from the files as they now are on disk, and takes clvet's own frames off.
+void symbolize(const std::vector<std::vector<Frame>*>& stacks);
+
+}  // namespace clvet::cli

@@ -1,0 +1,26 @@
+// A recording as titled tables, which the text and the HTML report each lay out.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "clvet/recorder.hpp"
+
+namespace clvet::cli {
+
+struct Table {
+  std::string title;
+  std::vector<std::vector<std::string>> rows;
+};
+
+/// What was in flight, the last calls of each thread, the live objects and the open mappings.
+std::vector<Table> tables_of(const Recording& recording);
+
+/// Its time, its place in the program, and the call.
+std::vector<std::string> row_of(const RecordedCall& call);
+
+/// "main app.c:32", for the innermost frame that is the program's own.
+std::string site_of(const std::vector<Frame>& stack);
+std::string seconds_of(uint64_t nanoseconds);
+
+}  // namespace clvet::cli

@@ -55,6 +55,17 @@ class Finding:
     count: int = 1
 
     @property
+    def headline(self) -> str:
+        """One line that is safe to print."""
+        message = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in self.message)
+        return f"{self.severity}[{self.id}]: {message}"
+
+    @property
+    def identity(self) -> str:
+        """Unique within a run."""
+        return f"{self.record.get('host')}:{self.pid}:{self.record.get('key')}"
+
+    @property
     def text(self) -> str:
         """The message, the details and the help, a line each."""
         return "\n".join([self.message, *self.details, self.help]).rstrip("\n")

@@ -7,7 +7,7 @@ import os
 import signal
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -55,9 +55,10 @@ class Result:
 class Runner:
     """Gives each program a run and a log of its own, in `folder`."""
 
-    def __init__(self, folder: Path, installation: Installation | None = None) -> None:
-        self.installation = installation or Installation.find()
+    def __init__(self, folder: Path, on_result: Callable[[Result], None] | None = None) -> None:
+        self.installation = Installation.find()
         self._folder = folder
+        self._on_result = on_result
 
     def run(
         self,
@@ -90,11 +91,16 @@ class Runner:
 
         status, stdout, stderr = _run_in_own_group(command, environment, cwd, input, timeout)
         records = read_records(log)
-        return Result(status, findings_in(records), stdout, stderr, summary_of(records), log, records)
+        result = Result(status, findings_in(records), stdout, stderr, summary_of(records), log, records)
+        if self._on_result:
+            self._on_result(result)
+        return result
 
 
 def _environment_outside_any_run() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in ("CLVET_RUN", "CLVET_SUPERVISED")}
+    of_outer_run = {"CLVET_RUN", "CLVET_SUPERVISED", "CLVET_REGION", "CLVET_QUIET", "CLVET_ERROR_EXITCODE"}
+    in_run = "CLVET_RUN" in os.environ
+    return {name: value for name, value in os.environ.items() if not (in_run and name in of_outer_run)}
 
 
 def _run_in_own_group(

@@ -1,0 +1,62 @@
+"""The log of the run that this process belongs to."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from clvet.installation import Installation
+from clvet.launch import LaunchError
+from clvet.records import Finding, Record, parse_records
+
+
+class RunLog:
+    def __init__(self) -> None:
+        pattern = os.environ.get("CLVET_LOG", "")
+        if not pattern or "CLVET_RUN" not in os.environ:
+            raise LaunchError("this process has no log: it is a remote worker, or no folder can be written")
+        if "%" in pattern.replace("%%", ""):
+            raise LaunchError(f"the plugin needs one log for all processes, not the pattern {pattern}")
+        self.path = Path(pattern.replace("%%", "%"))
+        self.run = os.environ["CLVET_RUN"]
+        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._offset = 0
+
+    def new_records(self) -> list[Record]:
+        """Those of this run that were completed since the last call."""
+        if not self.path.exists():
+            return []
+        with self.path.open("rb") as log:
+            log.seek(self._offset)
+            text = log.read()
+        whole_lines = text[: text.rfind(b"\n") + 1]
+        self._offset += len(whole_lines)
+        return [record for record in parse_records(whole_lines) if record.get("run") == self.run]
+
+    def adopt(self, records: Sequence[Record]) -> None:
+        """Makes the records of another run part of this one."""
+        lines = "".join(_line_of(record | {"run": self.run}) for record in records)
+        descriptor = os.open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        try:
+            os.write(descriptor, lines.encode())
+        finally:
+            os.close(descriptor)
+
+
+def _line_of(record: Record) -> str:
+    return json.dumps(record, separators=(",", ":")) + "\n"
+
+
+def render(installation: Installation, findings: Sequence[Finding]) -> str:
+    """The findings as the terminal shows them."""
+    report = subprocess.run(
+        [installation.command, "report", "--format", "json", "-"],
+        input="".join(_line_of(finding.record) for finding in findings),
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return "\n".join(finding["rendered"] for finding in json.loads(report.stdout)["findings"])

@@ -1,0 +1,67 @@
+// The functions that clvet.h and the pytest plugin look up by name. Their signatures never change.
+#include <cstdio>
+
+#include "clvet/clvet.h"
+#include "layer/annotate/annotations.hpp"
+#include "layer/entry/lifecycle.hpp"
+#include "layer/log/shield.hpp"
+#include "layer/twin/launcher.hpp"
+
+namespace {
+
+bool is_severity(int value) { return value >= CLVET_NOTES && value <= CLVET_ERRORS; }
+const char* or_empty(const char* text) { return text != nullptr ? text : ""; }
+
+static_assert(static_cast<int>(clvet::Severity::note) == CLVET_NOTES &&
+              static_cast<int>(clvet::Severity::error) == CLVET_ERRORS);
+
+}  // namespace
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+void clvet_layer_name(const void* object, const char* name) {
+  clvet::shield([&] { clvet::annotate::name_object(object, or_empty(name)); });
+}
+
+void clvet_layer_region_begin(const char* name) {
+  clvet::shield([&] { clvet::annotate::begin_region(or_empty(name)); });
+}
+
+void clvet_layer_region_end() { clvet::shield(clvet::annotate::end_region); }
+
+void clvet_layer_region_reset(const char* name) {
+  clvet::shield([&] { clvet::annotate::reset_region(or_empty(name)); });
+}
+
+void clvet_layer_pause(const char* id) {
+  clvet::shield([&] { clvet::annotate::set_paused(or_empty(id), true); });
+}
+
+void clvet_layer_resume(const char* id) {
+  clvet::shield([&] { clvet::annotate::set_paused(or_empty(id), false); });
+}
+
+void clvet_layer_collect() {
+  if (clvet::process_started) clvet::shield(clvet::twin::collect_now);
+}
+
+size_t clvet_layer_count(int severity) {
+  size_t count = 0;
+  if (is_severity(severity))
+    clvet::shield([&] { count = clvet::annotate::count_of(static_cast<clvet::Severity>(severity)); });
+  return count;
+}
+
+size_t clvet_layer_describe(int severity, size_t index, char* text, size_t size) {
+  size_t length = 0;
+  if (!is_severity(severity)) return 0;
+  clvet::shield([&] {
+    length = std::snprintf(text, size, "%s",
+                           clvet::annotate::text_of(static_cast<clvet::Severity>(severity), index).c_str());
+  });
+  return length;
+}
+
+}  // extern "C"
+#pragma GCC visibility pop

@@ -1,0 +1,133 @@
+"""`pytest --clvet` on a user's suite, run by a Python that has pyopencl."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+HERE = Path(__file__).resolve().parent
+XDIST = pytest.mark.parametrize("workers", [[], ["-n", "2"]], ids=["alone", "xdist"])
+OVERRUNS = "import device\ndef test_overrun():\n    device.shift(1)\n"
+
+
+@pytest.fixture(scope="session")
+def python():
+    finds_modules = "from importlib.util import find_spec as f; assert f('pyopencl') and f('xdist')"
+    for candidate in (sys.executable, "/usr/bin/python3"):
+        if subprocess.run([candidate, "-c", finds_modules], capture_output=True).returncode == 0:
+            return candidate
+    pytest.skip("needs pyopencl and pytest-xdist")
+
+
+@pytest.fixture
+def run_pytest(python, overrun, tmp_path):
+    shutil.copytree(HERE / "suite", tmp_path, dirs_exist_ok=True)
+    environment = os.environ | {"PYTHONPATH": str(HERE.parents[2] / "python"), "OVERRUN": str(overrun)}
+    environment.pop("PYTEST_XDIST_WORKER", None)
+
+    def run(*arguments, files=None, launcher=("-m", "pytest")):
+        for name, text in (files or {}).items():
+            (tmp_path / name).write_text(text)
+        command = [python, *launcher, "-p", "clvet.plugin", *arguments]
+        return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300)
+
+    return run
+
+
+@XDIST
+def test_each_mistake_fails_the_test_that_made_it(run_pytest, tmp_path, workers):
+    options = ["--junitxml=junit.xml", "--clvet-report", "report.html", *workers]
+    result = run_pytest("--clvet", "mistakes.py", *options, files={"conftest.py": "import device"})
+
+    cases = ElementTree.parse(tmp_path / "junit.xml").iter("testcase")
+    failures = {case.get("name"): case.findtext("failure") or case.findtext("error") for case in cases}
+    assert len(failures) == 11
+    assert [name for name, text in failures.items() if bool(text) != name.startswith("test_fails")] == [], result.stdout
+    assert result.returncode == 1
+
+    lines = (tmp_path / "mistakes.py").read_text().splitlines()
+    line = next(number for number, text in enumerate(lines, 1) if text.endswith("# the overrun"))
+    assert re.search(rf"test_fails_each_time +mistakes.py:{line}\n", failures["test_fails_each_time[2]"])
+    assert "in[get_global_id(0) + by]" in failures["test_fails_each_time[2]"]
+    assert "overrun.c:" in failures["test_fails_in_a_subprocess"]
+    assert re.search("its own failure.*kernel-out-of-bounds", failures["test_fails_twice_over"], re.S)
+    assert "expected map-leak, but found nothing" in failures["test_fails_for_lack_of_a_finding"]
+    assert "errors: 5, warnings: 0, expected or ignored: 2" in result.stdout
+    assert "mistakes.py::test_fails_in_a_subprocess" in (tmp_path / "report.html").read_text()
+
+
+@XDIST
+def test_crash_is_traced_to_its_test(run_pytest, tmp_path, workers):
+    crash = "import ctypes, device\ndef test_crash():\n    device.shift(0)\n    ctypes.string_at(0)\n"
+    result = run_pytest("--clvet", "--clvet-report=report.txt", *workers, files={"test_crash.py": crash})
+    assert result.returncode == (1 if workers else -signal.SIGSEGV)
+    assert re.search(r"test_crash.py::test_crash: .*SIGSEGV", result.stdout + result.stderr)
+    assert "died on SIGSEGV" in (tmp_path / "report.txt").read_text()
+
+
+def test_is_inert_unless_asked_for(run_pytest):
+    test = "import os\ndef test_plain():\n    assert 'clvet' not in open('/proc/self/maps').read()\n"
+    assert run_pytest(files={"test_plain.py": test}).returncode == 0
+
+
+@XDIST
+def test_run_without_any_call_fails_and_says_why(run_pytest, workers):
+    result = run_pytest("--clvet=api", *workers, files={"test_plain.py": "def test_plain(): pass"})
+    assert result.returncode == 1
+    assert "saw no OpenCL call" in result.stdout
+
+
+def test_mistake_outside_any_test_fails_the_run(run_pytest):
+    result = run_pytest("--clvet", files={"test_import.py": "import device\ndevice.shift(1)\ndef test_plain(): pass"})
+    assert result.returncode == 1
+    assert re.search("outside a test.*kernel-out-of-bounds.*1 passed", result.stdout, re.S)
+
+
+def test_settings_come_from_pyproject(run_pytest):
+    files = {
+        "pyproject.toml": "[tool.pytest.ini_options]\naddopts = '--clvet'\nclvet_suppress = 'known.toml'\n",
+        "known.toml": "[[suppress]]\nfunction = 'test_overrun'\nreason = 'known'\n",
+        "test_overrun.py": OVERRUNS + "def test_other():\n    device.shift(1)\n",
+    }
+    assert re.search("FAILED test_overrun.py::test_other.*1 failed, 1 passed", run_pytest(files=files).stdout, re.S)
+
+
+def test_works_from_pytest_main(run_pytest):
+    launcher = ("-c", "import sys, pytest; print('only once'); sys.exit(pytest.main())")
+    result = run_pytest("--clvet", files={"test_overrun.py": OVERRUNS}, launcher=launcher)
+    assert (result.returncode, result.stdout.count("only once")) == (1, 1)
+    assert "error[kernel-out-of-bounds]" in result.stdout
+
+
+def test_bad_marker_is_refused(run_pytest):
+    test = "import pytest\n@pytest.mark.clvet(expects='map-leak')\ndef test_typo(): pass"
+    result = run_pytest("--clvet", files={"test_typo.py": test})
+    assert result.returncode == pytest.ExitCode.USAGE_ERROR
+    assert "takes only expect" in result.stderr
+
+
+PYTHON_STACK = """
+import ctypes, sys, threading
+opencl = getattr(ctypes, sys.argv[1])("libOpenCL.so.1")
+def größe():
+    opencl.clFinish(None)
+def outer():
+    sorted([1], key=lambda item: größe())
+thread = threading.Thread(target=outer)
+thread.start()
+thread.join()
+"""
+
+
+@pytest.mark.parametrize("binding", ["PyDLL", "CDLL"], ids=["holding-the-gil", "without-the-gil"])
+def test_python_frames_are_in_the_stack(clvet, tmp_path, binding):
+    (tmp_path / "app.py").write_text(PYTHON_STACK)
+    [finding] = clvet.run([sys.executable, tmp_path / "app.py", binding]).errors
+    frames = [(frame.function, frame.line) for frame in finding.stack if frame.file == str(tmp_path / "app.py")]
+    assert frames == [("größe", 5), ("<lambda>", 7), ("outer", 7)]

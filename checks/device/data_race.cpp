@@ -19,7 +19,10 @@ void advise_on_order(Finding& finding, const twin::Observed& seen, const twin::R
   const bool is_local = is_in_local_memory(seen);
   const char* fence = is_local ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
   const uint32_t fences = seen.twin.barrier_fences;
-  if (rival.slot == seen.what.slot && mine.reads) {
+  if (mine.width == 0 && is_local) {
+    finding.detail("an async copy does not wait for the group's earlier accesses")
+        .advise("put barrier({}) before the copy", fence);
+  } else if (rival.slot == seen.what.slot && mine.reads) {
     finding.advise("give each work-item a place of its own, or update the shared one with an atomic function");
   } else if (rival.slot == seen.what.slot) {
     finding.advise("check the index: each work-item needs a place of its own");
@@ -51,6 +54,9 @@ void on_observed(const twin::Observed& seen, const State&, Findings& out) {
   std::array<Side, 2> sides{Side{rival.slot, rival.work_item ? device::work_item_text(*rival.work_item, seen.launch)
                                                              : "a work-item of another group"},
                             Side{seen.what.slot, device::work_item_text(seen.what.work_item, seen.launch)}};
+  for (Side& side : sides) {
+    if (device::site_at(seen, side.slot).width == 0) side.who = "the async copy of a group";
+  }
   if (sides[0].slot > sides[1].slot) std::swap(sides[0], sides[1]);
   const AccessSite& first = device::site_at(seen, sides[0].slot);
   const AccessSite& second = device::site_at(seen, sides[1].slot);

@@ -75,25 +75,35 @@ __CLV_INLINE void __clv_overwrite_event(__CLV_CONTEXT, uint event) {
   }
 }
 
-// Work-items share out the elements, between two barriers of the twin's own.
-__CLV_INLINE void __clv_start_copy(__CLV_CONTEXT, uint slot, uint source_slot, uint event, ulong count, uint element,
-                                   __clv_object target, ulong to, ulong to_pitch, __clv_object source, ulong from,
-                                   ulong from_pitch) {
+#if __CLV_VOTES
+__CLV_INLINE void __clv_compare_copy(__CLV_CONTEXT, uint slot, ulong count, __clv_object target, ulong to, ulong to_pitch,
+                                     __clv_object source, ulong from, ulong from_pitch) {
   ulong mixed = (((to - target.base) * 31 + (from - source.base)) * 31 + count) * 31 + to_pitch + from_pitch;
   uint arguments = (uint)mixed + (uint)(mixed >> 32) + (target.id * 31 + source.id) * 0x9e3779b1u;
   if (__clv_leaders_value(__clv, arguments) != arguments) {
     __clv_record(__clv->report, slot, __CLV_KIND_COPY_ARGUMENTS_DIFFER, 0, __clv->item, 0, 0);
   }
+}
+#endif
+
+// This adds no barrier, since PoCL miscompiles some that stand under a condition in a loop. So the work-items share
+// out the elements only where it does not matter who is first.
+__CLV_INLINE void __clv_start_copy(__CLV_CONTEXT, uint slot, uint source_slot, uint event, uint element, ulong count,
+                                   __clv_object target, ulong to, ulong to_pitch, __clv_object source, ulong from,
+                                   ulong from_pitch) {
   for (ulong i = __clv_lane(); i < count; i += __clv_lanes()) {
     __clv_touch(__clv, source_slot, source, from + i * from_pitch, element, false);
     __clv_touch(__clv, slot, target, to + i * to_pitch, element, true);
 #if __CLV_SHADOWS
-    __clv_track(__clv, source_slot, source, from + i * from_pitch, element, __CLV_READ | __CLV_BY_GROUP, 0);
-    __clv_track(__clv, slot, target, to + i * to_pitch, element, __CLV_WRITE | __CLV_BY_GROUP, (uint)__clv->group);
-    __clv_mark_written(target, to + i * to_pitch, element);
+    __clv_track_copy(__clv, source_slot, source, from + i * from_pitch, element, __CLV_READ);
+    __clv_track_copy(__clv, slot, target, to + i * to_pitch, element, __CLV_WRITE);
 #endif
   }
-  __clv_gather();
+#if __CLV_SHADOWS
+  __clv_find_own_access(__clv, source_slot, source, from, count * element, false);
+  __clv_find_own_access(__clv, slot, target, to, count * element, true);
+  for (ulong i = 0; i < count; i++) __clv_mark_written(target, to + i * to_pitch, element);
+#endif
   if (count == 0 || __clv->copy_count == __CLV_MOST_COPIES) return;
   __clv_copy copy = {{to - target.base, from - source.base},
                      {(count - 1) * to_pitch + element, (count - 1) * from_pitch + element},

@@ -3,7 +3,7 @@
 #define __CLV_READ 0u
 #define __CLV_WRITE 1u
 #define __CLV_ATOMIC 2u
-#define __CLV_BY_GROUP 4u  // an async copy, which the group's next accesses come after
+#define __CLV_BY_GROUP 4u  // an async copy; it is dated before the group's first access, and so meets only other groups
 
 #if __CLV_BY_ATOMICS
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
@@ -20,6 +20,8 @@
 #else
 #define __clv_full_size(dimension) ((uint)get_local_size(dimension))
 #endif
+
+#define __clv_packed_local_size() (__clv_full_size(0) | (ulong)__clv_full_size(1) << 16 | (ulong)__clv_full_size(2) << 32)
 
 #define __CLV_OTHER_GROUP (1u << __CLV_READER_ITEM_BITS)
 #define __CLV_READER_SLOT_SHIFT (__CLV_READER_ITEM_BITS + 1)
@@ -155,15 +157,37 @@ __CLV_INLINE void __clv_track(__CLV_CONTEXT, uint slot, __clv_object object, ulo
   if (inside >= object.window_size) return;
   ulong clock = __clv_space(object) == __CLV_SPACE_LOCAL ? __clv->clock[0] : __clv->clock[1];
   if (clock > __CLV_STAMP_CLOCK_MASK) return;
+  if ((how & __CLV_BY_GROUP) != 0) clock = __clv->group_first;
   ulong end = inside + width < object.window_size ? inside + width : object.window_size;
   ulong first = inside >> object.granule_shift;
   uint count = (uint)(((end - 1) >> object.granule_shift) - first) + 1;
-  ulong stamp = __clv_stamp(slot) | ((how & __CLV_BY_GROUP) != 0 ? clock - (1UL << __clv->item_bits) : clock);
+  ulong stamp = __clv_stamp(slot) | clock;
   if ((how & __CLV_ATOMIC) != 0) stamp |= 1UL << __CLV_STAMP_ATOMIC_SHIFT;
   if ((how & __CLV_WRITE) != 0) stamp |= (ulong)(hash % 251 + 1) << __CLV_STAMP_HASH_SHIFT;
   __clv_stamp_granules(__clv->report, __clv->item, __clv_number(object), offset, object.stamps + 2 * first,
                        object.readers + first, count, stamp, clock, __clv->group_first, __clv->group_size, __clv->item_bits,
-                       __clv_full_size(0) | (ulong)__clv_full_size(1) << 16 | (ulong)__clv_full_size(2) << 32);
+                       __clv_packed_local_size());
+}
+
+__CLV_INLINE void __clv_track_copy(__CLV_CONTEXT, uint slot, __clv_object object, ulong address, uint width, uint how) {
+  if (__clv_space(object) == __CLV_SPACE_LOCAL) return;
+  __clv_track(__clv, slot, object, address, width, how | __CLV_BY_GROUP, (uint)__clv->group);
+}
+
+// Any work-item may be the one that copies. So my own access to the local side, with no barrier since, is a race.
+__CLV_INLINE void __clv_find_own_access(__CLV_CONTEXT, uint slot, __clv_object object, ulong address, ulong width,
+                                        bool copy_writes) {
+  ulong offset = address - object.base;
+  if (__clv_space(object) != __CLV_SPACE_LOCAL || __clv->group_size == 1 || width == 0) return;
+  if (!__clv_holds(object.window_size, offset, width)) return;
+  for (ulong i = offset >> object.granule_shift; i <= (offset + width - 1) >> object.granule_shift; i++) {
+    ulong mine = object.stamps[2 * i];
+    if ((mine & __CLV_STAMP_CLOCK_MASK) != __clv->clock[0] && copy_writes) mine = object.stamps[2 * i + 1];
+    if ((mine & __CLV_STAMP_CLOCK_MASK) != __clv->clock[0]) continue;
+    __clv_report_race(__clv->report, __clv->item, __clv_number(object), i << object.granule_shift, __clv_stamp(slot), mine,
+                      false, __clv_packed_local_size());
+    return;
+  }
 }
 
 __CLV_INLINE uint __clv_hash(const __private uchar* value, uint width) {

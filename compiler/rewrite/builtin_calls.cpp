@@ -136,8 +136,11 @@ std::string FunctionRewriter::rewrite_copy(const clang::CallExpr& call, llvm::Ar
   }
   if (plan_.tracks_copies) {
     const std::string event = event_of_copy(call, code);
+    if (plan_.meetings.varying_copies.contains(&call)) {
+      code += fmt::format("__clv_compare_copy(__clv, {}, {}{}); ", plan_.slot_of(sites[0]), wanted, sides);
+    }
     code += fmt::format("__clv_start_copy(__clv, {}, {}, {}, {}, {}{}); ", plan_.slot_of(sites[0]),
-                        plan_.slot_of(sites[1]), event, count, element, sides);
+                        plan_.slot_of(sites[1]), event, element, count, sides);
   }
   return fmt::format("({{ {}{}; }})", code, call_text(call, arguments));
 }

@@ -19,6 +19,7 @@ class Dependence {
 
   Dependence(On source, const Catalog& catalog, const std::vector<const clang::FunctionDecl*>& functions);
 
+  bool depends(const clang::Stmt* value) const;
   bool controls(const clang::Stmt* node) const { return controlled_.contains(node); }
 
  private:
@@ -29,7 +30,6 @@ class Dependence {
   };
 
   bool is_source(const clang::CallExpr& call) const;
-  bool depends(const clang::Stmt* value) const;
   void walk(const clang::Stmt* node, bool controlled, Walk& state);
   void walk_loop(const clang::Stmt* loop, const clang::Expr* condition, bool controlled, Walk& state);
   void note_jump(const clang::Stmt* jump, Walk& state);

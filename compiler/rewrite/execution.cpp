@@ -119,7 +119,6 @@ const clang::BinaryOperator* FunctionRewriter::division_by(const clang::Stmt* no
 
 // The division goes ahead with 1, since on some CPU devices a zero would end the process.
 std::string FunctionRewriter::rewrite_divisor(const clang::BinaryOperator& division) {
-  plan_.source.watches_execution = true;
   const clang::Expr* divisor = division.getRHS();
   const clang::Stmt* outer = std::exchange(divisor_, divisor);
   const std::string code = render(divisor);

@@ -160,7 +160,7 @@ std::string prelude(const TwinPlan& plan, const clang::ASTContext& context) {
   text += kBoundsSource;
   if (source.looks_up_pointers) text += kLookupSource;
   if (source.has_shadows) text += kShadowsSource;
-  if (source.watches_execution) text += kExecutionSource;
+  if (plan.votes() || plan.tracks_copies || plan.request.deep.non_finite) text += kExecutionSource;
   for (const std::string& helper : plan.helpers) text += helper;
   return text;
 }

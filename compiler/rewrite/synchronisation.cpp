@@ -119,6 +119,12 @@ std::optional<MeetingPlan> plan_meetings(const Catalog& catalog,
     for_each_node(function->getBody(), [&](const clang::Stmt* node) {
       if (finder.can_wait(node)) calls.push_back(llvm::cast<clang::CallExpr>(node));
     });
+    for (const clang::CallExpr* call : calls) {
+      const auto varies = [&](const clang::Expr* argument) {
+        return !argument->getType()->isEventT() && varying.depends(argument);
+      };
+      if (is_async_copy(*call) && llvm::any_of(call->arguments(), varies)) plan.varying_copies.insert(call);
+    }
     if (llvm::none_of(calls, [&](const clang::CallExpr* call) { return varying.controls(call); })) continue;
     plan.voting.insert(function);
     const clang::ParentMap parents(function->getBody());

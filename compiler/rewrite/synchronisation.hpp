@@ -19,6 +19,7 @@ bool is_async_copy(const clang::CallExpr& call);
 struct MeetingPlan {
   llvm::DenseSet<const clang::FunctionDecl*> voting;
   llvm::DenseMap<const clang::Stmt*, const clang::CallExpr*> meetings;  // statement, and the call in it that waits
+  llvm::DenseSet<const clang::CallExpr*> varying_copies;                // whose arguments may differ within the group
 };
 /// Gives nothing when votes could not be placed without risk to a correct kernel.
 std::optional<MeetingPlan> plan_meetings(const Catalog& catalog,

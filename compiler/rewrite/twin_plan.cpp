@@ -117,19 +117,14 @@ void TwinPlan::plan_deep_checks() {
   source.has_shadows = source.tracks_races || source.tracks_written;
   if (source.tracks_races) on_atomics_.emplace(Dependence::On::atomic_result, catalog, functions);
 
-  // The shadows must learn what async copies write, and following a copy takes barriers, which need the votes.
-  const bool follows_copies = has_copies_ && (wanted.async_copies || source.has_shadows);
-  bool can_vote = true;
-  if (wanted.barriers || follows_copies) {
-    std::optional<MeetingPlan> planned = plan_meetings(catalog, functions);
-    can_vote = planned.has_value();
-    if (planned) meetings = std::move(*planned);
-  }
-  tracks_copies = follows_copies && can_vote;
+  // The shadows must learn what async copies write.
+  tracks_copies = has_copies_ && (wanted.async_copies || source.has_shadows);
   if (tracks_copies) events = plan_events(functions);
-  if (follows_copies && !tracks_copies) source.tracks_written = false;
-  if (!can_vote) source.gaps.push_back({"the use of barriers", "one stands where work-items cannot be compared"});
-  source.watches_execution = votes() || wanted.non_finite;
+  if (wanted.barriers) {
+    std::optional<MeetingPlan> planned = plan_meetings(catalog, functions);
+    if (planned) meetings = std::move(*planned);
+    if (!planned) source.gaps.push_back({"the use of barriers", "one stands where work-items cannot be compared"});
+  }
 }
 
 uint32_t TwinPlan::granule_for(AddressSpace space, const TypeInfo& element) const {

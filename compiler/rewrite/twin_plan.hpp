@@ -41,7 +41,7 @@ class TwinPlan {
   /// Whether deep checks follow what the site does.
   bool follows(uint32_t site) const;
   bool watches(uint32_t site) const { return checks_bounds(site) || follows(site); }
-  bool votes() const { return tracks_copies || !meetings.voting.empty(); }
+  bool votes() const { return !meetings.voting.empty() || !meetings.varying_copies.empty(); }
 
   uint32_t slot_of(uint32_t site);
   uint32_t slot_of(const clang::Expr& place, const clang::ASTContext& context);

@@ -86,15 +86,14 @@ struct TwinSource {
   bool has_unchecked_accesses = false;  // some gap could hide a bad address
   bool looks_up_pointers = false;       // it follows pointers that were stored in memory
   bool has_shadows = false;             // it takes the hidden arguments of deep mode
-  bool watches_execution = false;       // it has deep checks that need no shadow memory
   bool tracks_races = false;
   bool tracks_written = false;
   uint32_t barrier_fences = 0;  // twin_abi::Fence bits of the barriers that it holds
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(units, slots, objects, gaps, has_unchecked_accesses, looks_up_pointers, has_shadows, watches_execution,
-            tracks_races, tracks_written, barrier_fences);
+    archive(units, slots, objects, gaps, has_unchecked_accesses, looks_up_pointers, has_shadows, tracks_races,
+            tracks_written, barrier_fences);
   }
 };
 

@@ -12,6 +12,7 @@
 #include "layer/analysis/helper_client.hpp"
 #include "layer/support/forever.hpp"
 #include "layer/support/fork_safe_mutex.hpp"
+#include "layer/support/settings.hpp"
 #include "layer/support/thread.hpp"
 
 namespace clvet {
@@ -141,7 +142,8 @@ std::shared_ptr<KernelModel> Analysis::model_of(const std::string& kernel, cl_co
     why_not = "clvet's reading of the source has no kernel of this name";
     return nullptr;
   }
-  return progress_->models[kernel] = std::make_shared<KernelModel>(program, *info);
+  const proof::Prover::Options options{.find_exclusive = settings().mode == Mode::deep};
+  return progress_->models[kernel] = std::make_shared<KernelModel>(program, *info, options);
 }
 
 std::optional<std::vector<IncludedFile>> Analysis::included_files(cl_context context) {

@@ -32,8 +32,8 @@ struct CompilerTarget {
 
 /// One kernel function, shared by all its kernel objects.
 struct KernelModel {
-  KernelModel(std::shared_ptr<const ProgramInfo> whole, const KernelInfo& kernel)
-      : program(std::move(whole)), info(kernel), prover(program, kernel) {}
+  KernelModel(std::shared_ptr<const ProgramInfo> whole, const KernelInfo& kernel, proof::Prover::Options options)
+      : program(std::move(whole)), info(kernel), prover(program, kernel, options) {}
 
   std::shared_ptr<const ProgramInfo> program;
   const KernelInfo& info;

@@ -76,6 +76,11 @@ class ScratchLayout {
     return groups;
   }
 
+  bool is_exclusive(size_t object) const {
+    if (object < launch_.given.size()) return launch_.verdict->uses[object].exclusive;
+    return std::ranges::binary_search(launch_.verdict->exclusive_variables, twin_.objects[object].index);
+  }
+
   void place_if_local(size_t object) {
     const uint64_t granule = twin_.objects[object].granule;
     const bool is_parameter = object < launch_.given.size();
@@ -84,7 +89,7 @@ class ScratchLayout {
         is_parameter ? launch_.given[object].size : launch_.program_info().variables[twin_.objects[object].index].size;
     ObjectWords& words = objects_[object];
     if (twin_.tracks_written) words[abi::kWritten] = reserve(most_groups(), bytes);
-    if (!twin_.tracks_races) return;
+    if (!twin_.tracks_races || is_exclusive(object)) return;
     const uint64_t granules = saturating_multiply(most_groups(), (bytes + granule - 1) / granule);
     words[abi::kWindowSize] = bytes;
     words[abi::kGranuleShift] = std::countr_zero(granule);

@@ -109,6 +109,14 @@ __kernel void own_arguments(__global int* out, __global const int* in, int wrong
   out[get_global_id(0)] = tile[get_local_id(0)];
 }
 
+__kernel void copy_too_soon(__global int* out, int wrong) {
+  __local int tile[16];
+  tile[get_local_id(0)] = get_global_id(0);  // copy_too_soon
+  if (!wrong) barrier(LOCAL);
+  event_t event = async_work_group_copy(out + 16 * get_group_id(0), tile, 16, 0);  // copy_too_soon
+  wait_group_events(1, &event);
+}
+
 __kernel void divides(__global int* values, int wrong) {
   int i = get_global_id(0);
   values[i] = ((int2)(100) % (int2)(7, values[i] + 1 - wrong)).y + 100 / (i + 1);  // divides

@@ -12,6 +12,7 @@ MISTAKES = {
     "split_barriers 32 16 ramp:32": "barrier-divergence",
     "double_buffer 32 16 zeros:32 ramp:64": "async-copy-unwaited",
     "own_arguments 16 16 zeros:16 ramp:32": "async-copy-unwaited",
+    "copy_too_soon 32 16 zeros:32": "data-race",
     "divides 32 16 ramp:32": "division-by-zero",
     "unfilled_tile 32 16 zeros:32": "uninitialized-read",
 }

@@ -1,0 +1,89 @@
+"""The applications that scripts/check-applications knows, and what counts as the result of each."""
+
+import random
+import re
+import shutil
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+SYSTEM_PYTHON = "/usr/bin/python3"  # the one that sees Debian's modules
+
+
+def whole_output(stdout: bytes, _folder: Path) -> bytes:
+    return stdout
+
+
+def without_figures(stdout: bytes, _folder: Path) -> bytes:
+    return re.sub(rb"\d+\.\d+", b"#", stdout)
+
+
+def nothing_to_prepare(_folder: Path, _environment: dict[str, str]) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Application:
+    packages: str
+    commands: list[list[str]]
+    module: str | None = None  # that the system's Python must have
+    environment: dict[str, str] = field(default_factory=dict)
+    prepare: Callable[[Path, dict[str, str]], None] = nothing_to_prepare
+    result: Callable[[bytes, Path], bytes] = whole_output
+
+    def is_installed(self) -> bool:
+        if not all(shutil.which(command[0]) for command in self.commands):
+            return False
+        if self.module is None:
+            return True
+        probe = f"import importlib.util; exit(importlib.util.find_spec('{self.module}') is None)"
+        return subprocess.run([SYSTEM_PYTHON, "-c", probe]).returncode == 0
+
+
+def clblast(*routines: str) -> Application:
+    return Application("clblast-tests", [[f"clblast_test_{routine}", "-q"] for routine in routines])
+
+
+def ffmpeg(*filters: str) -> Application:
+    chain = ",".join(["format=yuv420p", "hwupload", *filters, "hwdownload", "format=yuv420p"])
+    device = ["-init_hw_device", "opencl=o:0.0", "-filter_hw_device", "o"]
+    source = ["-f", "lavfi", "-i", "testsrc2=size=322x242:rate=10:duration=1"]
+    return Application("ffmpeg", [["ffmpeg", "-v", "error", *device, *source, "-vf", chain, "-f", "framemd5", "-"]])
+
+
+DARKTABLE = ["darktable-cli", "in.ppm", "out.ppm", "--core", "--configdir", "settings"]
+
+
+def prepare_darktable(folder: Path, environment: dict[str, str]) -> None:
+    """A first run lists the CPU device as disabled in the settings, where it can then be enabled."""
+    settings = folder / "settings" / "darktablerc"
+    if not settings.exists():
+        (folder / "in.ppm").write_bytes(b"P6\n645 483\n255\n" + random.Random(1).randbytes(645 * 483 * 3))
+        subprocess.run(DARKTABLE, cwd=folder, env=environment, capture_output=True, check=True)
+        # The eighth field disables the device, and a ninth of 0 asks for a benchmark.
+        device = re.compile(r"^(cldevice_v\d+_\w+=(?:\S+ ){7})1 \S+", re.MULTILINE)
+        settings.write_text(device.sub(r"\g<1>0 0.001", settings.read_text()))
+    (folder / "out.ppm").unlink(missing_ok=True)
+
+
+def exported_image(_stdout: bytes, folder: Path) -> bytes:
+    return (folder / "out.ppm").read_bytes()
+
+
+APPLICATIONS = {
+    "clinfo": Application("clinfo", [["clinfo"]]),
+    "clblast": clblast("xaxpy", "xdot", "xgemv"),
+    "clblast-gemm": clblast("xgemm"),
+    "pyopencl": Application("python3-pyopencl", [[SYSTEM_PYTHON, str(HERE / "use_pyopencl.py")]], module="pyopencl"),
+    "opencv": Application(
+        "python3-opencv",
+        [[SYSTEM_PYTHON, str(HERE / "use_opencv.py")]],
+        module="cv2",
+        environment={"OPENCV_OPENCL_DEVICE": ":CPU:0"},
+    ),
+    "ffmpeg": ffmpeg("avgblur_opencl=2", "unsharp_opencl", "sobel_opencl", "transpose_opencl"),
+    "darktable": Application("darktable", [DARKTABLE], prepare=prepare_darktable, result=exported_image),
+    "clpeak": Application("clpeak", [["clpeak", "--kernel-latency"]], result=without_figures),
+}

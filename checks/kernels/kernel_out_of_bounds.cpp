@@ -110,10 +110,7 @@ void report_stray_pointer(const LaunchView& launch, const Fault& fault, const St
 
   Finding& finding = found.add("kernel '{}' {} {}", *launch.kernel.name, verb, where);
   launch.locate(finding, launch.access(fault.site).span, launch.describe_access(fault));
-  if (const Memory* near = live != nullptr ? live : freed) {
-    finding.about(*near).detail("the address is {} bytes into {}, which has {} bytes", address - to_word(near->handle),
-                                near->describe(), near->size);
-  }
+  if (const Memory* near = live != nullptr ? live : freed) describe_address(finding, address, *near);
   if (freed != nullptr) finding.see("freed", freed->released);
   launch.blame(finding, fault);
   finding.rule("an access must lie wholly inside the object its pointer came from");

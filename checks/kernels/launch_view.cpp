@@ -130,4 +130,10 @@ std::shared_ptr<const proof::Verdict> LaunchView::prove_over(const proof::NDRang
   return model.prover.prove(other, arguments);
 }
 
+void describe_address(Finding& finding, uint64_t address, const Memory& allocation) {
+  finding.about(allocation)
+      .detail("the address is {} bytes into {}, which has {} bytes", address - to_word(allocation.handle),
+              allocation.describe(), allocation.size);
+}
+
 }  // namespace clvet::checks

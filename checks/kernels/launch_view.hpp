@@ -50,6 +50,9 @@ std::string tuple_text(std::span<const Number> numbers) {
   return numbers.size() == 1 ? fmt::format("{}", numbers[0]) : fmt::format("({})", fmt::join(numbers, ", "));
 }
 
+/// Says where in an SVM allocation an address lies.
+void describe_address(Finding& finding, uint64_t address, const Memory& allocation);
+
 inline bool has_verdict(const Command& command) { return command.launch && command.launch->verdict; }
 
 using FaultReporter = void (*)(const LaunchView&, const proof::Fault&, const State&, Findings&);

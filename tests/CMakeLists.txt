@@ -19,3 +19,22 @@ foreach(suite IN LISTS suites)
   get_filename_component(folder ${suite} DIRECTORY)
   add_subdirectory(${folder})
 endforeach()
+
+# `cmake --build build --target end-to-end` runs pytest on PoCL, or on the driver and loader given here.
+set(CLVET_TEST_DRIVER "" CACHE PATH "The driver to test on: an .icd file, or a folder of them")
+set(CLVET_TEST_LOADER "" CACHE PATH "The folder of the libOpenCL.so.1 to test with, and of what the driver needs")
+find_program(CLVET_TEST_PYTHON python3 HINTS /usr/bin DOC "A Python with pytest and pytest-xdist")
+
+set(test_environment CLVET_BUILD=${PROJECT_BINARY_DIR})
+if(CLVET_TEST_DRIVER)
+  list(APPEND test_environment OCL_ICD_VENDORS=${CLVET_TEST_DRIVER})
+endif()
+if(CLVET_TEST_LOADER)
+  list(APPEND test_environment LD_LIBRARY_PATH=${CLVET_TEST_LOADER})
+endif()
+add_custom_target(
+  end-to-end
+  COMMAND ${CMAKE_COMMAND} -E env ${test_environment} ${CLVET_TEST_PYTHON} -m pytest -n auto
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  USES_TERMINAL)
+add_dependencies(end-to-end clvet clvet_layer clvet-compiler)

@@ -42,7 +42,9 @@ std::shared_ptr<Object> read_context(cl_context handle) {
   for (void* id : query_list<void*>(driver().clGetContextInfo, handle, CL_CONTEXT_DEVICES)) {
     if (auto device = known_or_discovered<Device>(id)) context->devices.push_back(std::move(device));
   }
-  return context->devices.empty() ? nullptr : context;
+  // When PoCL finds no device of a type it returns an empty context beside the error, good only for being released.
+  const bool is_released = this_thread.frame->id == CallId::ReleaseContext;
+  return context->devices.empty() && !is_released ? nullptr : context;
 }
 
 std::shared_ptr<Object> read_queue(cl_command_queue handle) {

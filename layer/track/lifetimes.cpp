@@ -79,8 +79,12 @@ void note_query(cl_uint name, const void* value, size_t size) {
 void note_failed_creation(const CallFrame& frame) {
   const FailedCreation failure{frame.site(), frame.status};
   if (frame.id == CallId::SVMAlloc) LockedState()->failed_svm_allocation = failure;
-  if (const auto type = type_returned_by(frame.id))
-    LockedState()->failed_creations[static_cast<size_t>(*type)] = failure;
+  if (const auto type = type_returned_by(frame.id)) {
+    const LockedState state;
+    state->failed_creations[static_cast<size_t>(*type)] = failure;
+    // A driver may return a placeholder, at the address of an object that is gone.
+    state->forget_tombstone(reinterpret_cast<const void*>(frame.result));
+  }
 }
 
 }  // namespace clvet::track

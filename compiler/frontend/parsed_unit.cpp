@@ -87,7 +87,11 @@ std::string driver_header(const HelperRequest& request) {
   text += request.device.image_support ? "#define __IMAGE_SUPPORT__ 1\n" : "#undef __IMAGE_SUPPORT__\n";
   // Drivers offer these in every language version; Clang does not.
   text += "#ifndef NULL\n#define NULL ((void*)0)\n#endif\n";
-  text += "#if __OPENCL_C_VERSION__ < 120\nint printf(__constant const char* format, ...);\n#endif\n";
+  text +=
+      "#if __OPENCL_C_VERSION__ < 120\n"
+      "#pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable\n"
+      "int printf(__constant const char* format, ...);\n"
+      "#endif\n";
   text += "#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable\n";
   return text + directives_for(request.macros);
 }

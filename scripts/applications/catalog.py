@@ -29,6 +29,7 @@ class Application:
     packages: str
     commands: list[list[str]]
     module: str | None = None  # that the system's Python must have
+    launches_kernels: bool = True
     environment: dict[str, str] = field(default_factory=dict)
     prepare: Callable[[Path, dict[str, str]], None] = nothing_to_prepare
     result: Callable[[bytes, Path], bytes] = whole_output
@@ -73,7 +74,7 @@ def exported_image(_stdout: bytes, folder: Path) -> bytes:
 
 
 APPLICATIONS = {
-    "clinfo": Application("clinfo", [["clinfo"]]),
+    "clinfo": Application("clinfo", [["clinfo"]], launches_kernels=False),
     "clblast": clblast("xaxpy", "xdot", "xgemv"),
     "clblast-gemm": clblast("xgemm"),
     "pyopencl": Application("python3-pyopencl", [[SYSTEM_PYTHON, str(HERE / "use_pyopencl.py")]], module="pyopencl"),
@@ -84,6 +85,13 @@ APPLICATIONS = {
         environment={"OPENCV_OPENCL_DEVICE": ":CPU:0"},
     ),
     "ffmpeg": ffmpeg("avgblur_opencl=2", "unsharp_opencl", "sobel_opencl", "transpose_opencl"),
-    "darktable": Application("darktable", [DARKTABLE], prepare=prepare_darktable, result=exported_image),
+    "darktable": Application(
+        "darktable",
+        [DARKTABLE],
+        # PoCL 3.1 takes the quotes in darktable's own -I option for part of the path.
+        environment={"POCL_EXTRA_BUILD_FLAGS": "-I/usr/share/darktable/kernels"},
+        prepare=prepare_darktable,
+        result=exported_image,
+    ),
     "clpeak": Application("clpeak", [["clpeak", "--kernel-latency"]], result=without_figures),
 }

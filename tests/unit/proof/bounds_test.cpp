@@ -170,6 +170,13 @@ TEST(Launches, AStoreThroughAPointerChangesTheVariable) {
   EXPECT_EQ(program->sites[verdict.unproven_sites.back()].span.line, 4U);
 }
 
+TEST(Launches, EveryLanguageVersionIsProven) {
+  for (const char* option : {"-cl-std=CL1.0", "-cl-std=CL1.1", "-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0"}) {
+    const auto program = analyse(R"(kernel void k(global int* a) { printf("%d", a[get_global_id(0)]); })", option);
+    EXPECT_EQ(outcome(TestLaunch({8}).ints(8).prove(program)), "proven") << option;
+  }
+}
+
 TEST(Launches, ABackwardGotoProvesNothing) {
   const auto program = analyse("kernel void k(global int* a) { int j = 0; again: a[j] = 0; if (++j < 9) goto again; }");
   const Verdict verdict = TestLaunch({1}).ints(4).prove(program);

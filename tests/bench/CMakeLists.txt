@@ -1,0 +1,18 @@
+# Benchmarks are built on request: cmake --build build --target benchmarks
+find_package(benchmark QUIET)
+find_package(OpenCL QUIET)
+if(NOT benchmark_FOUND OR NOT OpenCL_FOUND)
+  message(STATUS "The benchmarks need libbenchmark-dev and ocl-icd-opencl-dev")
+  return()
+endif()
+
+add_custom_target(benchmarks)
+foreach(source calls.cpp footprint.c workloads.c)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_include_directories(${name} PRIVATE ../cases)
+  target_link_libraries(${name} PRIVATE OpenCL::OpenCL)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+  add_dependencies(benchmarks ${name})
+endforeach()
+target_link_libraries(calls PRIVATE benchmark::benchmark_main)

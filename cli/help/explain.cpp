@@ -18,6 +18,7 @@ namespace clvet::cli {
 namespace {
 
 constexpr size_t kProseWidth = 100;
+constexpr std::string_view kFence = "```";
 
 std::string wrapped(std::string_view text, size_t indent = 0) {
   std::string lines;
@@ -34,17 +35,40 @@ std::string wrapped(std::string_view text, size_t indent = 0) {
   return lines + '\n';
 }
 
+/// Joins the lines of each paragraph and list item, so that they can be wrapped to the terminal's width.
+std::vector<std::string> blocks_of(std::string_view markdown) {
+  std::vector<std::string> blocks;
+  bool in_code = false;
+  bool continues = false;
+  for (const std::string_view line : split(trimmed(markdown), '\n')) {
+    const bool is_fence = trimmed(line).starts_with(kFence);
+    const bool is_prose = !in_code && !is_fence && !line.empty() && !line.starts_with('#') && !line.starts_with('|');
+    if (is_prose && continues && !line.starts_with("- ")) {
+      blocks.back() += fmt::format(" {}", trimmed(line));
+    } else {
+      blocks.emplace_back(line);
+    }
+    in_code = in_code != is_fence;
+    continues = is_prose;
+  }
+  return blocks;
+}
+
 /// Markdown reads well as it is, once headings stand out and code is indented.
 std::string markdown_for_terminal(std::string_view markdown, bool color) {
   std::string text;
   bool in_code = false;
-  for (const std::string_view line : split(trimmed(markdown), '\n')) {
-    if (trimmed(line).starts_with("```")) {
+  for (const std::string& block : blocks_of(markdown)) {
+    if (trimmed(block).starts_with(kFence)) {
       in_code = !in_code;
-    } else if (!in_code && line.starts_with("## ")) {
-      text += tinted(line.substr(3), Tint::bold, color) + '\n';
+    } else if (block.empty()) {
+      text += '\n';
+    } else if (in_code || block.starts_with('|')) {
+      text += fmt::format("      {}\n", block);
+    } else if (block.starts_with("## ")) {
+      text += tinted(block.substr(3), Tint::bold, color) + '\n';
     } else {
-      text += line.empty() ? "\n" : fmt::format("{}{}\n", in_code ? "      " : "  ", line);
+      text += block.starts_with("- ") ? "  - " + wrapped(block.substr(2), 4) : "  " + wrapped(block, 2);
     }
   }
   return text;

@@ -6,6 +6,7 @@
 
 #include "cli/formats/markup.hpp"
 #include "cli/review/timeline.hpp"
+#include "clvet/text.hpp"
 
 namespace clvet::cli {
 namespace {
@@ -32,7 +33,7 @@ std::string timeline_event(const TimelineRow& row) {
                                  : call.failed      ? std::string_view(call.result)
                                                     : "";
   return fmt::format(R"(<span class="event {}" title="{}">{}</span> <em>{}</em>)", style_of(call),
-                     escaped(describe(call)), escaped(label), escaped(state));
+                     escaped(describe(call)), escaped(trimmed(label)), escaped(state));
 }
 
 std::string timeline_row(const Timeline& timeline, const TimelineRow& row) {

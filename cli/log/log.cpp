@@ -162,6 +162,8 @@ class LogFile {
       merger_.add(origin, *repeat);
     } else if (const auto* summary = std::get_if<SummaryRecord>(&parsed.record)) {
       merger_.add(origin, *summary);
+    } else if (const auto* exit = std::get_if<ExitRecord>(&parsed.record)) {
+      merger_.add(origin, *exit);
     } else if (const auto* device = std::get_if<DeviceRecord>(&parsed.record)) {
       merger_.add(*device);
     }

@@ -13,11 +13,18 @@
 
 namespace clvet::cli {
 
+/// What `clvet run` saw of a program that wrote no summary.
+struct ExitRecord {
+  int status = 0;
+  int signal = 0;  // that killed it
+};
+
 struct Process {
   RecordOrigin origin;
   StartRecord start;
   std::string log;
   bool finished = false;  // it wrote its summary, or became another program
+  std::optional<ExitRecord> exit;
 };
 
 /// One mistake, however many processes and regions made it.

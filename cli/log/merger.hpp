@@ -21,6 +21,7 @@ class Merger {
   void add(const RecordOrigin& origin, FindingRecord finding, size_t bytes);
   void add(const RecordOrigin& origin, const RepeatRecord& repeat);
   void add(const RecordOrigin& origin, const SummaryRecord& summary);
+  void add(const RecordOrigin& origin, const ExitRecord& exit) { process_of(origin).process.exit = exit; }
   void add(const RecordOrigin& origin, RecordedCall call, size_t bytes);
   void add(const DeviceRecord& device);
   Log finish();

@@ -122,6 +122,7 @@ ParsedLine::Record record_from(const JsonValue& json) {
   if (type == "call") return call_from(json);
   if (type == "start") return start_from(json);
   if (type == "summary") return summary_from(json);
+  if (type == "exit") return ExitRecord{json["status"].number<int>(), json["signal"].number<int>()};
   if (type == "device")
     return DeviceRecord{json["name"].text(), json["platform"].text(), json["version"].text(), json["driver"].text()};
   return OtherRecord{};

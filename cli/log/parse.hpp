@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "cli/log/json_line.hpp"
+#include "cli/log/log.hpp"
 #include "clvet/log_format.hpp"
 #include "clvet/recorder.hpp"
 
@@ -24,7 +25,7 @@ enum class LineFault : uint8_t { foreign, damaged, too_deep, too_large };
 
 struct ParsedLine {
   using Record = std::variant<OtherRecord, LineFault, VersionedStart, FindingRecord, RepeatRecord, DeviceRecord,
-                              SummaryRecord, RecordedCall>;
+                              SummaryRecord, ExitRecord, RecordedCall>;
 
   RecordOrigin origin;
   Record record;

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "cli/formats/json_text.hpp"
 #include "cli/support/files.hpp"
 #include "clvet/paths.hpp"
 
@@ -86,6 +87,14 @@ void RunLog::close() const {
     std::ofstream list(last_run_list());
     for (const LogSource& source : sources) list << source.path << '\n';
   }
+}
+
+void log_exit(const Process& process, const ExitRecord& exit) {
+  const RecordOrigin& origin = process.origin;
+  OrderedJson record{{"type", "exit"}, {"run", origin.run}, {"pid", origin.pid}, {"host", origin.host}};
+  if (origin.rank) record["rank"] = *origin.rank;
+  record[exit.signal != 0 ? "signal" : "status"] = exit.signal != 0 ? exit.signal : exit.status;
+  std::ofstream(process.log, std::ios::app) << record.dump(-1, ' ', true, OrderedJson::error_handler_t::replace) + '\n';
 }
 
 std::vector<std::string> logs_of_last_run() {

@@ -34,6 +34,9 @@ class RunLog {
   std::map<std::string, uint64_t> sizes_before_;
 };
 
+/// Appends to the process's log what the process could not say itself.
+void log_exit(const Process& process, const ExitRecord& exit);
+
 /// The files of the run that logged last, wherever they are; empty when there is none.
 std::vector<std::string> logs_of_last_run();
 

@@ -21,6 +21,9 @@ namespace {
 
 using Arguments = std::vector<std::string>;
 
+/// The one option of `clvet run` that the layer has no variable for.
+constexpr const char* kReportFlag = "--report";
+
 const Option* find_option(std::string_view flag) {
   const auto found = std::ranges::find(all_options(), flag, &Option::flag);
   return found == all_options().end() ? nullptr : &*found;
@@ -45,7 +48,8 @@ Arguments take_program(Arguments& arguments) {
       return program;
     }
     const Option* option = find_option(word);
-    if (option != nullptr && !option->value.empty()) ++index;
+    const bool value_follows = word == kReportFlag || (option != nullptr && !option->value.empty());
+    if (value_follows) ++index;
   }
   return {};
 }
@@ -169,7 +173,7 @@ class CommandLine {
       };
       command.add_option(flag, store, help)->type_name(std::string(option.value))->take_all();
     }
-    command.add_option("--report", run_.report, "Afterwards, write a report: .html, .sarif, .json, .xml or text")
+    command.add_option(kReportFlag, run_.report, "Afterwards, write a report: .html, .sarif, .json, .xml or text")
         ->type_name("FILE");
   }
 

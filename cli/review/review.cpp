@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -91,8 +92,11 @@ std::vector<Suspect> suspects_in(const Log& log, const Process& process, const S
   return suspects;
 }
 
-std::string ending_of(const Recording& recording, bool has_crash) {
+std::string ending_of(const Recording& recording, const std::optional<ExitRecord>& exit, bool has_crash) {
   if (recording.signal) return "died on " + signal_name(recording.signal->number);
+  if (exit && exit->signal == SIGKILL) return "was killed by SIGKILL: by a user, a time limit or lack of memory";
+  if (exit && exit->signal != 0) return "died on " + signal_name(exit->signal);
+  if (exit) return fmt::format("ended with status {} but did not shut down: it called _exit or exec", exit->status);
   if (has_crash) return "died on a signal";
   if (recording.end == Recording::End::running) return "is still running, or hangs";
   if (recording.end == Recording::End::vanished)
@@ -134,7 +138,7 @@ Review review_of(const Process& process, const Log& log) {
   const bool has_crash = crash != log.findings.end();
   if (has_crash) review.crash = crash->fingerprint;
   Recording& recording = review.recording;
-  review.ending = ending_of(recording, has_crash);
+  review.ending = ending_of(recording, process.exit, has_crash);
   review.suspects = suspects_in(log, process, scene_of(recording, has_crash ? &crash->record : nullptr));
 
   keep_last_calls(recording.calls);

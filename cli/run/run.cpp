@@ -81,6 +81,10 @@ bool judge(const RunLog& run_log, const RecordOrigin& origin, const Settings& se
            const Ending& ending) {
   const std::vector<LogSource> sources = run_log.written();
   const Log log = read_logs(sources, {.run = origin.run, .rank = origin.rank});
+  for (const Process& process : log.processes) {
+    const bool is_the_program = process.origin.pid == ending.pid && process.origin.host == origin.host;
+    if (is_the_program && !process.finished) log_exit(process, {ending.status, ending.signal});
+  }
   if (log.records == 0) {
     if (!settings.quiet) say_that_nothing_was_checked(request.command.front());
   } else if (ending.signal != 0) {

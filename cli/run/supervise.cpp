@@ -99,7 +99,7 @@ Ending supervise(const std::vector<std::string>& command) {
 
   // Signals stay blocked: one sent to the whole group must not cut the closing words short.
   const int status = wait_passing_signals(child, handled);
-  return {started, WIFEXITED(status) ? WEXITSTATUS(status) : 0, WIFSIGNALED(status) ? WTERMSIG(status) : 0};
+  return {child, started, WIFEXITED(status) ? WEXITSTATUS(status) : 0, WIFSIGNALED(status) ? WTERMSIG(status) : 0};
 }
 
 void die_by(int signal) {

@@ -7,6 +7,7 @@
 namespace clvet::cli {
 
 struct Ending {
+  int pid = 0;
   bool started = true;  // otherwise `status` is the shell's 126 or 127, and the reason has been printed
   int status = 0;
   int signal = 0;  // that killed it

@@ -53,6 +53,25 @@ void add_stack_rows(std::vector<StackRow>& rows, const RelatedRecord& step, size
   rows[first_row].call = printable(step.call);
 }
 
+bool is_python(const Frame& frame) { return frame.module.empty() && !frame.file.empty(); }
+bool is_in_python_package(const Frame& frame) { return frame.file.find("-packages/") != std::string::npos; }
+
+/// Python gives names such as "<frozen runpy>" to code that has no file.
+bool is_users_python(const Frame& frame) {
+  return is_python(frame) && !frame.file.starts_with('<') && !is_in_python_package(frame);
+}
+
+/// Keeps the user's own lines, and of each run of frames in packages the one that the user called.
+std::vector<Frame> python_frames_to_show(std::span<const Frame> stack) {
+  std::vector<Frame> frames;
+  for (const Frame& frame : stack) {
+    if (frame.file.empty() || frame.file.starts_with('<')) continue;
+    if (!frames.empty() && is_in_python_package(frames.back()) && is_in_python_package(frame)) frames.pop_back();
+    frames.push_back(frame);
+  }
+  return frames;
+}
+
 class FindingText {
  public:
   FindingText(const FindingRecord& finding, bool color) : finding_(finding), color_(color) {}
@@ -168,6 +187,7 @@ MarkedLine marked_line(const KernelLine& at) {
 }
 
 std::vector<Frame> frames_to_show(std::span<const Frame> stack) {
+  if (std::ranges::any_of(stack, is_users_python)) return python_frames_to_show(stack);
   const bool has_source = std::ranges::any_of(stack, [](const Frame& frame) { return !frame.file.empty(); });
   std::vector<Frame> frames;
   for (const Frame& frame : stack) {

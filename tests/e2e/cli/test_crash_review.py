@@ -42,7 +42,7 @@ def killed(death):
 
 @pytest.mark.parametrize(
     ("way", "ending"),
-    [("segv", "died on SIGSEGV"), ("abort", "died on SIGABRT"), ("exit", "_exit"), ("kill", "SIGKILL")],
+    [("segv", "died on SIGSEGV"), ("abort", "died on SIGABRT"), ("exit", "status 3"), ("kill", "by SIGKILL")],
 )
 def test_names_the_death_the_call_and_the_kernel(command, death, way, ending):
     state, hanging = death(way)
@@ -77,5 +77,5 @@ def test_recorder_is_found_after_a_move_and_its_damage_is_named(command, killed,
     recorder.write_bytes(b"garbage")
     result = command("report", copy)
     assert result.returncode == 0
-    assert "recorder" in result.stderr
+    assert "cut short within its header" in result.stderr
     assert "kernel-out-of-bounds" in result.stdout

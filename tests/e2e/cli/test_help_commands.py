@@ -18,7 +18,9 @@ def test_lists_and_explains_every_check(command):
     ids = {page.stem.replace("_", "-") for page in ROOT.glob("checks/*/*.md")}
     assert set(re.findall(r"^  ([a-z-]+) ", command("checks").stdout, re.M)) == ids
     for check in ids:
-        assert command("explain", check.upper()).stdout.startswith(f"{check} (")
+        page = command("explain", check.upper()).stdout
+        assert page.startswith(f"{check} (")
+        assert [line for line in page.splitlines() if len(line) > 100 and not line.startswith(" " * 6)] == []
 
 
 def test_checks_page_is_current(command):

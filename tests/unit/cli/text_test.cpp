@@ -33,6 +33,20 @@ TEST(Text, UnderlineStaysBelowItsTextAfterTabsAndWideBytes) {
   EXPECT_NE(render_text(finding, false).find(" 3 |  /*\u00e9*/ a[i] = 0;\n   |        ^^^^\n"), std::string::npos);
 }
 
+TEST(Text, PythonStackShowsTheUsersLinesAndWhatTheyCalled) {
+  const std::vector<Frame> stack{{"", "", 0, "/venv/site-packages/pyopencl/_cl.so"},
+                                 {"enqueue", "<generated>", 8},
+                                 {"launch", "/venv/site-packages/pyopencl/elementwise.py", 20},
+                                 {"fill", "/venv/site-packages/pyopencl/array.py", 30},
+                                 {"<module>", "/src/model.py", 4},
+                                 {"exec_module", "<frozen importlib._bootstrap_external>", 940},
+                                 {"main", "/src/app.py", 9}};
+  std::vector<std::string> shown;
+  for (const Frame& frame : frames_to_show(stack)) shown.push_back(frame.function);
+  EXPECT_EQ(shown, (std::vector<std::string>{"fill", "<module>", "main"}));
+  EXPECT_EQ(frames_to_show(std::span(stack).first(4)).size(), 4);
+}
+
 TEST(Text, LongSourceLineIsCutAroundTheMark) {
   const MarkedLine line = marked_line({"k.cl", 1, 5001, 4, std::string(5000, 'x') + "a[i]" + std::string(5000, 'y')});
   EXPECT_EQ(line.marked, "a[i]");

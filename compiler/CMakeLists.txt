@@ -28,3 +28,4 @@ target_link_libraries(clvet-compiler PRIVATE clvet_compiler)
 set_target_properties(clvet-compiler PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CLVET_PRIVATE_DIR}
   INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS clvet-compiler DESTINATION ${CLVET_PRIVATE_DIR})

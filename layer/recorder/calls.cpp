@@ -112,19 +112,31 @@ void on_call_left(CallLeft& event) {
   publish(entry.left, now());
 }
 
+RecordedCall decode(const CallEntry& entry) {
+  const double tick_length = std::atomic_ref(file->header.tick_length).load(std::memory_order_relaxed);
+  return Decoder({file->notes.data(), file->notes.size()}, tick_length).call(entry);
+}
+
 void trace_call(CallLeft& event) {
   CallEntry entry = entry_of(event.frame);
   entry.result = event.frame.result;
   entry.status = event.frame.status;
   entry.left = now();
-  Decoder decoder({file->notes.data(), file->notes.size()},
-                  std::atomic_ref(file->header.tick_length).load(std::memory_order_relaxed));
   const int saved_errno = errno;
-  write_log(to_log_line(log_origin(), decoder.call(entry)));
+  write_log(to_log_line(log_origin(), decode(entry)));
   errno = saved_errno;
 }
 
 }  // namespace
+
+std::vector<RecordedCall> calls_in_progress() {
+  std::vector<RecordedCall> calls;
+  for (CallEntry& entry : file->calls) {
+    if (is_in_progress(entry)) calls.push_back(decode(entry));
+  }
+  std::ranges::sort(calls, {}, &RecordedCall::sequence);
+  return calls;
+}
 
 void observe_calls() {
   observe(on_call_entered);

@@ -6,10 +6,6 @@
 
 namespace clvet::recorder {
 
-Recording current_recording() {
-  return file != nullptr ? parse_recording({reinterpret_cast<const char*>(file), sizeof(File)}) : Recording{};
-}
-
 void record_death(int signal, uint64_t address) {
   if (file == nullptr) return;
   file->header.fault_address = address;

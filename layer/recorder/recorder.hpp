@@ -21,8 +21,8 @@ struct CommandInFlight {
 /// The latest that the application has not waited for, oldest first. The state must not change meanwhile.
 std::vector<CommandInFlight> commands_in_flight();
 
-/// The recording as it stands now.
-Recording current_recording();
+/// On all threads, oldest first.
+std::vector<RecordedCall> calls_in_progress();
 
 /// Async-signal-safe.
 void record_death(int signal, uint64_t address);

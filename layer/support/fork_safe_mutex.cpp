@@ -18,6 +18,10 @@ ForkSafeMutex::ForkSafeMutex(LockRank rank) : rank_(rank), next_(newest_mutex.lo
   if (next_ == nullptr) pthread_atfork(lock_all, unlock_all, unlock_all);
 }
 
+void ForkSafeMutex::abandon_all() {
+  for (ForkSafeMutex* each = newest_mutex.load(); each != nullptr; each = each->next_) new (&each->mutex_) std::mutex;
+}
+
 void ForkSafeMutex::lock_all() {
   forking.lock();
   for (const LockRank rank : {LockRank::log, LockRank::subsystem, LockRank::state, LockRank::inner, LockRank::leaf}) {

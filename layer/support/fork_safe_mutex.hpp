@@ -17,6 +17,9 @@ class ForkSafeMutex {
   void unlock() { mutex_.unlock(); }
   bool try_lock() { return mutex_.try_lock(); }
 
+  /// Frees every mutex, whoever held it. Only for the copy of a dying process, which has one thread.
+  static void abandon_all();
+
  private:
   static void lock_all();
   static void unlock_all();

@@ -1,0 +1,84 @@
+#include <csignal>
+
+#include "checks/crash/fault_address.hpp"
+#include "clvet/text.hpp"
+
+namespace clvet::checks::crash {
+namespace {
+
+using clvet::crash::Crash;
+using clvet::crash::Fault;
+
+constexpr size_t kCommandsShown = 8;
+constexpr size_t kCallsShown = 8;
+
+/// A pointer whose upper bits are garbage faults with no address.
+bool has_address(const Fault& fault) {
+  return (fault.signal == SIGSEGV || fault.signal == SIGBUS) && fault.code > 0 && fault.code != SI_KERNEL;
+}
+
+std::string cause_of(const Crash& crash) {
+  const Fault& fault = crash.fault;
+  if (fault.sender != 0) return fmt::format(", sent by process {}", fault.sender);
+  if (is_stack_overflow(fault)) return ": stack overflow";
+  if (has_address(fault)) {
+    constexpr const char* kTouches[] = {"an access to", "a read of", "a write to", "a jump to"};
+    return fmt::format(": {} address {:#x}", kTouches[static_cast<size_t>(fault.touch)], fault.address);
+  }
+  if (fault.signal == SIGSEGV && fault.code > 0) return ": an access through a garbage or misaligned pointer";
+  if (fault.signal == SIGFPE && fault.code == FPE_INTDIV) return ": integer division by zero";
+  return crash.abort_message.empty() ? "" : ": " + crash.abort_message;
+}
+
+void add_place(const Crash& crash, Finding& finding) {
+  const std::string code = crash.module.empty() ? "" : fmt::format(", in {}", base_name(crash.module));
+  if (crash.on_thread_of_driver) {
+    finding.detail("on a thread of the driver{}", code);
+  } else if (crash.thread == 0) {
+    finding.detail("on a thread that never called OpenCL, such as a driver's{}", code);
+  } else {
+    finding.detail("on thread {}{}", crash.thread, code);
+  }
+}
+
+void add_work_in_flight(const Crash& crash, Finding& finding) {
+  for (const RecordedCall& call :
+       std::span(crash.calls_in_progress).first(std::min(kCallsShown, crash.calls_in_progress.size()))) {
+    finding.detail("thread {} was in {}", call.thread, describe(call));
+  }
+  const size_t shown = std::min(kCommandsShown, crash.commands.size());
+  if (shown < crash.commands.size())
+    finding.detail("{} in flight; the oldest follow", counted(crash.commands.size(), "command"));
+  for (const recorder::CommandInFlight& command : std::span(crash.commands).first(shown)) {
+    const std::string name = command.kernel != nullptr ? fmt::format("kernel '{}'", *command.kernel)
+                                                       : std::string(name_of(command.site.call));
+    finding.detail("in flight on queue #{}: {}", command.queue_number, name).see("in flight", command.site);
+  }
+}
+
+void advise_on_scene(const Crash& crash, Finding& finding) {
+  const auto mentions = [&](std::string_view word) { return crash.abort_message.find(word) != std::string::npos; };
+  if (mentions("corrupt") || mentions("free()") || mentions("malloc()")) {
+    finding.advise("the heap was damaged earlier, perhaps by a kernel or a transfer that overran its memory");
+  } else if (crash.thread == 0 && !crash.commands.empty()) {
+    finding.advise("a driver runs commands on its own threads, so suspect those in flight");
+  } else if (crash.site.call != CallId::none) {
+    finding.advise("check the pointers and sizes given to {}, and to the commands in flight", name_of(crash.site.call));
+  }
+}
+
+void on_crash(const Crash& crash, const State& state, Findings& out) {
+  Finding& finding = out.add("the process died on {}{}", signal_name(crash.fault.signal), cause_of(crash));
+  finding.at(crash.site);
+  advise_on_scene(crash, finding);
+  if (has_address(crash.fault)) explain_fault_address(crash, state, finding);
+  add_place(crash, finding);
+  add_work_in_flight(crash, finding);
+  for (const std::string& hint : crash.hints) finding.detail("known to crash some drivers: {}", hint);
+}
+
+}  // namespace
+
+void listen(Listener& listener) { listener.on(on_crash); }
+
+}  // namespace clvet::checks::crash

@@ -25,7 +25,7 @@ bool check_restrict(const LaunchView& launch, const Access& write, const Access&
   const Parameter& target = launch.parameter(write.parameter);
   const Parameter& second = launch.parameter(other.parameter);
   if ((!target.is_restrict && !second.is_restrict) || second.kind != ParameterKind::pointer) return false;
-  const std::optional<ByteRange> shared = certain_overlap(write.region, write.certainty, other.region, other.certainty);
+  const std::optional<ByteRange> shared = certain_overlap(write, other);
   if (!shared) return false;
 
   const proof::ArgumentUse& other_use = launch.verdict.uses[other.parameter];

@@ -48,10 +48,8 @@ bool advise_on_surplus(Finding& finding, const LaunchView& launch, const Fault& 
   const uint64_t surplus = launch.range.offset[*dimension] + launch.range.global[*dimension] - first_bad;
   if (surplus == 1) return false;
   if (launch.range.local_given && surplus < launch.range.local[*dimension]) {
-    finding.advise(
-        "the range is rounded up to whole work-groups; make the extra work-items return, as in "
-        "'if (get_global_id({}) >= {}) return;' with the count passed as an argument",
-        *dimension, first_bad);
+    finding.advise("the range is rounded up to whole groups; add 'if (get_global_id({}) >= {}) return;'", *dimension,
+                   first_bad);
   } else {
     finding.advise(
         "only ids below {} in dimension {} stay inside; launch fewer work-items, guard the access, or make '{}' larger",
@@ -130,6 +128,19 @@ void report_image(const LaunchView& launch, const Fault& fault, Findings& found,
   }
 }
 
+/// What the whole launch touches where that is known, and else the one access.
+Extent extent_of(const LaunchView& launch, const Fault& fault, const Target& target) {
+  Wide begin = fault.offset + target.before;
+  const Wide end = std::max(begin + fault.width, fault.reach ? *fault.reach + target.before : begin);
+  if (fault.reach && fault.object.kind == ObjectRef::Kind::parameter) {
+    const proof::ArgumentUse& use = launch.verdict.uses[fault.object.index];
+    const proof::Footprint& inside = launch.access(fault.site).writes ? use.written : use.read;
+    if (inside.certainty >= Certainty::some) begin = std::min<Wide>(begin, inside.bytes.begin);
+  }
+  return {launch.name_of(fault.object), static_cast<uint64_t>(target.before + target.size), static_cast<int64_t>(begin),
+          static_cast<int64_t>(std::min<Wide>(end, INT64_MAX))};
+}
+
 void report(const LaunchView& launch, const Fault& fault, const State& state, Findings& found) {
   if (fault.kind != proof::FaultKind::out_of_bounds) return;
   const AccessSite& access = launch.access(fault.site);
@@ -163,9 +174,7 @@ void report(const LaunchView& launch, const Fault& fault, const State& state, Fi
     finding.advise("pass a buffer for '{}', or make the kernel test the pointer first", name);
     return;
   }
-  finding.extent = Extent{name, static_cast<uint64_t>(target.before + target.size),
-                          static_cast<int64_t>(fault.offset + target.before),
-                          static_cast<int64_t>(std::min<Wide>(end + target.before, INT64_MAX))};
+  finding.extent = extent_of(launch, fault, target);
   if (!too_early) advise_on_overrun(finding, launch, fault, target);
 }
 

@@ -17,9 +17,7 @@ std::optional<Hazard> find_hazard(const Storage& storage, const Access& access, 
     // What meets a mapping is for the checks of mappings.
     if (!(use->writes || access.writes) || use->by_mapping || (use->atomic && access.atomic)) continue;
     if (state.order.precedes(use->position.tick, command.position)) continue;
-    if (const auto bytes = certain_overlap(use->region, use->certainty, access.region, access.certainty)) {
-      return Hazard{*use, *bytes};
-    }
+    if (const auto bytes = certain_overlap(*use, access)) return Hazard{*use, *bytes};
   }
   return std::nullopt;
 }

@@ -69,8 +69,18 @@ bool read_argument(const KernelArgument& given, const Parameter& parameter, proo
   }
 }
 
+Region region_of_core(const proof::Box& box, const Memory& memory) {
+  if (box.extent[0] == 0) return {};
+  const std::array<size_t, 3> origin{box.origin[0], box.origin[1], box.origin[2]};
+  const std::array<size_t, 3> extent{box.extent[0], box.extent[1], box.extent[2]};
+  const Region region = memory.kind == MemoryKind::image
+                            ? memory.image.region(origin.data(), extent.data())
+                            : Region::rect(origin.data(), extent.data(), box.pitch[0], box.pitch[1]);
+  return region.shifted(memory.offset);
+}
+
 void add_footprint(Command& command, const KernelArgument& argument, int index, const proof::Footprint& footprint,
-                   bool writes) {
+                   bool writes, bool atomic = false) {
   const Memory& memory = *argument.memory();
   ByteRange bytes = footprint.bytes.intersect({0, memory.size});
   if (bytes.empty()) return;
@@ -81,20 +91,22 @@ void add_footprint(Command& command, const KernelArgument& argument, int index, 
   }
   // Kernels and the host may share these while a launch runs, and order their accesses with atomics.
   if (memory.kind == MemoryKind::pipe || (memory.flags & CL_MEM_SVM_ATOMICS) != 0) certainty = Certainty::possible;
-  command.accesses.push_back({std::static_pointer_cast<Memory>(argument.object),
-                              Region::of(bytes.shifted(memory.offset)), writes, certainty, index});
+  command.accesses.push_back({.memory = std::static_pointer_cast<Memory>(argument.object),
+                              .region = Region::of(bytes.shifted(memory.offset)),
+                              .writes = writes,
+                              .certainty = certainty,
+                              .parameter = index,
+                              .atomic = atomic,
+                              .core = region_of_core(footprint.core, memory)});
 }
 
-proof::ArgumentUse use_by_any_kernel(const Memory& memory) {
+void add_use_by_any_kernel(Command& command, const KernelArgument& argument, int index) {
+  const Memory& memory = *argument.memory();
   const ByteRange all{0, memory.size};
-  proof::ArgumentUse use;
-  if ((memory.flags & CL_MEM_WRITE_ONLY) != 0) {
-    use.written = {all, Certainty::some};
-    return use;
-  }
-  use.read = {all, Certainty::some};
-  if ((memory.flags & CL_MEM_READ_ONLY) == 0) use.written = {all, Certainty::possible};
-  return use;
+  if ((memory.flags & CL_MEM_WRITE_ONLY) != 0)
+    return add_footprint(command, argument, index, {all, Certainty::some}, true);
+  add_footprint(command, argument, index, {all, Certainty::some}, false);
+  if ((memory.flags & CL_MEM_READ_ONLY) == 0) add_footprint(command, argument, index, {all, Certainty::possible}, true);
 }
 
 }  // namespace
@@ -117,10 +129,14 @@ void add_launch_accesses(const State& state, Command& command) {
     const KernelArgument& argument = kernel.arguments[index];
     const Memory* memory = argument.memory();
     if (memory == nullptr || memory->destroyed) continue;
-    const proof::ArgumentUse use = launch.verdict ? launch.verdict->uses[index] : use_by_any_kernel(*memory);
     const size_t before = command.accesses.size();
-    add_footprint(command, argument, static_cast<int>(index), use.read, false);
-    add_footprint(command, argument, static_cast<int>(index), use.written, true);
+    if (launch.verdict) {
+      const proof::ArgumentUse& use = launch.verdict->uses[index];
+      add_footprint(command, argument, static_cast<int>(index), use.read, false, use.only_atomic);
+      add_footprint(command, argument, static_cast<int>(index), use.written, true, use.only_atomic);
+    } else {
+      add_use_by_any_kernel(command, argument, static_cast<int>(index));
+    }
     // An allocation must outlive a launch that it is an argument of, touched or not.
     if (memory->kind == MemoryKind::svm && command.accesses.size() == before) {
       add_footprint(command, argument, static_cast<int>(index), {{0, 1}, Certainty::possible}, false);

@@ -17,7 +17,6 @@ enum class FaultKind : uint8_t {
   misaligned,
   forbidden_read,
   forbidden_write,
-
 };
 
 /// A bad access, with a work-item that certainly makes it.
@@ -43,6 +42,15 @@ struct IndexOverflow {
   std::array<uint64_t, 3> work_item{};
 };
 
+/// Slices of rows of bytes, or of an image's pixels, as the ...Rect and image calls describe them.
+struct Box {
+  std::array<uint64_t, 3> origin{};
+  std::array<uint64_t, 3> extent{};  // zeros when there is no box
+  std::array<uint64_t, 2> pitch{};   // of rows and of slices; unused for an image
+
+  friend bool operator==(const Box&, const Box&) = default;
+};
+
 /// The bytes of one argument that a launch reads, or those that it writes. For an image, all or none.
 struct Footprint {
   enum class Certainty : uint8_t {
@@ -57,6 +65,7 @@ struct Footprint {
   uint8_t dimensions = 0;           // a bit for each dimension that the addresses take for granted
   uint32_t numeric_site = kNoSite;  // one that treats them as numbers, if all sites agree on the type
   uint32_t site = kNoSite;          // one that does it, and certainly so unless the footprint is only possible
+  Box core;                         // a part of which all is touched, where the certainty is `some` or `ends`
 };
 
 struct ArgumentUse {
@@ -68,12 +77,13 @@ struct ArgumentUse {
   bool exclusive = false;         // no two work-items touch the same byte through this argument; see Prover::Options
 };
 
-/// A call of an image built-in that the launch certainly makes.
+/// A call of an image built-in that the launch can make.
 struct ImageUse {
   uint32_t site = 0;
   uint32_t parameter = 0;
   std::optional<uint32_t> sampler;  // as CLK_ bits; absent without a sampler, or when it is not known
   bool float_coordinates = false;
+  bool certain = false;  // a work-item is known to make it
 };
 
 struct Verdict {

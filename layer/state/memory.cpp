@@ -7,6 +7,7 @@ namespace {
 
 constexpr size_t kMaxUses = 1024;
 constexpr size_t kUsesSearched = 8;  // a loop's repeats are among the latest
+constexpr int kRowsCompared = 256;   // rows that interleave for this long do so throughout
 
 bool supersedes(const Use& later, const Use& earlier, const Order& order) {
   if ((earlier.writes && !later.writes) || (later.atomic && !earlier.atomic)) return false;
@@ -24,6 +25,26 @@ std::optional<ByteRange> overlap_with_sparse(const Region& dense, ByteRange spar
   const bool holds_an_end = dense.overlap({sparse.begin, 1}) || dense.overlap({sparse.end - 1, 1});
   if (!holds_an_end) return std::nullopt;
   return dense.hull().intersect(sparse);
+}
+
+std::optional<ByteRange> overlap_of_cores(const Region& earlier, const Region& later) {
+  if (earlier.empty() || later.empty()) return std::nullopt;
+  if (later.offset < earlier.offset) return overlap_of_cores(later, earlier);
+  std::optional<ByteRange> shared;
+  later.for_each_row([&, rows = kRowsCompared](ByteRange row) mutable {
+    shared = earlier.overlap(Region::of(row));
+    return !shared && --rows > 0;
+  });
+  return shared;
+}
+
+template <class AccessOrUse>
+std::optional<ByteRange> overlap_with_cores(const AccessOrUse& a, const Access& b) {
+  std::optional<ByteRange> shared = certain_overlap(a.region, a.certainty, b.region, b.certainty);
+  if (shared || a.certainty == Certainty::possible || b.certainty == Certainty::possible) return shared;
+  if (!a.core.empty()) shared = certain_overlap(a.core, Certainty::all, b.region, b.certainty);
+  if (!shared && !b.core.empty()) shared = certain_overlap(a.region, a.certainty, b.core, Certainty::all);
+  return shared ? shared : overlap_of_cores(a.core, b.core);
 }
 
 }  // namespace
@@ -60,6 +81,9 @@ std::optional<ByteRange> certain_overlap(const Region& a, Certainty of_a, const 
   if (of_b != Certainty::ends || (first.begin != second.begin && first.end != second.end)) return std::nullopt;
   return first.intersect(second);
 }
+
+std::optional<ByteRange> certain_overlap(const Access& a, const Access& b) { return overlap_with_cores(a, b); }
+std::optional<ByteRange> certain_overlap(const Use& a, const Access& b) { return overlap_with_cores(a, b); }
 
 void Storage::remember(Use use, const Order& order) {
   const auto is_complete = [&](const Use& old) { return order.is_complete(old.position.tick); };

@@ -75,6 +75,7 @@ struct Access {
   int parameter = -1;           // for a launch
   bool as_host_memory = false;  // SVM that is the host side of a transfer, and so may be mapped
   bool atomic = false;          // by atomic functions alone
+  Region core;                  // a part of an uncertain region of which all is touched; may be empty
 
   Storage& storage() const { return *memory->storage; }
 };
@@ -94,7 +95,12 @@ struct Use {
   Site site;
   const std::string* kernel = nullptr;  // its name, for a launch
   bool atomic = false;
+  Region core;
 };
+
+/// As above, with the help of their cores.
+std::optional<ByteRange> certain_overlap(const Access& a, const Access& b);
+std::optional<ByteRange> certain_overlap(const Use& a, const Access& b);
 
 struct Mapping {
   std::weak_ptr<Memory> memory;

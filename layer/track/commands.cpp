@@ -61,6 +61,7 @@ void record_uses(const Command& command, State& state) {
     use.certainty = access.certainty;
     use.memory_serial = access.memory->serial;
     use.atomic = access.atomic;
+    use.core = access.core;
     access.storage().remember(std::move(use), state.order);
   }
   for (const auto* host : {&command.host_source, &command.host_target}) {

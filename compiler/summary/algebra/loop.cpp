@@ -89,10 +89,11 @@ void Loop::solve_for(const State& back_edge) {
     if (back_edge.live()) scalar.next = *scalar_at(*back_edge.variable(scalar.variable), scalar.start.offset);
   }
   std::vector<std::pair<NodeId, NodeId>> forms;
+  RoundCounts counts;
   for (const Carried& scalar : carried_) {
     const Recurrence recurrence{scalar.start.number, scalar.current.number, scalar.next.number};
     if (recurrence.current != recurrence.start) {
-      const NodeId form = solve(graph_, recurrence, round_);
+      const NodeId form = solve(graph_, recurrence, round_, counts);
       forms.emplace_back(recurrence.current, form == recurrence.current ? any_value_of(form) : form);
     }
     if (scalar.current.object != scalar.start.object)

@@ -8,6 +8,11 @@ namespace {
 // Shared subexpressions make a tree walk exponential, so each walk has an allowance of nodes.
 constexpr int kWalkAllowance = 512;
 
+struct ConditionalStep {
+  NodeId condition;
+  NodeId step;
+};
+
 /// Finds how a loop variable's next value differs from its current one, modulo its width.
 class StepFinder {
  public:
@@ -29,6 +34,18 @@ class StepFinder {
     const auto [inner, amount] = split_sum(n);
     const std::optional<NodeId> step = varies(amount) ? std::nullopt : fixed_step(inner);
     return step ? std::optional(graph_.binary(n.op, *step, amount, type_)) : std::nullopt;
+  }
+
+  /// A fixed step that is taken only in the rounds in which a condition holds.
+  std::optional<ConditionalStep> conditional_step(NodeId node) {
+    if (const std::optional<NodeId> step = fixed_step(node)) return ConditionalStep{Graph::kTrue, *step};
+    const Node n = graph_[node];
+    if (n.op != Op::select || (n.operands[1] != current_ && n.operands[2] != current_)) return std::nullopt;
+    const bool if_true = n.operands[2] == current_;
+    const std::optional<ConditionalStep> inner = conditional_step(n.operands[if_true ? 1 : 2]);
+    if (!inner) return std::nullopt;
+    const NodeId condition = if_true ? n.operands[0] : graph_.invert(n.operands[0]);
+    return ConditionalStep{graph_.both(condition, inner->condition), inner->step};
   }
 
   /// Bounds on a step that differs from round to round.
@@ -240,7 +257,7 @@ class TripCounter {
 
 }  // namespace
 
-NodeId solve(Graph& graph, const Recurrence& recurrence, NodeId round) {
+NodeId solve(Graph& graph, const Recurrence& recurrence, NodeId round, RoundCounts& counts) {
   const auto [start, current, next] = recurrence;
   const IntType type = graph[current].type;
   if (next == current) return start;
@@ -256,6 +273,11 @@ NodeId solve(Graph& graph, const Recurrence& recurrence, NodeId round) {
     return graph.binary(Op::add, start, travelled, type, checked ? Overflow::undefined : Overflow::wraps);
   }
   if (const std::optional<NodeId> scaled = solve_scaling(graph, recurrence, round)) return *scaled;
+  if (const std::optional<ConditionalStep> taken = StepFinder(graph, current, round).conditional_step(next)) {
+    const auto [count, is_new] = counts.try_emplace(taken->condition);
+    if (is_new) count->second = graph.binary(Op::minimum, graph.opaque(kUnsignedLong), round);
+    return graph.binary(Op::add, start, graph.binary(Op::multiply, count->second, taken->step, kLong), type);
+  }
   if (const std::optional<Interval> steps = StepFinder(graph, current, round).step_range(next)) {
     const NodeId least = graph.binary(Op::multiply, round, graph.constant(steps->low));
     const NodeId most = graph.binary(Op::multiply, round, graph.constant(steps->high));

@@ -1,6 +1,8 @@
 // Closed forms for what changes from one round of a loop to the next.
 #pragma once
 
+#include <map>
+
 #include "compiler/summary/algebra/graph.hpp"
 
 namespace clvet::compiler {
@@ -12,9 +14,13 @@ struct Recurrence {
   NodeId next;
 };
 
+/// For a condition, in how many earlier rounds it held. Variables that step under one condition share this unknown,
+/// and so keep in step with each other.
+using RoundCounts = std::map<NodeId, NodeId>;
+
 /// Its value in round `round`, or `current` if that has no closed form. All that varies in the loop is numbered after
 /// `round`.
-NodeId solve(Graph& graph, const Recurrence& recurrence, NodeId round);
+NodeId solve(Graph& graph, const Recurrence& recurrence, NodeId round, RoundCounts& counts);
 
 struct TripCount {
   NodeId limit;  // no later round is begun

@@ -1,62 +1,24 @@
 #include "layer/proof/judge/footprints.hpp"
 
+#include <ranges>
+
 namespace clvet::proof {
 namespace {
 
 using Certainty = Footprint::Certainty;
 
 constexpr int kCasesForAFootprint = 8;
-constexpr size_t kMostNeighbours = 64;
+constexpr size_t kAccessesTriedForACore = 3;
 
 bool can_point_into(AddressSpace pointer, AddressSpace object) {
   return pointer == object || (pointer == AddressSpace::generic && object != AddressSpace::constant);
-}
-
-/// Whether blocks of `width` bytes at every value of the form leave no gap, when each atom takes its whole range.
-bool is_dense(const Region& region, const Linear& offset, Wide width) {
-  Wide covered = width;
-  Region::AtomSet used;
-  for (size_t step = 0; step < offset.terms().size(); ++step) {
-    const auto next = std::ranges::find_if(
-        offset.terms(), [&](Term term) { return !used[term.atom] && magnitude(term.factor) <= covered; });
-    if (next == offset.terms().end()) return false;
-    used.set(next->atom);
-    covered += magnitude(next->factor) * (region.range(next->atom).high - region.range(next->atom).low);
-  }
-  return true;
-}
-
-/// Confines the ids and loop counters of `to` to their ranges in `from`. Gives their atoms, which can then take any
-/// combination of values, or nothing if the launch is not such a box.
-std::optional<Region::AtomSet> copy_box(Context& from, Context& to, const NDRange& range) {
-  Region::AtomSet free;
-  for (uint32_t dimension = 0; dimension < 3; ++dimension) {
-    const Linear position = to.position(dimension);
-    if (to.region().box(position).high >= range.global[dimension]) return std::nullopt;
-    for (const Term term : position.terms()) {
-      to.region().require_within(Linear::of(term.atom), from.region().range(term.atom));
-      free.set(term.atom);
-    }
-  }
-  for (const Context::Round& round : from.rounds()) {
-    to.region().require_within(to.value(round.node), from.region().range(round.atom));
-    free.set(to.rounds().back().atom);
-  }
-  return free;
-}
-
-bool always_holds(Context& context, std::span<const Node> nodes, NodeId condition) {
-  if (const Node& node = nodes[condition]; node.op == Op::both) {
-    return always_holds(context, nodes, node.operands[0]) && always_holds(context, nodes, node.operands[1]);
-  }
-  const Context::Scope scope(context);
-  return !context.assume(condition, false) || context.region().provably_empty();
 }
 
 }  // namespace
 
 void Footprints::begin(const Inputs& inputs) {
   inputs_ = &inputs;
+  coverage_.begin(inputs);
   tallies_.resize(inputs.arguments.size());
   for (std::array<Tally, 3>& tallies : tallies_) {
     for (Tally& tally : tallies) {
@@ -165,6 +127,8 @@ Footprint Footprints::conclude(uint32_t parameter, const Tally& tally) {
     const bool shared = plan_.kernel.parameters[parameter].space != AddressSpace::local;
     if (shared && tally.lowest->offset != kNoNode) footprint.certainty = certainty_of(tally, offsets);
   }
+  const bool is_patchy = footprint.certainty == Certainty::some || footprint.certainty == Certainty::ends;
+  if (is_patchy) footprint.core = core_of(parameter, tally);
   return footprint;
 }
 
@@ -181,7 +145,8 @@ uint32_t Footprints::numeric_site_of(const Tally& tally) const {
 
 Certainty Footprints::certainty_of(const Tally& tally, Interval offsets) {
   const SummaryAccess& lowest = *tally.lowest;
-  if (tally.at_most >= offsets.high - offsets.low && covers(tally, offsets)) return Certainty::all;
+  if (tally.at_most >= offsets.high - offsets.low && coverage_.covers(lowest, tally.members, offsets))
+    return Certainty::all;
 
   const auto attains = [&](const SummaryAccess& access, const Goal& goal, Wide wanted) {
     if (plan_.sources_of_address(access).data || !walker_.enter(access.guard)) return false;
@@ -200,45 +165,15 @@ Certainty Footprints::certainty_of(const Tally& tally, Interval offsets) {
   return !offset || (offsets.low <= *offset && *offset < offsets.high) ? Certainty::some : Certainty::possible;
 }
 
-// The ids and loop counters range over a box whose image has no gap, and the guard holds wherever that is wanted.
-bool Footprints::covers(const Tally& tally, Interval offsets) {
-  const SummaryAccess& access = *tally.lowest;
-  if (plan_.sources_of_address(access).data || !walker_.enter(access.guard)) return false;
-  walker_.context().value(access.offset);
-
-  Context& context = search_.spare_context();
-  context.begin(*inputs_, plan_.grouped);
-  const std::optional<Region::AtomSet> free = copy_box(walker_.context(), context, inputs_->range);
-  const Linear offset = context.value(access.offset);
-  if (!free || !offset.valid() || context.region().empty()) return false;
-  if (!std::ranges::all_of(offset.terms(), [&](Term term) { return (*free)[term.atom]; })) return false;
-
-  const Wide width = joint_width(context, tally, offset);
-  const Interval starts = context.region().box(offset);
-  if (width <= 0 || starts.low > offsets.low || starts.high + width < offsets.high) return false;
-  if (!is_dense(context.region(), offset, width)) return false;
-  context.region().require_within(offset, {offsets.low - width + 1, offsets.high - 1});
-  return always_holds(context, plan_.nodes, access.guard);
-}
-
-// Accesses side by side under one guard, such as those to the members of a struct, count as one.
-Wide Footprints::joint_width(Context& context, const Tally& tally, const Linear& offset) const {
-  const SummaryAccess& first = *tally.lowest;
-  std::array<Interval, kMostNeighbours> pieces;
-  size_t count = 0;
-  for (const SummaryAccess* other : tally.members) {
-    if (other->guard != first.guard || other->has_gaps) continue;
-    const Linear begin = context.value(other->offset) - offset;
-    const Linear end = context.value(other->end) - offset;
-    if (begin.is_constant() && end.is_constant()) pieces[count++] = {begin.constant(), end.constant()};
-    if (count == pieces.size()) break;
+Box Footprints::core_of(uint32_t parameter, const Tally& tally) {
+  const Wide before = inputs_->arguments[parameter].before;
+  for (const SummaryAccess* access : tally.members | std::views::take(kAccessesTriedForACore)) {
+    const std::optional<Box> box = access->offset == kNoNode
+                                       ? coverage_.pixels_of(*access)
+                                       : coverage_.bytes_of(*access, tally.members, tally.offsets, before);
+    if (box) return *box;
   }
-  std::ranges::sort(std::span(pieces).first(count), {}, &Interval::low);
-  Wide width = 0;
-  for (const Interval& piece : std::span(pieces).first(count)) {
-    if (piece.low <= width) width = std::max(width, piece.high);
-  }
-  return width;
+  return {};
 }
 
 }  // namespace clvet::proof

@@ -1,7 +1,7 @@
 // Gathers the bytes that a launch touches in each argument, and works out how much of that is certain.
 #pragma once
 
-#include "layer/proof/judge/walker.hpp"
+#include "layer/proof/judge/coverage.hpp"
 #include "layer/proof/search/search.hpp"
 #include "layer/proof/verdict.hpp"
 
@@ -9,7 +9,8 @@ namespace clvet::proof {
 
 class Footprints {
  public:
-  Footprints(const Plan& plan, Walker& walker, Search& search) : plan_(plan), walker_(walker), search_(search) {}
+  Footprints(const Plan& plan, Walker& walker, Search& search)
+      : plan_(plan), walker_(walker), search_(search), coverage_(plan, walker, search.spare_context()) {}
 
   void begin(const Inputs& inputs);
 
@@ -46,12 +47,12 @@ class Footprints {
   Footprint conclude(uint32_t parameter, const Tally& tally);
   uint32_t numeric_site_of(const Tally& tally) const;
   Footprint::Certainty certainty_of(const Tally& tally, Interval offsets);
-  bool covers(const Tally& tally, Interval offsets);
-  Wide joint_width(Context& context, const Tally& tally, const Linear& offset) const;
+  Box core_of(uint32_t parameter, const Tally& tally);
 
   const Plan& plan_;
   Walker& walker_;
   Search& search_;
+  Coverage coverage_;
   const Inputs* inputs_ = nullptr;
   std::vector<std::array<Tally, 3>> tallies_;  // by parameter and kind
 };

@@ -194,16 +194,22 @@ void Judge::judge_image(const SummaryAccess& access) {
     refute(access, FaultKind::out_of_bounds, goals);
   }
   check_flags(access);
+  note_image_use(access, sampler);
+}
 
-  const auto is_this = [&](const ImageUse& use) {
+void Judge::note_image_use(const SummaryAccess& access, std::optional<uint32_t> sampler) {
+  std::vector<ImageUse>& uses = verdict_.image_uses;
+  auto known = std::ranges::find_if(uses, [&](const ImageUse& use) {
     return use.site == access.site && use.parameter == access.object && use.sampler == sampler;
-  };
-  if (std::ranges::any_of(verdict_.image_uses, is_this)) return;
+  });
+  if (known != uses.end() && known->certain) return;
   const Goal reachable{Goal::Kind::reachable, access.guard};
-  if (search_.probe(context, reachable) || search_.run(reachable, kCasesOnceUnproven) == Outcome::found) {
-    verdict_.image_uses.push_back({access.site, access.object, sampler, access.float_coordinates});
-    footprints_.confirm(access);
-  }
+  const Outcome outcome =
+      search_.probe(walker_.context(), reachable) ? Outcome::found : search_.run(reachable, kCasesOnceUnproven);
+  if (outcome == Outcome::impossible) return;
+  if (known == uses.end()) known = uses.insert(known, {access.site, access.object, sampler, access.float_coordinates});
+  known->certain = outcome == Outcome::found;
+  if (known->certain) footprints_.confirm(access);
 }
 
 void Judge::check_arithmetic(const SummaryAccess& access, NodeId address) {

@@ -26,6 +26,7 @@ class Judge {
   void judge_memory(const SummaryAccess& access);
   void judge_image(const SummaryAccess& access);
   void judge_lost_pointer(const SummaryAccess& access);
+  void note_image_use(const SummaryAccess& access, std::optional<uint32_t> sampler);
   void check_bounds(const SummaryAccess& access, Interval extent, Interval offsets);
   void check_alignment(const SummaryAccess& access);
   void check_flags(const SummaryAccess& access);

@@ -80,6 +80,13 @@ Linear Linear::divided(int64_t divisor) const {
   return result;
 }
 
+Linear Linear::by_weight() const {
+  Linear result = *this;
+  std::ranges::sort(std::span(result.terms_).first(size_), {},
+                    [](Term term) { return std::abs(int64_t{term.factor}); });
+  return result;
+}
+
 Linear Linear::multiples_of(Wide divisor) const {
   Linear result;
   if (divisor >= kFactorLimit) return result;

@@ -41,6 +41,8 @@ class Linear {
   int64_t stride() const;
   /// Divides by a divisor of the stride, rounding the constant down.
   Linear divided(int64_t divisor) const;
+  /// With the smallest factors first, and so good for nothing but reading its terms.
+  Linear by_weight() const;
   /// The terms whose factors are multiples of `divisor`, without the constant.
   Linear multiples_of(Wide divisor) const;
 

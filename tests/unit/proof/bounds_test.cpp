@@ -70,6 +70,8 @@ const Idiom kIdioms[] = {
     {"GuardedData", 100, "int j = data[i]; if (j >= 0 && j < n) a[j] = 0;", "unknown"},
     {"ByteOfData", 256, "a[(uchar)data[i]] = 0;", "unknown"},
     {"ClampedFloat", 100, "a[(int)clamp(as_float(data[i]), 0.0f, 99.0f)] = 0;", "unknown"},
+    {"RowsInStep", 300,
+     "int y = 4 * i, at = 3 * y; for (int j = 0; j < 4; j++) if (y < n) { a[at + 2] = 0; y++; at += 3; }", "unknown"},
     {"Compaction", 100, "int kept = 0; for (int j = 0; j < n; j++) if (data[j]) a[kept++] = 0;", "unknown"},
 };
 

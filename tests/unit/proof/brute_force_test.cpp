@@ -74,8 +74,16 @@ std::optional<Trace> enumerate(const RandomKernel& kernel, const Scenario& scena
   return trace;
 }
 
+void expect_true_core(const Box& core, const std::set<int64_t>& touched) {
+  for (uint64_t row = 0; row < core.extent[1] * core.extent[2]; ++row) {
+    const uint64_t start = core.origin[0] + row % core.extent[1] * core.pitch[0] + row / core.extent[1] * core.pitch[1];
+    for (uint64_t byte = start; byte < start + core.extent[0]; ++byte) EXPECT_TRUE(touched.contains(byte / 4)) << byte;
+  }
+}
+
 void expect_true_footprint(const Footprint& footprint, const std::set<int64_t>& touched, bool any_bad) {
   for (const int64_t element : touched) EXPECT_TRUE(footprint.bytes.contains(element * 4)) << element;
+  expect_true_core(footprint.core, touched);
   EXPECT_GE(footprint.at_most, touched.size() * 4);
   if (footprint.certainty >= Footprint::Certainty::some) {
     EXPECT_TRUE(any_bad || !touched.empty());

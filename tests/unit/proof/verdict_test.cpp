@@ -33,6 +33,28 @@ TEST(Footprints, AreAsCertainAsCanBeShown) {
   expect_written("if (n < 0) a[i] = 0;", {}, Certainty::possible);
 }
 
+TEST(Footprints, HaveACoreWhereBytesAreSkipped) {
+  const auto core = [](const std::string& body) { return verdict_of(body).uses[0].written.core; };
+  EXPECT_EQ(core("a[2 * i + 1] = 0;"), (Box{{4, 0, 0}, {4, 64, 1}, {8, 0}}));
+  EXPECT_EQ(core("if (i > 0 && i < 9) for (int x = 1; x < 9; x++) a[i * 10 + x] = 0;"),
+            (Box{{44, 0, 0}, {32, 8, 1}, {40, 0}}));
+  EXPECT_EQ(core("if (i % 3 == 0) a[i] = 0;"), Box{});
+  EXPECT_EQ(core("a[data[i] & 15] = 0;"), Box{});
+}
+
+TEST(Footprints, KnowThePixelsOfAnImage) {
+  const auto core = [](const std::string& pixel) {
+    const auto program = analyse(
+        "kernel void k(write_only image2d_t out) { int x = get_global_id(0), y = get_global_id(1);"
+        "if (x < 6) write_imagef(out, (int2)(" +
+        pixel + "), 0); }");
+    return TestLaunch({8, 4}).image(16, 16).prove(program).uses[0].written.core;
+  };
+  EXPECT_EQ(core("x + 1, y + 2"), (Box{{1, 2, 0}, {6, 4, 1}}));
+  EXPECT_EQ(core("x, x"), Box{});
+  EXPECT_EQ(core("2 * x, y"), Box{});
+}
+
 TEST(Footprints, CoverEveryBufferWhenAPointerIsLost) {
   expect_written("*(global int*)((size_t)data + n) = 0;", {0, 4000}, Certainty::possible);
 }

@@ -1,10 +1,13 @@
-#include "checks/check.hpp"
+#include "checks/calls/common/rule.hpp"
 #include "clvet/text.hpp"
 
 namespace clvet::checks::kernel_arg_unset {
 namespace {
 
-void report(const Kernel& kernel, const std::vector<size_t>& unset, Findings& out) {
+constexpr Rule kAllSet{"clEnqueueNDRangeKernel clEnqueueTask", CL_INVALID_KERNEL_ARGS,
+                       "every argument must be set before a launch"};
+
+void report_unset(const Kernel& kernel, const std::vector<size_t>& unset, Findings& out) {
   const size_t first = unset.front();
   Finding& finding =
       out.add("kernel '{}' is launched, but {} was never set", *kernel.name, kernel.describe_argument(first));
@@ -20,7 +23,7 @@ void report(const Kernel& kernel, const std::vector<size_t>& unset, Findings& ou
         .see("failed", argument.failed_site);
   }
   if (const Parameter* parameter = kernel.parameter(first)) finding.in_kernel(kernel, parameter->span, "never set");
-  finding.in_kernel(kernel).about(kernel).detail("the call returns {}", describe_error(CL_INVALID_KERNEL_ARGS));
+  cite(finding, kAllSet).in_kernel(kernel).about(kernel);
   if (some_failed) {
     finding.advise("repair the clSetKernelArg call that failed");
   } else {
@@ -36,7 +39,7 @@ void on_command(const Command& command, const State&, Findings& out) {
     if (kernel.arguments[index].kind == KernelArgument::Kind::unset) unset.push_back(index);
   }
   if (unset.empty()) return;
-  report(kernel, unset, out);
+  report_unset(kernel, unset, out);
   out.refuse(CL_INVALID_KERNEL_ARGS);
 }
 

@@ -1,6 +1,5 @@
-#include <algorithm>
-
-#include "checks/calls/common/shared_rules.hpp"
+#include "checks/calls/common/arguments.hpp"
+#include "checks/calls/common/rule.hpp"
 #include "layer/inquiry/answers.hpp"
 
 namespace clvet::checks::api_error {
@@ -23,10 +22,8 @@ constexpr Meaning kMeanings[] = {
     {"clCreateContext*", CL_DEVICE_NOT_AVAILABLE, "the device is switched off, or another process holds it"},
     {"clCreateSubDevices", CL_DEVICE_PARTITION_FAILED, "the device cannot be split any further in this way"},
     {"clCreateContext* clCreate*WithProperties", CL_INVALID_PROPERTY,
-     "the driver does not know an extension's property, or rejects its value"},
-    {"clCreateCommandQueue*", CL_INVALID_QUEUE_PROPERTIES, "the device does not support an extension's property"},
-    {"clCreateBuffer* clCreateSubBuffer clCreateImage* clCreateCommandQueue* clCreateSampler*", CL_INVALID_VALUE,
-     "the driver does not know an extension's flag or property"},
+     "the driver rejects the value of an extension's property"},
+    {"clCreateCommandQueue*", CL_INVALID_QUEUE_PROPERTIES, "the device cannot combine these properties"},
     {"clSVMAlloc", CL_SUCCESS, "there is not enough memory, or the driver cannot give this alignment"},
     {"clCreateImage* clEnqueue*Image* clEnqueueNDRangeKernel clEnqueueTask", CL_IMAGE_FORMAT_NOT_SUPPORTED,
      "the device lacks the format for this kind of access"},
@@ -37,7 +34,6 @@ constexpr Meaning kMeanings[] = {
     {"clEnqueueMap*", CL_MAP_FAILURE, "there is no room for the mapping in the host's address space"},
     {"clGetKernelArgInfo", CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
      "the program was not built from source with -cl-kernel-arg-info"},
-    {"clGetCommandQueueInfo", CL_INVALID_COMMAND_QUEUE, "the query is only for device queues"},
     {"clGetEventProfilingInfo", CL_PROFILING_INFO_NOT_AVAILABLE,
      "the command failed, or the driver keeps no times for its kind"},
     {"clGet*Info", CL_INVALID_VALUE,
@@ -73,31 +69,6 @@ std::string_view meaning_of(CallId call, cl_int code) {
   return "clvet found no broken rule, so the driver may be stricter than the specification, or lack a feature";
 }
 
-/// Names the values that only an extension could define.
-void show_suspects(Finding& finding, const CallFrame& frame) {
-  const std::span<const ArgumentInfo> arguments = info_of(frame.id).arguments;
-  for (size_t index = 0; index < arguments.size(); ++index) {
-    const auto& [name, type, role, object] = arguments[index];
-    const uint64_t value = frame.words[index];
-    uint64_t unknown_bits = 0;
-    if (type == "cl_mem_flags" || type == "cl_svm_mem_flags") unknown_bits = value & ~kCoreMemoryFlags;
-    if (type == "cl_command_queue_properties") unknown_bits = value & ~uint64_t{2 * CL_QUEUE_ON_DEVICE_DEFAULT - 1};
-    if (unknown_bits != 0) {
-      finding.rule("{} may hold only flags that the driver supports, and {:#x} is outside the core", name,
-                   unknown_bits);
-    } else if (name == "param_name" && constant_name(type, static_cast<int64_t>(value)).empty()) {
-      finding.rule("param_name must be a query that the driver supports, and {:#x} is outside the core", value);
-    } else if (name.ends_with("properties") && type.starts_with("const")) {
-      const PropertyList list(reinterpret_cast<const void*>(value));
-      const auto unknown =
-          std::ranges::find_if(list.properties, may_be_extension_enumerant, &PropertyList::Property::name);
-      if (unknown == list.properties.end()) continue;
-      finding.rule("{} may hold only names that the driver supports, and {:#x} is outside the core", name,
-                   unknown->name);
-    }
-  }
-}
-
 void on_unexplained(const inquiry::FailureUnexplained& failure, const State&, Findings& out) {
   const CallFrame& frame = failure.frame;
   const std::string_view call = frame.extension_name != nullptr ? frame.extension_name : name_of(frame.id);
@@ -106,7 +77,6 @@ void on_unexplained(const inquiry::FailureUnexplained& failure, const State&, Fi
   Finding& finding = out.add("{} returned {}{}", call, result, query).distinguish(result + query);
   finding.detail("likely meaning: {}", frame.id == CallId::extension ? "the extension's specification has it"
                                                                      : meaning_of(frame.id, frame.status));
-  show_suspects(finding, frame);
 }
 
 void on_command_failed(const CommandFailed& failed, const State&, Findings& out) {

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "checks/calls/common/image_request.hpp"
 #include "checks/calls/common/rule.hpp"
 #include "checks/calls/common/wording.hpp"
@@ -45,8 +47,11 @@ bool check_device(Findings& out, const HandleUse& use, const Object& anchor) {
   const auto& device = static_cast<const Device&>(*use.object);
   const Context& context = *context_of(anchor);
   const Program* program = program_of(anchor);
-  if (program != nullptr ? program->build_for(device) != nullptr : context.has_device(device)) return true;
-  const Object& owner = context.has_device(device) ? static_cast<const Object&>(*program) : context;
+  // A sub-device belongs to a context only if it was named, whether or not its parent does.
+  const bool in_context =
+      std::ranges::find(context.devices, &device, &std::shared_ptr<Device>::get) != context.devices.end();
+  if (in_context && (program == nullptr || program->build_for(device) != nullptr)) return true;
+  const Object& owner = in_context ? static_cast<const Object&>(*program) : context;
   Finding& finding = report(out, kDeviceInContext, "{} is {}, which {} does not have", use.argument_name(),
                             describe_device(device), owner.describe());
   finding.about(owner);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "checks/calls/common/foreign_values.hpp"
 #include "checks/calls/common/image_request.hpp"
 #include "checks/calls/common/shared_rules.hpp"
 #include "checks/calls/common/wording.hpp"
@@ -40,6 +41,8 @@ constexpr Rule kNativeKernels{"clEnqueueNativeKernel", CL_INVALID_OPERATION,
                               "native kernels need CL_EXEC_NATIVE_KERNEL in CL_DEVICE_EXECUTION_CAPABILITIES"};
 constexpr Rule kGlSharing{"clCreateContext clCreateFromGL*", CL_INVALID_OPERATION,
                           "sharing with OpenGL needs cl_khr_gl_sharing"};
+constexpr Rule kExtensionValues{"clCreateContext* clCreateCommandQueue* clCreate*Buffer* clCreateImage*",
+                                CL_INVALID_VALUE, "an extension's flags and properties need that extension"};
 
 // Platforms older than this are long gone, so the frequent calls need no look-up.
 constexpr uint32_t kOldestVersion = 110;
@@ -249,10 +252,24 @@ void on_context(const call::CreateContext& call, const State& state, Findings& o
   if (!shares_with_gl(device.limits)) report_lack(out, kGlSharing, device, "cl_khr_gl_sharing (CL_GL_CONTEXT_KHR)");
 }
 
+void on_failed(const CallFailed& failed, const State& state, Findings& out) {
+  const std::optional<ForeignValue> foreign = find_refused_value(failed.frame);
+  if (failed.frame.explained || !foreign || foreign->extension.empty()) return;
+  const auto offers_it = [&](const Object* object) {
+    return object->type == ObjectType::device &&
+           static_cast<const Device*>(object)->limits.has_extension(foreign->extension);
+  };
+  if (std::ranges::any_of(state.live_objects(), offers_it)) return;
+  report(out, kExtensionValues, "{} holds {}, and the device does not support {}", foreign->argument, foreign->text,
+         foreign->extension)
+      .advise("look for the extension in CL_DEVICE_EXTENSIONS first");
+}
+
 }  // namespace
 
 void listen(Listener& listener) {
   listener.on(on_handles);
+  listener.on(on_failed);
   listen_to_image_requests<on_image>(listener);
   listener.on(on_sampler<call::CreateSampler>);
   listener.on(on_sampler<call::CreateSamplerWithProperties>);

@@ -1,9 +1,13 @@
 #include <algorithm>
 
+#include "checks/calls/common/rule.hpp"
 #include "checks/mappings/open_mappings.hpp"
 
 namespace clvet::checks::invalid_unmap {
 namespace {
+
+constexpr Rule kMappedPointer{"clEnqueueUnmapMemObject clEnqueueSVMUnmap", CL_INVALID_VALUE,
+                              "an unmap takes the pointer of an open mapping of the same memory"};
 
 const Mapping* open_mapping_elsewhere(const void* pointer, const State& state) {
   for (const Object* object : state.live_objects()) {
@@ -48,7 +52,7 @@ void check(CallId call, const Memory& memory, const void* pointer, const State& 
   Finding& finding =
       out.add("{} is given a pointer that no open mapping of {} returned", name_of(call), memory.describe());
   explain(memory, pointer, state, finding);
-  finding.detail("{}", memory_text(memory)).about(memory);
+  cite(finding.detail("{}", memory_text(memory)), kMappedPointer).about(memory);
 }
 
 void on_unmap(const call::EnqueueUnmapMemObject& call, const State& state, Findings& out) {

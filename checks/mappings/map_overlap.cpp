@@ -1,7 +1,11 @@
+#include "checks/calls/common/rule.hpp"
 #include "checks/mappings/open_mappings.hpp"
 
 namespace clvet::checks::map_overlap {
 namespace {
+
+constexpr Rule kOnlyReadsOverlap{"clEnqueueMap* clEnqueueSVMMap", CL_INVALID_OPERATION,
+                                 "only mappings for reading may overlap"};
 
 void on_command(const Command& command, const State& state, Findings& out) {
   if (!command.maps || command.maps->coherent || command.accesses.front().certainty != Certainty::all) return;
@@ -18,7 +22,7 @@ void on_command(const Command& command, const State& state, Findings& out) {
         .detail("both hold {} of {}", bytes_within(memory, *shared), memory_text(memory))
         .advise("unmap the first mapping before this call, or map ranges that are apart; offsets are in bytes");
     explain_mapping(*other, command, finding);
-    finding.rule("only mappings for reading may overlap").about(memory);
+    cite(finding, kOnlyReadsOverlap).about(memory);
     finding.doubt = unless_apart(other, command.position);
     return;
   }

@@ -10,6 +10,8 @@ namespace {
 
 using Status = HandleUse::Status;
 
+constexpr std::string_view kPassItsAddress = "arg_value points to the handle: pass its address, as in &buffer";
+
 void explain_null(ObjectType expected, const State& state, Finding& finding) {
   const auto& failed = state.failed_creations[static_cast<size_t>(expected)];
   if (!failed) return;
@@ -55,12 +57,23 @@ bool is_invalid(const HandleUse& use, ObjectType expected) {
   return !use.sound();
 }
 
+/// The usual cause of garbage in a list is a handle that was passed where its address was wanted.
+void explain_list(const HandleUse& use, const CallFrame& frame, const State& state, Finding& finding) {
+  const size_t position = use.argument - info_of(frame.id).arguments.data();
+  if (const Object* object = state.find_object(reinterpret_cast<const void*>(frame.words[position]))) {
+    finding.advise("{} is {} itself: pass the address of the handle", use.argument->name, object->describe());
+  } else if (use.index > 0) {
+    finding.detail("the list's count is {}; does it have that many entries?", frame.words[position - 1]);
+  }
+}
+
 void on_handles(const HandlesUsed& used, const State& state, Findings& out) {
   for (const HandleUse& use : used.handles) {
     if (use.status == Status::usable || !is_invalid(use, use.argument->object)) continue;
     report(name_of(used.frame.id), use.argument_name(), use, use.argument->object, invalid_object_code(use), state,
            out);
     out.list.back().distinguish(use.argument->name);
+    if (use.index >= 0) explain_list(use, used.frame, state, out.list.back());
     if (use.status == Status::null && is_release(used.frame.id)) out.list.back().as(Severity::note);
   }
 }
@@ -76,6 +89,22 @@ void on_argument(const ArgumentHandle& argument, const State& state, Findings& o
   const std::string name =
       fmt::format("{} of kernel '{}'", argument.kernel.describe_argument(argument.index), *argument.kernel.name);
   report("clSetKernelArg", name, argument.use, argument.expected, invalid_object_code(argument), state, out);
+  if (state.find_object(argument.place) != nullptr) out.list.back().advise("{}", kPassItsAddress);
+}
+
+/// Whatever the parameter takes, its value is not the inside of a driver's object.
+void on_untyped_argument(const call::SetKernelArg& call, const State& state, Findings& out) {
+  if (call.arg_size != sizeof(cl_mem) || out.refusal) return;
+  const Object* object = state.find_object(call.arg_value);
+  if (object == nullptr || object->adopted) return;
+  const Kernel& kernel = *state.find<Kernel>(call.kernel);
+  if (kernel.signature != nullptr && is_enabled("kernel-arg-mismatch")) return;
+  out.add("clSetKernelArg got {} itself as arg_value for {} of kernel '{}'", object->describe(),
+          kernel.describe_argument(call.arg_index), *kernel.name)
+      .about(*object)
+      .detail("the call returns {}", describe_error(CL_INVALID_MEM_OBJECT))
+      .advise("{}", kPassItsAddress);
+  out.refuse(CL_INVALID_MEM_OBJECT);
 }
 
 }  // namespace
@@ -83,6 +112,7 @@ void on_argument(const ArgumentHandle& argument, const State& state, Findings& o
 void listen(Listener& listener) {
   listener.on(on_handles);
   listener.on(on_argument);
+  listener.on(on_untyped_argument);
 }
 
 }  // namespace clvet::checks::invalid_handle

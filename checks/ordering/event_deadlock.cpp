@@ -10,7 +10,8 @@ void on_deadlock(const watchdog::Deadlock& deadlock, const State&, Findings& out
                              name_of(deadlock.site.call), first.event_number);
   for (const auto& gate : deadlock.gates) finding.about({"event", gate->event_number}, gate->made);
   finding.at(deadlock.site)
-      .detail("no other thread of the application can run, and no callback is due")
+      .detail("{}", deadlock.released ? "a user event was released without being set"
+                                      : "no other thread of the application can run, and no callback is due")
       .rule("a command that waits for a user event holds back all that is ordered after it")
       .advise("call clSetUserEventStatus before this call, or from another thread");
 }

@@ -4,6 +4,7 @@
 #include "checks/check.hpp"
 #include "checks/wording.hpp"
 #include "layer/host/blocks.hpp"
+#include "layer/host/heap.hpp"
 #include "layer/support/safe_memory.hpp"
 
 namespace clvet::checks::svm_invalid_pointer {
@@ -25,20 +26,29 @@ Finding& report_pointer(const Given& given, std::string_view problem, Findings& 
   return out.add("{} of {} {}", given.name, name_of(given.call), problem).distinguish(given.name);
 }
 
-void report_freed(const Given& given, const Memory& freed, Findings& out) {
-  report_pointer(given, fmt::format("points into {}, which has been freed", freed.describe()), out)
+/// Whether a user event holds back its clEnqueueSVMFree, so that it may still be used.
+bool is_free_held_back(const Memory& freed) {
+  return std::ranges::any_of(freed.storage->uses, [](const Use& use) {
+    return use.site.call == CallId::EnqueueSVMFree && Order::is_gated(use.position);
+  });
+}
+
+Finding& report_freed(const Given& given, const Memory& freed, Findings& out) {
+  return report_pointer(given, fmt::format("points into {}, which has been freed", freed.describe()), out)
       .detail("{}; the pointer is at offset {}", memory_text(freed), to_word(given.pointer) - to_word(freed.handle))
       .see("freed", freed.released)
       .about(freed)
       .advise("free the allocation once, after its last use");
-  out.refuse(CL_INVALID_VALUE);
 }
 
-void report_null(const Given& given, const State& state, Findings& out) {
-  if (!state.failed_svm_allocation) return;
-  report_pointer(given, "is NULL, as an earlier clSVMAlloc returned when it failed", out)
-      .see("failed", state.failed_svm_allocation->site)
-      .advise("test the result of clSVMAlloc");
+void report_null(const Given& given, bool may_be_host, const State& state, Findings& out) {
+  if (state.failed_svm_allocation) {
+    report_pointer(given, "is NULL, as an earlier clSVMAlloc returned when it failed", out)
+        .see("failed", state.failed_svm_allocation->site)
+        .advise("test the result of clSVMAlloc");
+  } else if (!may_be_host) {
+    report_pointer(given, "is NULL", out).advise("use memory from clSVMAlloc here");
+  }
 }
 
 void report_not_svm(const Given& given, Findings& out) {
@@ -49,9 +59,16 @@ void report_not_svm(const Given& given, Findings& out) {
 }
 
 /// Where plain host memory is allowed too, an allocator may have put some where the allocation was.
-bool may_be_reused(const void* pointer, const Memory& freed) {
-  if (host::find_block(pointer)) return true;
-  return pointer != freed.handle && try_read<char>(pointer).has_value();
+void check_freed_or_host(const Given& given, const Memory& freed, Findings& out) {
+  const bool readable = try_read<char>(given.pointer).has_value();
+  if (!readable) {
+    report_freed(given, freed, out);
+    return out.refuse(CL_INVALID_VALUE);
+  }
+  if (host::find_block(given.pointer)) return;
+  // Without sight of the heap, only the very address that clSVMAlloc returned is telling.
+  if (!host::sees_heap() && given.pointer != freed.handle) return;
+  report_freed(given, freed, out).detail("unless other host memory has taken its place").as(Severity::warning);
 }
 
 /// The allocation that it points into, if that is of the right context.
@@ -71,9 +88,14 @@ const Memory* check_pointer(const Given& given, bool may_be_host, const State& s
   const bool host_allowed = may_be_host || given.context.has_system_svm();
   const Memory* freed = state.find_freed_svm(given.pointer);
   if (given.pointer == nullptr) {
-    report_null(given, state, out);
-  } else if (freed != nullptr && !(host_allowed && may_be_reused(given.pointer, *freed))) {
+    report_null(given, may_be_host, state, out);
+  } else if (freed != nullptr && is_free_held_back(*freed)) {
+    return nullptr;
+  } else if (freed != nullptr && host_allowed) {
+    check_freed_or_host(given, *freed, out);
+  } else if (freed != nullptr) {
     report_freed(given, *freed, out);
+    out.refuse(CL_INVALID_VALUE);
   } else if (!host_allowed) {
     report_not_svm(given, out);
     out.list.back().rule("only a device with CL_DEVICE_SVM_FINE_GRAIN_SYSTEM can use plain host memory");
@@ -101,11 +123,12 @@ void check_launch(const Kernel& kernel, const State& state, Findings& out) {
     const KernelArgument& argument = kernel.arguments[index];
     if (argument.kind != KernelArgument::Kind::svm || !argument.object || !argument.object->destroyed) continue;
     // With a new allocation at the same address the launch is what a fresh clSetKernelArgSVMPointer would give.
-    if (state.find_svm(argument.svm_pointer)) continue;
+    if (state.find_svm(argument.svm_pointer) || is_free_held_back(*argument.memory())) continue;
     const std::string name = fmt::format("kernel '{}': {}", *kernel.name, kernel.describe_argument(index));
-    report_freed({this_thread.frame->id, name, argument.svm_pointer, *kernel.context}, *argument.memory(), out);
-    out.list.back().see("argument set", argument.site).in_kernel(kernel);
-    out.refusal = CL_INVALID_KERNEL_ARGS;
+    report_freed({this_thread.frame->id, name, argument.svm_pointer, *kernel.context}, *argument.memory(), out)
+        .see("argument set", argument.site)
+        .in_kernel(kernel);
+    out.refuse(CL_INVALID_KERNEL_ARGS);
   }
 }
 
@@ -130,6 +153,7 @@ void check_free(const Given& given, const State& state, Findings& out) {
     return;
   } else if (const Memory* freed = state.find_freed_svm(given.pointer)) {
     report_freed(given, *freed, out);
+    out.refuse(CL_INVALID_VALUE);
   } else {
     report_not_svm(given, out);
     out.refuse(CL_INVALID_VALUE);

@@ -64,6 +64,7 @@ void Interception::check_locked(CallSteps& steps, Findings& found, std::vector<s
     notify(*argument);
   }
   steps.inspect_call(state, found);
+  if (!found.list.empty()) hold_doubts(found);
   if (!awaited.empty()) inspect(Wait{frame, awaited}, state, found);
   if (found.refusal) return;
   if (is_retain(frame.id) || is_release(frame.id)) track::count_reference(frame, state, found, destroyed);

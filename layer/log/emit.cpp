@@ -159,14 +159,6 @@ bool is_held(const Finding& finding) {
   return finding.doubt && std::ranges::any_of(finding.doubt->commands, Order::is_gated);
 }
 
-bool hold_back(Finding& finding) {
-  if (!finding.doubt) return false;
-  const LockedState lock;
-  if (!is_held(finding)) return false;
-  if (doubted().size() < kMaxDoubts) doubted().push_back(std::move(finding));
-  return true;
-}
-
 void stop_if_asked() {
   if (settings().on_error == OnError::abort) std::abort();
   if (settings().on_error == OnError::trap) std::raise(SIGTRAP);
@@ -182,7 +174,7 @@ void emit(Findings& found) {
   for (Finding& finding : found.list) {
     if (!finding.site) finding.site = frame != nullptr ? frame->site() : capture_site(CallId::none);
     if (frame != nullptr && finding.severity != Severity::note) frame->explained = true;
-    if (!hold_back(finding)) new_error |= report(finding);
+    new_error |= report(finding);
   }
   found.list.clear();
   if (new_error) stop_if_asked();
@@ -193,6 +185,15 @@ void pause_check(const CheckInfo& check, bool paused) {
   const std::lock_guard lock(all.mutex);
   int& depth = all.pauses[&check];
   depth = std::max(0, depth + (paused ? 1 : -1));
+}
+
+void hold_doubts(Findings& found) {
+  const auto held = std::ranges::stable_partition(found.list, std::not_fn(is_held));
+  for (Finding& finding : held) {
+    if (!finding.site) finding.site = this_thread.frame->site();
+    if (doubted().size() < kMaxDoubts) doubted().push_back(std::move(finding));
+  }
+  found.list.erase(held.begin(), held.end());
 }
 
 void review_doubts(const State& state) {

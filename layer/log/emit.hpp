@@ -32,6 +32,9 @@ void announce(const Event& event) {
 /// Switches a check off, or on again, for the whole process. Findings made meanwhile count as suppressed.
 void pause_check(const CheckInfo& check, bool paused);
 
+/// Takes those that a user event holds out of `found`. Call it before unlocking the state that the checks saw.
+void hold_doubts(Findings& found);
+
 /// Asks each finding that is held back whether it is cleared. Call it just before a user event is set.
 void review_doubts(const State& state);
 

@@ -4,6 +4,7 @@
 
 #include "layer/support/observers.hpp"
 #include "layer/track/discovery.hpp"
+#include "layer/track/downloads.hpp"
 
 namespace clvet::track {
 namespace {
@@ -91,14 +92,6 @@ void record_mapping(const Command& command, const State& state) {
   });
   command.maps->map_position = command.position;
   mappings.push_back(command.maps);
-}
-
-void record_download(const Command& command, State& state) {
-  std::erase_if(state.downloads, [&](const Download& old) {
-    const bool same_site = old.site.stack == command.site.stack && old.site.region == command.site.region;
-    return same_site || state.order.is_complete(old.position.tick);
-  });
-  state.downloads.push_back({command.position, command.site});
 }
 
 void record_launch(Kernel& kernel) {

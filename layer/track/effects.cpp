@@ -212,7 +212,10 @@ void describe(const call::EnqueueSVMFree& call, const State& state, Command& com
   if (call.svm_pointers == nullptr || call.pfn_free_func != nullptr) return;
   for (const void* pointer : std::span(call.svm_pointers, call.num_svm_pointers)) {
     const auto& allocation = state.find_svm(pointer);
-    if (allocation && allocation->handle == pointer) command.frees.push_back(allocation);
+    if (!allocation || allocation->handle != pointer) continue;
+    command.frees.push_back(allocation);
+    // This use tells whether a user event still holds the free back.
+    add_access(command, {allocation, Region::of(allocation->bytes()), Certainty::possible}, kReads);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "checks/check.hpp"
 #include "layer/state/reference_calls.hpp"
+#include "layer/track/downloads.hpp"
 
 namespace clvet::track {
 namespace {
@@ -59,6 +60,9 @@ void count_reference(const CallFrame& frame, State& state, Findings& found,
   } else if (object->references == 1) {
     if (!object->adopted) inspect(LastRelease{*object}, state, found);
     state.release(*object, frame.site(), destroyed);
+    for (const auto& dead : destroyed) {
+      if (dead->type == ObjectType::queue) abandon_downloads(static_cast<Queue&>(*dead), state, found);
+    }
   } else {
     state.release(*object, {}, destroyed);
   }

@@ -11,6 +11,7 @@ namespace clvet::watchdog {
 struct Deadlock {
   Site site;
   std::vector<std::shared_ptr<const Gate>> gates;
+  bool released = false;  // one of the events, by the application
 };
 
 }  // namespace clvet::watchdog

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <map>
 #include <thread>
@@ -39,6 +40,10 @@ Watch& watch() {
   return *instance;
 }
 
+// Threads in a wait that no user event holds. Each will go on by itself, however still it looks.
+constinit std::atomic<int> free_waits{0};
+
+constinit thread_local const CallFrame* free_frame __attribute__((tls_model("initial-exec"))) = nullptr;
 constinit thread_local const CallFrame* watched_frame __attribute__((tls_model("initial-exec"))) = nullptr;
 constinit thread_local bool known_as_application __attribute__((tls_model("initial-exec"))) = false;
 constinit thread_local ThreadIds* threads_before = nullptr;
@@ -47,12 +52,19 @@ bool is_stuck(const BlockedCall& call) {
   return std::ranges::any_of(call.wait.gates, [](const auto& gate) { return !gate->open; });
 }
 
+bool has_running_build(const Object* object) {
+  if (object->type != ObjectType::program) return false;
+  const std::vector<ProgramBuild>& builds = static_cast<const Program*>(object)->builds;
+  return std::ranges::find(builds, ProgramBuild::Status::running, &ProgramBuild::status) != builds.end();
+}
+
 /// Nothing while some thread or callback could still set an event.
 std::optional<std::string> look() {
   ThreadIds blocked;
   ThreadIds of_drivers;
   {
     const LockedState state;
+    if (free_waits != 0 || std::ranges::any_of(state->live_objects(), has_running_build)) return std::nullopt;
     if (!std::ranges::all_of(state->awaited_by_callbacks, Order::is_gated)) return std::nullopt;
     for (const auto& [thread, call] : watch().calls) {
       if (!is_stuck(call)) return std::nullopt;
@@ -66,13 +78,26 @@ std::optional<std::string> look() {
   return threads ? std::optional(*threads + std::to_string(calls_seen)) : std::nullopt;
 }
 
-void report_stuck_calls() {
+/// Whether the application has released one of the user events, so that no thread at all can set it.
+bool has_lost_gate(const BlockedCall& call, std::span<const Object* const> objects) {
+  return std::ranges::any_of(call.wait.gates, [&](const auto& gate) {
+    return !gate->open && std::ranges::none_of(objects, [&](const Object* object) {
+      return object->type == ObjectType::event && static_cast<const Event*>(object)->gate == gate;
+    });
+  });
+}
+
+void report_stuck_calls(bool at_standstill) {
   std::vector<Deadlock> deadlocks;
   {
-    const LockedState lock;
+    const LockedState state;
+    const std::vector<const Object*> objects = state->live_objects();
     for (auto& [thread, call] : watch().calls) {
-      if (!is_stuck(call) || std::exchange(call.reported, true)) continue;
-      std::erase_if(deadlocks.emplace_back(call.wait).gates, [](const auto& gate) { return gate->open; });
+      if (call.reported || !(at_standstill ? is_stuck(call) : has_lost_gate(call, objects))) continue;
+      call.reported = true;
+      Deadlock& deadlock = deadlocks.emplace_back(call.wait);
+      std::erase_if(deadlock.gates, [](const auto& gate) { return gate->open; });
+      deadlock.released = !at_standstill;
     }
   }
   for (const Deadlock& deadlock : deadlocks) announce(deadlock);
@@ -92,25 +117,35 @@ void keep_watch() {
     std::optional<std::string> now = look();
     unchanged = now && now == previous ? unchanged + 1 : 0;
     previous = std::move(now);
-    if (unchanged >= kLooksOfStandstill) report_stuck_calls();
+    report_stuck_calls(unchanged >= kLooksOfStandstill);
   }
+}
+
+void begin_free_wait() {
+  if (free_frame != nullptr) return;
+  free_frame = this_thread.frame;
+  ++free_waits;
 }
 
 void on_waiting(Waiting& waiting) {
   const auto has_gates = [](const Position& position) { return position.after && !position.after->gates.empty(); };
-  if (std::ranges::none_of(waiting.positions, has_gates)) return;
+  if (std::ranges::none_of(waiting.positions, has_gates)) return begin_free_wait();
   BlockedCall call{{this_thread.frame->site()}};
   const LockedState lock;
   for (const Position& position : waiting.positions) {
     std::ranges::copy(Order::closed_gates(position), std::back_inserter(call.wait.gates));
   }
-  if (call.wait.gates.empty()) return;
+  if (call.wait.gates.empty()) return begin_free_wait();
   watch().calls[gettid()] = std::move(call);
   watched_frame = this_thread.frame;
   if (!watch().running) watch().running = start_own_thread([] { shield(keep_watch); });
 }
 
 void on_left(CallLeft& left) {
+  if (free_frame == &left.frame) {
+    free_frame = nullptr;
+    --free_waits;
+  }
   if (known_as_application && watched_frame != &left.frame) return;
   const LockedState lock;
   if (watched_frame == &left.frame) {
@@ -146,7 +181,10 @@ void install() {
   if (!is_enabled("event-deadlock")) return;
   observe(on_waiting);
   observe(on_left);
-  observe<Forked>([](Forked&) { watch() = {}; });
+  observe<Forked>([](Forked&) {
+    watch() = {};
+    free_waits = 0;
+  });
   note_threads_started_by<call::GetPlatformIDs>();
   note_threads_started_by<call::GetDeviceIDs>();
   note_threads_started_by<call::CreateContext>();

@@ -53,12 +53,14 @@ std::optional<std::string> standstill(const ThreadIds& blocked, const ThreadIds&
   if (all.empty()) return std::nullopt;
   std::string description;
   for (const pid_t thread : all) {
-    if (blocked.contains(thread) || of_drivers.contains(thread)) continue;
+    if (blocked.contains(thread)) continue;
     // NVIDIA's driver names its threads, some of which start before a layer does.
     const std::string name = thread_file(thread, "comm");
     if (name == std::string(kOwnThreadName) + "\n" || name.starts_with("cuda")) continue;
     const std::string status = thread_file(thread, "status");
     if (status.find("State:\tZ") != std::string::npos) continue;
+    // A busy thread of a driver may be on its way to a callback.
+    if (of_drivers.contains(thread) && status.find("State:\tR") == std::string::npos) continue;
     const size_t switches = status.find("voluntary_ctxt_switches");
     if (switches == std::string::npos || !waits_for_another_thread(thread, all)) return std::nullopt;
     description += fmt::format("{} {}", thread, status.substr(switches));

@@ -1,8 +1,13 @@
-#include "checks/check.hpp"
+#include "checks/calls/common/rule.hpp"
 #include "checks/wording.hpp"
 
 namespace clvet::checks::invalid_work_size::memory_limits {
 namespace {
+
+constexpr Rule kLocalLimit{"clEnqueueNDRangeKernel clEnqueueTask", CL_OUT_OF_RESOURCES,
+                           "a work-group's local memory is at most CL_DEVICE_LOCAL_MEM_SIZE"};
+constexpr Rule kConstantLimit{"clEnqueueNDRangeKernel clEnqueueTask", CL_OUT_OF_RESOURCES,
+                              "a constant buffer is at most CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE"};
 
 // Drivers count a few bytes of their own in CL_KERNEL_LOCAL_MEM_SIZE, and still run a kernel that fills the rest.
 constexpr uint64_t kDriverLocalBytes = 8;
@@ -25,9 +30,8 @@ void check_local(const Launch& launch, const DeviceLimits& limits, Findings& out
     finding.detail("{} takes {} bytes", kernel.describe_argument(index), argument.size)
         .see("argument set", argument.site);
   }
-  finding.in_kernel(kernel)
-      .distinguish("local")
-      .rule("a work-group's local memory is at most CL_DEVICE_LOCAL_MEM_SIZE")
+  cite(finding, kLocalLimit)
+      .in_kernel(kernel)
       .advise("local memory is for one work-group: size it by the local size, not by the problem");
 }
 
@@ -43,12 +47,12 @@ void check_constant(const Kernel& kernel, const DeviceLimits& limits, Findings& 
     const Memory* memory = kernel.arguments[index].memory();
     if (memory == nullptr || memory->size <= limits.constant_memory || !memory->is_buffer()) continue;
     if (!is_constant(kernel, index)) continue;
-    out.add("kernel '{}' gets {} bytes for the __constant parameter {}, above the limit of {}", *kernel.name,
-            memory->size, kernel.describe_argument(index), limits.constant_memory)
+    Finding& finding = out.add("kernel '{}' gets {} bytes for the __constant parameter {}, above the limit of {}",
+                               *kernel.name, memory->size, kernel.describe_argument(index), limits.constant_memory);
+    cite(finding, kConstantLimit)
         .in_kernel(kernel)
         .about(*memory)
         .distinguish(std::to_string(index))
-        .rule("a constant buffer is at most CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE")
         .advise("declare the parameter as '__global const'");
   }
 }

@@ -1,21 +1,40 @@
 #include <numeric>
 #include <span>
 
-#include "checks/check.hpp"
+#include "checks/calls/common/rule.hpp"
 #include "checks/wording.hpp"
 
 namespace clvet::checks::invalid_work_size::range {
 namespace {
 
+constexpr Rule kDimensions{"clEnqueueNDRangeKernel", CL_INVALID_WORK_DIMENSION,
+                           "work_dim is the number of dimensions, from 1 to CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS"};
+constexpr Rule kSomeWork{"clEnqueueNDRangeKernel", CL_INVALID_GLOBAL_WORK_SIZE,
+                         "before OpenCL 2.1 a launch needs at least one work-item in each dimension"};
+constexpr Rule kSizeFits{"clEnqueueNDRangeKernel", CL_INVALID_GLOBAL_WORK_SIZE,
+                         "each global size must fit the device's size_t"};
+constexpr Rule kIdsFit{"clEnqueueNDRangeKernel", CL_INVALID_GLOBAL_OFFSET,
+                       "each offset plus its global size must fit the device's size_t"};
+constexpr Rule kGroupNotEmpty{"clEnqueueNDRangeKernel", CL_INVALID_WORK_GROUP_SIZE,
+                              "a work-group needs at least one work-item in each dimension"};
+constexpr Rule kDeviceGroupLimit{"clEnqueueNDRangeKernel", CL_INVALID_WORK_GROUP_SIZE,
+                                 "the product of the local sizes is at most CL_DEVICE_MAX_WORK_GROUP_SIZE"};
+constexpr Rule kKernelGroupLimit{"clEnqueueNDRangeKernel", CL_INVALID_WORK_GROUP_SIZE,
+                                 "a kernel that needs many registers allows less: see CL_KERNEL_WORK_GROUP_SIZE"};
+constexpr Rule kItemLimit{"clEnqueueNDRangeKernel", CL_INVALID_WORK_ITEM_SIZE,
+                          "each local size is at most its entry of CL_DEVICE_MAX_WORK_ITEM_SIZES"};
+constexpr Rule kRequiredSize{"clEnqueueNDRangeKernel clEnqueueTask", CL_INVALID_WORK_GROUP_SIZE,
+                             "the local size must equal the kernel's reqd_work_group_size"};
+constexpr Rule kWholeGroups{"clEnqueueNDRangeKernel", CL_INVALID_WORK_GROUP_SIZE,
+                            "unless device and program allow partial work-groups, the local size must divide the "
+                            "global size"};
+
 using Sizes = std::span<const size_t>;
 
 uint64_t product(Sizes sizes) { return std::accumulate(sizes.begin(), sizes.end(), uint64_t{1}, saturating_multiply); }
 
-Finding& report(const Kernel& kernel, const std::string& what, cl_int code, Findings& out) {
-  return out.add("kernel '{}' is launched with {}", *kernel.name, what)
-      .in_kernel(kernel)
-      .distinguish(std::to_string(code))
-      .detail("the specification's code for this is {}", describe_error(code));
+Finding& report_launch(const Kernel& kernel, const std::string& what, const Rule& rule, Findings& out) {
+  return cite(out.add("kernel '{}' is launched with {}", *kernel.name, what).in_kernel(kernel), rule);
 }
 
 /// False when it is wrong or empty.
@@ -24,9 +43,8 @@ bool check_global(const Launch& launch, const DeviceLimits& limits, Findings& ou
   const Sizes global(launch.global, launch.global != nullptr ? launch.dimensions : 0);
   if (global.empty() || product(global) == 0) {
     if (limits.version < 210) {
-      report(kernel, global.empty() ? "no global size" : "a global size of " + sizes_text(global),
-             CL_INVALID_GLOBAL_WORK_SIZE, out)
-          .rule("before OpenCL 2.1 a launch needs at least one work-item in each dimension")
+      report_launch(kernel, global.empty() ? "no global size" : "a global size of " + sizes_text(global), kSomeWork,
+                    out)
           .advise("skip the launch when there is no work");
     }
     return false;
@@ -35,9 +53,9 @@ bool check_global(const Launch& launch, const DeviceLimits& limits, Findings& ou
   for (size_t axis = 0; axis < global.size(); ++axis) {
     const uint64_t offset = launch.offset != nullptr ? launch.offset[axis] : 0;
     if (global[axis] <= largest && offset <= largest - global[axis]) continue;
-    report(kernel, fmt::format("a global size of {} at offset {} in dimension {}", global[axis], offset, axis),
-           global[axis] > largest ? CL_INVALID_GLOBAL_WORK_SIZE : CL_INVALID_GLOBAL_OFFSET, out)
-        .rule("every global id must fit the device's size_t, whose largest value is {}", largest)
+    report_launch(kernel, fmt::format("a global size of {} at offset {} in dimension {}", global[axis], offset, axis),
+                  global[axis] > largest ? kSizeFits : kIdsFit, out)
+        .detail("the largest global id that the device has is {}", largest)
         .advise("look for a negative number, or for an array of int where size_t is wanted");
     return false;
   }
@@ -57,57 +75,61 @@ bool check_group_limits(const Launch& launch, const DeviceLimits& limits, Findin
   const Kernel& kernel = *launch.kernel;
   const Sizes local(launch.local, launch.dimensions);
   if (product(local) == 0) {
-    report(kernel, "a local size of " + sizes_text(local), CL_INVALID_WORK_GROUP_SIZE, out)
-        .rule("a work-group needs at least one work-item in each dimension")
+    report_launch(kernel, "a local size of " + sizes_text(local), kGroupNotEmpty, out)
         .advise("pass NULL, not a size of 0, to let the driver choose");
     return false;
   }
-  if (limits.max_group_size != 0 && product(local) > limits.max_group_size) {
-    report(kernel,
-           fmt::format("work-groups of {} work-items, above the limit of {}", product(local), limits.max_group_size),
-           CL_INVALID_WORK_GROUP_SIZE, out)
+  // AMD's driver lets a kernel with reqd_work_group_size go beyond the limit that it gives for the device.
+  const size_t limit = std::max(limits.max_group_size, launch.target != nullptr ? launch.target->max_group_size : 0);
+  if (limits.max_group_size != 0 && product(local) > limit) {
+    report_launch(kernel, fmt::format("work-groups of {} work-items, above the limit of {}", product(local), limit),
+                  kDeviceGroupLimit, out)
         .detail("the local size is {} and the global size {}", sizes_text(local),
                 sizes_text({launch.global, local.size()}))
-        .rule("the product of the local sizes is at most CL_DEVICE_MAX_WORK_GROUP_SIZE")
         .advise("the local size is that of one group, not of the problem: make it smaller, or pass NULL");
     return false;
   }
   for (size_t axis = 0; axis < std::min(local.size(), limits.max_item_sizes.size()); ++axis) {
     if (local[axis] <= limits.max_item_sizes[axis]) continue;
-    report(kernel,
-           fmt::format("a local size of {} in dimension {}, above the limit of {}", local[axis], axis,
-                       limits.max_item_sizes[axis]),
-           CL_INVALID_WORK_ITEM_SIZE, out)
-        .rule("each local size is at most its entry of CL_DEVICE_MAX_WORK_ITEM_SIZES");
+    report_launch(kernel,
+                  fmt::format("a local size of {} in dimension {}, above the limit of {}", local[axis], axis,
+                              limits.max_item_sizes[axis]),
+                  kItemLimit, out);
     return false;
   }
   return true;
 }
 
-void check_group_shape(const Launch& launch, Findings& out) {
-  const Sizes local(launch.local, launch.dimensions);
+void check_group_shape(const Launch& launch, Sizes local, Findings& out) {
   if (differs_from_required(*launch.target, local)) {
-    report(*launch.kernel,
-           fmt::format("a local size of {}, but it requires {}", sizes_text(local),
-                       sizes_text(launch.target->required_group_size)),
-           CL_INVALID_WORK_GROUP_SIZE, out)
-        .rule("the local size must equal the kernel's reqd_work_group_size");
+    report_launch(*launch.kernel,
+                  fmt::format("a local size of {}, but it requires {}", sizes_text(local),
+                              sizes_text(launch.target->required_group_size)),
+                  kRequiredSize, out);
     return;
   }
   for (size_t axis = 0; launch.target->uniform_groups && axis < local.size(); ++axis) {
     const size_t global = launch.global[axis];
     if (global % local[axis] == 0) continue;
     Finding& finding =
-        report(*launch.kernel,
-               fmt::format("a global size of {} in dimension {}, which is no multiple of the local size {}", global,
-                           axis, local[axis]),
-               CL_INVALID_WORK_GROUP_SIZE, out);
-    finding.rule("this device and program need whole work-groups");
+        report_launch(*launch.kernel,
+                      fmt::format("a global size of {} in dimension {}, which is no multiple of the local size {}",
+                                  global, axis, local[axis]),
+                      kWholeGroups, out);
     if (global < local[axis]) finding.detail("the global size counts work-items, not work-groups");
     finding.advise("round the global size up to {} and let the spare work-items return, or pass NULL as the local size",
                    saturating_add(global - global % local[axis], local[axis]));
     return;
   }
+}
+
+void check_own_limit(const Kernel& kernel, const KernelTarget& target, Sizes local, Findings& out) {
+  if (target.max_group_size == 0 || product(local) <= target.max_group_size) return;
+  report_launch(
+      kernel,
+      fmt::format("work-groups of {} work-items, above its own limit of {}", product(local), target.max_group_size),
+      kKernelGroupLimit, out)
+      .advise("ask clGetKernelWorkGroupInfo for the limit, or pass NULL as the local size");
 }
 
 void on_command(const Command& command, const State&, Findings& out) {
@@ -116,16 +138,27 @@ void on_command(const Command& command, const State&, Findings& out) {
   const DeviceLimits& limits = command.queue->device->limits;
   const size_t most_dimensions = std::max<size_t>(limits.max_item_sizes.size(), 3);
   if (launch.dimensions < 1 || launch.dimensions > most_dimensions) {
-    report(*launch.kernel, fmt::format("a work_dim of {}", launch.dimensions), CL_INVALID_WORK_DIMENSION, out)
-        .rule("work_dim is the number of dimensions, from 1 to {}", most_dimensions);
+    report_launch(*launch.kernel, fmt::format("a work_dim of {}", launch.dimensions), kDimensions, out);
     return;
   }
-  if (!check_global(launch, limits, out) || launch.local == nullptr) return;
-  if (check_group_limits(launch, limits, out) && launch.target != nullptr) check_group_shape(launch, out);
+  if (!check_global(launch, limits, out)) return;
+  if (launch.local != nullptr && !check_group_limits(launch, limits, out)) return;
+  if (launch.target == nullptr) return;
+  const KernelTarget& target = *launch.target;
+  if (launch.local == nullptr) {
+    const Sizes required(target.required_group_size.data(), std::min<size_t>(launch.dimensions, 3));
+    if (required[0] != 0) check_group_shape(launch, required, out);
+    return;
+  }
+  const Sizes local(launch.local, launch.dimensions);
+  check_group_shape(launch, local, out);
+  if (product(local) > target.max_group_size && !command.queue->device->platform->limits.name.starts_with("NVIDIA")) {
+    check_own_limit(*launch.kernel, target, local, out);
+  }
 }
 
-/// Drivers differ on these two: NVIDIA's runs groups above the size it gives for a kernel, and the specification once
-/// forbade a NULL local size with reqd_work_group_size. So they are wrong only where the driver says so.
+/// NVIDIA's driver runs groups above the size that it gives for a kernel, and the specification once forbade a NULL
+/// local size with reqd_work_group_size. So these two are wrong only where the driver says so.
 void on_failure(const CallFailed& failed, const State& state, Findings& out) {
   const CallFrame& frame = failed.frame;
   const bool about_groups = frame.status == CL_INVALID_WORK_GROUP_SIZE || frame.status == CL_OUT_OF_RESOURCES;
@@ -137,14 +170,11 @@ void on_failure(const CallFailed& failed, const State& state, Findings& out) {
 
   const auto* local = reinterpret_cast<const size_t*>(frame.words[5]);
   if (local == nullptr && target->required_group_size[0] != 0 && frame.status == CL_INVALID_WORK_GROUP_SIZE) {
-    report(*kernel, "a NULL local size, but it requires " + sizes_text(target->required_group_size), frame.status, out)
+    report_launch(*kernel, "a NULL local size, but it requires " + sizes_text(target->required_group_size),
+                  kRequiredSize, out)
         .advise("pass the kernel's reqd_work_group_size as the local size, and a multiple of it as the global size");
-  } else if (const uint64_t size = product({local, local != nullptr ? frame.words[2] : 0});
-             size > target->max_group_size) {
-    report(*kernel,
-           fmt::format("work-groups of {} work-items, above its own limit of {}", size, target->max_group_size),
-           CL_INVALID_WORK_GROUP_SIZE, out)
-        .rule("a kernel that needs many registers allows less than the device: see CL_KERNEL_WORK_GROUP_SIZE");
+  } else if (local != nullptr) {
+    check_own_limit(*kernel, *target, {local, frame.words[2]}, out);
   }
 }
 

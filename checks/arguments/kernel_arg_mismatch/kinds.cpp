@@ -162,17 +162,8 @@ void check_image(const ArgumentHandle& argument, const Parameter& parameter, con
     const std::string what = fmt::format("is given {}, which is a {}", image.describe(),
                                          describe_constant("cl_mem_object_type", image.image.type));
     report_mismatch(argument.kernel, argument.index, what, out).about(image);
-    return out.refuse(CL_INVALID_MEM_OBJECT);
+    out.refuse(CL_INVALID_MEM_OBJECT);
   }
-  const cl_mem_flags forbidden = (parameter.access != ImageAccess::write_only ? CL_MEM_WRITE_ONLY : 0) |
-                                 (parameter.access != ImageAccess::read_only ? CL_MEM_READ_ONLY : 0);
-  if ((image.flags & forbidden) == 0) return;
-  const std::string what = fmt::format("is given {}, which was made with {}", image.describe(),
-                                       describe_flags("cl_mem_flags", image.flags & forbidden));
-  report_mismatch(argument.kernel, argument.index, what, out)
-      .about(image)
-      .detail("the specification's code for this is {}", describe_error(CL_INVALID_ARG_VALUE))
-      .advise("make the image with CL_MEM_READ_WRITE, or check the order of the arguments");
 }
 
 bool fits(const Object& object, const Parameter& parameter) {

@@ -21,19 +21,36 @@ bool is_plainly_float(Float value, Integer bits) {
   return static_cast<Float>(std::round(magnitude * scale) / scale) == magnitude;
 }
 
+/// Whether the source takes the parameter's bits for another type on purpose, as in as_float(bits).
+bool is_reinterpreted(const Kernel& kernel, cl_uint index) {
+  const std::string operand = fmt::format("({})", kernel.parameter(index)->name);
+  for (const ProgramBuild& build : kernel.program().builds) {
+    if (!build.sources) continue;
+    for (const TranslationUnit& unit : build.sources->units) {
+      for (const char* type : {"int", "uint", "long", "ulong", "float", "double"}) {
+        if (unit.source.find(fmt::format("as_{}{}", type, operand)) != std::string::npos) return true;
+      }
+    }
+  }
+  return false;
+}
+
 template <class Float, class Integer>
 void check_bits(const call::SetKernelArg& call, const Kernel& kernel, const TypeInfo& type, Findings& out) {
   Integer integer = 0;
   std::memcpy(&integer, call.arg_value, sizeof integer);
   const auto real = std::bit_cast<Float>(integer);
   const char* float_name = sizeof real == 4 ? "float" : "double";
-  if (type.number == NumberKind::floating && is_plainly_integer(integer)) {
+  const bool takes_float = type.number == NumberKind::floating;
+  if (!(takes_float ? is_plainly_integer(integer) : is_plainly_float(real, integer))) return;
+  if (is_reinterpreted(kernel, call.arg_index)) return;
+  if (takes_float) {
     report_mismatch(kernel, call.arg_index,
                     fmt::format("is a {}, but seems to be given the int {}", float_name, integer), out)
         .as(Severity::warning)
         .detail("the kernel will see {}", real)
         .advise("nothing is converted: put the value in a cl_{} variable and pass that", float_name);
-  } else if (type.number != NumberKind::floating && is_plainly_float(real, integer)) {
+  } else {
     report_mismatch(kernel, call.arg_index,
                     fmt::format("is an integer ({}), but seems to be given the {} {}", type.name, float_name, real),
                     out)
@@ -60,7 +77,7 @@ void on_set(const call::SetKernelArg& call, const State& state, Findings& out) {
   if (parameter == nullptr || parameter->kind != ParameterKind::value || parameter->type.size != call.arg_size) return;
   const TypeInfo& type = parameter->type;
   if (type.number != NumberKind::other && type.size == sizeof(cl_mem)) check_for_handle(call, kernel, state, out);
-  if (type.lane_size != type.size) return;
+  if (type.lane_size != type.size || type.number == NumberKind::other) return;
   if (type.size == 4) check_bits<float, int32_t>(call, kernel, type, out);
   if (type.size == 8) check_bits<double, int64_t>(call, kernel, type, out);
 }

@@ -1,5 +1,6 @@
-// Bits that the core does not define, in sets of flags that no known extension adds to. One still might, so these are
+// Flags and properties that neither the core nor a well-known extension defines. Another extension might, so these are
 // reported only when the driver agrees.
+#include "checks/calls/common/foreign_values.hpp"
 #include "checks/calls/common/rule.hpp"
 
 namespace clvet::checks::invalid_argument::flags {
@@ -10,6 +11,9 @@ constexpr Rule kMigrationBits{"clEnqueueMigrateMemObjects clEnqueueSVMMigrateMem
                               "a migration takes only the CL_MIGRATE_MEM_OBJECT_ flags"};
 constexpr Rule kDeviceTypeBits{"clGetDeviceIDs clCreateContextFromType", CL_INVALID_DEVICE_TYPE,
                                "device_type takes only the CL_DEVICE_TYPE_ flags"};
+constexpr Rule kDefinedValues{
+    "clCreateContext* clCreateCommandQueue* clCreate*Buffer* clCreateImage* clCreateSamplerWithProperties",
+    CL_INVALID_VALUE, "flags and properties must be ones that OpenCL or an extension of the driver defines"};
 
 struct FlagSet {
   std::string_view type;
@@ -26,6 +30,10 @@ constexpr FlagSet kFlagSets[] = {
 void on_failed(const CallFailed& failed, const State&, Findings& out) {
   const CallFrame& frame = failed.frame;
   if (frame.explained) return;
+  if (const auto foreign = find_refused_value(frame); foreign && foreign->extension.empty()) {
+    report(out, kDefinedValues, "{} holds {}, which is outside the core, and the driver answered {}", foreign->argument,
+           foreign->text, describe_error(frame.status));
+  }
   const std::span<const ArgumentInfo> arguments = info_of(frame.id).arguments;
   for (size_t index = 0; index < arguments.size(); ++index) {
     for (const FlagSet& set : kFlagSets) {

@@ -140,11 +140,8 @@ void check_source(Findings& out, const ImageRequest& request, const Memory& sour
 void report_unknown_source(Findings& out, const State& state, cl_mem handle) {
   // An extension may have made it out of clvet's sight.
   if (state.unmodelled.calls != 0 && is_readable(handle)) return;
-  if (const Tombstone* dead = state.find_tombstone(handle)) {
-    report(out, kSourceSuits, "mem_object is {}, which was released", dead->label.text())
-        .see("released", dead->released)
-        .about(dead->label, dead->made);
-  } else {
+  // A released one is use-after-release's.
+  if (const Tombstone* dead = state.find_tombstone(handle); dead == nullptr || dead->type != ObjectType::memory) {
     report(out, kSourceSuits, "mem_object is {}, which is no memory object", static_cast<const void*>(handle))
         .advise("{}", kClearDescriptor);
   }

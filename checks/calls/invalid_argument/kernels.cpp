@@ -84,22 +84,19 @@ void on_argument_failed(const CallFailed& failed, const State& state, Findings& 
   const Kernel* kernel = state.find<Kernel>(reinterpret_cast<const void*>(find_argument(frame, "kernel")->value));
   if (kernel == nullptr) return;
   const uint64_t index = find_argument(frame, "arg_index")->value;
-  const std::string verdict = "the driver answered " + describe_error(frame.status);
-  switch (frame.status) {
-    case CL_INVALID_ARG_SIZE:
-      report_argument(out, kArgumentSize, *kernel, index,
-                      fmt::format("does not take {}", counted(find_argument(frame, "arg_size")->value, "byte")))
-          .advise("the default mode reads the kernel's source, and names the type that it takes");
-      break;
-    case CL_INVALID_ARG_VALUE:
-    case CL_INVALID_MEM_OBJECT:
-    case CL_INVALID_SAMPLER:
-    case CL_INVALID_DEVICE_QUEUE:
-      report_argument(out, kArgumentValue, *kernel, index, "does not take this value: " + verdict)
-          .advise("the default mode reads the kernel's source, and names the type that it takes");
-      break;
-    default:
-      break;
+  const cl_int status = frame.status;
+  if (status == CL_INVALID_ARG_SIZE) {
+    report_argument(out, kArgumentSize, *kernel, index,
+                    fmt::format("does not take {}", counted(find_argument(frame, "arg_size")->value, "byte")));
+  } else if (status == CL_INVALID_ARG_VALUE || status == CL_INVALID_MEM_OBJECT || status == CL_INVALID_SAMPLER ||
+             status == CL_INVALID_DEVICE_QUEUE) {
+    report_argument(out, kArgumentValue, *kernel, index,
+                    "does not take this value: the driver answered " + describe_error(status));
+  } else {
+    return;
+  }
+  if (settings().mode == Mode::api) {
+    out.list.back().advise("the default mode reads the kernel's source, and names the type that it takes");
   }
 }
 
@@ -107,12 +104,12 @@ void on_argument_handle(const ArgumentHandle& given, const State&, Findings& out
   const Parameter* parameter = given.kernel.parameter(given.index);
   if (parameter == nullptr || parameter->kind != ParameterKind::image || !given.use.sound()) return;
   const auto& image = static_cast<const Memory&>(*given.use.object);
-  const bool reads = parameter->access == ImageAccess::read_only;
-  if (image.kind != MemoryKind::image || parameter->access == ImageAccess::read_write) return;
-  if ((image.flags & (reads ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY)) == 0) return;
+  const cl_mem_flags forbidden = (parameter->access != ImageAccess::write_only ? CL_MEM_WRITE_ONLY : 0) |
+                                 (parameter->access != ImageAccess::read_only ? CL_MEM_READ_ONLY : 0);
+  if (image.kind != MemoryKind::image || (image.flags & forbidden) == 0) return;
   report_argument(out, kImageAccess, given.kernel, given.index,
-                  fmt::format("is {}, but {} was made with {}", reads ? "read_only" : "write_only", image.describe(),
-                              describe_memory_flags(image.flags & kKernelAccessFlags)))
+                  fmt::format("is declared as '{}', but {} was made with {}", parameter->declaration, image.describe(),
+                              describe_memory_flags(image.flags & forbidden)))
       .advise("the flag says what kernels do with the image, not what the host does")
       .about(image);
 }
@@ -140,10 +137,10 @@ void listen(Listener& listener) {
   listener.on(on_argument_info);
   listener.on(on_argument_handle);
   listener.on(on_exec_info);
+  listener.on(on_argument_failed);
   if (is_enabled("kernel-arg-mismatch")) return;
   listener.on(on_argument);
   listener.on(on_svm_argument);
-  listener.on(on_argument_failed);
 }
 
 }  // namespace clvet::checks::invalid_argument::kernels

@@ -83,7 +83,7 @@ void on_binary(const call::CreateProgramWithBinary& call, const State&, Findings
 }
 
 /// A binary that is merely stale is no mistake: applications try their caches and fall back on source.
-void on_failed(const CallFailed& failed, const State&, Findings& out) {
+void on_binary_refused(const CallFailed& failed, const State&, Findings& out) {
   const CallFrame& frame = failed.frame;
   if (frame.id != CallId::CreateProgramWithBinary || frame.status != CL_INVALID_BINARY || frame.explained) return;
   const auto binary = try_read<const char*>(reinterpret_cast<const void*>(find_argument(frame, "binaries")->value));
@@ -117,10 +117,14 @@ void on_built_in(const call::CreateProgramWithBuiltInKernels& call, const State&
   }
 }
 
+Finding& report_origin(Findings& out, const Rule& rule, const Program& program) {
+  return report(out, rule, "{} was made by {}", program.describe(), name_of(program.made.call)).about(program);
+}
+
 void on_constant(const call::SetProgramSpecializationConstant& call, const State& state, Findings& out) {
   const Program& program = *state.find<Program>(call.program);
   if (program.origin != ProgramOrigin::intermediate && program.origin != ProgramOrigin::unknown) {
-    report(out, kConstantNeedsIl, "{} was made by {}", program.describe(), name_of(program.made.call)).about(program);
+    report_origin(out, kConstantNeedsIl, program);
   }
   require_pointer(out, kConstantGiven, "spec_value", call.spec_value);
 }
@@ -143,9 +147,7 @@ void on_build(const call::BuildProgram& call, const State& state, Findings& out)
   check_optional_list(out, kDeviceList, "device_list", call.device_list, "num_devices", call.num_devices);
   check_no_kernels(out, state, program);
   if (program.origin == ProgramOrigin::linked || program.origin == ProgramOrigin::built_in) {
-    report(out, kBuildable, "{} was made by {}", program.describe(), name_of(program.made.call))
-        .advise("it is ready for clCreateKernel as it is")
-        .about(program);
+    report_origin(out, kBuildable, program).advise("it is ready for clCreateKernel as it is");
   }
 }
 
@@ -160,8 +162,16 @@ void on_compile(const call::CompileProgram& call, const State& state, Findings& 
   // cl_khr_spir passes its intermediate language as a binary.
   const bool is_native = program.origin == ProgramOrigin::binary && std::ranges::none_of(program.builds, is_spir);
   if (is_native || program.origin == ProgramOrigin::linked || program.origin == ProgramOrigin::built_in) {
-    report(out, kCompilable, "{} was made by {}", program.describe(), name_of(program.made.call)).about(program);
+    report_origin(out, kCompilable, program);
   }
+}
+
+/// Whether a binary holds SPIR is for the driver to say.
+void on_compile_refused(const CallFailed& failed, const State& state, Findings& out) {
+  const CallFrame& frame = failed.frame;
+  if (frame.id != CallId::CompileProgram || frame.status != CL_INVALID_OPERATION || frame.explained) return;
+  const auto* program = state.find<Program>(reinterpret_cast<const void*>(find_argument(frame, "program")->value));
+  if (program != nullptr && program->origin == ProgramOrigin::binary) report_origin(out, kCompilable, *program);
 }
 
 bool may_link(const Program& input, const Device& device) {
@@ -194,7 +204,8 @@ void on_link(const call::LinkProgram& call, const State& state, Findings& out) {
 void listen(Listener& listener) {
   listener.on(on_source);
   listener.on(on_binary);
-  listener.on(on_failed);
+  listener.on(on_binary_refused);
+  listener.on(on_compile_refused);
   listener.on(on_il);
   listener.on(on_built_in);
   listener.on(on_constant);

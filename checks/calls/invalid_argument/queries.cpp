@@ -16,6 +16,8 @@ constexpr Rule kNeedsExecutable{"clGetProgramInfo", CL_INVALID_PROGRAM_EXECUTABL
                                 "only a built program can be asked about its kernels"};
 constexpr Rule kBinaryPointers{"clGetProgramInfo", CL_INVALID_VALUE,
                                "CL_PROGRAM_BINARIES takes an array with a pointer to free space for each device"};
+constexpr Rule kSizeOfDeviceQueue{"clGetCommandQueueInfo", CL_INVALID_COMMAND_QUEUE,
+                                  "only a device queue has a CL_QUEUE_SIZE"};
 constexpr Rule kWhichDevice{"clGetKernelWorkGroupInfo clGetKernelSubGroupInfo", CL_INVALID_DEVICE,
                             "device may be NULL only when the kernel has just one"};
 constexpr Rule kBuiltInOnly{"clGetKernelWorkGroupInfo", CL_INVALID_VALUE,
@@ -68,11 +70,20 @@ void on_program(const call::GetProgramInfo& call, const State& state, Findings& 
   if (call.param_name == CL_PROGRAM_BINARIES && product_of(program, program.builds.at(0)) != BuildProduct::nothing) {
     check_binary_pointers(out, call);
   }
-  const bool about_kernels = call.param_name == CL_PROGRAM_NUM_KERNELS || call.param_name == CL_PROGRAM_KERNEL_NAMES;
+  const bool about_kernels = call.param_name == CL_PROGRAM_NUM_KERNELS || call.param_name == CL_PROGRAM_KERNEL_NAMES ||
+                             call.param_name == CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT ||
+                             call.param_name == CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT;
   if (!about_kernels || !lacks_executable(program)) return;
   show_builds(report(out, kNeedsExecutable, "{} is asked of {}, which {}",
                      constant_name("cl_program_info", call.param_name), program.describe(), describe_builds(program)),
               program);
+}
+
+void on_queue(const call::GetCommandQueueInfo& call, const State& state, Findings& out) {
+  if (call.param_name != CL_QUEUE_SIZE) return;
+  const Queue& queue = *state.find<Queue>(call.command_queue);
+  if ((queue.properties & CL_QUEUE_ON_DEVICE) != 0 || queue.device->limits.version < 200) return;
+  report(out, kSizeOfDeviceQueue, "CL_QUEUE_SIZE is asked of {}, which is a host queue", queue.describe()).about(queue);
 }
 
 void check_device_given(Findings& out, const Kernel& kernel, cl_device_id device) {
@@ -121,6 +132,7 @@ void listen(Listener& listener) {
   listener.on(on_failed);
   listener.on(on_too_large);
   listener.on(on_program);
+  listener.on(on_queue);
   listener.on(on_work_group);
   listener.on(on_sub_group);
   listener.on(on_image);

@@ -1,0 +1,22 @@
+// Flags and properties outside the core. Only the driver knows them all, so they are judged once it has refused.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "layer/support/call_frame.hpp"
+
+namespace clvet::checks {
+
+struct ForeignValue {
+  std::string_view argument;
+  std::string text;            // its name if it is well known, or else its number
+  std::string_view extension;  // that defines it, if it is well known
+};
+
+/// The first such value in a call that failed with a code for bad flags or properties.
+std::optional<ForeignValue> find_refused_value(const CallFrame& frame);
+
+}  // namespace clvet::checks

@@ -1,0 +1,54 @@
+#include "layer/track/downloads.hpp"
+
+#include <algorithm>
+
+#include "checks/check.hpp"
+#include "layer/state/abandoned_download.hpp"
+
+namespace clvet::track {
+namespace {
+
+// Past this many, each place in the application keeps only its latest.
+constexpr size_t kMaxUnorderedDownloads = 32;
+
+bool waiting_covers(const Position& awaited, const Download& download, const State& state) {
+  return awaited.tick == download.position.tick || state.order.precedes(download.position.tick, awaited);
+}
+
+/// All that the application can still wait for.
+std::vector<Position> awaitable_positions(State& state) {
+  std::vector<Position> positions(state.awaited_by_callbacks.begin(), state.awaited_by_callbacks.end());
+  for (const Object* object : state.live_objects()) {
+    if (object->type == ObjectType::event) positions.push_back(static_cast<const Event*>(object)->position);
+    if (object->type != ObjectType::queue) continue;
+    positions.push_back(state.order.end_of(state.find<Queue>(object->handle)->timeline));
+  }
+  return positions;
+}
+
+}  // namespace
+
+void record_download(const Command& command, State& state) {
+  const bool crowded = state.downloads.size() >= kMaxUnorderedDownloads;
+  std::erase_if(state.downloads, [&](const Download& old) {
+    if (state.order.is_complete(old.position.tick)) return true;
+    const bool same_site = old.site.stack == command.site.stack && old.site.region == command.site.region;
+    return same_site && (crowded || state.order.precedes(old.position.tick, command.position));
+  });
+  state.downloads.push_back({command.position, command.site});
+}
+
+void abandon_downloads(Queue& queue, State& state, Findings& found) {
+  std::erase_if(state.downloads, [&](const Download& each) { return state.order.is_complete(each.position.tick); });
+  if (state.downloads.empty()) return;
+  const Position end = state.order.end_of(queue.timeline);
+  const std::vector<Position> awaitable = awaitable_positions(state);
+  std::erase_if(state.downloads, [&](const Download& download) {
+    const auto covers = [&](const Position& position) { return waiting_covers(position, download, state); };
+    if (!covers(end) || std::ranges::any_of(awaitable, covers)) return false;
+    inspect(AbandonedDownload{download, queue}, state, found);
+    return true;
+  });
+}
+
+}  // namespace clvet::track

@@ -54,6 +54,9 @@ std::string likely_cause(const Program& program, const std::string& name, const 
   if (program.origin == ProgramOrigin::source && trimmed(source.substr(0, end)).empty()) {
     return "its source is empty: could the kernel's file be read?";
   }
+  if (std::ranges::find(names, "_cl_" + name) != names.end()) {
+    return "that is the name of a built-in function, which this driver renames: call the kernel something else";
+  }
   if (name.ends_with(".cl")) return "pass the name of the function, not of its file";
   if (has_word(source.substr(0, end), name)) {
     return "the source has that name: is the function marked __kernel, and not left out by an #if?";

@@ -3,6 +3,7 @@
 #include "checks/calls/common/rule.hpp"
 #include "clvet/text.hpp"
 #include "layer/host/blocks.hpp"
+#include "layer/inquiry/answers.hpp"
 #include "layer/inquiry/query_calls.hpp"
 
 namespace clvet::checks::query_size_mismatch {
@@ -25,37 +26,35 @@ void report_oversize(Findings& out, const QueryType& type, size_t size) {
   name_query(finding).as(Severity::warning).advise("declare the variable as {}, and pass its sizeof", type.name);
 }
 
-void check_query(Findings& out, cl_uint name, size_t size, const void* destination) {
-  if (destination == nullptr) return;
-  const CallFrame& frame = *this_thread.frame;
-  const std::optional<host::Block> block = host::find_block(destination);
-  if (block && size > block->room_after(destination)) {
-    const uint64_t room = block->room_after(destination);
-    name_query(report(out, kWithinDestination, "param_value_size is {} for {}, but param_value has room for {}", size,
-                      describe_query(frame), counted(room, "byte")))
-        .detail("param_value points into {}", block->describe())
-        .advise("ask for the size first, with param_value NULL, and allocate that much");
-    return;
-  }
+void check_destination(Findings& out, size_t size, const void* destination) {
+  const std::optional<host::Block> block = destination != nullptr ? host::find_block(destination) : std::nullopt;
+  if (!block || size <= block->room_after(destination)) return;
+  name_query(report(out, kWithinDestination, "param_value_size is {} for {}, but param_value has room for {}", size,
+                    describe_query(*this_thread.frame), counted(block->room_after(destination), "byte")))
+      .detail("param_value points into {}", block->describe())
+      .advise("ask for the size first, with param_value NULL, and allocate that much");
+}
 
-  const QueryType type = type_of_query(name);
+/// Judged after the call: some drivers give a value another size than its type's, and passing that size is right.
+void on_size(const inquiry::SizeDiffers& answer, const State&, Findings& out) {
+  const QueryType type = type_of_query(answer.name);
+  const size_t size = answer.room;
   if (type.size == 0 || size == type.size) return;
-  // The name of another call's query is invalid-argument's.
-  if (constant_name(find_argument(frame, "param_name")->type, name).empty()) return;
   if (size < type.size) {
     name_query(report(out, kHoldsValue, "param_value_size is {}, but {} is a {} of {} bytes", size,
-                      describe_query(frame), type.name, type.size))
+                      describe_query(answer.frame), type.name, type.size))
         .advise("declare the variable as {}, and pass its sizeof", type.name);
     return;
   }
   // A large buffer that serves every query is fine. A wider number is not, whatever holds it.
+  const std::optional<host::Block> block = host::find_block(answer.destination);
   const bool known_large = block && block->kind != host::Block::Kind::stack;
   if (!known_large || size <= sizeof(cl_ulong)) report_oversize(out, type, size);
 }
 
 template <class Call>
 void on_query(const Call& call, const State&, Findings& out) {
-  check_query(out, call.param_name, call.param_value_size, call.param_value);
+  check_destination(out, call.param_value_size, call.param_value);
 }
 
 template <class... Calls>
@@ -65,6 +64,9 @@ void listen_to(Listener& listener, inquiry::CallList<Calls...>) {
 
 }  // namespace
 
-void listen(Listener& listener) { listen_to(listener, inquiry::QueryCalls{}); }
+void listen(Listener& listener) {
+  listen_to(listener, inquiry::QueryCalls{});
+  listener.on(on_size);
+}
 
 }  // namespace clvet::checks::query_size_mismatch

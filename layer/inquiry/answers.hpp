@@ -17,7 +17,7 @@ struct ImageFormats {
   std::map<cl_mem_object_type, std::vector<cl_image_format>> by_type;
 };
 
-// ---- Events for checks. Each follows a failed call that nothing has explained yet.
+// ---- Events for checks. Each follows a call that nothing has explained yet.
 
 /// The driver has refused to make kernels from a program.
 struct KernelsRefused {
@@ -26,14 +26,16 @@ struct KernelsRefused {
   std::optional<std::vector<std::string>> names;  // that the program has, if the driver tells
 };
 
-/// A query has failed only because its value is larger than the room given.
-struct AnswerTooLarge {
+/// A query's value, by the driver's own count, has another size than the room given. With too little, the query fails.
+struct SizeDiffers {
   const CallFrame& frame;
+  cl_uint name;
+  const void* destination;
   size_t room;
   size_t needed;
 };
 
-/// The last event of such a call: all other checks have had their turn.
+/// The last event of a failed call: all other checks have had their turn.
 struct FailureUnexplained {
   const CallFrame& frame;
 };

@@ -1,5 +1,6 @@
-// Asks the driver on behalf of the checks. All but image formats are asked after a failure, so sound calls pay nothing.
+// Asks the driver on behalf of the checks. All but image formats are asked only after a failure.
 #include <algorithm>
+#include <utility>
 
 #include "clvet/text.hpp"
 #include "layer/inquiry/answers.hpp"
@@ -78,18 +79,27 @@ void after_kernels(Returned<Call>& returned) {
   announce(KernelsRefused{returned.frame, *program, is_built ? read_kernel_names(*program) : std::nullopt});
 }
 
+/// For a query that was refused. Nothing when that has another cause than its room.
+template <class Call>
+std::optional<size_t> size_beyond_room(Call call) {
+  const size_t room = std::exchange(call.param_value_size, 0);
+  size_t needed = 0;
+  call.param_value = nullptr;
+  call.param_value_size_ret = &needed;
+  if (call.forward(driver()) != CL_SUCCESS || needed <= room) return std::nullopt;
+  return needed;
+}
+
 template <class Call>
 void after_query(Returned<Call>& returned) {
-  if (returned.frame.status != CL_INVALID_VALUE || !is_unexplained_failure(returned.frame)) return;
-  if (returned.call.param_value == nullptr) return;
-  size_t needed = 0;
-  Call again = returned.call;
-  again.param_value_size = 0;
-  again.param_value = nullptr;
-  again.param_value_size_ret = &needed;
-  if (again.forward(driver()) == CL_SUCCESS && needed > returned.call.param_value_size) {
-    announce(AnswerTooLarge{returned.frame, returned.call.param_value_size, needed});
-  }
+  const Call& call = returned.call;
+  const CallFrame& frame = returned.frame;
+  if (call.param_value == nullptr || frame.refused || frame.explained) return;
+  std::optional<size_t> needed;
+  if (frame.status == CL_SUCCESS) needed = *call.param_value_size_ret;
+  if (frame.status == CL_INVALID_VALUE) needed = size_beyond_room(call);
+  if (!needed || needed == call.param_value_size) return;
+  announce(SizeDiffers{frame, call.param_name, call.param_value, call.param_value_size, *needed});
 }
 
 void after_any_call(CallLeft& left) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "checks/calls/common/builds.hpp"
+#include "checks/calls/common/query_types.hpp"
 #include "checks/calls/common/shared_rules.hpp"
 #include "clvet/text.hpp"
 #include "layer/inquiry/answers.hpp"
@@ -48,7 +49,8 @@ void on_failed(const CallFailed& failed, const State&, Findings& out) {
   if (const std::string_view call = call_for_query(name->value); !call.empty()) finding.advise("ask {} for it", call);
 }
 
-void on_too_large(const inquiry::AnswerTooLarge& answer, const State&, Findings& out) {
+void on_size(const inquiry::SizeDiffers& answer, const State&, Findings& out) {
+  if (answer.frame.status == CL_SUCCESS || type_of_query(answer.name).size != 0) return;
   report(out, kRoomForAnswer, "{} needs {}, but param_value_size is {}", describe_query(answer.frame),
          counted(answer.needed, "byte"), answer.room)
       .detail("the driver does not cut a value short: the destination is left undefined")
@@ -130,7 +132,7 @@ void on_pipe(const call::GetPipeInfo& call, const State& state, Findings& out) {
 
 void listen(Listener& listener) {
   listener.on(on_failed);
-  listener.on(on_too_large);
+  listener.on(on_size);
   listener.on(on_program);
   listener.on(on_queue);
   listener.on(on_work_group);

@@ -13,6 +13,7 @@
 #include "layer/log/shield.hpp"
 #include "layer/log/tally.hpp"
 #include "layer/support/observers.hpp"
+#include "layer/track/discovery.hpp"
 #include "layer/track/kernels.hpp"
 
 namespace clvet::track {
@@ -56,6 +57,14 @@ void allow_for(std::string_view name, const Words& words) {
   if (submits) notify(Completed{.in_callback = true});
 }
 
+/// For the functions that return a new core object, such as clCreateBufferNV.
+std::optional<ObjectType> type_created_by(std::string_view name) {
+  if (name.starts_with("clCreateBuffer") || name.starts_with("clCreateImage")) return ObjectType::memory;
+  if (name.starts_with("clCreateCommandQueue")) return ObjectType::queue;
+  if (name.starts_with("clCreateProgramWith")) return ObjectType::program;
+  return std::nullopt;
+}
+
 Word call_extension(const WrappedFunction& target, const Words& words) {
   if (this_thread.inside || has_given_up()) return std::apply(target.function, words);
   ensure_started(*target.next);
@@ -67,6 +76,9 @@ Word call_extension(const WrappedFunction& target, const Words& words) {
   current.frame.result = std::apply(target.function, words);
   // What died during the call may have made room for what it created.
   ++LockedState()->unmodelled.calls;
+  if (const auto type = type_created_by(target.name); type && current.frame.result != 0) {
+    shield([&] { discover_created(reinterpret_cast<void*>(current.frame.result), *type); });
+  }
   return current.frame.result;
 }
 

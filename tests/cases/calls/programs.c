@@ -70,6 +70,13 @@ static void linking(void) {
   MAKE(clCreateKernel(PICK(linked, object), "count", NULL));
   RELEASE(linked);
   RELEASE(object);
+
+  object =
+      new_program(PICK(kCountSource, "int absent(void); __kernel void count(__global int *out) { *out = absent(); }"));
+  OK(clCompileProgram(object, 0, NULL, "", 0, NULL, NULL, NULL, NULL));
+  // <- build-failed: clLinkProgram
+  MAKE(clLinkProgram(c.context, 0, NULL, "", 1, &object, NULL, NULL, NULL));
+  RELEASE(object);
 }
 
 int main(int argc, char** argv) {

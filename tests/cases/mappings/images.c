@@ -32,8 +32,9 @@ int main(int argc, char** argv) {
   void* bytes = clEnqueueMapBuffer(c.queue, buffer, CL_TRUE, CL_MAP_READ, 0, 64, 0, NULL, NULL, NULL);
   if (c.fixed) unmap(buffer, bytes);
   const size_t row[3] = {16, 1, 1};
+  const char pixels[64] = {0};
   // <- used-while-mapped: image #2 buffer #1
-  OK(clEnqueueCopyImage(c.queue, image, view, origin, origin, row, 0, NULL, NULL));
+  OK(clEnqueueWriteImage(c.queue, view, CL_TRUE, origin, row, 0, 0, pixels, 0, NULL, NULL));
   if (!c.fixed) unmap(buffer, bytes);
 
   OK(clFinish(c.queue));

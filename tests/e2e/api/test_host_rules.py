@@ -1,0 +1,82 @@
+"""What the cases cannot show: notes, the moment of a report, extensions, and drivers other than the one at hand."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).resolve().parent
+SKIP = 77
+
+
+@pytest.fixture
+def scene(clvet, compile_c):
+    def run(name, mode="api", disguise=None):
+        environment = {}
+        if disguise is not None:
+            layer = compile_c(HERE / "disguise_layer.cpp", "-shared", "-fPIC", compiler="c++")
+            environment = {"OPENCL_LAYERS": str(layer)} | {f"DISGUISE_{key}": text for key, text in disguise.items()}
+        result = clvet.run([compile_c(HERE / "scenes.c"), name], mode=mode, via="preload", env=environment)
+        if result.status == SKIP:
+            pytest.skip("the driver lacks the extension")
+        assert result.status == 0, result.output
+        return result
+
+    return run
+
+
+def test_rules_follow_the_version_of_the_device(scene):
+    assert scene("empty-work-and-newer-call").ids == []
+    old = scene("empty-work-and-newer-call", disguise={"VERSION": "OpenCL 1.2 old"})
+    assert [(finding.id, finding.call) for finding in old.errors] == [
+        ("invalid-work-size", "clEnqueueNDRangeKernel"),
+        ("invalid-argument", "clEnqueueReadBuffer"),
+        ("unsupported-feature", "clCreateCommandQueueWithProperties"),
+    ]
+
+
+def test_group_above_the_kernels_own_limit_is_reported_though_the_driver_runs_it(scene):
+    (error,) = scene("group-of-eight", disguise={}).errors
+    assert error.message == "kernel 'idle' is launched with work-groups of 8 work-items, above its own limit of 4"
+
+
+def test_nvidia_may_exceed_the_limit_that_it_gives_for_a_kernel(scene):
+    assert scene("group-of-eight", disguise={"NAME": "NVIDIA CUDA"}).ids == []
+
+
+def test_objects_from_a_vendors_create_call_are_followed_like_others(scene):
+    result = scene("vendor-buffers", disguise={})
+    assert result.ids == ["object-leak", "transfer-out-of-bounds", "use-after-release"]
+    (leak,) = result.with_id("object-leak")
+    assert "128 bytes" in leak.text
+    assert leak.stack[0].function == "vendor_buffers"
+
+
+@pytest.mark.parametrize("mode", ["api", "default", "deep"])
+def test_command_buffers_work_unchecked_and_raise_no_alarm(scene, mode):
+    result = scene("command-buffer", mode=mode)
+    assert result.ids == [], result.output
+    notes = {finding.message.split()[0]: finding.count for finding in result.with_id("not-checked")}
+    assert notes["clCommandNDRangeKernelKHR"] == 1
+    assert notes["clEnqueueCommandBufferKHR"] == 20
+
+
+def test_unwaited_read_is_reported_at_its_queues_release(scene):
+    (warning,) = scene("abandoned-read").warnings
+    assert warning.id == "unwaited-transfer"
+    assert [step.call for step in warning.related] == ["clReleaseCommandQueue"]
+
+
+def test_errors_that_break_no_rule_are_notes_that_name_the_code(scene):
+    result = scene("failed-command")
+    assert result.ids == []
+    ended, probed = result.with_id("api-error")
+    assert "(clEnqueueMarkerWithWaitList) ended with" in ended.message
+    assert "CL_DEVICE_NOT_FOUND" in probed.message
+
+
+def test_coverage_page_is_current():
+    script = HERE.parents[2] / "scripts/generate_coverage.py"
+    done = subprocess.run([sys.executable, script, "--check"], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr

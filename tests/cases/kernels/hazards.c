@@ -1,5 +1,6 @@
-// Pairs of launches on two queues. Those that touch a byte in common need an order; the others only look as if they
-// did. expect: marked mode: default
+// Pairs of launches on two queues. Those with a byte in common need an order; the others only look so.
+// expect: marked
+// mode: default
 #include "case.h"
 
 static const char* kSource =

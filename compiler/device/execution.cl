@@ -24,23 +24,24 @@ __CLV_INLINE void __clv_check_finite(__CLV_CONTEXT, uint slot, bool stores, __cl
 // The whole group calls this. Gives the value that its first work-item passed.
 __CLV_INLINE uint __clv_leaders_value(__CLV_CONTEXT, uint value) {
   __clv_gather();
-  if (__clv_lane() == 0) {
-    __clv->ballot[0] = value;
-    __clv->ballot[1] = 0;
-  }
+  if (__clv_lane() == 0) __clv->ballot[0] = __clv->ballot[1] = value;
   __clv_gather();
   return __clv->ballot[0];
 }
 
-// Whether the whole group is at one place. It gives every work-item the same answer.
-__CLV_INLINE bool __clv_vote(__CLV_CONTEXT, uint place) {
+// Gives every work-item the same answer: the place that the whole group is at, or else the end of the function.
+__CLV_INLINE uint __clv_vote(__CLV_CONTEXT, uint place) {
   uint leaders = __clv_leaders_value(__clv, place);
   if (leaders != place) {
-    __clv->ballot[1] = 1;
+    __clv->ballot[1] = __CLV_FUNCTION_END;
     __clv_record(__clv->report, place == __CLV_FUNCTION_END ? leaders : place, __CLV_KIND_DIVERGENCE, 0, __clv->item, leaders, place);
   }
   __clv_gather();
-  return __clv->ballot[1] == 0;
+  uint agreed = __clv->ballot[1];
+#if __CLV_COPIES
+  if (agreed != leaders) __clv->copy_count = 0;
+#endif
+  return agreed;
 }
 #endif
 

@@ -58,14 +58,24 @@ std::string FunctionRewriter::result_type() {
   return "__clv_result_type";
 }
 
+// The body becomes one loop, with the vote at its end. PoCL's compiler aborts on a barrier with several ways back to
+// it, so the first place is hidden from the optimiser, which would otherwise take the loop apart.
+std::string FunctionRewriter::dispatch() const {
+  if (!votes()) return "";
+  std::string code = "volatile uint __clv_start = __CLV_FUNCTION_END;\nuint __clv_place = __clv_start;\n__clv_dispatch:\n";
+  for (const uint32_t slot : meeting_slots_) {
+    code += fmt::format("if (__clv_place == {0}) goto __clv_resume{0};\n", slot);
+  }
+  return code;
+}
+
 // When the vote fails, the whole group leaves the function, where natively it might wait for ever.
 std::string FunctionRewriter::epilogue() const {
   std::string code;
   if (votes()) {
-    code = "__clv_place = __CLV_FUNCTION_END;\n__clv_meet:\nif (__clv_vote(__clv, __clv_place)) {\n";
-    for (const uint32_t slot : meeting_slots_)
-      code += fmt::format("if (__clv_place == {0}) goto __clv_resume{0};\n", slot);
-    code += plan_.tracks_copies ? "} else {\n__clv->copy_count = 0;\n}\n" : "}\n";
+    code =
+        "__clv_place = __CLV_FUNCTION_END;\n__clv_meet:\n__clv_place = __clv_vote(__clv, __clv_place);\n"
+        "if (__clv_place != __CLV_FUNCTION_END) goto __clv_dispatch;\n";
     if (!function_.getReturnType()->isVoidType()) code += "return __clv_result;\n";
   }
   if (plan_.tracks_copies && &function_ == plan_.kernel) code += "__clv_report_pending_copies(__clv);\n";

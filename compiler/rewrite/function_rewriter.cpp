@@ -24,7 +24,6 @@ FunctionRewriter::FunctionRewriter(TwinPlan& plan, const clang::FunctionDecl& fu
 }
 
 std::string FunctionRewriter::rewrite_body(const std::string& prologue) {
-  if (votes()) declarations_ += "uint __clv_place;\n";
   if (votes() && !function_.getReturnType()->isVoidType()) {
     const std::string type = result_type();
     declarations_ += type + " __clv_result = {0};\n";
@@ -38,8 +37,8 @@ std::string FunctionRewriter::rewrite_body(const std::string& prologue) {
   const std::string& directives = source_.directives_before(range.begin + 1);
   const bool hints_loop =
       directives.find("unroll") != std::string::npos || directives.find("loop") != std::string::npos;
-  if (hints_loop) return "{\n" + prologue + declarations_ + directives + rest;
-  return "{\n" + directives + prologue + declarations_ + rest;
+  const std::string start = prologue + declarations_ + dispatch();
+  return "{\n" + (hints_loop ? start + directives : directives + start) + rest;
 }
 
 std::string FunctionRewriter::render(const clang::Stmt* node) {

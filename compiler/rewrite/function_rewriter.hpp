@@ -105,6 +105,7 @@ class FunctionRewriter {
   std::string rewrite_meeting(const clang::Stmt& statement, const clang::CallExpr& call);
   Rewritten rewrite_return(const clang::ReturnStmt& statement);
   std::string result_type();
+  std::string dispatch() const;
   std::string epilogue() const;
   std::string tick(const clang::CallExpr& barrier);
   std::string event_key(const EventPlace& place);

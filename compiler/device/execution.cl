@@ -87,6 +87,19 @@ __CLV_INLINE void __clv_compare_copy(__CLV_CONTEXT, uint slot, ulong count, __cl
 }
 #endif
 
+// A loop that copies a tile row by row takes one entry. Of the side that has gaps, only the first row is kept.
+__CLV_INLINE bool __clv_join_copies(__private __clv_copy* last, const __private __clv_copy* next) {
+  if (last->slot != next->slot || last->event != next->event) return false;
+  bool joined = false;
+  for (uint side = 0; side < 2; side++) {
+    bool is_dense = last->pitch[side] == last->element && next->pitch[side] == next->element;
+    if (!is_dense || last->id[side] != next->id[side] || last->offset[side] + last->size[side] != next->offset[side]) continue;
+    last->size[side] += next->size[side];
+    joined = true;
+  }
+  return joined;
+}
+
 // This adds no barrier, since PoCL miscompiles some that stand under a condition in a loop. So the work-items share
 // out the elements only where it does not matter who is first.
 __CLV_INLINE void __clv_start_copy(__CLV_CONTEXT, uint slot, uint source_slot, uint event, uint element, ulong count,
@@ -105,7 +118,7 @@ __CLV_INLINE void __clv_start_copy(__CLV_CONTEXT, uint slot, uint source_slot, u
   __clv_find_own_access(__clv, slot, target, to, count * element, true);
   for (ulong i = 0; i < count; i++) __clv_mark_written(target, to + i * to_pitch, element);
 #endif
-  if (count == 0 || __clv->copy_count == __CLV_MOST_COPIES) return;
+  if (count == 0) return;
   __clv_copy copy = {{to - target.base, from - source.base},
                      {(count - 1) * to_pitch + element, (count - 1) * from_pitch + element},
                      {to_pitch == 0 ? element : to_pitch, from_pitch == 0 ? element : from_pitch},
@@ -113,7 +126,8 @@ __CLV_INLINE void __clv_start_copy(__CLV_CONTEXT, uint slot, uint source_slot, u
                      element,
                      slot,
                      event};
-  __clv->copies[__clv->copy_count++] = copy;
+  if (__clv->copy_count != 0 && __clv_join_copies(__clv->copies + __clv->copy_count - 1, &copy)) return;
+  if (__clv->copy_count < __CLV_MOST_COPIES) __clv->copies[__clv->copy_count++] = copy;
 }
 
 __CLV_INLINE void __clv_end_copies(__CLV_CONTEXT, uint first_event, uint events) {

@@ -62,6 +62,7 @@ typedef struct {
   uint group_first;
   uint group_size;
   uint item_bits;
+  __global uchar* moved_marks;  // of the value that is being moved; 0 when it counts as written
 #endif
 #if __CLV_VOTES
   volatile __local uint* ballot;

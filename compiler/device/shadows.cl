@@ -1,4 +1,4 @@
-// Races and uninitialised reads. twin_abi.hpp describes the stamps.
+// Races. twin_abi.hpp describes the stamps.
 
 #define __CLV_READ 0u
 #define __CLV_WRITE 1u
@@ -11,7 +11,12 @@
 #define __clv_replace(place, seen, stamp) atom_cmpxchg(place, seen, stamp)
 #else
 // Two threads would have to collide within nanoseconds for a stamp to be lost, and a lost stamp is never a false alarm.
-#define __clv_exchange(place, seen, stamp) (*(place) = (stamp), (seen))
+// Work-items that run as the lanes of one vector do collide, and all but one find that on reading back.
+__CLV_INLINE ulong __clv_exchange(volatile __global ulong* place, ulong seen, ulong stamp) {
+  *place = stamp;
+  ulong now = *place;
+  return now == stamp ? seen : now;
+}
 #define __clv_replace __clv_exchange
 #endif
 
@@ -25,6 +30,7 @@
 
 #define __CLV_OTHER_GROUP (1u << __CLV_READER_ITEM_BITS)
 #define __CLV_READER_SLOT_SHIFT (__CLV_READER_ITEM_BITS + 1)
+#define __CLV_MANY_GROUPS 255  // in place of a hash: atomics of several groups have written here
 #define __clv_stamp(slot) ((ulong)((slot) + 1) << __CLV_STAMP_SLOT_SHIFT)
 #define __clv_is_atomic(stamp) (((stamp) >> __CLV_STAMP_ATOMIC_SHIFT & 1) != 0)
 #define __clv_hash_in(stamp) ((uchar)((stamp) >> __CLV_STAMP_HASH_SHIFT))
@@ -112,18 +118,45 @@ __CLV_INLINE ulong __clv_rival_reader(ulong first, volatile __global uint* secon
   return __clv_since_my_barrier(first, me) && item != __clv_item_in(me.clock, me) ? stamp | item : 0;
 }
 
+// What a plain access conflicts with, given the last writer's stamp; or 0.
+__CLV_INLINE ulong __clv_rival_writer(ulong writer, __clv_actor me) {
+  if (__clv_unordered(writer, me)) return writer;
+  return __clv_hash_in(writer) == __CLV_MANY_GROUPS ? writer | __CLV_STAMP_CLOCK_MASK : 0;
+}
+
 // Each side leaves its stamp before it reads the other's, so of two that collide one sees the other.
 __CLV_INLINE ulong __clv_rival_of_read(volatile __global ulong* stamps, volatile __global uint* second, ulong stamp, __clv_actor me) {
-  if (!__clv_is_atomic(stamp)) __clv_add_reader(stamps + 1, second, stamp, me);
+  __clv_add_reader(stamps + 1, second, stamp, me);
   ulong writer = stamps[0];
-  return __clv_unordered(writer, me) && !__clv_is_atomic(writer & stamp) ? writer : 0;
+  return __clv_hash_in(writer) == 0 ? 0 : __clv_rival_writer(writer, me);
 }
 
 __CLV_INLINE ulong __clv_rival_of_write(volatile __global ulong* stamps, volatile __global uint* second, ulong stamp, __clv_actor me) {
   ulong writer = stamps[0];
-  bool joins_atomics = __clv_is_atomic(writer & stamp) && __clv_unordered(writer, me);
-  if (writer != stamp && !joins_atomics) writer = __clv_exchange(stamps, writer, stamp);
-  if (__clv_unordered(writer, me) && !__clv_is_atomic(writer & stamp)) return writer;
+  if (writer != stamp) writer = __clv_exchange(stamps, writer, stamp);
+  ulong rival = __clv_rival_writer(writer, me);
+  return rival != 0 ? rival : __clv_rival_reader(stamps[1], second, me);
+}
+
+// It takes the writer's place while that is free, where a plain write meets it and nothing else does.
+__CLV_INLINE ulong __clv_rival_of_atomic_read(volatile __global ulong* stamps, ulong stamp, __clv_actor me) {
+  ulong writer = stamps[0];
+  if (writer == 0) writer = __clv_replace(stamps, 0UL, stamp);
+  return !__clv_is_atomic(writer) && __clv_unordered(writer, me) ? writer : 0;
+}
+
+// One stamp stands for all the atomics that nothing orders. It is not the first work-item's if that can be helped,
+// since that is the one which tends to read the result.
+__CLV_INLINE ulong __clv_rival_of_atomic_write(volatile __global ulong* stamps, volatile __global uint* second, ulong stamp,
+                                               __clv_actor me) {
+  ulong writer = stamps[0];
+  if (!__clv_is_atomic(writer) || __clv_hash_in(writer) == 0) {
+    writer = __clv_exchange(stamps, writer, stamp);
+    if (!__clv_is_atomic(writer) && __clv_unordered(writer, me)) return writer;
+  } else if (writer != stamp && __clv_hash_in(writer) != __CLV_MANY_GROUPS) {
+    if (!__clv_in_my_group(writer, me)) __clv_exchange(stamps, writer, stamp | (ulong)__CLV_MANY_GROUPS << __CLV_STAMP_HASH_SHIFT);
+    else if (!__clv_unordered(writer, me) || __clv_item_in(writer, me) == me.group_first) __clv_exchange(stamps, writer, stamp);
+  }
   return __clv_rival_reader(stamps[1], second, me);
 }
 
@@ -144,8 +177,14 @@ __CLV_OUTLINE void __clv_stamp_granules(__global uint* report, ulong item, uint 
   __clv_actor me = {clock, group_first, group_size, item_bits};
   bool writes = __clv_hash_in(stamp) != 0;
   for (uint i = 0; i < count; i++) {
-    ulong rival = writes ? __clv_rival_of_write(stamps + 2 * i, readers + i, stamp, me)
-                         : __clv_rival_of_read(stamps + 2 * i, readers + i, stamp, me);
+    ulong rival;
+    if (__clv_is_atomic(stamp)) {
+      rival = writes ? __clv_rival_of_atomic_write(stamps + 2 * i, readers + i, stamp, me)
+                     : __clv_rival_of_atomic_read(stamps + 2 * i, stamp, me);
+    } else {
+      rival = writes ? __clv_rival_of_write(stamps + 2 * i, readers + i, stamp, me)
+                     : __clv_rival_of_read(stamps + 2 * i, readers + i, stamp, me);
+    }
     if (__clv_likely(rival == 0)) continue;
     __clv_report_race(report, item, object, offset, stamp, rival, writes && __clv_hash_in(rival) != 0, local_size);
   }
@@ -194,23 +233,4 @@ __CLV_INLINE uint __clv_hash(const __private uchar* value, uint width) {
   uint hash = 0;
   for (uint i = 0; i < width; i++) hash = hash * 33 + value[i];
   return hash;
-}
-
-__CLV_INLINE void __clv_mark_written(__clv_object object, ulong address, uint width) {
-  if (object.written == 0) return;
-  for (uint i = 0; i < width; i++) object.written[address - object.base + i] = 1;
-}
-
-// A value that is only moved may hold padding, and then one written byte is enough.
-__CLV_INLINE void __clv_check_written(__CLV_CONTEXT, uint slot, __clv_object object, ulong address, uint width, bool needs_all) {
-  if (object.written == 0) return;
-  ulong offset = address - object.base;
-  uchar all_written = 1;
-  uchar any_written = 0;
-  for (uint i = 0; i < width; i++) {
-    all_written &= object.written[offset + i];
-    any_written |= object.written[offset + i];
-  }
-  if (__clv_likely(needs_all ? all_written : any_written)) return;
-  __clv_report(__clv, slot, __CLV_KIND_UNINITIALIZED, __clv_number(object), offset, width);
 }

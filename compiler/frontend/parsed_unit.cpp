@@ -109,10 +109,14 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system(const Translati
   add(kProgramFile, "", unit.source);
   add(kOptionsFile, "", options.directives);
   for (const EmbeddedHeader& header : unit.headers) add(kProgramFolder, header.name, header.source);
+  for (const IncludedFile& file : request.files) add(file.path, "", file.contents);
 
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::createPhysicalFileSystem().release());
   files->pushOverlay(memory);
-  if (!request.working_directory.empty()) files->setCurrentWorkingDirectory(request.working_directory);
+  if (!request.working_directory.empty()) {
+    files->setCurrentWorkingDirectory(request.working_directory);
+    memory->setCurrentWorkingDirectory(request.working_directory);  // the folder may be gone from the disk
+  }
   return files;
 }
 
@@ -181,7 +185,7 @@ std::vector<IncludedFile> ParsedUnit::included_files() const {
     llvm::SmallString<256> path(file->second->Filename);
     compiler_->getFileManager().getVirtualFileSystem().makeAbsolute(path);
     if (!text || std::string_view(path.str()).starts_with(kVirtualRoot)) continue;
-    files.push_back({path.str().str(), content_hash(*text)});
+    files.push_back({path.str().str(), text->str()});
   }
   std::ranges::sort(files, {}, &IncludedFile::path);
   return files;

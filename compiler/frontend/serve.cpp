@@ -35,7 +35,7 @@ HelperResponse serve(const HelperRequest& request) {
   for (const TranslationUnit& source : request.units) {
     const ParsedUnit& unit = *units.emplace_back(ParsedUnit::parse(source, request));
     tested_macros.insert(unit.tested_macros().begin(), unit.tested_macros().end());
-    llvm::append_range(response.included_files, unit.included_files());
+    if (!request.twin) llvm::append_range(response.included_files, unit.included_files());
     if (response.failure.empty() && !unit.error().empty()) response.failure = "Clang cannot parse it: " + unit.error();
   }
 

@@ -29,12 +29,6 @@ std::string selection_in(const clang::Expr* lvalue) {
   return (lanes->isArrow() ? "" : selection_in(lanes->getBase())) + "." + lanes->getAccessor().getName().str();
 }
 
-/// The bytes that hold a value. Those of a three-lane vector end before its size does.
-uint64_t bytes_in_use(const clang::Expr& lvalue, const AccessSite& site) {
-  const auto* vector = lvalue.getType()->getAs<clang::VectorType>();
-  return vector && vector->getNumElements() == 3 && site.builtin.empty() ? 3 * site.type.lane_size : site.width;
-}
-
 }  // namespace
 
 std::optional<uint32_t> FunctionRewriter::watched_site(const clang::Expr* lvalue) {
@@ -109,11 +103,10 @@ bool FunctionRewriter::needs_parts(const AccessSite& site) const {
   return site.width != site.type.lane_size || (plan_.checks_alignment && site.alignment > 1);
 }
 
-std::string FunctionRewriter::load(const Target& target, const std::string& ok, const std::string& value,
-                                   bool consumed) {
+std::string FunctionRewriter::load(const Target& target, const std::string& ok, const std::string& value, Use use) {
   const AccessSite& site = plan_.site(target.site);
   const std::string code =
-      fmt::format("if ({}) {{ {} = {}; {}}} ", ok, value, target.lvalue, follow_read(target, value, consumed));
+      fmt::format("if ({}) {{ {} = {}; {}}} ", ok, value, target.lvalue, follow_read(target, value, use));
   if (!plan_.checks_bounds(target.site)) return code;
   if (!needs_parts(site)) return code + fmt::format("else {} = 0; ", value);
   return code +
@@ -141,78 +134,6 @@ std::string FunctionRewriter::store(const Target& target, const std::string& ok,
                             value, stores);
 }
 
-namespace {
-
-/// The stretches of memory that an access touches, as offsets from its address and widths.
-std::vector<std::pair<uint64_t, uint64_t>> stretches_of(llvm::ArrayRef<uint32_t> lanes, const AccessSite& site,
-                                                        uint64_t width) {
-  if (lanes.empty() || lanes.size() * site.type.lane_size == site.width)
-    return {{0, lanes.empty() ? width : site.width}};
-  std::vector<std::pair<uint64_t, uint64_t>> stretches;
-  const uint32_t lowest = *std::min_element(lanes.begin(), lanes.end());
-  for (const uint32_t lane : lanes) stretches.emplace_back((lane - lowest) * site.type.lane_size, site.type.lane_size);
-  return stretches;
-}
-
-}  // namespace
-
-std::string FunctionRewriter::follow_read(const Target& target, const std::string& value, bool consumed) const {
-  if (!plan_.follows(target.site)) return "";
-  const AccessSite& site = plan_.site(target.site);
-  const uint64_t in_use = bytes_in_use(*plan_.catalog.site(target.site).expression, site);
-  std::string code;
-  for (const auto& [offset, width] : stretches_of(target.lanes, site, in_use)) {
-    const std::string place =
-        fmt::format("__clv, {}, {}, {} + {}, {}", target.slot, target.object, target.address, offset, width);
-    // An atomic that also writes is stamped as a write.
-    if (plan_.source.tracks_races && !(site.atomic && site.writes)) {
-      code += fmt::format("__clv_track({}, {}, 0); ", place, site.atomic ? "__CLV_ATOMIC" : "__CLV_READ");
-    }
-    if (plan_.source.tracks_written) code += fmt::format("__clv_check_written({}, {}); ", place, consumed);
-    if (plan_.tracks_copies) code += fmt::format("__clv_touch({}, false); ", place);
-  }
-  return code + check_finite(target, value, false);
-}
-
-std::string FunctionRewriter::follow_write(const Target& target, const std::string& value) const {
-  if (!plan_.follows(target.site)) return "";
-  const AccessSite& site = plan_.site(target.site);
-  const uint64_t in_use = bytes_in_use(*plan_.catalog.site(target.site).expression, site);
-  std::string code;
-  // Without a value, no two work-items are taken to store the same one.
-  std::string hash = "(uint)__clv->item";
-  if (!value.empty() && plan_.source.tracks_races) {
-    const uint64_t bytes = target.lanes.empty() ? in_use : target.lanes.size() * site.type.lane_size;
-    hash = fmt::format("__clv_hash((__private uchar*)&{}, {})", value, bytes);
-  }
-  for (const auto& [offset, width] : stretches_of(target.lanes, site, site.width)) {
-    const std::string place = fmt::format("{}, {} + {}, {}", target.object, target.address, offset, width);
-    if (plan_.source.tracks_races) {
-      code += fmt::format("__clv_track(__clv, {}, {}, __CLV_WRITE | {}, {}); ", target.slot, place,
-                          site.atomic ? "__CLV_ATOMIC" : "0", site.atomic ? "0" : hash);
-    }
-    if (plan_.source.tracks_written) code += fmt::format("__clv_mark_written({}); ", place);
-    if (plan_.tracks_copies) code += fmt::format("__clv_touch(__clv, {}, {}, true); ", target.slot, place);
-  }
-  return code + check_finite(target, value, true);
-}
-
-std::string FunctionRewriter::check_finite(const Target& target, const std::string& value, bool stores) const {
-  const AccessSite& site = plan_.site(target.site);
-  if (!plan_.request.deep.non_finite || value.empty() || site.type.number != NumberKind::floating) return "";
-  const uint64_t bytes = target.lanes.empty() ? bytes_in_use(*plan_.catalog.site(target.site).expression, site)
-                                              : target.lanes.size() * site.type.lane_size;
-  return fmt::format("__clv_check_finite(__clv, {}, {}, {}, {}, (__private uchar*)&{}, {}, {}); ", target.slot, stores,
-                     target.object, target.address, value, bytes, site.type.lane_size);
-}
-
-// A vector or a structure may hold padding, unless all of it is computed with at once.
-bool FunctionRewriter::is_consumed(const clang::Expr& value) const {
-  if (value.getType()->isScalarType()) return true;
-  const auto* user = llvm::dyn_cast_or_null<clang::BinaryOperator>(parents_.getParentIgnoreParens(&value));
-  return value.getType()->isVectorType() && user && user->getOpcode() != clang::BO_Assign && !user->isCommaOp();
-}
-
 bool FunctionRewriter::may_write_memory(const clang::Expr& expression) const {
   const Catalog& catalog = plan_.catalog;
   const auto any_writes = [&](llvm::ArrayRef<uint32_t> sites) {
@@ -233,10 +154,13 @@ bool FunctionRewriter::may_write_memory(const clang::Expr& expression) const {
 FunctionRewriter::Rewritten FunctionRewriter::rewrite_read(const clang::Expr& lvalue, const clang::Expr& value) {
   const std::optional<uint32_t> site = watched_site(&lvalue);
   if (!site) return std::nullopt;
-  const Target target = aim_at_lvalue(*site);
+  Target target = aim_at_lvalue(*site);
+  const Use use = use_of(value);
+  if (use == Use::moved) target.setup += "__clv->moved_marks = 0; ";
+  if (const Pending* pending = postpone_check(value, *site)) target.pending = pending->name;
   const std::string result = fresh("v");
   return fmt::format("({{ {}{} {}; {}{}; }})", target.setup, value_type(lvalue), result,
-                     load(target, check(target), result, is_consumed(value)), result);
+                     load(target, check(target), result, use), result);
 }
 
 FunctionRewriter::Rewritten FunctionRewriter::rewrite_assignment(const clang::BinaryOperator& assignment) {
@@ -245,7 +169,11 @@ FunctionRewriter::Rewritten FunctionRewriter::rewrite_assignment(const clang::Bi
   const std::string type = value_type(*assignment.getLHS());
   const std::string value = fresh("v");
   std::string operand = render(assignment.getRHS());
-  const Target target = aim_at_lvalue(*site);
+  Target target = aim_at_lvalue(*site);
+  if (is_move(assignment)) {
+    target.moved_marks = fresh("m");
+    target.setup.insert(0, fmt::format("__global uchar* {} = __clv->moved_marks; ", target.moved_marks));
+  }
   if (!assignment.isCompoundAssignmentOp()) {
     return fmt::format("({{ {} {} = {}; {}{}{}; }})", type, value, operand, target.setup,
                        store(target, check(target), value), value);
@@ -259,7 +187,7 @@ FunctionRewriter::Rewritten FunctionRewriter::rewrite_assignment(const clang::Bi
   }
   const std::string ok = fresh("ok");
   code += fmt::format("{}bool {} = {}; {} {}; {}", target.setup, ok, check(target), type, value,
-                      load(target, ok, value, true));
+                      load(target, ok, value, Use::whole));
   return fmt::format("({{ {}{} {} {}; {}{}; }})", code, value, assignment.getOpcodeStr().str(), operand,
                      store(target, ok, value), value);
 }
@@ -274,7 +202,7 @@ FunctionRewriter::Rewritten FunctionRewriter::rewrite_step(const clang::UnaryOpe
   const std::string ok = fresh("ok");
   const std::string sign = step.isIncrementOp() ? "++" : "--";
   std::string code = fmt::format("{}bool {} = {}; {} {}; {}", target.setup, ok, check(target), type, value,
-                                 load(target, ok, value, true));
+                                 load(target, ok, value, Use::whole));
   code += fmt::format("{} {} = {}; ", type, result, step.isPrefix() ? sign + value : value + sign);
   return fmt::format("({{ {}{}{}; }})", code, store(target, ok, value), result);
 }

@@ -84,7 +84,7 @@ std::string FunctionRewriter::rewrite_pointer_call(const clang::CallExpr& call, 
     const Target& target = targets.emplace_back(aim_at_argument(site, arguments));
     setup += target.setup;
     checks.push_back(check(target));
-    if (plan_.site(site).reads) following += follow_read(target, keeps_format ? result : "", is_consumed(call));
+    if (plan_.site(site).reads) following += follow_read(target, keeps_format ? result : "", use_of(call));
     if (plan_.site(site).writes) following += follow_write(target, keeps_format ? arguments[0] : "");
   }
   const std::string assign = result.empty() ? "" : result + " = ";

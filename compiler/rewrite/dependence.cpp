@@ -3,6 +3,7 @@
 #include "compiler/catalog/builtins.hpp"
 #include "compiler/catalog/describe.hpp"
 #include "compiler/catalog/lvalue.hpp"
+#include "compiler/rewrite/retry_loops.hpp"
 #include "compiler/rewrite/tree.hpp"
 
 namespace clvet::compiler {
@@ -90,7 +91,8 @@ void Dependence::walk_loop(const clang::Stmt* loop, const clang::Expr* condition
   state.enclosing.push_back(loop);
   for (const clang::Stmt* child : evaluated_children(loop)) walk(child, controlled || decides, state);
   state.enclosing.pop_back();
-  if (source_ == On::atomic_result && decides && !controlled && !llvm::isa<clang::SwitchStmt>(loop)) {
+  const bool may_spin = !llvm::isa<clang::SwitchStmt>(loop) && !any_node(loop, is_optimistic_update);
+  if (source_ == On::atomic_result && decides && !controlled && may_spin) {
     state.for_the_rest = true;
     add(spinning_, state.function);
   }

@@ -1,4 +1,4 @@
-// Barriers, returns, events and divisions.
+// Returns, barrier counts, events and divisions.
 #include <fmt/format.h>
 
 #include <utility>
@@ -14,22 +14,6 @@ namespace {
 constexpr uint32_t kEventsPerVariable = 256;
 
 }  // namespace
-
-std::string FunctionRewriter::rewrite_meeting(const clang::Stmt& statement, const clang::CallExpr& call) {
-  const uint32_t slot = plan_.slot_of(call, context_);
-  if (!llvm::is_contained(meeting_slots_, slot)) meeting_slots_.push_back(slot);
-  std::string code = fmt::format("__clv_place = {0}; goto __clv_meet; __clv_resume{0}: ;\n", slot);
-  // The vote is a barrier already.
-  if (&statement == &call && is_barrier(call)) {
-    return fmt::format("{{ {}{}; }}\n", code, plan_.source.tracks_races ? tick(call) : "");
-  }
-  const clang::Stmt* outer = std::exchange(meeting_, &statement);
-  std::vector<Replacement> replacements;
-  collect(&statement, replacements);
-  meeting_ = outer;
-  code += source_.text(source_.range_of_statement(&statement), std::move(replacements));
-  return llvm::isa<clang::DeclStmt>(statement) ? code : "{ " + code + "}\n";
-}
 
 FunctionRewriter::Rewritten FunctionRewriter::rewrite_return(const clang::ReturnStmt& statement) {
   const clang::Expr* value = statement.getRetValue();
@@ -58,26 +42,8 @@ std::string FunctionRewriter::result_type() {
   return "__clv_result_type";
 }
 
-// The body becomes one loop, with the vote at its end. PoCL's compiler aborts on a barrier with several ways back to
-// it, so the first place is hidden from the optimiser, which would otherwise take the loop apart.
-std::string FunctionRewriter::dispatch() const {
-  if (!votes()) return "";
-  std::string code = "volatile uint __clv_start = __CLV_FUNCTION_END;\nuint __clv_place = __clv_start;\n__clv_dispatch:\n";
-  for (const uint32_t slot : meeting_slots_) {
-    code += fmt::format("if (__clv_place == {0}) goto __clv_resume{0};\n", slot);
-  }
-  return code;
-}
-
-// When the vote fails, the whole group leaves the function, where natively it might wait for ever.
 std::string FunctionRewriter::epilogue() const {
-  std::string code;
-  if (votes()) {
-    code =
-        "__clv_place = __CLV_FUNCTION_END;\n__clv_meet:\n__clv_place = __clv_vote(__clv, __clv_place);\n"
-        "if (__clv_place != __CLV_FUNCTION_END) goto __clv_dispatch;\n";
-    if (!function_.getReturnType()->isVoidType()) code += "return __clv_result;\n";
-  }
+  std::string code = votes() ? end_of_round() : "";
   if (plan_.tracks_copies && &function_ == plan_.kernel) code += "__clv_report_pending_copies(__clv);\n";
   return code;
 }
@@ -89,7 +55,7 @@ std::string FunctionRewriter::tick(const clang::CallExpr& barrier) {
 
 std::string FunctionRewriter::event_key(const EventPlace& place) {
   if (!place.variable || !plan_.events.traceable) return "__CLV_ANY_EVENT";
-  const uint32_t first = (source_.position_of(place.variable->getLocation()) + 1) * kEventsPerVariable;
+  const uint32_t first = (source_.position_of(place.variable->getLocation()) + 1) * kEventsPerVariable + place.element;
   return place.index ? fmt::format("({}u + (uint)({}))", first, render(place.index)) : fmt::format("{}u", first);
 }
 

@@ -37,7 +37,7 @@ std::string FunctionRewriter::rewrite_body(const std::string& prologue) {
   const std::string& directives = source_.directives_before(range.begin + 1);
   const bool hints_loop =
       directives.find("unroll") != std::string::npos || directives.find("loop") != std::string::npos;
-  const std::string start = prologue + declarations_ + dispatch();
+  const std::string start = prologue + declarations_ + (votes() ? start_of_round() : "");
   return "{\n" + (hints_loop ? start + directives : directives + start) + rest;
 }
 
@@ -54,6 +54,9 @@ std::string FunctionRewriter::render_children(const clang::Stmt* node) {
 }
 
 void FunctionRewriter::collect(const clang::Stmt* node, std::vector<Replacement>& replacements) {
+  if (plan_.meetings.turns.contains(node) && turn_ != node) {
+    return replacements.push_back({source_.range_of_statement(node), rewrite_turn(*node)});
+  }
   if (const auto meeting = plan_.meetings.meetings.find(node);
       meeting != plan_.meetings.meetings.end() && meeting_ != node) {
     return replacements.push_back({source_.range_of_statement(node), rewrite_meeting(*node, *meeting->second)});
@@ -107,7 +110,9 @@ FunctionRewriter::Rewritten FunctionRewriter::rewrite(const clang::Stmt* node) {
 
 FunctionRewriter::Rewritten FunctionRewriter::rewrite_expression(const clang::Expr& expression) {
   if (const auto* cast = llvm::dyn_cast<clang::ImplicitCastExpr>(&expression)) {
-    return cast->getCastKind() == clang::CK_LValueToRValue ? rewrite_read(*cast->getSubExpr(), *cast) : std::nullopt;
+    if (cast->getCastKind() != clang::CK_LValueToRValue) return std::nullopt;
+    if (Rewritten text = rewrite_use(*cast)) return text;
+    return rewrite_read(*cast->getSubExpr(), *cast);
   }
   if (const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(&expression)) {
     return binary->isAssignmentOp() ? rewrite_assignment(*binary) : std::nullopt;

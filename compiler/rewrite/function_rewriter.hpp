@@ -43,6 +43,17 @@ class FunctionRewriter {
     uint64_t whole_size = 0;  // of what `pointer` points to
     std::string whole_type;
     llvm::SmallVector<uint32_t, 4> lanes;
+    std::string pending;      // the name of a Pending that a read fills in, in place of a report
+    std::string moved_marks;  // for a store, the variable that points to the written-bytes shadow of its source
+  };
+
+  /// What becomes of a value that is read. It decides how many of its bytes must have been written.
+  enum class Use : uint8_t { whole, in_part, moved, dropped };
+
+  /// Beside a variable, it says whether the value was read from unwritten bytes.
+  struct Pending {
+    std::string name;
+    uint32_t site = 0;
   };
 
   // function_rewriter.cpp
@@ -80,17 +91,23 @@ class FunctionRewriter {
   void aim(Target& target, const std::string& object, const std::string& address);
   std::string check(const Target& target) const;
   std::string part_helper(bool stores, AddressSpace space);
-  std::string load(const Target& target, const std::string& ok, const std::string& value, bool consumed);
+  std::string load(const Target& target, const std::string& ok, const std::string& value, Use use);
   std::string store(const Target& target, const std::string& ok, const std::string& value);
-  std::string follow_read(const Target& target, const std::string& value, bool consumed) const;
-  std::string follow_write(const Target& target, const std::string& value) const;
-  std::string check_finite(const Target& target, const std::string& value, bool stores) const;
   bool needs_parts(const AccessSite& site) const;
-  bool is_consumed(const clang::Expr& value) const;
   bool may_write_memory(const clang::Expr& expression) const;
   Rewritten rewrite_read(const clang::Expr& lvalue, const clang::Expr& value);
   Rewritten rewrite_assignment(const clang::BinaryOperator& assignment);
   Rewritten rewrite_step(const clang::UnaryOperator& step);
+
+  // following.cpp
+  static std::string check_written(const Target& target, const std::string& place, Use use);
+  std::string follow_read(const Target& target, const std::string& value, Use use) const;
+  std::string follow_write(const Target& target, const std::string& value) const;
+  std::string check_finite(const Target& target, const std::string& value, bool stores) const;
+  Use use_of(const clang::Expr& value) const;
+  bool is_move(const clang::BinaryOperator& assignment) const;
+  const Pending* postpone_check(const clang::Expr& value, uint32_t site);
+  Rewritten rewrite_use(const clang::ImplicitCastExpr& read);
 
   // builtin_calls.cpp
   std::vector<std::string> hold_arguments(const clang::CallExpr& call, std::string& setup);
@@ -102,10 +119,8 @@ class FunctionRewriter {
   Rewritten rewrite_image_call(const clang::CallExpr& call, uint32_t site);
 
   // execution.cpp
-  std::string rewrite_meeting(const clang::Stmt& statement, const clang::CallExpr& call);
   Rewritten rewrite_return(const clang::ReturnStmt& statement);
   std::string result_type();
-  std::string dispatch() const;
   std::string epilogue() const;
   std::string tick(const clang::CallExpr& barrier);
   std::string event_key(const EventPlace& place);
@@ -113,7 +128,15 @@ class FunctionRewriter {
   std::string rewrite_wait(const clang::CallExpr& wait);
   const clang::BinaryOperator* division_by(const clang::Stmt* node) const;
   std::string rewrite_divisor(const clang::BinaryOperator& division);
+
+  // voting.cpp
   bool votes() const { return plan_.meetings.voting.contains(&function_); }
+  std::string start_of_round() const;
+  std::string end_of_round() const;
+  std::string detour();
+  std::string render_statement(const clang::Stmt& statement);
+  std::string rewrite_turn(const clang::Stmt& statement);
+  std::string rewrite_meeting(const clang::Stmt& statement, const clang::CallExpr& call);
 
   TwinPlan& plan_;
   const clang::FunctionDecl& function_;
@@ -123,8 +146,11 @@ class FunctionRewriter {
   uint32_t names_used_ = 0;
   std::string declarations_;                    // for the top of the body
   std::map<const void*, std::string> holders_;  // object variables, by the variable or expression they belong to
-  std::vector<uint32_t> meeting_slots_;
-  const clang::Stmt* meeting_ = nullptr;  // these two have their wrapping, and are now being rendered inside it
+  std::map<const clang::VarDecl*, Pending> pending_;
+  std::vector<uint32_t> places_;          // where a work-item can go on by itself
+  std::vector<uint32_t> waiting_calls_;   // where the whole group must
+  const clang::Stmt* meeting_ = nullptr;  // these three have their wrapping, and are now being rendered inside it
+  const clang::Stmt* turn_ = nullptr;
   const clang::Stmt* divisor_ = nullptr;
 };
 

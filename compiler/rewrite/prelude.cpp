@@ -22,6 +22,9 @@ constexpr const char* kLookupSource =
 constexpr const char* kShadowsSource =
 #include "shadows.cl.inc"
     ;
+constexpr const char* kWrittenSource =
+#include "written.cl.inc"
+    ;
 constexpr const char* kExecutionSource =
 #include "execution.cl.inc"
     ;
@@ -159,7 +162,7 @@ std::string prelude(const TwinPlan& plan, const clang::ASTContext& context) {
   text += kObjectsSource;
   text += kBoundsSource;
   if (source.looks_up_pointers) text += kLookupSource;
-  if (source.has_shadows) text += kShadowsSource;
+  if (source.has_shadows) text.append(kShadowsSource).append(kWrittenSource);
   if (plan.votes() || plan.tracks_copies || plan.request.deep.non_finite) text += kExecutionSource;
   for (const std::string& helper : plan.helpers) text += helper;
   return text;

@@ -52,12 +52,17 @@ class MeetingFinder {
   llvm::DenseMap<const clang::FunctionDecl*, bool> can_wait_;
 };
 
+/// Null for anything but a loop.
+const clang::Stmt* loop_body(const clang::Stmt* node) {
+  if (const auto* loop = llvm::dyn_cast<clang::ForStmt>(node)) return loop->getBody();
+  if (const auto* loop = llvm::dyn_cast<clang::WhileStmt>(node)) return loop->getBody();
+  const auto* loop = llvm::dyn_cast<clang::DoStmt>(node);
+  return loop ? loop->getBody() : nullptr;
+}
+
 bool stands_as_statement(const clang::Stmt* node, const clang::Stmt* parent) {
   if (const auto* branch = llvm::dyn_cast<clang::IfStmt>(parent)) return node != branch->getCond();
-  if (const auto* loop = llvm::dyn_cast<clang::ForStmt>(parent)) return node == loop->getBody();
-  if (const auto* loop = llvm::dyn_cast<clang::WhileStmt>(parent)) return node == loop->getBody();
-  if (const auto* loop = llvm::dyn_cast<clang::DoStmt>(parent)) return node == loop->getBody();
-  return llvm::isa<clang::CompoundStmt, clang::SwitchCase, clang::LabelStmt>(parent);
+  return node == loop_body(parent) || llvm::isa<clang::CompoundStmt, clang::SwitchCase, clang::LabelStmt>(parent);
 }
 
 /// The statement that makes the call exactly once each time it runs; null if there is none that a jump can reach.
@@ -81,12 +86,11 @@ void note_copy_result(const clang::CallExpr& copy, const clang::ParentMap& paren
   if (const auto* assignment = llvm::dyn_cast<clang::BinaryOperator>(parent);
       assignment && assignment->isAssignmentOp()) {
     result = event_place_of(assignment->getLHS());
-  } else if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(parent)) {
-    for (const clang::Decl* declaration : declarations->decls()) {
-      const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
-      if (variable && variable->getInit() && variable->getInit()->IgnoreParenCasts() == &copy)
-        result.variable = variable;
-    }
+  } else if (const auto* list = llvm::dyn_cast<clang::InitListExpr>(parent)) {
+    result.variable = variable_given(*list, parents.getParent(list));
+    while (list->getInit(result.element)->IgnoreParenCasts() != &copy) ++result.element;
+  } else if (llvm::isa<clang::DeclStmt>(parent)) {
+    result.variable = variable_given(copy, parent);
   } else if (!llvm::isa<clang::Expr, clang::ReturnStmt>(parent)) {
     plan.discarded.insert(&copy);
     return;
@@ -133,6 +137,11 @@ std::optional<MeetingPlan> plan_meetings(const Catalog& catalog,
       if (!statement || (varying.controls(call) && !finder.always_waits(call))) return std::nullopt;
       plan.meetings.try_emplace(statement, call);
     }
+    for_each_node(function->getBody(), [&](const clang::Stmt* node) {
+      if (const auto* label = llvm::dyn_cast<clang::LabelStmt>(node)) plan.turns.insert(label->getSubStmt());
+      const clang::Stmt* body = loop_body(node);
+      if (any_node(body, [&](const clang::Stmt* inner) { return finder.can_wait(inner); })) plan.turns.insert(body);
+    });
   }
   return plan;
 }

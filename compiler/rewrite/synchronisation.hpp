@@ -19,7 +19,8 @@ bool is_async_copy(const clang::CallExpr& call);
 struct MeetingPlan {
   llvm::DenseSet<const clang::FunctionDecl*> voting;
   llvm::DenseMap<const clang::Stmt*, const clang::CallExpr*> meetings;  // statement, and the call in it that waits
-  llvm::DenseSet<const clang::CallExpr*> varying_copies;                // whose arguments may differ within the group
+  llvm::DenseSet<const clang::Stmt*> turns;  // bodies of the loops around meetings, and whatever has a label
+  llvm::DenseSet<const clang::CallExpr*> varying_copies;  // whose arguments may differ within the group
 };
 /// Gives nothing when votes could not be placed without risk to a correct kernel.
 std::optional<MeetingPlan> plan_meetings(const Catalog& catalog,
@@ -29,6 +30,7 @@ std::optional<MeetingPlan> plan_meetings(const Catalog& catalog,
 struct EventPlace {
   const clang::VarDecl* variable = nullptr;  // null when it is anything else
   const clang::Expr* index = nullptr;
+  uint32_t element = 0;  // stands for the index in a list of initialisers
 };
 EventPlace event_place_of(const clang::Expr* lvalue);
 EventPlace first_event_of(const clang::Expr* list);

@@ -27,6 +27,18 @@ void for_each_node(const clang::Stmt* node, llvm::function_ref<void(const clang:
   for (const clang::Stmt* child : evaluated_children(node)) for_each_node(child, visit);
 }
 
+const clang::VarDecl* variable_given(const clang::Expr& value, const clang::Stmt* statement) {
+  const auto* declarations = llvm::dyn_cast_or_null<clang::DeclStmt>(statement);
+  if (!declarations) return nullptr;
+  for (const clang::Decl* declaration : declarations->decls()) {
+    const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+    if (variable && variable->getInit() && variable->getInit()->IgnoreParenCasts() == value.IgnoreParenCasts()) {
+      return variable;
+    }
+  }
+  return nullptr;
+}
+
 const clang::Expr* pointer_as_written(const clang::Expr* pointer) {
   while (const auto* cast = llvm::dyn_cast<clang::ImplicitCastExpr>(pointer)) {
     const clang::CastKind kind = cast->getCastKind();

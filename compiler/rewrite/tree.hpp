@@ -18,6 +18,9 @@ llvm::SmallVector<const clang::Stmt*, 4> evaluated_children(const clang::Stmt* n
 bool any_node(const clang::Stmt* node, llvm::function_ref<bool(const clang::Stmt*)> test);
 void for_each_node(const clang::Stmt* node, llvm::function_ref<void(const clang::Stmt*)> visit);
 
+/// The variable that a value initialises, if `statement` declares it.
+const clang::VarDecl* variable_given(const clang::Expr& value, const clang::Stmt* statement);
+
 /// Takes off the implicit conversions from one pointer type to another.
 const clang::Expr* pointer_as_written(const clang::Expr* pointer);
 

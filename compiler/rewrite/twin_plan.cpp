@@ -7,6 +7,7 @@
 #include "clvet/twin_abi.hpp"
 #include "compiler/catalog/builtins.hpp"
 #include "compiler/catalog/describe.hpp"
+#include "compiler/rewrite/retry_loops.hpp"
 #include "compiler/rewrite/source_text.hpp"
 #include "compiler/rewrite/tree.hpp"
 
@@ -115,7 +116,10 @@ void TwinPlan::plan_deep_checks() {
     source.gaps.push_back({"the sharing of memory", "it has more accesses than the shadows can number"});
   }
   source.has_shadows = source.tracks_races || source.tracks_written;
-  if (source.tracks_races) on_atomics_.emplace(Dependence::On::atomic_result, catalog, functions);
+  if (source.tracks_races) {
+    on_atomics_.emplace(Dependence::On::atomic_result, catalog, functions);
+    guessing_reads = find_guessing_reads(catalog, functions);
+  }
 
   // The shadows must learn what async copies write.
   tracks_copies = has_copies_ && (wanted.async_copies || source.has_shadows);

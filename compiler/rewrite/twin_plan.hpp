@@ -27,6 +27,7 @@ class TwinPlan {
   TwinSource source;  // all but its units
   MeetingPlan meetings;
   EventPlan events;
+  llvm::DenseSet<uint32_t> guessing_reads;  // sites that count as atomic
   bool tracks_copies = false;
   bool checks_alignment = false;
   bool links_units = false;

@@ -60,6 +60,17 @@ struct MacroAnswer {
   }
 };
 
+/// A file that the source included from disk, as it was when the program was built.
+struct IncludedFile {
+  std::string path;  // absolute
+  std::string contents;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(path, contents);
+  }
+};
+
 struct HelperRequest {
   std::vector<TranslationUnit> units;  // several for a linked program
   std::string working_directory;       // that relative include paths start from
@@ -67,21 +78,11 @@ struct HelperRequest {
   std::vector<MacroAnswer> macros;  // every answer so far for this device and these probe_options()
   bool may_probe = true;            // otherwise Clang's own definitions stand in for missing answers
   std::optional<TwinRequest> twin;  // asks for a twin's source instead of the program's analysis
+  std::vector<IncludedFile> files;  // these are not read from disk
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(units, working_directory, device, macros, may_probe, twin);
-  }
-};
-
-/// A file that the source included from disk.
-struct IncludedFile {
-  std::string path;   // absolute
-  uint64_t hash = 0;  // content_hash() of its bytes
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(path, hash);
+    archive(units, working_directory, device, macros, may_probe, twin, files);
   }
 };
 
@@ -95,7 +96,7 @@ struct HelperResponse {
   std::string failure;
   ProgramInfo program;  // empty when a twin was asked for
   TwinSource twin;
-  std::vector<IncludedFile> included_files;
+  std::vector<IncludedFile> included_files;  // empty when a twin was asked for
   std::string probe_source;
 
   template <class Archive>

@@ -32,11 +32,12 @@ struct TwinRequest {
   bool misaligned_arguments = false;    // some pointer argument is below its type's alignment
   bool shadow_by_atomics = false;       // work-items run in lockstep, so the race shadow needs 64-bit atomics
   bool uneven_groups = false;           // the last work-group may be smaller than the others
+  bool large_groups = false;            // the device fits such a work-group only if each member has few registers
   DeepChecks deep;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(kernel, checked_sites, misaligned_arguments, shadow_by_atomics, uneven_groups, deep);
+    archive(kernel, checked_sites, misaligned_arguments, shadow_by_atomics, uneven_groups, large_groups, deep);
   }
 };
 

@@ -20,7 +20,7 @@ struct Sources {
   std::vector<TranslationUnit> units;
   std::string working_directory;  // empty unless it may include files
   std::string link_options;
-  std::vector<IncludedFile> included_files;  // known only for sources that were recalled for a binary
+  std::vector<IncludedFile> included_files;  // known once the build has ended
 };
 
 /// A device as the helper sees it.

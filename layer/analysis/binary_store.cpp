@@ -17,7 +17,7 @@ void serialize(Archive& archive, Sources& sources) {
 namespace {
 
 // Raise the number when the layout above changes.
-std::string binary_key(std::string_view binary) { return cache_key("source1", {binary}); }
+std::string binary_key(std::string_view binary) { return cache_key("source2", {binary}); }
 
 }  // namespace
 

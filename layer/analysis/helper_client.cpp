@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+
 #include "layer/analysis/disk_cache.hpp"
 #include "layer/analysis/macro_probe.hpp"
 #include "layer/support/files.hpp"
@@ -59,29 +61,25 @@ HelperResponse run_helper(const HelperRequest& request) {
   return response ? std::move(*response) : failure("the helper's answer could not be read");
 }
 
-}  // namespace
-
-const IncludedFile* first_changed(const std::vector<IncludedFile>& files) {
-  for (const IncludedFile& file : files) {
-    const std::optional<std::string> bytes = read_whole_file(file.path);
-    if (!bytes || content_hash(*bytes) != file.hash) return &file;
-  }
-  return nullptr;
+/// Whether a file that an earlier answer took from the disk is still the same.
+bool is_current(const IncludedFile& file, const Sources& sources) {
+  return std::ranges::count(sources.included_files, file.path, &IncludedFile::path) > 0 ||
+         read_whole_file(file.path) == file.contents;
 }
+
+}  // namespace
 
 HelperResponse ask_helper(const Sources& sources, const CompilerTarget& target,
                           const std::optional<TwinRequest>& twin) {
   if (source_size(sources) > kMaxSourceSize) {
     return failure(fmt::format("the source is larger than {} MiB", kMaxSourceSize >> 20));
   }
-  if (const IncludedFile* file = first_changed(sources.included_files)) {
-    return failure(fmt::format("{} has changed since the program was built", file->path));
-  }
 
-  HelperRequest request{sources.units, sources.working_directory, target.facts, {}, true, twin};
+  HelperRequest request{sources.units, sources.working_directory, target.facts, {}, true, twin, sources.included_files};
   const std::string key = cache_key("analysis", {helper_identity(), target.identity, encode(request)});
   if (std::optional<HelperResponse> cached = decode_response(cache_get(key).value_or(""))) {
-    if (first_changed(cached->included_files) == nullptr) return std::move(*cached);
+    const auto is_unchanged = [&](const IncludedFile& file) { return is_current(file, sources); };
+    if (std::ranges::all_of(cached->included_files, is_unchanged)) return std::move(*cached);
   }
 
   request.macros = known_macros(target, options_to_probe_with(sources));

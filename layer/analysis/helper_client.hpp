@@ -15,7 +15,4 @@ HelperResponse ask_helper(const Sources& sources, const CompilerTarget& target, 
 HelperResponse supply_macros(HelperResponse response, const Sources& sources, const CompilerTarget& target,
                              const std::optional<TwinRequest>& twin, cl_context context);
 
-/// The first of the files that is gone or has other contents now.
-const IncludedFile* first_changed(const std::vector<IncludedFile>& files);
-
 }  // namespace clvet

@@ -50,7 +50,9 @@ std::shared_ptr<BuildJob> plan_build(const State& state, std::shared_ptr<Program
     if (!devices.empty() && std::ranges::none_of(devices, is_named)) continue;
     build = {build.device,      BuildStatus::running, job->site.call, job->site, options != nullptr ? options : "",
              sources_for(build)};
-    if (build.sources && settings().mode != Mode::api && job->site.call != CallId::CompileProgram) {
+    // A unit that is only compiled is read for its headers alone.
+    if (build.sources && settings().mode != Mode::api &&
+        (job->site.call != CallId::CompileProgram || build.sources->may_include())) {
       build.analysis = std::make_shared<Analysis>(build.sources, compiler_target(*build.device));
       build.analysis->start();
     }
@@ -127,6 +129,16 @@ bool rejects_options(cl_int status) {
          status == CL_INVALID_LINKER_OPTIONS;
 }
 
+/// The application may delete the headers as soon as it has its program.
+void keep_headers(Program& program, const ProgramBuild& planned) {
+  auto files = planned.analysis->included_files(program.context->id());
+  if (!files) return;
+  auto sources = std::make_shared<Sources>(*planned.sources);
+  sources->included_files = std::move(*files);
+  const LockedState lock;
+  std::ranges::find(program.builds, planned.device, &ProgramBuild::device)->sources = std::move(sources);
+}
+
 void settle_device(const BuildJob& job, const ProgramBuild& planned, cl_int status) {
   const auto get_info = driver().clGetProgramBuildInfo;
   cl_program program = job.program->id();
@@ -144,8 +156,7 @@ void settle_device(const BuildJob& job, const ProgramBuild& planned, cl_int stat
         program != nullptr ? job.program.get() : nullptr, planned.device.get(), job.site, status, planned.options,
         program != nullptr ? query_text(get_info, program, device, CL_PROGRAM_BUILD_LOG) : "", job.explained});
   } else if (planned.analysis && job.program->origin != ProgramOrigin::binary && planned.sources->may_include()) {
-    // The application may delete the headers as soon as it has its program.
-    planned.analysis->included_files(job.program->context->id());
+    keep_headers(*job.program, planned);
   }
 }
 

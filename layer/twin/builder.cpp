@@ -36,8 +36,13 @@ class ProgressLine {
 
 class TwinBuilder {
  public:
-  TwinBuilder(Context& context, const Analysis& analysis, const std::vector<std::string>& units)
-      : context_(context), sources_(analysis.sources()), device_(analysis.target().device), units_(units) {
+  TwinBuilder(Context& context, const Analysis& analysis, const TwinRequest& request,
+              const std::vector<std::string>& units)
+      : context_(context),
+        request_(request),
+        sources_(analysis.sources()),
+        device_(analysis.target().device),
+        units_(units) {
     std::string inputs = sources_.link_options;
     for (size_t i = 0; i < units.size(); ++i) inputs += '\0' + options(i) + '\0' + units[i];
     key_ = cache_key("twin", {analysis.target().identity, inputs});
@@ -71,6 +76,8 @@ class TwinBuilder {
     for (const std::string& option : split_options(units_.size() == 1 ? sources_.link_options : "")) {
       if (option.starts_with("-cl-")) text += " " + option;
     }
+    // A twin needs more registers than its kernel, and with these a group of 1024 still fits.
+    if (request_.large_groups && text.find("maxrregcount") == std::string::npos) text += " -cl-nv-maxrregcount=64";
     return text;
   }
 
@@ -134,6 +141,7 @@ class TwinBuilder {
   }
 
   Context& context_;
+  const TwinRequest& request_;
   const Sources& sources_;
   cl_device_id device_;
   const std::vector<std::string>& units_;
@@ -158,11 +166,11 @@ std::string twin_options(std::string_view options) {
   return kept;
 }
 
-Owned<cl_program> build_twin(Context& context, const Analysis& analysis, const std::string& kernel_name,
+Owned<cl_program> build_twin(Context& context, const Analysis& analysis, const TwinRequest& request,
                              const std::vector<std::string>& units, std::string& why_not) {
-  const TwinBuilder builder(context, analysis, units);
+  const TwinBuilder builder(context, analysis, request, units);
   if (Owned<cl_program> program = builder.from_cache()) return program;
-  const ProgressLine progress(kernel_name);
+  const ProgressLine progress(request.kernel);
   return builder.from_source(why_not);
 }
 

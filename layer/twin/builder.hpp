@@ -13,7 +13,7 @@ namespace clvet::twin {
 std::string twin_options(std::string_view options);
 
 /// Null when the build fails, and then `why_not` says so.
-Owned<cl_program> build_twin(Context& context, const Analysis& analysis, const std::string& kernel_name,
+Owned<cl_program> build_twin(Context& context, const Analysis& analysis, const TwinRequest& request,
                              const std::vector<std::string>& units, std::string& why_not);
 
 }  // namespace clvet::twin

@@ -16,6 +16,8 @@
 namespace clvet::twin {
 namespace {
 
+constexpr uint64_t kGroupWithAllRegisters = 256;  // the largest on an NVIDIA device
+
 const DeepChecks& enabled_deep_checks() {
   static const DeepChecks checks = settings().mode != Mode::deep
                                        ? DeepChecks{}
@@ -47,6 +49,9 @@ TwinRequest request_for(const Command& command) {
   }
   request.shadow_by_atomics =
       deep.races && (device.type & CL_DEVICE_TYPE_CPU) == 0 && device.has_extension("cl_khr_int64_base_atomics");
+  const auto& local = launch.range.local;
+  request.large_groups =
+      local[0] * local[1] * local[2] > kGroupWithAllRegisters && device.has_extension("cl_nv_compiler_options");
   request.uneven_groups = deep.races && !launch.target->uniform_groups;
   return request;
 }
@@ -130,6 +135,9 @@ class TwinLaunch {
       longer.push_back(scratch_.cleared());
       waits = longer.data();
       ++wait_count;
+    }
+    if (command_.site.call == CallId::EnqueueTask) {
+      return driver().clEnqueueTask(call_.command_queue, kernel_.get(), wait_count, waits, &event);
     }
     return driver().clEnqueueNDRangeKernel(call_.command_queue, kernel_.get(), call_.work_dim, call_.global_work_offset,
                                            call_.global_work_size, call_.local_work_size, wait_count, waits, &event);

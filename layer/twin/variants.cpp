@@ -23,7 +23,7 @@ struct IdleKernels {
 };
 
 bool has_same_checks(const TwinRequest& a, const TwinRequest& b) {
-  return a.deep == b.deep && a.misaligned_arguments == b.misaligned_arguments;
+  return a.deep == b.deep && a.misaligned_arguments == b.misaligned_arguments && a.large_groups == b.large_groups;
 }
 
 /// Finds a variant that will do, or else widens `wanted` to the next one.
@@ -60,7 +60,7 @@ std::shared_ptr<const Variant> make_variant(const Launch& launch, TwinRequest re
   }
   const std::vector<std::string> units = std::exchange(response.twin.units, {});
   if (!response.twin.slots.empty()) {
-    variant->program = build_twin(context, analysis, variant->request.kernel, units, variant->failure);
+    variant->program = build_twin(context, analysis, variant->request, units, variant->failure);
   }
   variant->source = std::make_shared<const TwinSource>(std::move(response.twin));
   return variant;

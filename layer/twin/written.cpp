@@ -118,9 +118,16 @@ bool WrittenShadows::prepare(const Command& command, HiddenArguments& hidden) {
   {
     const LockedState state;
     if (!can_use_shadows(command, *state)) return true;
+    const bool may_move_padding = std::ranges::any_of(command.accesses, [&](const Access& access) {
+      return !access.writes && needs_shadow(command, access) &&
+             command.launch->verdict->uses[access.parameter].first_reads_copy;
+    });
     for (const Access& access : command.accesses) {
-      if (needs_shadow(command, access) && !is_written_unseen(command, access.storage()))
+      const bool takes_padding = may_move_padding && access.writes && is_by_pointer(command, access) &&
+                                 access.memory->host_pointer == nullptr && !access.memory->shared_outside;
+      if ((takes_padding || needs_shadow(command, access)) && !is_written_unseen(command, access.storage())) {
         needed[&access.storage()] = access.memory.get();
+      }
     }
   }
   for (const auto& [storage, memory] : needed) {

@@ -7,16 +7,10 @@ namespace {
 
 using twin_abi::Kind;
 
-bool is_in_local_memory(const twin::Observed& seen) {
-  const ObjectRef object = seen.object();
-  return object.kind != ObjectRef::Kind::parameter ||
-         seen.launch.info().parameters[object.index].space == AddressSpace::local;
-}
-
 void advise_on_order(Finding& finding, const twin::Observed& seen, const twin::Rival& rival) {
   const AccessSite& mine = device::site_at(seen, seen.what.slot);
   const AccessSite& theirs = device::site_at(seen, rival.slot);
-  const bool is_local = is_in_local_memory(seen);
+  const bool is_local = device::is_in_local_memory(seen);
   const char* fence = is_local ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
   const uint32_t fences = seen.twin.barrier_fences;
   if (mine.width == 0 && is_local) {

@@ -20,6 +20,12 @@ std::string object_name(const twin::Observed& seen) {
   return "memory";
 }
 
+bool is_in_local_memory(const twin::Observed& seen) {
+  const ObjectRef object = seen.object();
+  return object.kind != ObjectRef::Kind::parameter ||
+         seen.launch.info().parameters[object.index].space == AddressSpace::local;
+}
+
 int64_t offset_in_object(const twin::Observed& seen) {
   const ObjectRef object = seen.object();
   const uint64_t before = object.kind == ObjectRef::Kind::parameter ? seen.launch.arguments[object.index].before : 0;

@@ -15,6 +15,7 @@ std::string work_items_text(const twin::Observed& seen);
 
 /// Such as "'tile'".
 std::string object_name(const twin::Observed& seen);
+bool is_in_local_memory(const twin::Observed& seen);
 /// The offset that was reported, from the pointer that the kernel was given.
 int64_t offset_in_object(const twin::Observed& seen);
 /// Such as "read" or "atomic update".

@@ -1,4 +1,5 @@
 #include "checks/kernels/launch_view.hpp"
+#include "layer/twin/canaries.hpp"
 
 namespace clvet::checks::kernel_out_of_bounds {
 namespace {
@@ -178,8 +179,33 @@ void report(const LaunchView& launch, const Fault& fault, const State& state, Fi
   if (!too_early) advise_on_overrun(finding, launch, fault, target);
 }
 
+void report_canary(const twin::CanaryChanged& changed, const State&, Findings& found) {
+  const Kernel& kernel = *changed.launch.kernel;
+  const Memory& memory = *changed.argument.given.memory();
+  const std::string argument = kernel.describe_argument(changed.argument.index);
+  const bool too_early = changed.begin < 0;
+  Finding& finding =
+      found.add("kernel '{}' writes {}{} bytes {} of {}", *kernel.name, changed.may_reach_further ? "at least " : "",
+                too_early ? -changed.begin : changed.end - static_cast<int64_t>(memory.size),
+                too_early ? "before the start" : "past the end", argument);
+  finding.at(changed.launch.site)
+      .in_kernel(kernel)
+      .see("argument set", changed.argument.given.site)
+      .about(memory)
+      .detail("{} is {}: {} bytes", argument, memory.describe(), memory.size)
+      .detail("the kernel changed bytes [{}, {}) of a padded copy; without its source, the line is not known",
+              changed.begin, changed.end)
+      .rule("an access must lie wholly inside the object its pointer came from")
+      .distinguish(fmt::format("{} {}", changed.argument.index, too_early));
+  finding.kernel->evidence = "device";
+  finding.extent = Extent{memory.describe(), memory.size, changed.begin, changed.end};
+}
+
 }  // namespace
 
-void listen(Listener& listener) { listen_for_faults<report>(listener); }
+void listen(Listener& listener) {
+  listen_for_faults<report>(listener);
+  listener.on(report_canary);
+}
 
 }  // namespace clvet::checks::kernel_out_of_bounds

@@ -1,5 +1,6 @@
 #include "layer/twin/arguments.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "layer/support/call_frame.hpp"
@@ -98,12 +99,23 @@ bool add_allocation_table(const PastLaunch& launch, HiddenArguments& hidden) {
   return static_cast<bool>(hidden.allocations.memory);
 }
 
+bool can_pass_arguments(const Kernel& original, std::span<const KernelArgument> given) {
+  return !original.reaches_undeclared &&
+         std::ranges::count(given, KernelArgument::Kind::opaque, &KernelArgument::kind) == 0;
+}
+
+cl_int set_given_arguments(cl_kernel kernel, const Kernel& original, std::span<const KernelArgument> given) {
+  cl_int status = set_declarations(kernel, original);
+  for (cl_uint index = 0; index < given.size() && status == CL_SUCCESS; ++index) {
+    status = set_given(kernel, index, given[index]);
+  }
+  return status;
+}
+
 cl_int set_arguments(cl_kernel kernel, const PastLaunch& launch, const TwinSource& twin,
                      const HiddenArguments& hidden) {
-  cl_int status = set_declarations(kernel, *launch.kernel);
-  cl_uint index = 0;
-  for (; index < launch.given.size() && status == CL_SUCCESS; ++index)
-    status = set_given(kernel, index, launch.given[index]);
+  cl_int status = set_given_arguments(kernel, *launch.kernel, launch.given);
+  cl_uint index = launch.given.size();
   const auto append = [&](size_t size, const void* value) {
     if (status == CL_SUCCESS) status = driver().clSetKernelArg(kernel, index++, size, value);
   };

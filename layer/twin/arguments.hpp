@@ -26,6 +26,10 @@ struct HiddenArguments {
 /// For a twin that looks pointers up: the SVM allocations that it could reach. False when the driver has no room.
 bool add_allocation_table(const PastLaunch& launch, HiddenArguments& hidden);
 
+/// False when the kernel was set up through an extension, which clvet cannot repeat on a kernel of its own.
+bool can_pass_arguments(const Kernel& original, std::span<const KernelArgument> given);
+cl_int set_given_arguments(cl_kernel kernel, const Kernel& original, std::span<const KernelArgument> given);
+
 cl_int set_arguments(cl_kernel kernel, const PastLaunch& launch, const TwinSource& twin, const HiddenArguments& hidden);
 
 }  // namespace clvet::twin

@@ -4,6 +4,8 @@
 
 #include "layer/support/observers.hpp"
 #include "layer/support/settings.hpp"
+#include "layer/twin/canaries.hpp"
+#include "layer/twin/launcher.hpp"
 #include "layer/twin/pending.hpp"
 #include "layer/twin/scratch.hpp"
 #include "layer/twin/variants.hpp"
@@ -71,6 +73,11 @@ void on_context_info(Returned<call::GetContextInfo>& returned) {
   release_what_was_put_aside();
 }
 
+template <class Call>
+void on_queue_made(Returned<Call>& made) {
+  if (made.result != nullptr && count_queue(made.call.context)) collect_now();
+}
+
 }  // namespace
 
 void install() {
@@ -83,6 +90,8 @@ void install() {
   observe<Exiting>([](Exiting&) { abandon_reports(nullptr); });
   observe<Forked>([](Forked&) { forget_reports(); });
   if (settings().mode != Mode::deep) return;
+  observe(on_queue_made<call::CreateCommandQueue>);
+  observe(on_queue_made<call::CreateCommandQueueWithProperties>);
   observe<Submitting>([](Submitting& submitting) { carry_shadow_through_copy(submitting.command); });
   observe<Enqueued>([](Enqueued& enqueued) { note_writes(enqueued.command); });
 }

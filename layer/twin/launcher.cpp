@@ -8,6 +8,7 @@
 #include "layer/log/tally.hpp"
 #include "layer/support/settings.hpp"
 #include "layer/twin/arguments.hpp"
+#include "layer/twin/canaries.hpp"
 #include "layer/twin/pending.hpp"
 #include "layer/twin/scratch.hpp"
 #include "layer/twin/variants.hpp"
@@ -58,14 +59,6 @@ TwinRequest request_for(const Command& command) {
 
 void note_gap(const Kernel& kernel, const std::string& part, const std::string& why) {
   announce(Skipped{fmt::format("{} in kernel '{}'", part, *kernel.name), why, {}, {}, kernel.name});
-}
-
-/// Why the twin cannot be given what the application gave the kernel; empty when it can.
-std::string obstacle_in_arguments(const PastLaunch& launch) {
-  const bool is_opaque = std::ranges::count(launch.given, KernelArgument::Kind::opaque, &KernelArgument::kind) > 0;
-  if (is_opaque || launch.kernel->reaches_undeclared)
-    return "it was set up through an extension that a twin cannot be given";
-  return {};
 }
 
 class TwinLaunch {
@@ -165,21 +158,33 @@ Attempt launch_variant(const call::EnqueueNDRangeKernel& call, const Command& co
     const LockedState state;
     past = std::make_unique<const PastLaunch>(command);
   }
-  std::string why_not = obstacle_in_arguments(*past);
-  if (why_not.empty()) why_not = TwinLaunch(call, command, variant, std::move(past)).enqueue();
+  if (!can_pass_arguments(*past->kernel, past->given)) {
+    return {std::nullopt, "it was set up through an extension that a twin cannot be given"};
+  }
+  std::string why_not = TwinLaunch(call, command, variant, std::move(past)).enqueue();
   if (!why_not.empty()) return {std::nullopt, std::move(why_not)};
   return {CL_SUCCESS, {}};
+}
+
+Attempt launch_with_canaries(const call::EnqueueNDRangeKernel& call, const Command& command) {
+  const std::optional<cl_int> status = launch_padded(call, command);
+  if (!status) return {};
+  const Kernel& kernel = *command.launch->kernel;
+  ++kernel.tally->unchecked;
+  announce(Skipped{"kernel '" + *kernel.name + "'", command.launch->why_no_verdict, {}, {}, kernel.name});
+  return {status, {}};
 }
 
 }  // namespace
 
 Attempt launch(const call::EnqueueNDRangeKernel& call, const Command& command) {
   const Launch& launch = *command.launch;
-  if (!launch.verdict) return {};
-  if (launch.proven() && settings().proofs && settings().mode != Mode::deep) return {};
+  const bool has_work = launch.verdict && (!launch.proven() || !settings().proofs);
+  if (!has_work && settings().mode != Mode::deep) return {};
 
   if (!this_thread.in_event_callback) limit_backlog();
-  Attempt attempt = launch_variant(call, command, *variant_for(launch, request_for(command)));
+  Attempt attempt = launch.verdict ? launch_variant(call, command, *variant_for(launch, request_for(command)))
+                                   : launch_with_canaries(call, command);
   release_what_was_put_aside();
   return attempt;
 }

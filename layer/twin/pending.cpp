@@ -41,7 +41,7 @@ std::list<Batch> take_batches(Test test) {
 bool continues(const Batch& batch, const Command& command) {
   const Tick last = batch.last_position.tick;
   return batch.queue == command.queue && !command.queue->timeline.out_of_order && !batch.event_is_shared &&
-         command.waits.empty() && command.position.tick == Tick{last.lane, last.sequence + 1};
+         !batch.padded && command.waits.empty() && command.position.tick == Tick{last.lane, last.sequence + 1};
 }
 
 /// Whether the batch is sure to end without anything more from the application.
@@ -69,6 +69,7 @@ void read_batch(Batch& batch) {
                                                        bytes.get(), 0, nullptr, nullptr) != CL_SUCCESS) {
     return note_unread(batch, "its twin's report could not be read");
   }
+  if (batch.padded) return announce_canaries(*batch.padded, {bytes.get(), batch.used});
   bool is_blank = true;
   for (const Batch::Entry& entry : batch.entries) {
     const size_t slots = entry.twin->slots.size();
@@ -123,7 +124,7 @@ Batch take_batch(const Command& command, uint64_t report_size) {
 }
 
 void hand_back(Batch batch) {
-  if (batch.entries.empty()) return;
+  if (batch.entries.empty() && !batch.padded) return;
   const LockedState state;
   unread_bytes += batch.reports.size;
   batches().push_back(std::move(batch));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "layer/state/events.hpp"
+#include "layer/twin/canaries.hpp"
 #include "layer/twin/handles.hpp"
 #include "layer/twin/observed.hpp"
 
@@ -24,6 +25,7 @@ struct Batch {
   Buffer reports;
   uint64_t used = 0;
   std::vector<Entry> entries;
+  std::unique_ptr<const PaddedLaunch> padded;  // in place of entries; `reports` then holds its padding
   Position last_position;
   Owned<cl_event> last_event;
   bool event_is_shared = false;  // with the application

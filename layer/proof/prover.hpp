@@ -26,9 +26,6 @@ class Prover {
   /// A launch that repeats a recent one, in all that matters, gets the same object.
   std::shared_ptr<const Verdict> prove(const NDRange& range, std::span<const Argument> arguments);
 
-  /// False when no verdict depends on the value of this by-value parameter.
-  bool depends_on(uint32_t parameter) const;
-
  private:
   struct Impl;
   std::unique_ptr<Impl> impl_;

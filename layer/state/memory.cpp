@@ -40,11 +40,12 @@ std::optional<ByteRange> overlap_of_cores(const Region& earlier, const Region& l
 
 template <class AccessOrUse>
 std::optional<ByteRange> overlap_with_cores(const AccessOrUse& a, const Access& b) {
-  std::optional<ByteRange> shared = certain_overlap(a.region, a.certainty, b.region, b.certainty);
-  if (shared || a.certainty == Certainty::possible || b.certainty == Certainty::possible) return shared;
-  if (!a.core.empty()) shared = certain_overlap(a.core, Certainty::all, b.region, b.certainty);
+  if (a.certainty == Certainty::possible || b.certainty == Certainty::possible) return std::nullopt;
+  std::optional<ByteRange> shared = overlap_of_cores(a.core, b.core);
+  if (!shared) shared = certain_overlap(a.region, a.certainty, b.region, b.certainty);
+  if (!shared && !a.core.empty()) shared = certain_overlap(a.core, Certainty::all, b.region, b.certainty);
   if (!shared && !b.core.empty()) shared = certain_overlap(a.region, a.certainty, b.core, Certainty::all);
-  return shared ? shared : overlap_of_cores(a.core, b.core);
+  return shared;
 }
 
 }  // namespace

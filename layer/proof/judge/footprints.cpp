@@ -19,6 +19,7 @@ bool can_point_into(AddressSpace pointer, AddressSpace object) {
 void Footprints::begin(const Inputs& inputs) {
   inputs_ = &inputs;
   coverage_.begin(inputs);
+  covered_ = nullptr;
   tallies_.resize(inputs.arguments.size());
   for (std::array<Tally, 3>& tallies : tallies_) {
     for (Tally& tally : tallies) {
@@ -143,10 +144,22 @@ uint32_t Footprints::numeric_site_of(const Tally& tally) const {
   return std::ranges::all_of(tally.members, agrees) ? (*numeric)->site : kNoSite;
 }
 
+// Arrays are often indexed alike, and then one answer serves for all.
+bool Footprints::is_covered(const Tally& tally) {
+  const auto is_alike = [](const SummaryAccess* a, const SummaryAccess* b) {
+    return a->guard == b->guard && a->offset == b->offset && a->end == b->end && a->has_gaps == b->has_gaps;
+  };
+  if (covered_ != nullptr && covered_->offsets == tally.offsets &&
+      std::ranges::equal(covered_->members, tally.members, is_alike))
+    return true;
+  if (!coverage_.covers(*tally.lowest, tally.members, tally.offsets)) return false;
+  covered_ = &tally;
+  return true;
+}
+
 Certainty Footprints::certainty_of(const Tally& tally, Interval offsets) {
   const SummaryAccess& lowest = *tally.lowest;
-  if (tally.at_most >= offsets.high - offsets.low && coverage_.covers(lowest, tally.members, offsets))
-    return Certainty::all;
+  if (tally.at_most >= offsets.high - offsets.low && is_covered(tally)) return Certainty::all;
 
   const auto attains = [&](const SummaryAccess& access, const Goal& goal, Wide wanted) {
     if (plan_.sources_of_address(access).data || !walker_.enter(access.guard)) return false;

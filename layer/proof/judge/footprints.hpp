@@ -47,6 +47,7 @@ class Footprints {
   Footprint conclude(uint32_t parameter, const Tally& tally);
   uint32_t numeric_site_of(const Tally& tally) const;
   Footprint::Certainty certainty_of(const Tally& tally, Interval offsets);
+  bool is_covered(const Tally& tally);
   Box core_of(uint32_t parameter, const Tally& tally);
 
   const Plan& plan_;
@@ -55,6 +56,7 @@ class Footprints {
   Coverage coverage_;
   const Inputs* inputs_ = nullptr;
   std::vector<std::array<Tally, 3>> tallies_;  // by parameter and kind
+  const Tally* covered_ = nullptr;             // the latest that was found to have no gap
 };
 
 }  // namespace clvet::proof

@@ -9,6 +9,7 @@ constexpr int kCasesPerGoal = 400;
 constexpr int kCasesWithData = 48;
 constexpr int kCasesOnceUnproven = 6;
 constexpr int kCasesForReachability = 24;
+constexpr int kMostFruitlessSearches = 8;  // after that many, later launches leave a site to the device sooner
 constexpr size_t kRememberedGroupSizes = 8;
 constexpr uint32_t kAddressingModeBits = 0xE;  // of a sampler; zero is CLK_ADDRESS_NONE
 
@@ -247,11 +248,14 @@ Fault* Judge::refute(const SummaryAccess& access, FaultKind kind, std::span<cons
     int cases = goal.node == kNoNode            ? kCasesForReachability
                 : plan_.sources[goal.node].data ? kCasesWithData
                                                 : kCasesPerGoal;
-    if (was_unproven) cases = kCasesOnceUnproven;
+    if (was_unproven || fruitless_searches_[access.site] >= kMostFruitlessSearches) cases = kCasesOnceUnproven;
     const Outcome outcome = search_.run(goal, cases);
     if (outcome == Outcome::impossible) continue;
     mark_unproven(access.site);
-    if (outcome == Outcome::unknown) continue;
+    if (outcome == Outcome::unknown) {
+      fruitless_searches_[access.site] += cases > kCasesOnceUnproven;
+      continue;
+    }
     Fault& fault = verdict_.faults.emplace_back(describe_witness(access, kind));
     if (!was_unproven) fault.count = search_.count(goals);
     return &fault;

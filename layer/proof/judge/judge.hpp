@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <unordered_map>
 
 #include "layer/proof/judge/footprints.hpp"
 #include "layer/proof/judge/ownership.hpp"
@@ -17,6 +18,8 @@ class Judge {
   Judge(const Plan& plan, bool find_exclusive);
 
   Verdict judge(const Inputs& inputs);
+  /// Whether the latest launch had to be split into cases.
+  bool was_hard() const { return search_.has_split(); }
 
  private:
   void judge_steady_accesses();
@@ -44,6 +47,7 @@ class Judge {
   Footprints footprints_;
   std::optional<Ownership> ownership_;
   std::vector<std::array<uint64_t, 3>> safe_group_sizes_;  // for which the steady accesses are proven
+  std::unordered_map<uint32_t, int> fruitless_searches_;   // by site
 
   const Inputs* inputs_ = nullptr;
   Verdict verdict_;

@@ -6,11 +6,8 @@ namespace clvet::proof {
 namespace {
 
 constexpr Wide kFactorLimit = Wide{1} << 46;
-constexpr Wide kConstantLimit = Wide{1} << 78;
 
 }  // namespace
-
-Linear::Linear(Wide constant) : constant_(constant), valid_(magnitude(constant) < kConstantLimit) {}
 
 Linear Linear::of(Atom atom, int64_t factor) {
   Linear result;
@@ -31,6 +28,14 @@ void Linear::append(uint64_t atom, Wide factor) {
     return;
   }
   terms_[size_++] = {static_cast<int64_t>(factor), atom};
+}
+
+Linear Linear::times(Wide factor) const {
+  if (!valid_ || magnitude(factor) >= kFactorLimit) return invalid();
+  const auto narrow = static_cast<int64_t>(factor);
+  Linear product(narrow * constant_);
+  for (const Term term : terms()) product.append(term.atom, Wide{narrow} * int64_t{term.factor});
+  return product;
 }
 
 Linear Linear::combine(Wide a, const Linear& x, Wide b, const Linear& y) {

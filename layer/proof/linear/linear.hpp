@@ -22,7 +22,8 @@ struct Term {
 class Linear {
  public:
   Linear() = default;
-  Linear(Wide constant);  // NOLINT(google-explicit-constructor): a number is a form
+  // NOLINTNEXTLINE(google-explicit-constructor): a number is a form
+  Linear(Wide constant) : constant_(constant), valid_(fits(constant)) {}
 
   static Linear of(Atom atom, int64_t factor = 1);
   static Linear invalid();
@@ -46,15 +47,28 @@ class Linear {
   /// The terms whose factors are multiples of `divisor`, without the constant.
   Linear multiples_of(Wide divisor) const;
 
-  friend Linear operator+(const Linear& x, const Linear& y) { return combine(1, x, 1, y); }
-  friend Linear operator-(const Linear& x, const Linear& y) { return combine(1, x, -1, y); }
-  friend Linear operator-(const Linear& x) { return combine(-1, x, 0, 0); }
-  friend Linear operator*(const Linear& x, Wide factor) { return combine(factor, x, 0, 0); }
+  friend Linear operator+(const Linear& x, const Linear& y) {
+    return y.is_constant() ? x.plus(y.constant_) : combine(1, x, 1, y);
+  }
+  friend Linear operator-(const Linear& x, const Linear& y) {
+    return y.is_constant() ? x.plus(-y.constant_) : combine(1, x, -1, y);
+  }
+  friend Linear operator-(const Linear& x) { return x.times(-1); }
+  friend Linear operator*(const Linear& x, Wide factor) { return x.times(factor); }
   friend bool operator==(const Linear& x, const Linear& y) { return x.constant_ == y.constant_ && x.same_terms(y); }
 
  private:
   static constexpr size_t kCapacity = 11;
+  static constexpr Wide kConstantLimit = Wide{1} << 78;
 
+  static bool fits(Wide constant) { return -kConstantLimit < constant && constant < kConstantLimit; }
+  Linear plus(Wide constant) const {
+    Linear sum = *this;
+    sum.valid_ = valid_ && fits(constant_ + constant);
+    sum.constant_ = sum.valid_ ? constant_ + constant : 0;
+    return sum;
+  }
+  Linear times(Wide factor) const;
   void append(uint64_t atom, Wide factor);
 
   Wide constant_ = 0;

@@ -93,8 +93,9 @@ void Region::require(const Linear& form) {
 }
 
 void Region::require_within(const Linear& form, Interval range) {
-  require(form - range.high);
-  require(Linear(range.low) - form);
+  const Interval known = box(form);
+  if (known.high > range.high) require(form - range.high);
+  if (known.low < range.low) require(Linear(range.low) - form);
 }
 
 // Throughout, form <= rest / scale. Each step takes the constraint that lowers the bound of `rest` most.

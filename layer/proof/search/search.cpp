@@ -52,6 +52,7 @@ void Search::begin(const Inputs& inputs) {
   inputs_ = &inputs;
   concrete_.begin(inputs);
   launch_cases_ = kCasesPerLaunch;
+  has_split_ = false;
 }
 
 Outcome Search::run(const Goal& goal, int cases) {
@@ -82,6 +83,7 @@ Outcome Search::explore(const Goal& goal) {
   const Linear split = choose_split(goal, subject, met.has_value());
   if (!split.valid()) return Outcome::unknown;
 
+  has_split_ = true;
   Outcome outcome = Outcome::impossible;
   for (const Linear& side : {split, Linear(1) - split}) {
     if (cases_ <= 0) return Outcome::unknown;

@@ -42,6 +42,7 @@ class Search {
   /// How many work-items meet any of the goals, which share a guard, if few enough could for each to be tried.
   std::optional<uint64_t> count(std::span<const Goal> goals);
 
+  bool has_split() const { return has_split_; }
   Concrete& witness() { return concrete_; }
   /// Free for other use between two runs.
   Context& spare_context() { return context_; }
@@ -60,6 +61,7 @@ class Search {
   Point point_;
   int launch_cases_ = 0;
   int cases_ = 0;
+  bool has_split_ = false;  // in this launch
 };
 
 }  // namespace clvet::proof

@@ -134,6 +134,27 @@ TEST(Launches, SizesAboveFourGigabytesWork) {
   EXPECT_EQ(TestLaunch({kItems}, {}, {1}).ints(kItems).prove(program).faults.at(0).work_item[0], kItems);
 }
 
+TEST(Launches, NarrowIndicesFailOnlyWhereTheyEnd) {
+  constexpr uint64_t kItems = uint64_t{1} << 31;
+  const auto program = analyse(R"(
+    kernel void narrow(global char* a) { int i = get_global_id(0); a[i] = 0; }
+    kernel void wrapping(global char* a) { uint i = get_global_id(0); a[i] = 0; }
+    kernel void rows(global char* a, ulong width) { a[get_global_id(1) * width + get_global_id(0)] = 0; })");
+  EXPECT_EQ(outcome(TestLaunch({kItems}).bytes(kItems).prove(program)), "proven");
+  const Verdict narrow = TestLaunch({kItems + 1}).bytes(kItems + 1).prove(program);
+  EXPECT_EQ(narrow.faults.at(0).offset, INT32_MIN);
+  EXPECT_EQ(narrow.overflows.at(0).work_item[0], kItems);
+  EXPECT_EQ(outcome(TestLaunch({4 * kItems}).bytes(2 * kItems).prove(program, 1)), "proven");
+
+  constexpr uint64_t kSide = 1 << 20;
+  const Verdict rows = TestLaunch({kSide, kSide}, {16, 16}).bytes(kSide * kSide).value(kSide).prove(program, 2);
+  EXPECT_EQ(outcome(rows), "proven");
+  EXPECT_EQ(rows.uses[0].written.bytes, (ByteRange{0, kSide * kSide}));
+  EXPECT_EQ(rows.uses[0].written.certainty, Footprint::Certainty::all);
+  const Fault last = TestLaunch({kSide, kSide}).bytes(kSide * kSide - 1).value(kSide).prove(program, 2).faults.at(0);
+  EXPECT_EQ(last.work_item, (std::array<uint64_t, 3>{kSide - 1, kSide - 1, 0}));
+}
+
 TEST(Launches, AnOpenGroupSizeMustBeSafeForEveryChoice) {
   const auto program = analyse(R"(kernel void k(global int* a) {
     local int t[64];

@@ -150,11 +150,22 @@ TEST(Remembering, IgnoresValuesThatDoNotMatter) {
     const TestLaunch launch = TestLaunch({64}).ints(32).value(std::array{count, gain}).value(bias);
     return prover.prove(launch.range, launch.arguments);
   };
-  EXPECT_TRUE(prover.depends_on(1));
-  EXPECT_FALSE(prover.depends_on(2));
   EXPECT_EQ(with(32, 1, 2), with(32, 3, 4));
   EXPECT_EQ(outcome(*with(32, 1, 2)), "proven");
   EXPECT_EQ(outcome(*with(33, 1, 2)), "bad");
+}
+
+TEST(Remembering, LooksAtWhatIsComputedFromAValue) {
+  const auto program = kernel_with("a[n * 2 / 2 % 2 * 64 + i] = 0;");
+  Prover prover(program, program->kernels[0]);
+  const auto with = [&](int step) {
+    const TestLaunch launch = TestLaunch({64}).ints(100).ints(1).value(step);
+    return prover.prove(launch.range, launch.arguments);
+  };
+  EXPECT_EQ(with(2), with(1000));
+  EXPECT_EQ(outcome(*with(4)), "proven");
+  EXPECT_EQ(outcome(*with(5)), "bad");
+  EXPECT_EQ(with(1 << 30)->overflows.size(), 1U);
 }
 
 }  // namespace

@@ -68,7 +68,7 @@ std::optional<ObjectType> type_created_by(std::string_view name) {
 Word call_extension(const WrappedFunction& target, const Words& words) {
   if (this_thread.inside || has_given_up()) return std::apply(target.function, words);
   ensure_started(*target.next);
-  Interception current(CallId::extension, {}, *target.next, nullptr, target.name);
+  Interception current(CallId::extension, {}, *target.next, {}, true, target.name);
   shield([&] {
     allow_for(target.name, words);
     announce(Skipped{target.name, "clvet does not model this extension function"});

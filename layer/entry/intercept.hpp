@@ -10,6 +10,7 @@
 #include "layer/entry/extensions.hpp"
 #include "layer/entry/interception.hpp"
 #include "layer/entry/lifecycle.hpp"
+#include "layer/entry/repeated_argument.hpp"
 #include "layer/launch/plan.hpp"
 #include "layer/log/shield.hpp"
 #include "layer/support/observers.hpp"
@@ -54,8 +55,8 @@ class Wrapper final : CallSteps {
  public:
   using Result = ResultOf<Call>;
 
-  Wrapper(const Call& call, const Dispatch& next, const void* caller)
-      : call_(call), words_(call.words()), next_(next), current_(Call::kId, words_, next, caller) {}
+  Wrapper(const Call& call, const Dispatch& next, const Caller& caller)
+      : call_(call), words_(call.words()), next_(next), current_(Call::kId, words_, next, caller, Enqueues<Call>) {}
 
   Result run() {
     const int errno_before = errno;
@@ -102,7 +103,6 @@ class Wrapper final : CallSteps {
   }
 
   void before_driver() {
-    if constexpr (Enqueues<Call>) frame().site();  // unwinding is best done before the lock is taken
     notify(Entering<Call>{call_, frame()});
     current_.check(*this);
     if (!tracked()) return;
@@ -222,11 +222,22 @@ class Wrapper final : CallSteps {
 };
 
 template <class Call>
-[[gnu::noinline]] typename Call::Result intercept(const Call& call, const Dispatch& next, const void* caller) {
-  // Inside, it is clvet's own call, or one seen already: preloaded and layered at once, each arrives twice.
-  if (this_thread.inside || has_given_up()) return call.forward(next);
+[[gnu::noinline]] typename Call::Result check_and_forward(const Call& call, const Dispatch& next,
+                                                          const Caller& caller) {
+  if (has_given_up()) return call.forward(next);
   ensure_started(next);
   return static_cast<typename Call::Result>(Wrapper<Call>(call, next, caller).run());
+}
+
+template <class Call>
+[[gnu::always_inline]] inline typename Call::Result intercept(const Call& call, const Dispatch& next,
+                                                              const Caller& caller) {
+  // Inside, it is clvet's own call, or one seen already: preloaded and layered at once, each arrives twice.
+  if (this_thread.inside) return call.forward(next);
+  if constexpr (std::same_as<Call, call::SetKernelArg>) {
+    if (const std::optional<cl_int> status = set_argument_again(call, next, caller)) return *status;
+  }
+  return check_and_forward(call, next, caller);
 }
 
 }  // namespace clvet

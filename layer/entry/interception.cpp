@@ -14,11 +14,14 @@
 
 namespace clvet {
 
-Interception::Interception(CallId id, std::span<const uint64_t> words, const Dispatch& next, const void* caller,
-                           const char* extension_name)
+Interception::Interception(CallId id, std::span<const uint64_t> words, const Dispatch& next, const Caller& caller,
+                           bool needs_whole_stack, const char* extension_name)
     : frame(id, words, next, caller) {
   frame.extension_name = extension_name;
-  shield([&] { notify(CallEntered{frame}); });
+  shield([&] {
+    if (needs_whole_stack) frame.site();  // best done before any lock is taken
+    notify(CallEntered{frame});
+  });
 }
 
 Interception::~Interception() {

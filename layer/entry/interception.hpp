@@ -31,8 +31,8 @@ class Interception {
   std::pmr::monotonic_buffer_resource arena_{arena_bytes_.data(), arena_bytes_.size()};
 
  public:
-  Interception(CallId id, std::span<const uint64_t> words, const Dispatch& next, const void* caller,
-               const char* extension_name = nullptr);
+  Interception(CallId id, std::span<const uint64_t> words, const Dispatch& next, const Caller& caller,
+               bool needs_whole_stack, const char* extension_name = nullptr);
   ~Interception();
 
   /// Runs the checks and reports what they find. Afterwards `frame.refused` and `sound` are settled.

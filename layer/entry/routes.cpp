@@ -10,10 +10,11 @@
 #define CLVET_UNPACK(...) __VA_ARGS__
 
 // Unversioned, so that they interpose the loader's whatever version node the application asks for.
-#define CLVET_CALL(name, result, parameters, arguments)                                                               \
-  extern "C" __attribute__((visibility("default"))) result cl##name parameters {                                      \
-    const void* caller = __builtin_return_address(0);                                                                 \
-    return clvet::intercept(clvet::call::name{CLVET_UNPACK arguments}, clvet::loader_behind_exports(caller), caller); \
+#define CLVET_CALL(name, result, parameters, arguments)                                                              \
+  extern "C" __attribute__((visibility("default"))) result cl##name parameters {                                     \
+    const auto caller = CLVET_CALLER(true);                                                                          \
+    return clvet::intercept(clvet::call::name{CLVET_UNPACK arguments}, clvet::loader_behind_exports(caller.address), \
+                            caller);                                                                                 \
   }
 #include "generated/call_list.inc"
 #undef CLVET_CALL
@@ -31,9 +32,9 @@ constinit std::mutex opening_route;
 template <size_t Route>
 constexpr Dispatch routed_entry_points() {
   Dispatch table{};
-#define CLVET_CALL(name, result, parameters, arguments)                                \
-  table.cl##name = [] parameters -> result {                                           \
-    return intercept(call::name{CLVET_UNPACK arguments}, next_tables[Route], nullptr); \
+#define CLVET_CALL(name, result, parameters, arguments)                                            \
+  table.cl##name = [] parameters -> result {                                                       \
+    return intercept(call::name{CLVET_UNPACK arguments}, next_tables[Route], CLVET_CALLER(false)); \
   };
 #include "generated/call_list.inc"
 #undef CLVET_CALL

@@ -124,7 +124,6 @@ std::string read_arguments(Launch& launch) {
 void add_launch_accesses(const State& state, Command& command) {
   const Launch& launch = *command.launch;
   const Kernel& kernel = *launch.kernel;
-  command.accesses.reserve(kernel.arguments.size() + 1);
   for (size_t index = 0; index < kernel.arguments.size(); ++index) {
     const KernelArgument& argument = kernel.arguments[index];
     const Memory* memory = argument.memory();

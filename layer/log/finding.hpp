@@ -86,9 +86,9 @@ struct Finding {
 /// What the checks of one event found.
 class Findings {
  public:
-  /// The reference is good until the next call.
+  /// The reference is good until the next call. Being cold, it moves all code that leads to it off the hot path.
   template <class... Values>
-  Finding& add(fmt::format_string<Values...> message, Values&&... values) {
+  [[gnu::cold, gnu::noinline]] Finding& add(fmt::format_string<Values...> message, Values&&... values) {
     return add_message(fmt::format(message, std::forward<Values>(values)...));
   }
 

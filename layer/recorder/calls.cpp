@@ -34,15 +34,23 @@ uint64_t claim_sequence() {
   }
 }
 
+/// The ring is larger than the processor's nearest caches.
+void prefetch_entries_after(const CallEntry& entry) {
+  constexpr size_t kCacheLine = 64;
+  const char* next = reinterpret_cast<const char*>(&entry + 1);
+  for (size_t offset = 0; offset < sizeof entry; offset += kCacheLine) __builtin_prefetch(next + offset, 1);
+}
+
 void add_pointee(CallEntry& entry, Pointee pointee) {
   if (entry.pointee_count < entry.pointees.size()) entry.pointees[entry.pointee_count++] = pointee;
 }
 
-void on_call_entered(CallEntered& event) {
-  CallFrame& frame = event.frame;
+CallEntry& open_entry(CallFrame& frame) {
   const Note stack = note_of_stack(frame.quick_site().stack);
   frame.ticket = claim_sequence();
+
   CallEntry& entry = entry_of(frame);
+  prefetch_entries_after(entry);
   publish(entry.sequence, 0);
   publish(entry.left, 0);
   entry.entered = now();
@@ -55,6 +63,17 @@ void on_call_entered(CallEntered& event) {
   entry.pointee_count = 0;
   std::ranges::copy(frame.words, entry.words.begin());
   publish(entry.sequence, frame.ticket);
+  return entry;
+}
+
+void on_call_entered(CallEntered& event) { open_entry(event.frame); }
+
+void on_argument_set_again(ArgumentSetAgain& event) {
+  CallEntry& entry = open_entry(event.frame);
+  entry.words[0] = word_of(event.kernel.label);
+  entry.object_arguments = 1;
+  entry.name = note_of_name(event.kernel.name->c_str());
+  if (event.object != nullptr) add_pointee(entry, {word_of(event.object->label), kArgumentValue, 1});
 }
 
 const Label* label_of(const HandleUse& use) {
@@ -90,7 +109,6 @@ void on_argument_handle(ArgumentHandle& event) {
 void on_submitting(Submitting& event) {
   const Command& command = event.command;
   CallEntry& entry = entry_of(*this_thread.frame);
-  entry.stack = note_of_stack(command.site.stack);
   if (!command.launch || command.site.call != CallId::EnqueueNDRangeKernel) return;
   const Launch& launch = *command.launch;
   for (cl_uint axis = 0; launch.dimensions <= 3 && axis < launch.dimensions; ++axis) {
@@ -140,6 +158,7 @@ std::vector<RecordedCall> calls_in_progress() {
 
 void observe_calls() {
   observe(on_call_entered);
+  observe(on_argument_set_again);
   observe(on_handles);
   observe(on_argument_handle);
   observe(on_submitting);

@@ -57,12 +57,14 @@ struct Launch {
 };
 
 class Command {
+  static constexpr size_t kUsualAccesses = 8;
+
   // First, because the vectors below live in it.
   std::array<std::byte, 2048> arena_bytes_;
   std::pmr::monotonic_buffer_resource arena_{arena_bytes_.data(), arena_bytes_.size()};
 
  public:
-  Command() {}  // NOLINT(modernize-use-equals-default): that would let the arena be zeroed on every call
+  Command() { accesses.reserve(kUsualAccesses); }
   std::pmr::memory_resource* arena() { return &arena_; }
 
   /// Such as "clEnqueueReadBuffer", or "kernel 'scale'".

@@ -104,6 +104,13 @@ struct CallEntered {
   CallFrame& frame;
 };
 
+/// With the lock held, in place of CallEntered, HandlesUsed and ArgumentHandle when clSetKernelArg takes its short way.
+struct ArgumentSetAgain {
+  CallFrame& frame;
+  const Kernel& kernel;
+  const Object* object;  // that the value is the handle of
+};
+
 /// Before the checks. Nothing is known to be valid.
 template <class Call>
 struct Entering {

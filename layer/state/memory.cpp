@@ -87,6 +87,12 @@ std::optional<ByteRange> certain_overlap(const Access& a, const Access& b) { ret
 std::optional<ByteRange> certain_overlap(const Use& a, const Access& b) { return overlap_with_cores(a, b); }
 
 void Storage::remember(Use use, const Order& order) {
+  if (uses.size() == 1 && supersedes(use, uses.front(), order)) {
+    uses.front() = std::move(use);
+    single_lane = true;
+    return;
+  }
+
   const auto is_complete = [&](const Use& old) { return order.is_complete(old.position.tick); };
   if (!uses.empty() && (is_complete(uses.front()) || uses.size() >= kMaxUses)) std::erase_if(uses, is_complete);
 

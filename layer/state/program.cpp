@@ -25,10 +25,6 @@ const ProgramBuild* Program::build_for(const Device& device) const { return entr
 
 const KernelTarget* Kernel::target_for(const Device& device) const { return entry_for(targets, device); }
 
-const Parameter* Kernel::parameter(size_t index) const {
-  return signature != nullptr && index < signature->parameters.size() ? &signature->parameters[index] : nullptr;
-}
-
 std::string Kernel::describe_argument(size_t index) const {
   const Parameter* known = parameter(index);
   if (known == nullptr || known->name.empty()) return fmt::format("argument {}", index);

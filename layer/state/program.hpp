@@ -11,6 +11,7 @@
 #include "layer/analysis/analysis.hpp"
 #include "layer/state/memory.hpp"
 #include "layer/state/object.hpp"
+#include "layer/support/thread.hpp"
 
 namespace clvet {
 
@@ -69,7 +70,8 @@ struct KernelArgument {
   std::span<const std::byte> value() const { return std::as_bytes(std::span(bytes)); }
 
   Kind kind = Kind::unset;
-  bool launched = false;  // by the thread that set it
+  bool launched = false;       // by the thread that set it
+  bool passed_checks = false;  // with this very value, so they need not see it again
   uint32_t thread = 0;
   size_t size = 0;                 // as given; for local memory, its size
   std::string bytes;               // as given: the value, or the handle
@@ -121,11 +123,20 @@ struct Kernel : Object, KernelFunction, KernelSettings {
   const KernelTarget* target_for(const Device& device) const;
 
   /// From the source, when every device agrees on the parameters' kinds and sizes; else null.
-  const Parameter* parameter(size_t index) const;
+  const Parameter* parameter(size_t index) const {
+    return signature != nullptr && index < arguments.size() ? &signature->parameters[index] : nullptr;
+  }
 
   /// Such as "'points' (argument 0)", or "argument 0" when its name is not known.
   std::string describe_argument(size_t index) const;
 
+  /// Notes that the calling thread sets an argument or launches.
+  void note_thread() {
+    sole_thread = sole_thread == 0 || sole_thread == thread_number() ? thread_number() : kManyThreads;
+  }
+
+  static constexpr uint32_t kManyThreads = UINT32_MAX;
+  uint32_t sole_thread = 0;
   uint32_t thread_in_call = 0;  // that is setting an argument now
   Site site_in_call;
 };

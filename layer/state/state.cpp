@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "layer/support/forever.hpp"
-#include "layer/support/fork_safe_mutex.hpp"
 
 namespace clvet {
 namespace {
@@ -11,16 +10,6 @@ namespace {
 // A handle that died longer ago is still reported, as garbage.
 constexpr size_t kMaxTombstones = 16384;
 constexpr size_t kMaxFreedSvm = 256;
-
-struct GuardedState {
-  ForkSafeMutex mutex{LockRank::state};
-  State state;
-};
-
-GuardedState& guarded_state() {
-  static Forever<GuardedState> guarded;
-  return *guarded;
-}
 
 bool is_svm(const Object& object) {
   return object.type == ObjectType::memory && static_cast<const Memory&>(object).kind == MemoryKind::svm;
@@ -32,10 +21,12 @@ bool holds_address(const Memory& allocation, const void* address) {
 
 }  // namespace
 
-LockedState::LockedState() : state_(guarded_state().state) { guarded_state().mutex.lock(); }
-LockedState::~LockedState() { guarded_state().mutex.unlock(); }
+GuardedState& LockedState::make_instance() {
+  static Forever<GuardedState> guarded;
+  return *guarded;
+}
 
-const State& state_without_lock() { return guarded_state().state; }
+const State& state_without_lock() { return LockedState::instance().state; }
 
 const Tombstone* State::find_tombstone(const void* handle) const {
   const auto found = tombstones_.find(handle);

@@ -16,6 +16,7 @@
 #include "layer/state/object.hpp"
 #include "layer/state/order.hpp"
 #include "layer/state/program.hpp"
+#include "layer/support/fork_safe_mutex.hpp"
 
 namespace clvet {
 
@@ -129,19 +130,31 @@ class State {
   std::vector<std::pair<std::string_view, uint32_t>> last_numbers_;
 };
 
+struct GuardedState {
+  ForkSafeMutex mutex{LockRank::state};
+  State state;
+};
+
 /// Holds the state's lock. Never keep one across a driver call, a callback or the helper.
 class LockedState {
  public:
-  LockedState();
-  ~LockedState();
+  LockedState() { guarded_.mutex.lock(); }
+  ~LockedState() { guarded_.mutex.unlock(); }
   LockedState(const LockedState&) = delete;
   LockedState& operator=(const LockedState&) = delete;
 
-  State& operator*() const { return state_; }
-  State* operator->() const { return &state_; }
+  State& operator*() const { return guarded_.state; }
+  State* operator->() const { return &guarded_.state; }
 
  private:
-  State& state_;
+  friend const State& state_without_lock();
+  static GuardedState& make_instance();
+  static GuardedState& instance() {
+    static GuardedState& guarded = make_instance();
+    return guarded;
+  }
+
+  GuardedState& guarded_ = instance();
 };
 
 /// For a process that is dying: another thread, or this one, may be changing it.

@@ -30,8 +30,7 @@ namespace call {
 
 class CallFrame {
  public:
-  /// `caller` is the application's return address, or null when a loader stands in between.
-  CallFrame(CallId id, std::span<const uint64_t> words, const Dispatch& next, const void* caller)
+  CallFrame(CallId id, std::span<const uint64_t> words, const Dispatch& next, const Caller& caller)
       : id(id), words(words), outer_(this_thread), caller_(caller) {
     this_thread.inside = true;
     this_thread.next = &next;
@@ -47,15 +46,15 @@ class CallFrame {
 
   /// The whole stack, captured on first use. Only the calling thread may ask.
   Site site() const {
-    if (!site_) site_ = capture_site(id);
+    if (!site_) site_ = capture_site(id, caller_);
     return *site_;
   }
 
   /// The caller's frame alone where that is cheaper: for calls that are frequent and rarely of interest.
   Site quick_site() const {
-    if (site_ || caller_ == nullptr) return site();
-    const uintptr_t address = reinterpret_cast<uintptr_t>(caller_);
-    return {intern_stack({&address, 1}), current_region(), id};
+    if (site_ || !caller_.is_application) return site();
+    if (!quick_site_) quick_site_ = site_of_caller(id, caller_);
+    return *quick_site_;
   }
 
   /// The call that this one interrupted by way of a callback.
@@ -73,8 +72,9 @@ class CallFrame {
 
  private:
   ThreadState outer_;
-  const void* caller_;
+  Caller caller_;
   mutable std::optional<Site> site_;
+  mutable std::optional<Site> quick_site_;
 };
 
 }  // namespace clvet

@@ -14,6 +14,7 @@
 #include "layer/support/forever.hpp"
 #include "layer/support/fork_safe_mutex.hpp"
 #include "layer/support/settings.hpp"
+#include "layer/support/stack_cache.hpp"
 
 namespace clvet {
 namespace {
@@ -30,6 +31,7 @@ struct InternedStack {
 constexpr size_t kStacksPerChunk = 4096;
 constinit std::array<std::atomic<InternedStack*>, 1024> stack_chunks{};
 constinit std::array<std::atomic<StackId>, 4096> recent_stacks{};
+constinit std::array<std::atomic<StackId>, 4096> recent_callers{};
 
 struct SiteTables {
   ForkSafeMutex mutex{LockRank::leaf};
@@ -66,6 +68,16 @@ StackId find_or_add_stack(uint64_t hash, std::span<const uintptr_t> addresses) {
   std::ranges::copy(addresses, copy);
   stack_entry(stack) = {hash, {copy, addresses.size()}};
   tables.stack_by_hash.emplace(hash, stack);
+  return stack;
+}
+
+[[gnu::noinline]] StackId unwind_from(const Caller& caller) {
+  std::array<uintptr_t, kMaxStackDepth> room;
+  const std::span all = std::span(room).first(unwind(room));
+  const auto first = std::ranges::find(all, reinterpret_cast<uintptr_t>(caller.address));
+  if (first == all.end()) return intern_stack(all);
+  const StackId stack = intern_stack({first, all.end()});
+  offer_stack(caller, stack);
   return stack;
 }
 
@@ -109,6 +121,24 @@ Site capture_site(CallId call) {
     depth += provider(std::span(addresses).subspan(depth, kMaxProvidedFrames));
   }
   return {intern_stack(std::span(addresses).first(depth)), current_region(), call};
+}
+
+Site capture_site(CallId call, const Caller& caller) {
+  if (caller.address == nullptr || frame_provider.load(std::memory_order_relaxed) != nullptr) return capture_site(call);
+  StackId stack = recognise_stack(caller);
+  if (stack == 0) stack = unwind_from(caller);
+  return {stack, current_region(), call};
+}
+
+Site site_of_caller(CallId call, const Caller& caller) {
+  const auto address = reinterpret_cast<uintptr_t>(caller.address);
+  std::atomic<StackId>& recent = recent_callers[address % recent_callers.size()];
+  StackId stack = recent.load(std::memory_order_acquire);
+  if (stack == 0 || stack_entry(stack).addresses[0] != address) {
+    stack = intern_stack({&address, 1});
+    recent.store(stack, std::memory_order_release);
+  }
+  return {stack, current_region(), call};
 }
 
 void set_frame_provider(FrameProvider provider) { frame_provider = provider; }

@@ -23,6 +23,17 @@ struct Site {
   bool known() const { return stack != 0 || call != CallId::none; }
 };
 
+/// How an entry point was called.
+struct Caller {
+  const void* address = nullptr;        // that it returns to
+  const void* stack_pointer = nullptr;  // before the call
+  bool is_application = false;          // rather than a loader
+};
+
+/// Only in the entry point itself.
+#define CLVET_CALLER(is_application) \
+  clvet::Caller { __builtin_return_address(0), __builtin_dwarf_cfa(), is_application }
+
 inline constexpr size_t kMaxStackDepth = 48;
 
 /// Loads the fast unwinder. Until then, and without it, libc's is used.
@@ -38,6 +49,12 @@ std::span<const uintptr_t> addresses_of(StackId stack);
 
 /// The calling thread's whole stack, with the current region.
 Site capture_site(CallId call);
+
+/// The same from the caller on, and far quicker when it is a repeat.
+Site capture_site(CallId call, const Caller& caller);
+
+/// The caller's frame alone.
+Site site_of_caller(CallId call, const Caller& caller);
 
 /// A function that writes an interpreter's frames, innermost first, as values from intern_frame(). They follow the
 /// native frames that lie above the interpreter. It runs at each capture and returns how many it wrote.

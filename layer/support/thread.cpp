@@ -24,10 +24,7 @@ void* run_own_thread(void* argument) {
 
 constinit thread_local ThreadState this_thread;
 
-uint32_t thread_number() {
-  if (this_thread.number == 0) this_thread.number = ++threads_seen;
-  return this_thread.number;
-}
+uint32_t number_new_thread() { return this_thread.number = ++threads_seen; }
 
 const Dispatch& driver() { return this_thread.next != nullptr ? *this_thread.next : *fallback_driver.load(); }
 

@@ -22,7 +22,9 @@ struct ThreadState {
 // Initial-exec, so that reading it never allocates: the allocator and signal hooks do.
 extern constinit thread_local ThreadState this_thread __attribute__((tls_model("initial-exec")));
 
-uint32_t thread_number();
+uint32_t number_new_thread();
+
+inline uint32_t thread_number() { return this_thread.number != 0 ? this_thread.number : number_new_thread(); }
 
 /// The table for clvet's own OpenCL calls. Use it only while Inside, and never with a lock held.
 const Dispatch& driver();

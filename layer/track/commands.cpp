@@ -56,8 +56,15 @@ Use use_by(const Command& command, const Region& region, bool writes) {
   return use;
 }
 
+/// A kernel that updates memory in place reads and writes the same bytes, and the write says it all.
+bool covers_read(const Access& write, const Access& read) {
+  return write.writes && !read.writes && write.memory == read.memory && write.region == read.region &&
+         write.certainty >= read.certainty && (read.atomic || !write.atomic);
+}
+
 void record_uses(const Command& command, State& state) {
   for (const Access& access : command.accesses) {
+    if (&access != &command.accesses.back() && covers_read(*std::next(&access), access)) continue;
     Use use = use_by(command, access.region, access.writes);
     use.certainty = access.certainty;
     use.memory_serial = access.memory->serial;
@@ -95,6 +102,7 @@ void record_mapping(const Command& command, const State& state) {
 }
 
 void record_launch(Kernel& kernel) {
+  kernel.note_thread();
   const uint32_t thread = thread_number();
   for (KernelArgument& argument : kernel.arguments) {
     if (argument.thread == thread) argument.launched = true;

@@ -45,6 +45,7 @@ bool is_local(const Kernel& kernel, const call::SetKernelArg& call) {
 
 void enter_kernel(State& state, cl_kernel handle) {
   Kernel& kernel = *state.find<Kernel>(handle);
+  kernel.note_thread();
   kernel.thread_in_call = thread_number();
   kernel.site_in_call = this_thread.frame->quick_site();
 }
@@ -76,6 +77,7 @@ void store_bytes(KernelArgument& argument, std::string_view bytes, size_t size) 
     argument.thread = thread;
   }
   argument.launched = false;
+  argument.passed_checks = false;
   argument.size = size;
   argument.bytes.resize(bytes.size());
   std::ranges::copy(bytes, argument.bytes.begin());
@@ -135,6 +137,23 @@ void ended(const call::SetKernelArgSVMPointer& call, const CallFrame& frame) {
   argument->kind = call.arg_value != nullptr ? ArgumentKind::svm : ArgumentKind::null;
   argument->svm_pointer = call.arg_value;
   store_object(*argument, state->find_svm_or_its_end(call.arg_value));
+}
+
+bool is_like_present_value(const KernelArgument& argument, const std::optional<ArgumentHandle>& handle) {
+  if (!handle) return argument.kind == ArgumentKind::value;
+  if (handle->use.status != HandleUse::Status::usable) return false;
+  if (handle->use.object == argument.object.get()) return true;
+  const auto is_buffer = [](const Object* object) {
+    return object != nullptr && object->type == ObjectType::memory && static_cast<const Memory*>(object)->is_buffer();
+  };
+  return is_buffer(argument.object.get()) && is_buffer(handle->use.object);
+}
+
+void replace_value(KernelArgument& argument, const call::SetKernelArg& call,
+                   const std::optional<ArgumentHandle>& handle) {
+  std::memcpy(argument.bytes.data(), call.arg_value, call.arg_size);
+  if (handle) store_object(argument, handle->use.object);
+  argument.passed_checks = true;
 }
 
 void set_opaque_argument(State& state, const void* handle, uint32_t index) {

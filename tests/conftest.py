@@ -12,6 +12,8 @@ from clvet import Runner
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("CLVET_BUILD", ROOT / "build")).resolve()
 SECONDS_BEFORE_A_HANG = 300
+# From scripts/sanitize: the runtime that a sanitized layer needs in front of the C library.
+SANITIZER = os.environ.get("CLVET_TEST_SANITIZER", "").split()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -74,6 +76,8 @@ def compile_c(tmp_path_factory):
         program = own_folder / source.stem
         includes = [f"-I{ROOT / 'tests/cases'}", f"-I{ROOT / 'include'}"]
         libraries = ["-Wl,--as-needed", "-lOpenCL", "-lm", "-lpthread", "-ldl"]
+        if SANITIZER:
+            libraries = ["-Wl,--no-as-needed", *SANITIZER, *libraries]
         subprocess.run([compiler, "-g", "-w", *includes, source, "-o", program, *flags, *libraries], check=True)
         return program
 

@@ -109,6 +109,23 @@ constexpr auto kOptions = std::to_array<Option>({
      set_choice<&Settings::color, kColorChoices>},
 });
 
+/// A check relies on what its mode sets up, so enabling one brings in that mode without the mode's other checks.
+void raise_mode_for_enabled_checks(Settings& settings) {
+  const auto lists = [](const std::vector<std::string>& ids, const CheckInfo& check) {
+    return std::ranges::find(ids, check.id) != ids.end();
+  };
+  const Mode chosen = settings.mode;
+  for (const CheckInfo& check : all_checks()) {
+    if (lists(settings.enable, check) && !lists(settings.disable, check)) {
+      settings.mode = std::max(settings.mode, check.mode);
+    }
+  }
+  for (const CheckInfo& check : all_checks()) {
+    const bool came_with_mode = check.mode > chosen && check.mode <= settings.mode;
+    if (came_with_mode && !lists(settings.enable, check)) settings.disable.emplace_back(check.id);
+  }
+}
+
 }  // namespace
 
 std::span<const Option> all_options() { return kOptions; }
@@ -122,6 +139,7 @@ Settings read_settings(std::vector<std::string>& complaints) {
       complaints.push_back(printable(fmt::format("{}: {}", option.variable, *complaint)));
     }
   }
+  raise_mode_for_enabled_checks(settings);
   settings.run = environment_value(kRunVariable);
   settings.supervised = environment_value(kSupervisedVariable) == "1";
   settings.region = environment_value(kRegionVariable);

@@ -36,7 +36,8 @@ std::map<std::string, std::string> checks_by_reason(const std::vector<CheckOff>&
 }
 
 std::string render_summary(const SummaryRecord& summary, bool color) {
-  std::string text = findings_line(summary, color) + launches_line(summary.launches, color);
+  std::string text = findings_line(summary, color);
+  if (summary.launches.total() > 0) text += launches_line(summary.launches, color);
   if (summary.not_checked > 0) {
     text += fmt::format("clvet: {} not checked; 'clvet report --id not-checked' says what and why\n",
                         counted(summary.not_checked, "thing was", "things were"));

@@ -12,7 +12,7 @@ CRASH = f"exec '{sys.executable}' -S -c 'import ctypes; ctypes.string_at(0)'"
 def run_with_helper(clvet, build_dir, workload, own_cache, tmp_path):
     """Runs the workload under a copy of the layer, one of whose helpers is a shell script or is missing."""
 
-    def run(script, name="clvet-compiler"):
+    def run(script, *arguments, name="clvet-compiler"):
         layer = shutil.copy(build_dir / "lib/libclvet.so", tmp_path)
         (tmp_path / "clvet").mkdir(exist_ok=True)
         for part in (build_dir / "lib/clvet").iterdir():
@@ -24,7 +24,7 @@ def run_with_helper(clvet, build_dir, workload, own_cache, tmp_path):
             helper.write_text(f"#!/bin/sh\nreal='{build_dir}/lib/clvet/{name}'\ncd '{tmp_path}'\n{script}\n")
             helper.chmod(0o700)
         variables = [f"OPENCL_LAYERS={layer}", *(f"{name}={value}" for name, value in own_cache.items())]
-        return clvet.run(["env", *variables, workload], via="layer")
+        return clvet.run(["env", *variables, workload, *arguments], via="layer")
 
     return run
 
@@ -54,6 +54,10 @@ def test_proofs_stand_when_the_helper_is_killed_over_a_twin(run_with_helper, nat
     assert (result.status, result.stdout, result.ids) == (0, native_output, [])
     assert (result.summary.launches.proven, result.summary.launches.unchecked) == (8, 9)
     assert {note.kernel.name for note in result.with_id("not-checked")} == {"gather"}
+
+
+def test_application_closes_all_descriptors_while_the_helper_works(run_with_helper, assert_undisturbed):
+    assert_undisturbed(run_with_helper('sleep 1; exec "$real"', "close-descriptors"))
 
 
 def test_failure_is_not_cached(run_with_helper, assert_undisturbed):

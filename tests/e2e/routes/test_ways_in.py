@@ -81,7 +81,9 @@ def test_module_that_python_opens_privately(run_by, compile_c, route):
 def test_callbacks_that_call_back_in(run_by, compile_c, route):
     result = run_by(route, compile_c(HERE / "callbacks.c"))
     assert result.ids == ["invalid-handle"]
-    callbacks = sorted(finding.stack[1].function for finding in result.errors)
+    callbacks = sorted(
+        frame.function for error in result.errors for frame in error.stack if frame.function[:3] == "on_"
+    )
     assert callbacks == ["on_build", "on_destruction", "on_event", "on_native_kernel", "on_user_event"]
     assert result.summary.calls == int(result.stdout)
 

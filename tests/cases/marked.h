@@ -34,6 +34,10 @@ static cl_int status;
     if (made) RELEASE(made);              \
   } while (0)
 
+/* A wait list. It is malformed in the wrong variant, so that even a lax driver refuses a command that would crash it.
+ */
+#define KEEP_FROM_DEVICE PICK(0, 1), NULL
+
 #define SKIP_UNLESS(condition) \
   do {                         \
     if (!(condition)) {        \

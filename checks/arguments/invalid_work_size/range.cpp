@@ -144,21 +144,16 @@ void on_command(const Command& command, const State&, Findings& out) {
   if (!check_global(launch, limits, out)) return;
   if (launch.local != nullptr && !check_group_limits(launch, limits, out)) return;
   if (launch.target == nullptr) return;
-  const KernelTarget& target = *launch.target;
-  if (launch.local == nullptr) {
-    const Sizes required(target.required_group_size.data(), std::min<size_t>(launch.dimensions, 3));
-    if (required[0] != 0) check_group_shape(launch, required, out);
-    return;
-  }
-  const Sizes local(launch.local, launch.dimensions);
-  check_group_shape(launch, local, out);
-  if (product(local) > target.max_group_size && !command.queue->device->platform->limits.name.starts_with("NVIDIA")) {
-    check_own_limit(*launch.kernel, target, local, out);
+  const std::span required = std::span(launch.target->required_group_size).first(std::min(launch.dimensions, 3U));
+  if (launch.local != nullptr) {
+    check_group_shape(launch, {launch.local, launch.dimensions}, out);
+  } else if (required[0] != 0) {
+    check_group_shape(launch, required, out);
   }
 }
 
-/// NVIDIA's driver runs groups above the size that it gives for a kernel, and the specification once forbade a NULL
-/// local size with reqd_work_group_size. So these two are wrong only where the driver says so.
+/// NVIDIA's driver and rusticl run groups above the size that they give for a kernel, and the specification once
+/// forbade a NULL local size with reqd_work_group_size. So these two are wrong only where the driver says so.
 void on_failure(const CallFailed& failed, const State& state, Findings& out) {
   const CallFrame& frame = failed.frame;
   const bool about_groups = frame.status == CL_INVALID_WORK_GROUP_SIZE || frame.status == CL_OUT_OF_RESOURCES;

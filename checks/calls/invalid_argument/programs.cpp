@@ -5,6 +5,7 @@
 #include "checks/calls/common/builds.hpp"
 #include "checks/calls/common/shared_rules.hpp"
 #include "checks/calls/common/wording.hpp"
+#include "clvet/helper_protocol.hpp"
 #include "clvet/text.hpp"
 #include "layer/support/safe_memory.hpp"
 
@@ -27,6 +28,8 @@ constexpr Rule kConstantNeedsIl{"clSetProgramSpecializationConstant", CL_INVALID
 constexpr Rule kConstantGiven{"clSetProgramSpecializationConstant", CL_INVALID_VALUE, "spec_value must not be NULL"};
 constexpr Rule kDeviceList{"clBuildProgram clCompileProgram clLinkProgram", CL_INVALID_VALUE,
                            "device_list must be NULL exactly when num_devices is 0"};
+constexpr Rule kPlainHyphen{"clBuildProgram clCompileProgram clLinkProgram", CL_INVALID_BUILD_OPTIONS,
+                            "an option starts with a plain hyphen"};
 constexpr Rule kNoKernelsAttached{"clBuildProgram clCompileProgram", CL_INVALID_OPERATION,
                                   "a program cannot be built again while it has kernels"};
 constexpr Rule kBuildable{"clBuildProgram", CL_INVALID_OPERATION,
@@ -66,6 +69,15 @@ void on_source(const call::CreateProgramWithSource& call, const State&, Findings
   }
 }
 
+/// A binary that is merely stale is no mistake: applications try their caches and fall back on source.
+bool is_source_text(const char* binary, size_t length) {
+  std::string start(std::min<size_t>(length, 4096), '\0');
+  if (!try_read(start.data(), binary, start.size())) return false;
+  // A binary that embeds its source has a header first, with zeros in it.
+  const std::string_view text = start.c_str();
+  return text.find("__kernel void") != std::string_view::npos || text.starts_with("kernel void");
+}
+
 void on_binary(const call::CreateProgramWithBinary& call, const State&, Findings& out) {
   if (!check_required_list(out, kDevicesGiven, "device_list", call.device_list, "num_devices", call.num_devices))
     return;
@@ -79,19 +91,10 @@ void on_binary(const call::CreateProgramWithBinary& call, const State&, Findings
     }
     const char* binary = try_read<const char*>(call.binaries + index).value_or(nullptr);
     if (!check_piece(out, kBinariesGiven, "binaries", index, binary, length)) return;
+    if (!is_source_text(binary, length)) continue;
+    report(out, kBinaryIsNotSource, "binaries[{}] is OpenCL C source", index).advise("use clCreateProgramWithSource");
+    return;
   }
-}
-
-/// A binary that is merely stale is no mistake: applications try their caches and fall back on source.
-void on_binary_refused(const CallFailed& failed, const State&, Findings& out) {
-  const CallFrame& frame = failed.frame;
-  if (frame.id != CallId::CreateProgramWithBinary || frame.status != CL_INVALID_BINARY || frame.explained) return;
-  const auto binary = try_read<const char*>(reinterpret_cast<const void*>(find_argument(frame, "binaries")->value));
-  const auto length = try_read<size_t>(reinterpret_cast<const void*>(find_argument(frame, "lengths")->value));
-  if (!binary || !length) return;
-  const std::optional<std::string> text = read_text(*binary, std::min<size_t>(*length, 4096));
-  if (!text || text->find("kernel void") == std::string::npos) return;
-  report(out, kBinaryIsNotSource, "binaries[0] is OpenCL C source").advise("use clCreateProgramWithSource");
 }
 
 void on_il(const call::CreateProgramWithIL& call, const State&, Findings& out) {
@@ -140,6 +143,23 @@ void check_no_kernels(Findings& out, const State& state, const Program& program)
         .about(*object);
     return;
   }
+}
+
+bool starts_with_typeset_dash(std::string_view option) {
+  // The en dash, the em dash and the minus sign in UTF-8, then the first two in Windows-1252.
+  constexpr std::string_view kDashes[] = {"\xe2\x80\x93", "\xe2\x80\x94", "\xe2\x88\x92", "\x96", "\x97"};
+  return std::ranges::any_of(kDashes, [&](std::string_view dash) { return option.starts_with(dash); });
+}
+
+/// Some drivers crash on such an option instead of refusing it.
+template <class Call>
+void on_options(const Call& call, const State&, Findings& out) {
+  if (call.options == nullptr || !is_readable(call.options)) return;
+  const std::vector<std::string> options = split_options(call.options);
+  const auto option = std::ranges::find_if(options, starts_with_typeset_dash);
+  if (option == options.end()) return;
+  report(out, kPlainHyphen, "the option '{}' starts with a typeset dash", *option)
+      .advise("it was probably copied from a document: type the option again");
 }
 
 void on_build(const call::BuildProgram& call, const State& state, Findings& out) {
@@ -204,11 +224,13 @@ void on_link(const call::LinkProgram& call, const State& state, Findings& out) {
 void listen(Listener& listener) {
   listener.on(on_source);
   listener.on(on_binary);
-  listener.on(on_binary_refused);
   listener.on(on_compile_refused);
   listener.on(on_il);
   listener.on(on_built_in);
   listener.on(on_constant);
+  listener.on(on_options<call::BuildProgram>);
+  listener.on(on_options<call::CompileProgram>);
+  listener.on(on_options<call::LinkProgram>);
   listener.on(on_build);
   listener.on(on_compile);
   listener.on(on_link);

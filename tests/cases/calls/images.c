@@ -66,7 +66,7 @@ static void commands(void) {
   // <- invalid-argument: CL_UNSIGNED_INT8 CL_FLOAT
   TRY(clEnqueueCopyImage(c.queue, image, other, kOrigin, kOrigin, kAll, 0, NULL, NULL));
   // <- invalid-argument: image buffer CL_INVALID_MEM_OBJECT
-  TRY(clEnqueueReadBuffer(c.queue, PICK(buffer, image), CL_TRUE, 0, 4, pixels, 0, NULL, NULL));
+  TRY(clEnqueueReadBuffer(c.queue, PICK(buffer, image), CL_TRUE, 0, 4, pixels, KEEP_FROM_DEVICE, NULL));
   size_t pitch;
   size_t* place = PICK(&pitch, NULL);
   // <- invalid-argument: image_row_pitch

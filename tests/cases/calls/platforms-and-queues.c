@@ -13,8 +13,6 @@ static void listing(void) {
   TRY(clGetPlatformIDs(0, NULL, PICK(&count, NULL)));
   // <- invalid-argument: device_type 0
   TRY(clGetDeviceIDs(c.platform, PICK(CL_DEVICE_TYPE_ALL, 0), 1, &device, NULL));
-  // <- invalid-argument: CL_INVALID_DEVICE_TYPE
-  TRY(clGetDeviceIDs(c.platform, PICK(CL_DEVICE_TYPE_DEFAULT, 0), 0, NULL, &count));
   // <- invalid-argument: num_entries devices
   TRY(clGetDeviceIDs(c.platform, CL_DEVICE_TYPE_ALL, PICK(1, 0), &device, &count));
   REQUIRE(clGetDeviceIDs(c.platform, CL_DEVICE_TYPE_CUSTOM, 1, &device, NULL) == CL_DEVICE_NOT_FOUND);

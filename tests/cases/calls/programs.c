@@ -15,8 +15,11 @@ static void making(void) {
   source = kCountSource;
   // <- invalid-argument: count 0
   MAKE(clCreateProgramWithSource(c.context, PICK(1, 0), &source, NULL, NULL));
-  const size_t length = strlen(source);
-  const unsigned char* text = (const unsigned char*)source;
+}
+
+static void source_given_as_binary(void) {
+  const size_t length = strlen(kCountSource);
+  const unsigned char* text = (const unsigned char*)kCountSource;
   // <- invalid-argument: source clCreateProgramWithSource
   if (!c.fixed) MAKE(clCreateProgramWithBinary(c.context, 1, &c.device, &length, &text, NULL, NULL));
 }
@@ -86,5 +89,6 @@ int main(int argc, char** argv) {
   kernels();
   failed_build_with_callback();
   linking();
+  source_given_as_binary();
   return case_close(&c);
 }

@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
   cl_mem buffer = new_buffer(0, 64);
   cl_event gate = new_user_event(), before, behind;
   OK(fill(c.queue, buffer, 0, 64, NULL, &before));
+  OK(clFlush(c.queue));
   OK(fill(c.queue, buffer, 0, 64, gate, &behind));
   OK(clSetEventCallback(PICK(before, behind), CL_COMPLETE, open_gate, gate));
   OK(clWaitForEvents(1, &behind));  // <- here

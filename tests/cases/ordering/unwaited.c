@@ -28,13 +28,15 @@ int main(int argc, char** argv) {
 
   // <- object-leak: queue
   cl_command_queue last = new_queue(0);
+  const cl_bool blocking = PICK(CL_TRUE, CL_FALSE);
   // <- unwaited-transfer: clEnqueueMapBuffer
-  void* map = clEnqueueMapBuffer(last, buffer, PICK(CL_TRUE, CL_FALSE), CL_MAP_READ, 0, 64, 0, NULL, NULL, NULL);
-  OK(clEnqueueUnmapMemObject(last, buffer, map, 0, NULL, NULL));
+  void* map = clEnqueueMapBuffer(last, buffer, blocking, CL_MAP_READ, 0, 64, 0, NULL, NULL, NULL);
   if (c.fixed) {
+    OK(clEnqueueUnmapMemObject(last, buffer, map, 0, NULL, NULL));
     OK(clFinish(last));
     RELEASE(last);
   }
+  // <- map-leak
   RELEASE(buffer);
   return case_close(&c);
 }

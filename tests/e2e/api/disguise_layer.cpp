@@ -1,5 +1,5 @@
-// A layer to put below clvet, which makes the driver look like another: $DISGUISE_VERSION is its version,
-// $DISGUISE_NAME its platform's name, and every kernel allows groups of 4. It offers a vendor's way to make buffers.
+// A layer to put below clvet, which makes the driver look like another. $DISGUISE_VERSION is its version. It says that
+// kernels allow groups of 4, and with $DISGUISE_STRICT refuses larger ones. It offers a vendor's way to make buffers.
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
 
@@ -7,6 +7,8 @@
 #include <cstring>
 
 namespace {
+
+constexpr size_t kGroupLimit = 4;
 
 cl_icd_dispatch driver;
 cl_icd_dispatch disguised;
@@ -20,9 +22,7 @@ cl_int answer(const void* value, size_t size, size_t room, void* destination, si
 }
 
 cl_int platform_info(cl_platform_id platform, cl_platform_info name, size_t room, void* value, size_t* size) {
-  const char* text = nullptr;
-  if (name == CL_PLATFORM_VERSION) text = std::getenv("DISGUISE_VERSION");
-  if (name == CL_PLATFORM_NAME) text = std::getenv("DISGUISE_NAME");
+  const char* text = name == CL_PLATFORM_VERSION ? std::getenv("DISGUISE_VERSION") : nullptr;
   if (text == nullptr) return driver.clGetPlatformInfo(platform, name, room, value, size);
   return answer(text, std::strlen(text) + 1, room, value, size);
 }
@@ -34,9 +34,15 @@ cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* 
 }
 
 cl_int group_info(cl_kernel kernel, cl_device_id device, cl_uint name, size_t room, void* value, size_t* size) {
-  constexpr size_t kLimit = 4;
-  if (name == CL_KERNEL_WORK_GROUP_SIZE) return answer(&kLimit, sizeof kLimit, room, value, size);
+  if (name == CL_KERNEL_WORK_GROUP_SIZE) return answer(&kGroupLimit, sizeof kGroupLimit, room, value, size);
   return driver.clGetKernelWorkGroupInfo(kernel, device, name, room, value, size);
+}
+
+cl_int launch_strictly(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
+                       const size_t* global, const size_t* local, cl_uint count, const cl_event* waits,
+                       cl_event* event) {
+  if (local != nullptr && local[0] > kGroupLimit) return CL_INVALID_WORK_GROUP_SIZE;
+  return driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count, waits, event);
 }
 
 cl_mem create_buffer_nv(cl_context context, cl_mem_flags flags, cl_bitfield /*vendor_flags*/, size_t size, void* data,
@@ -63,6 +69,7 @@ extern "C" cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl
   disguised.clGetDeviceInfo = device_info;
   disguised.clGetKernelWorkGroupInfo = group_info;
   disguised.clGetExtensionFunctionAddressForPlatform = extension_address;
+  if (std::getenv("DISGUISE_STRICT") != nullptr) disguised.clEnqueueNDRangeKernel = launch_strictly;
   *entries_out = entries;
   *table = &disguised;
   return CL_SUCCESS;

@@ -36,13 +36,10 @@ def test_rules_follow_the_version_of_the_device(scene):
     ]
 
 
-def test_group_above_the_kernels_own_limit_is_reported_though_the_driver_runs_it(scene):
-    (error,) = scene("group-of-eight", disguise={}).errors
+def test_group_above_the_kernels_own_limit_is_wrong_only_where_the_driver_refuses_it(scene):
+    assert scene("group-of-eight", disguise={}).ids == []
+    (error,) = scene("group-of-eight", disguise={"STRICT": "1"}).errors
     assert error.message == "kernel 'idle' is launched with work-groups of 8 work-items, above its own limit of 4"
-
-
-def test_nvidia_may_exceed_the_limit_that_it_gives_for_a_kernel(scene):
-    assert scene("group-of-eight", disguise={"NAME": "NVIDIA CUDA"}).ids == []
 
 
 def test_objects_from_a_vendors_create_call_are_followed_like_others(scene):

@@ -58,7 +58,7 @@ void add_work_in_flight(const Crash& crash, Finding& finding) {
 
 void advise_on_scene(const Crash& crash, Finding& finding) {
   const auto mentions = [&](std::string_view word) { return crash.abort_message.find(word) != std::string::npos; };
-  if (mentions("corrupt") || mentions("free()") || mentions("malloc()")) {
+  if (mentions("corrupt") || mentions("free()") || mentions("alloc()")) {
     finding.advise("the heap was damaged earlier, perhaps by a kernel or a transfer that overran its memory");
   } else if (crash.thread == 0 && !crash.commands.empty()) {
     finding.advise("a driver runs commands on its own threads, so suspect those in flight");

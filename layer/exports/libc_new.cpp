@@ -1,4 +1,4 @@
-// The library's own `new` and `delete`. They are not exported, so the application keeps its own.
+// The library's own uses of the heap, which the report of a crash must avoid. None of this is exported.
 #include <cstdlib>
 #include <new>
 
@@ -19,5 +19,9 @@
 }
 
 void operator delete(void* block, size_t /*size*/) noexcept { operator delete(block); }
+
+/// Registering a static's destructor would call malloc, and the library outlives exit handlers in any case.
+extern "C" int skip_destructor(void (*)(void*), void*, void*) __asm__("__cxa_atexit");
+extern "C" int skip_destructor(void (* /*destructor*/)(void*), void* /*object*/, void* /*module*/) { return 0; }
 
 #endif

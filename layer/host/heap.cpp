@@ -19,6 +19,7 @@ using Status = HeapMap::Status;
 
 constexpr uint64_t kQuarantineBudget = 8 << 20;   // of the first thread; the nth gets an nth of it
 constexpr size_t kLargestMarkedBlock = 16 << 20;  // marking more would commit memory that may never be used
+constexpr size_t kMarkedStartOfLargeBlock = 1 << 20;
 constexpr size_t kLargestMovedBlock = 1 << 20;
 
 // Only threads that call OpenCL have a quarantine.
@@ -90,7 +91,7 @@ bool sees_heap() {
 }
 
 void mark_new_block(void* block, size_t size) {
-  if (size <= kLargestMarkedBlock) mark_unwritten({static_cast<std::byte*>(block), size});
+  mark_unwritten({static_cast<std::byte*>(block), size <= kLargestMarkedBlock ? size : kMarkedStartOfLargeBlock});
 }
 
 void* allocate_own_pages(size_t size) {

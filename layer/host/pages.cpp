@@ -9,6 +9,7 @@
 #include <charconv>
 
 #include "clvet/text.hpp"
+#include "layer/guard/zones.hpp"
 #include "layer/support/files.hpp"
 #include "layer/support/safe_memory.hpp"
 
@@ -57,12 +58,15 @@ uint64_t accessible_length_by_maps(ByteRange bytes) {
     const char* const last = line.data() + line.size();
     const char* at = std::from_chars(line.data(), last, pages.begin, 16).ptr;
     if (at != last) at = std::from_chars(at + 1, last, pages.end, 16).ptr;
-    if (pages.contains(reached) && !std::string_view(at, last).starts_with(" --")) reached = pages.end;
+    if (!pages.contains(reached)) continue;
+    if (!std::string_view(at, last).starts_with(" --") || guard::is_hidden_by_zone(reached)) reached = pages.end;
   }
   return std::min(reached, bytes.end) - bytes.begin;
 }
 
-bool can_read(uintptr_t address) { return try_read<char>(reinterpret_cast<const void*>(address)).has_value(); }
+bool can_read(uintptr_t address) {
+  return try_read<char>(reinterpret_cast<const void*>(address)) || guard::is_hidden_by_zone(address);
+}
 
 }  // namespace
 

@@ -2,6 +2,7 @@
 
 #include "checks/check.hpp"
 #include "checks/wording.hpp"
+#include "layer/guard/gaps.hpp"
 
 namespace clvet::checks::uninitialized_read::ranges {
 namespace {
@@ -27,7 +28,12 @@ Finding& report_unwritten(const Command& command, const Access& access, ByteRang
       .about(memory)
       .distinguish(std::to_string(access.parameter));
   const uint64_t written = gap.begin - memory.offset;
-  if (all) {
+  const auto* from_host = memory.storage->attached.find<guard::HostGap>();
+  if (from_host != nullptr && from_host->bytes.contains(gap)) {
+    finding.see(from_host->by_mapping ? "mapped" : "uploaded", from_host->site)
+        .advise("the host never wrote these bytes {}: check the loop that should fill them",
+                from_host->by_mapping ? "while they were mapped" : "between malloc and the upload");
+  } else if (all) {
     finding.advise("new memory is not zeroed: upload or fill it first");
   } else if (written * 4 == memory.size || written * 8 == memory.size) {
     finding.advise("only the first {} bytes were written: was an element count given where bytes are wanted?", written);

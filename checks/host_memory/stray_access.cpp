@@ -1,0 +1,27 @@
+#include "checks/host_memory/stray_access.hpp"
+
+namespace clvet::checks {
+
+const char* deed_of(const guard::StrayAccess& stray) {
+  if (!stray.site) return "has changed";
+  return stray.touch == guard::Touch::read ? "reads" : "writes";
+}
+
+Finding& add_stray_finding(const guard::StrayAccess& stray, const std::string& message, std::string_view whole,
+                           Findings& out) {
+  const guard::Restriction& broken = stray.restriction;
+  const auto offset = static_cast<int64_t>(stray.address - broken.bytes.begin);
+  Finding& finding = out.add("{}", message);
+  finding.detail("the byte is at offset {} of {}, which has {} bytes", offset, whole, broken.bytes.size())
+      .distinguish(std::to_string(static_cast<int>(broken.reason)));
+  finding.extent = Extent{std::string(whole), broken.bytes.size(), offset, offset + 1};
+  if (stray.site) {
+    finding.at(*stray.site);
+  } else {
+    finding.detail("the change was found by comparing contents, so the store itself came before this call");
+    if (this_thread.frame == nullptr) finding.at(broken.site.known() ? broken.site : broken.made);
+  }
+  return finding;
+}
+
+}  // namespace clvet::checks

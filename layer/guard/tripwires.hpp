@@ -1,0 +1,26 @@
+// The processor's debug registers, for words on pages that cannot be protected because they hold other data too.
+// There are four, and each sees one thread. A new tripwire takes the place of the oldest.
+#pragma once
+
+#include <csignal>
+
+#include "layer/guard/trips.hpp"
+
+namespace clvet::guard {
+
+/// Watches the calling thread's accesses to the word at one end of `bytes`. It does nothing where the system forbids
+/// it.
+enum class End : uint8_t { first, last };
+void add_tripwire(WatchId watch, ByteRange bytes, End end, Ban ban);
+
+/// False when one had been set off.
+bool remove_tripwires(WatchId watch);
+void remove_all_tripwires();
+
+/// In the child of a fork, which inherits none.
+void forget_tripwires();
+
+/// For the signal handler. True when a tripwire raised the trap.
+bool handle_trap(const siginfo_t& info, const ucontext_t& context);
+
+}  // namespace clvet::guard

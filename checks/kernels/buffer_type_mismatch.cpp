@@ -49,6 +49,13 @@ void check_size(const Command& command, const Access& access, Findings& found) {
   }
 }
 
+bool is_evidence(const Contents& held, const proof::Footprint& read, const TypeInfo& declared) {
+  if (held.kernel != nullptr) return true;
+  // The zeros among uploaded numbers could be the very members that the kernel picks out.
+  if (declared.size != declared.lane_size && read.at_most < read.bytes.size()) return false;
+  return held.shared_with == nullptr || contents::recognise(held.shared_with, held.bytes.size(), false) == held.numbers;
+}
+
 void check_numbers(const Command& command, const Access& access, Findings& found) {
   const Contents* held = access.storage().attached.find<Contents>();
   const proof::Footprint& read = command.launch->verdict->uses[access.parameter].read_first;
@@ -58,6 +65,7 @@ void check_numbers(const Command& command, const Access& access, Findings& found
   if (wanted == Numbers::unknown || wanted == held->numbers) return;
   const Region bytes = Region::of(read.bytes.shifted(access.memory->offset));
   if (!certain_overlap(Region::of(held->bytes), Certainty::all, bytes, read.certainty)) return;
+  if (!is_evidence(*held, read, command.launch->info().parameters[access.parameter].type)) return;
 
   const LaunchView launch(command);
   const ObjectRef object{ObjectRef::Kind::parameter, static_cast<uint32_t>(access.parameter)};
@@ -69,7 +77,7 @@ void check_numbers(const Command& command, const Access& access, Findings& found
   if (held->kernel != nullptr) {
     finding.detail("kernel '{}' last wrote these bytes, as {}", *held->kernel, actual).see("written", held->site);
   } else {
-    finding.detail("the first {} bytes that were uploaded make sense only as {}", held->bytes.size(), actual)
+    finding.detail("the first {} bytes that the host gave it make sense only as {}", held->bytes.size(), actual)
         .see("uploaded", held->site);
   }
   finding.advise("nothing converts a buffer's contents; use the same element type on both sides");

@@ -32,7 +32,29 @@ std::optional<Op> operation_of(clang::BinaryOperatorKind op) {
   }
 }
 
+/// Whether a work-item's id is among the nearest nodes that this one is computed from.
+bool comes_from_an_id(const Graph& graph, NodeId node, int depth = 5) {
+  if (node == kNoNode || depth < 0) return false;
+  const Node& n = graph[node];
+  if (n.op == Op::global_id || n.op == Op::group_id) return true;
+  return std::ranges::any_of(n.operands, [&](NodeId operand) { return comes_from_an_id(graph, operand, depth - 1); });
+}
+
 }  // namespace
+
+// An index that goes through a division or a root has no known value, but it is still wrong if its float was too short.
+Value Numbers::or_derived(Value exact, std::initializer_list<const Operand*> operands, const Shape& result) {
+  if (!exact.empty() || !result.is_floating() || result.is_vector) return exact;
+  for (const Operand* operand : operands) {
+    const Scalar* scalar = operand->lane(0);
+    if (!scalar) continue;
+    const bool is_index = scalar->kind == Scalar::Kind::whole_float && comes_from_an_id(graph_, scalar->number) &&
+                          graph_[scalar->number].overflow == Overflow::rounds;
+    if (!is_index && scalar->kind != Scalar::Kind::derived_float) continue;
+    return {{.kind = Scalar::Kind::derived_float, .size = result.lane_size, .number = scalar->number}};
+  }
+  return exact;
+}
 
 Value Numbers::build(const Shape& shape, llvm::function_ref<NodeId(uint32_t)> make) {
   Value value;
@@ -101,7 +123,7 @@ NodeId Numbers::compare(clang::BinaryOperatorKind op, const Operand& a, const Op
 }
 
 Value Numbers::binary(clang::BinaryOperatorKind op, const Operand& a, const Operand& b, const Shape& result) {
-  return build(result, [&](uint32_t lane) {
+  Value exact = build(result, [&](uint32_t lane) {
     if (clang::BinaryOperator::isComparisonOp(op)) return as_truth_value(compare(op, a, b, lane), result);
     const bool is_logical = clang::BinaryOperator::isLogicalOp(op);
     const NodeId x = is_logical ? is_nonzero(a, lane) : number(a, lane);
@@ -109,6 +131,7 @@ Value Numbers::binary(clang::BinaryOperatorKind op, const Operand& a, const Oper
     if (is_logical) return as_truth_value(op == clang::BO_LAnd ? graph_.both(x, y) : graph_.either(x, y), result);
     return arithmetic(op, x, y, result);
   });
+  return or_derived(std::move(exact), {&a, &b}, result);
 }
 
 Value Numbers::unary(clang::UnaryOperatorKind op, const Operand& a, const Shape& result) {
@@ -129,9 +152,14 @@ NodeId Numbers::saturate(NodeId number, IntType type) {
 NodeId Numbers::convert_lane(const Operand& a, uint32_t lane, const Shape& result, bool is_implicit, bool saturates) {
   if (result.type == kBoolean) return is_nonzero(a, lane);
   NodeId x = number(a, lane);
-  if (const Scalar* scalar = a.lane(lane);
-      scalar && scalar->kind == Scalar::Kind::truncated_float && result.is_integer()) {
-    x = scalar->number;
+  if (const Scalar* scalar = result.is_integer() ? a.lane(lane) : nullptr) {
+    if (scalar->kind == Scalar::Kind::truncated_float) x = scalar->number;
+    if (scalar->kind == Scalar::Kind::derived_float) {
+      // Any value either way; the condition only keeps the index among the nodes that the result needs.
+      const NodeId link = graph_.less(scalar->number, graph_.constant(UINT64_MAX));
+      const NodeId any = graph_.opaque(result.type);
+      return graph_.select(link, any, graph_.opaque(result.type));
+    }
   }
   if (x == kNoNode) return x;
   if (result.is_floating()) return graph_.convert(x, result.type, Overflow::rounds);
@@ -151,7 +179,8 @@ Value Numbers::convert(const Operand& a, const Shape& result, bool is_implicit, 
       a.shape.lanes == result.lanes) {
     return a.value;
   }
-  return build(result, [&](uint32_t lane) { return convert_lane(a, lane, result, is_implicit, saturates); });
+  const auto convert_one = [&](uint32_t lane) { return convert_lane(a, lane, result, is_implicit, saturates); };
+  return or_derived(build(result, convert_one), {&a}, result);
 }
 
 NodeId Numbers::top_bit(const Operand& operand, uint32_t lane) {
@@ -231,13 +260,14 @@ std::optional<Value> Numbers::builtin(std::string_view name, std::span<const Ope
     }
     return Value{result.scalar(joint)};
   }
-  return build(result, [&](uint32_t lane) {
+  Value exact = build(result, [&](uint32_t lane) {
     llvm::SmallVector<NodeId, 3> x;
     for (const Operand& argument : arguments) x.push_back(number(argument, lane));
     if (llvm::is_contained(x, kNoNode)) return kNoNode;
     const NodeId ordered = ordering_builtin(name, x);
     return ordered == kNoNode && first.shape.is_integer() ? integer_builtin(name, x, first.shape.type) : ordered;
   });
+  return or_derived(std::move(exact), {&first}, result);
 }
 
 }  // namespace clvet::compiler

@@ -39,6 +39,7 @@ class Numbers {
   NodeId top_bit(const Operand& operand, uint32_t lane);
   NodeId ordering_builtin(std::string_view name, std::span<const NodeId> x);
   NodeId integer_builtin(std::string_view name, std::span<const NodeId> x, IntType type);
+  Value or_derived(Value exact, std::initializer_list<const Operand*> operands, const Shape& result);
   Value clamp_float(std::span<const Operand> arguments, const Shape& result);
 
   Graph& graph_;

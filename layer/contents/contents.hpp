@@ -19,6 +19,7 @@ struct Contents {
   ByteRange bytes;
   Site site;
   const std::string* kernel = nullptr;  // that wrote them; null for an upload
+  const void* shared_with = nullptr;    // host memory under CL_MEM_USE_HOST_PTR, which may have changed unseen
   bool sampled = false;                 // an upload has been looked at
 };
 
@@ -27,5 +28,11 @@ Numbers numbers_of(const TypeInfo& type);
 
 /// Unknown unless no other reading of the words is plausible.
 Numbers recognise(std::span<const uint32_t> words);
+
+/// How many bytes at the start of an upload are looked at.
+inline constexpr size_t kSampledBytes = 128;
+
+/// The same for up to kSampledBytes of the application's memory. Unless `is_readable`, it costs a system call.
+Numbers recognise(const void* source, size_t size, bool is_readable);
 
 }  // namespace clvet::contents

@@ -1,40 +1,44 @@
 // Keeps each storage's Contents up to date.
-#include <cstring>
-
 #include "layer/contents/contents.hpp"
 #include "layer/state/events.hpp"
 #include "layer/support/observers.hpp"
-#include "layer/support/safe_memory.hpp"
 #include "layer/support/settings.hpp"
 
 namespace clvet::contents {
 namespace {
 
-constexpr size_t kSampledWords = 32;
-
 /// Only a storage's first upload is looked at, since reading a source that the driver has not read costs a system call.
 void sample(Storage& storage, ByteRange bytes, const void* source, bool was_read, Site site) {
   const Contents* known = storage.attached.find<Contents>();
   if ((known != nullptr && known->sampled) || bytes.begin % sizeof(uint32_t) != 0) return;
-  std::array<uint32_t, kSampledWords> buffer{};
-  const std::span words = std::span(buffer).first(std::min(kSampledWords, bytes.size() / sizeof(uint32_t)));
-  if (was_read) {
-    std::memcpy(words.data(), source, words.size_bytes());
-  } else if (!try_read(words.data(), source, words.size_bytes())) {
-    return;
-  }
-  const Numbers numbers = recognise(words);
+  bytes = ByteRange::sized(bytes.begin, std::min<uint64_t>(bytes.size(), kSampledBytes));
+  const Numbers numbers = recognise(source, bytes.size(), was_read);
   if (numbers == Numbers::unknown && was_read) return;
-  storage.attached.get<Contents>() = {numbers, ByteRange::sized(bytes.begin, words.size_bytes()), site, nullptr, true};
+  storage.attached.get<Contents>() = {.numbers = numbers, .bytes = bytes, .site = site, .sampled = true};
 }
 
 template <class Call>
 void on_buffer_made(Returned<Call>& made) {
-  if (made.result == nullptr || (made.call.flags & CL_MEM_COPY_HOST_PTR) == 0 || made.call.host_ptr == nullptr) return;
+  const void* source = made.call.host_ptr;
+  if (made.result == nullptr || source == nullptr) return;
   const LockedState state;
-  if (const Memory* buffer = state->find<Memory>(made.result)) {
-    sample(*buffer->storage, buffer->bytes(), made.call.host_ptr, true, buffer->made);
-  }
+  const Memory* buffer = state->find<Memory>(made.result);
+  if (buffer == nullptr || buffer->source() != nullptr) return;
+  const bool was_copied = (made.call.flags & CL_MEM_COPY_HOST_PTR) != 0;
+  sample(*buffer->storage, buffer->bytes(), source, was_copied, buffer->made);
+  Contents* contents = buffer->storage->attached.find<Contents>();
+  if (contents != nullptr && !was_copied) contents->shared_with = source;
+}
+
+/// What the host wrote through a mapping can be read until the driver hears of the unmap.
+void on_submitting(Submitting& submitting) {
+  const Mapping* mapping = submitting.command.unmaps.get();
+  if (mapping == nullptr || !mapping->writes()) return;
+  const LockedState state;
+  const std::shared_ptr<Memory> memory = mapping->memory.lock();
+  if (!memory || !memory->is_buffer() || memory->host_pointer != nullptr || memory->shared_outside) return;
+  if (!state->order.is_complete(mapping->map_position.tick)) return;
+  sample(*memory->storage, mapping->region.hull(), mapping->pointer, false, submitting.command.site);
 }
 
 void note_upload(const Command& command, const State& state, const Access& access) {
@@ -54,14 +58,18 @@ void note_results(const Command& command, const Access& access) {
   const uint32_t site = launch.verdict->uses[access.parameter].written.numeric_site;
   if (site == kNoSite) return;
   Contents& contents = access.storage().attached.get<Contents>();
-  contents = {numbers_of(launch.program_info().sites[site].type), access.region.hull(), command.site,
-              launch.kernel->name, contents.sampled};
+  contents = {.numbers = numbers_of(launch.program_info().sites[site].type),
+              .bytes = access.region.hull(),
+              .site = command.site,
+              .kernel = launch.kernel->name,
+              .sampled = contents.sampled};
 }
 
 void on_enqueued(Enqueued& enqueued) {
   const Command& command = enqueued.command;
+  if (command.unmaps) return;
   for (const Access& access : command.accesses) {
-    if (!access.writes) continue;
+    if (!access.writes && !(command.maps && command.maps->writes())) continue;
     Contents* contents = access.storage().attached.find<Contents>();
     if (contents != nullptr && contents->bytes.overlaps(access.region.hull())) contents->numbers = Numbers::unknown;
     if (access.memory->host_pointer != nullptr || access.memory->shared_outside) continue;
@@ -79,6 +87,7 @@ void install() {
   if (!is_enabled("buffer-type-mismatch")) return;
   observe(on_buffer_made<call::CreateBuffer>);
   observe(on_buffer_made<call::CreateBufferWithProperties>);
+  observe(on_submitting);
   observe(on_enqueued);
 }
 

@@ -54,12 +54,30 @@ def ffmpeg(*filters: str) -> Application:
     return Application("ffmpeg", [["ffmpeg", "-v", "error", *device, *source, "-vf", chain, "-f", "framemd5", "-"]])
 
 
-DARKTABLE = ["darktable-cli", "in.ppm", "out.ppm", "--core", "--configdir", "settings"]
+DARKTABLE = ["darktable-cli", "in.ppm", "edits.xmp", "out.ppm", "--core", "--configdir", "settings"]
+DARKTABLE_MODULES = {"exposure": 6, "sharpen": 1, "bilat": 3, "shadhi": 5, "velvia": 2, "vignette": 4, "bloom": 1}
+
+
+def darktable_edits() -> str:
+    """A history of modules, each of the given version. Empty parameters stand for the defaults."""
+    steps = "".join(
+        f'<rdf:li darktable:num="{number}" darktable:operation="{name}" darktable:enabled="1"'
+        f' darktable:modversion="{version}" darktable:params="" darktable:multi_name="" darktable:multi_priority="0"/>'
+        for number, (name, version) in enumerate(DARKTABLE_MODULES.items())
+    )
+    return (
+        '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+        '<rdf:Description rdf:about="" xmlns:darktable="http://darktable.sf.net/" darktable:xmp_version="4"'
+        f' darktable:auto_presets_applied="1" darktable:history_end="{len(DARKTABLE_MODULES)}"'
+        f' darktable:iop_order_version="2"><darktable:history><rdf:Seq>{steps}</rdf:Seq></darktable:history>'
+        "</rdf:Description></rdf:RDF></x:xmpmeta>"
+    )
 
 
 def prepare_darktable(folder: Path, environment: dict[str, str]) -> None:
     """A first run lists the CPU device as disabled in the settings, where it can then be enabled."""
     settings = folder / "settings" / "darktablerc"
+    (folder / "edits.xmp").write_text(darktable_edits())
     if not settings.exists():
         (folder / "in.ppm").write_bytes(b"P6\n645 483\n255\n" + random.Random(1).randbytes(645 * 483 * 3))
         subprocess.run(DARKTABLE, cwd=folder, env=environment, capture_output=True, check=True)

@@ -106,7 +106,8 @@ void mark_numeric(const Graph& graph, std::vector<RecordedAccess>& accesses, con
     const NumberKind number = sites[access.site].type.number;
     if (number == NumberKind::other || access.only_copies || access.offset == kNoNode) continue;
     if (number == NumberKind::floating) {
-      access.numeric = contents != Graph::kFalse;
+      // Zero suits every type, and an argument that is merely stored may well be zero.
+      access.numeric = contents != Graph::kFalse && (contents == kNoNode || graph[contents].op != Op::argument);
     } else if (contents != kNoNode && access.writes) {
       const Node& n = graph[graph[contents].op == Op::convert ? graph[contents].operands[0] : contents];
       access.numeric = computes(n) || (n.op >= Op::global_id && n.op <= Op::group_id);

@@ -16,6 +16,7 @@ struct Scalar {
     whole_float,      // a float that equals `number`
     truncated_float,  // a float that gives `number` when its fraction is cut off
     float_bits,       // a float whose representation is `number`
+    derived_float,    // a float of any value, computed from `number`, which is an index held in a float
   };
 
   Kind kind = Kind::integer;

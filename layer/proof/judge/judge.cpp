@@ -37,6 +37,26 @@ Wide count_values(const Region& region, const Linear& form) {
   return count;
 }
 
+/// A node that is computed where a guard holds.
+struct Computation {
+  NodeId guard;
+  NodeId node;
+};
+
+// An index that has overflowed may fail the test that guards its access, so the test is searched too.
+std::optional<Computation> first_test_of(const Plan& plan, NodeId index, NodeId guard) {
+  std::optional<Computation> first;
+  while (plan.feeds(index, guard)) {
+    const Node& link = plan.nodes[guard];
+    const Computation test =
+        link.op == Op::both ? Computation{link.operands[0], link.operands[1]} : Computation{kNoNode, guard};
+    const Sources& from = plan.sources[test.node];
+    if (!from.data && !from.rounds && plan.feeds(index, test.node)) first = test;
+    guard = test.guard;
+  }
+  return first;
+}
+
 }  // namespace
 
 Judge::Judge(const Plan& plan, bool find_exclusive)
@@ -219,10 +239,14 @@ void Judge::check_arithmetic(const SummaryAccess& access, NodeId address) {
     if (!plan_.feeds(suspect, address)) continue;
     const Node& node = plan_.nodes[suspect];
     const Interval exact = exact_range(node);
-    const Goal above{Goal::Kind::result_above, access.guard, suspect, exact.high, 1, address};
-    const Goal below{Goal::Kind::result_below, access.guard, suspect, exact.low, 1, address};
-    const auto is_met = [&](const Goal& goal) { return search_.run(goal, kCasesForReachability) == Outcome::found; };
-    if (!is_met(above) && !is_met(below)) continue;
+    const auto overflows_in = [&](Computation user) {
+      const Goal above{Goal::Kind::result_above, user.guard, suspect, exact.high, 1, user.node};
+      const Goal below{Goal::Kind::result_below, user.guard, suspect, exact.low, 1, user.node};
+      const auto is_met = [&](const Goal& goal) { return search_.run(goal, kCasesForReachability) == Outcome::found; };
+      return is_met(above) || is_met(below);
+    };
+    const std::optional<Computation> test = first_test_of(plan_, suspect, access.guard);
+    if (!overflows_in({access.guard, address}) && !(test && overflows_in(*test))) continue;
 
     Concrete& witness = search_.witness();
     IndexOverflow overflow{access.site, node.overflow, node.op, node.type, {}, witness.global_id()};

@@ -71,7 +71,7 @@ Outcome Search::explore(const Goal& goal) {
   --cases_;
   --launch_cases_;
   context_.reconsider();
-  if (!context_.assume(goal.guard)) return Outcome::impossible;
+  if (goal.guard != kNoNode && !context_.assume(goal.guard)) return Outcome::impossible;
   const Linear subject = impose(context_, goal);
   Region& region = context_.region();
   if (region.provably_empty()) return Outcome::impossible;
@@ -133,7 +133,7 @@ std::optional<bool> Search::meets(const Goal& goal) {
     if (goal.kind == Kind::above) met = *value > goal.bound;
     if (goal.kind == Kind::below) met = *value < goal.bound;
   }
-  const std::optional<Wide> guard = concrete_.value(goal.guard);
+  const std::optional<Wide> guard = goal.guard == kNoNode ? 1 : concrete_.value(goal.guard);
   if (!guard) return std::nullopt;
   return *guard != 0 && *met;
 }

@@ -19,7 +19,7 @@ struct Goal {
   };
 
   Kind kind = Kind::reachable;
-  NodeId guard = kNoNode;
+  NodeId guard = kNoNode;  // absent when it always holds
   NodeId node = kNoNode;
   Wide bound = 0;
   Wide grid = 1;

@@ -126,6 +126,23 @@ TEST(Overflows, AreFoundOnlyBehindAddresses) {
   }
 }
 
+TEST(Overflows, AreFoundBehindTheirOwnGuard) {
+  const std::string body = "int at = (int)i * n; if (at >= 0 && at < 1000) a[at] = 0;";
+  EXPECT_EQ(verdict_of(body, INT32_MAX / 63).overflows.size(), 0U);
+  EXPECT_EQ(verdict_of(body, INT32_MAX / 63 + 1).overflows.at(0).work_item[0], 63U);
+  EXPECT_EQ(verdict_of("if (i < 2) {" + body + "}", INT32_MAX).overflows.size(), 0U);
+}
+
+TEST(Overflows, AreFoundInAFloatThatIsDivided) {
+  const auto overflows = [](const std::string& body, uint64_t items) {
+    return TestLaunch({items}).ints(items).ints(1).value(4096).prove(kernel_with(body)).overflows.size();
+  };
+  const std::string row = "int row = floor((float)i / n); a[row] = 0;";
+  EXPECT_EQ(overflows(row, (1 << 24) + 1), 0U);
+  EXPECT_EQ(overflows(row, (1 << 24) + 2), 1U);
+  EXPECT_EQ(overflows("a[i] = (float)i / n;", 1 << 25), 0U);
+}
+
 TEST(Images, MustBeHitUnlessTheSamplerClamps) {
   const auto program = analyse(R"(kernel void k(read_only image2d_t in, sampler_t s, write_only image2d_t out) {
     int2 at = (int2)(get_global_id(0), get_global_id(1));

@@ -3,6 +3,7 @@
 import random
 import re
 import shutil
+import struct
 import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -55,15 +56,22 @@ def ffmpeg(*filters: str) -> Application:
 
 
 DARKTABLE = ["darktable-cli", "in.ppm", "edits.xmp", "out.ppm", "--core", "--configdir", "settings"]
-DARKTABLE_MODULES = {"exposure": 6, "sharpen": 1, "bilat": 3, "shadhi": 5, "velvia": 2, "vignette": 4, "bloom": 1}
+# The name, version and packed parameters of each module to apply.
+DARKTABLE_MODULES = [
+    ("exposure", 6, struct.pack("<i4fi", 0, 0, 0.5, 50, -4, 0)),
+    ("sharpen", 1, struct.pack("<3f", 2, 0.5, 0.5)),
+    ("bilat", 3, struct.pack("<i4f", 1, 0.5, 0.5, 0.25, 0.5)),
+    ("lowpass", 4, struct.pack("<i4f2i", 0, 2, 1, 0, 1, 0, 1)),
+    ("velvia", 2, struct.pack("<2f", 25, 1)),
+    ("bloom", 1, struct.pack("<3f", 20, 90, 25)),
+]
 
 
 def darktable_edits() -> str:
-    """A history of modules, each of the given version. Empty parameters stand for the defaults."""
     steps = "".join(
-        f'<rdf:li darktable:num="{number}" darktable:operation="{name}" darktable:enabled="1"'
-        f' darktable:modversion="{version}" darktable:params="" darktable:multi_name="" darktable:multi_priority="0"/>'
-        for number, (name, version) in enumerate(DARKTABLE_MODULES.items())
+        f'<rdf:li darktable:num="{number}" darktable:operation="{name}" darktable:modversion="{version}"'
+        f' darktable:params="{parameters.hex()}" darktable:enabled="1" darktable:multi_priority="0"/>'
+        for number, (name, version, parameters) in enumerate(DARKTABLE_MODULES)
     )
     return (
         '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'

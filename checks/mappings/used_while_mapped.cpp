@@ -32,6 +32,11 @@ void report(const Command& command, const Access& access, const std::shared_ptr<
   finding.doubt = unless_apart(mapping, command.position);
 }
 
+/// Without a summary a launch is taken to touch some of each argument, which says nothing of one part of it.
+bool may_miss_mapping(const Command& command, const Access& access, const Mapping& mapping) {
+  return command.launch && !command.launch->verdict && !mapping.region.hull().contains(access.region.hull());
+}
+
 /// True when it reported.
 bool check_access(const Command& command, const Access& access, const State& state, Findings& out) {
   const Memory& memory = *access.memory;
@@ -41,12 +46,14 @@ bool check_access(const Command& command, const Access& access, const State& sta
   for (const auto& mapping : access.storage().mappings) {
     if (!(mapping->writes() || access.writes) || !mapping->memory_bytes.overlaps(memory.bytes())) continue;
     if (mapping->coherent || !may_be_open(*mapping, command, state)) continue;
+    // SVM is mapped by the region, and a memory object as a whole.
+    const bool by_region = mapping->mapped.call == CallId::EnqueueSVMMap;
+    if (by_region && may_miss_mapping(command, access, *mapping)) continue;
     if (mapping->region.overlap(access.region)) {
       report(command, access, mapping, true, out);
       return true;
     }
-    // SVM is mapped by the region.
-    if (mapping->mapped.call != CallId::EnqueueSVMMap) on_other_bytes = mapping;
+    if (!by_region) on_other_bytes = mapping;
   }
   if (on_other_bytes) report(command, access, on_other_bytes, false, out);
   return on_other_bytes != nullptr;

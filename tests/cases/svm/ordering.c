@@ -65,6 +65,17 @@ static void hazards(void) {
   OK(clEnqueueSVMMap(c.queue, CL_TRUE, CL_MAP_WRITE, shared, 128, 0, NULL, NULL));
   // <- used-while-mapped: clEnqueueSVMUnmap
   OK(clear(c.queue, shared + PICK(128, 127), 64, NULL, NULL));
+  cl_kernel kernel = case_kernel(&c, kCountSource, "count", "");
+  const cl_int first = 0;
+  OK(clSetKernelArgSVMPointer(kernel, 0, shared + 128));
+  OK(clSetKernelArg(kernel, 1, sizeof first, &first));
+  OK(launch(kernel, 16)); /* It keeps to the half that is not mapped. */
+  OK(clEnqueueSVMUnmap(c.queue, shared, 0, NULL, NULL));
+
+  OK(clEnqueueSVMMap(c.queue, CL_TRUE, CL_MAP_WRITE, shared, PICK(128, 256), 0, NULL, NULL));
+  // <- used-while-mapped: count
+  OK(launch(kernel, 16));
+  RELEASE(kernel);
   OK(clEnqueueSVMUnmap(c.queue, shared, 0, NULL, NULL));
   void* list[1] = {shared};
   OK(clEnqueueSVMFree(c.queue, 1, list, NULL, NULL, 0, NULL, NULL));

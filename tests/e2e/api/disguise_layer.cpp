@@ -1,10 +1,13 @@
 // A layer to put below clvet, which makes the driver look like another. $DISGUISE_VERSION is its version. It says that
-// kernels allow groups of 4, and with $DISGUISE_STRICT refuses larger ones. It offers a vendor's way to make buffers.
+// kernels allow groups of 4, and with $DISGUISE_STRICT refuses larger ones. It offers a vendor's way to make buffers,
+// and builds in the background when there is a callback.
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
 
 #include <cstdlib>
 #include <cstring>
+#include <string>
+#include <thread>
 
 namespace {
 
@@ -45,6 +48,16 @@ cl_int launch_strictly(cl_command_queue queue, cl_kernel kernel, cl_uint dimensi
   return driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count, waits, event);
 }
 
+cl_int build_in_background(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+                           void (*callback)(cl_program, void*), void* data) {
+  if (callback == nullptr || count != 0) return driver.clBuildProgram(program, count, devices, options, callback, data);
+  std::thread([=, options = std::string(options != nullptr ? options : "")] {
+    driver.clBuildProgram(program, 0, nullptr, options.c_str(), nullptr, nullptr);
+    callback(program, data);
+  }).detach();
+  return CL_SUCCESS;
+}
+
 cl_mem create_buffer_nv(cl_context context, cl_mem_flags flags, cl_bitfield /*vendor_flags*/, size_t size, void* data,
                         cl_int* status) {
   return driver.clCreateBuffer(context, flags, size, data, status);
@@ -69,6 +82,7 @@ extern "C" cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl
   disguised.clGetDeviceInfo = device_info;
   disguised.clGetKernelWorkGroupInfo = group_info;
   disguised.clGetExtensionFunctionAddressForPlatform = extension_address;
+  disguised.clBuildProgram = build_in_background;
   if (std::getenv("DISGUISE_STRICT") != nullptr) disguised.clEnqueueNDRangeKernel = launch_strictly;
   *entries_out = entries;
   *table = &disguised;

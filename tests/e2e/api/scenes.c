@@ -1,4 +1,5 @@
 // Short programs whose findings depend on the driver, or on when they are reported. The argument names one.
+#include <semaphore.h>
 #include <unistd.h>
 
 #include "marked.h"
@@ -75,6 +76,37 @@ static void command_buffer(void) {
   RELEASE(kernel);
 }
 
+static sem_t built;
+
+static void CL_CALLBACK take_kernel(cl_program program, void* kernel) {
+  cl_build_status outcome;
+  OK(clGetProgramBuildInfo(program, c.device, CL_PROGRAM_BUILD_STATUS, sizeof outcome, &outcome, NULL));
+  if (outcome == CL_BUILD_SUCCESS) *(cl_kernel*)kernel = new_kernel(program, "count");
+  sem_post(&built);
+}
+
+static cl_kernel build_with_callback(const char* source) {
+  cl_kernel kernel = NULL;
+  cl_program program = new_program(source);
+  OK(clBuildProgram(program, 0, NULL, "", take_kernel, &kernel));
+  sem_wait(&built);
+  RELEASE(program);
+  return kernel;
+}
+
+static void background_builds(void) {
+  sem_init(&built, 0, 0);
+  REQUIRE(build_with_callback("__kernel void count(__global int *out) { *out = missing; }") == NULL);
+  cl_kernel kernel = build_with_callback(kCountSource);
+  cl_mem out = new_buffer(0, 64);
+  const cl_int first = 0;
+  OK(clSetKernelArg(kernel, 0, sizeof out, &out));
+  OK(clSetKernelArg(kernel, 1, sizeof first, &first));
+  OK(launch(kernel, 16));
+  RELEASE(out);
+  RELEASE(kernel);
+}
+
 static void abandoned_read(void) {
   static char data[64];
   cl_command_queue queue = new_queue(0);
@@ -103,6 +135,7 @@ int main(int argc, char** argv) {
                  {"group-of-eight", group_of_eight},
                  {"vendor-buffers", vendor_buffers},
                  {"command-buffer", command_buffer},
+                 {"background-builds", background_builds},
                  {"abandoned-read", abandoned_read},
                  {"failed-command", failed_command}};
   REQUIRE(argc == 2);

@@ -59,6 +59,14 @@ def test_command_buffers_work_unchecked_and_raise_no_alarm(scene, mode):
     assert notes["clEnqueueCommandBufferKHR"] == 20
 
 
+def test_builds_that_end_on_a_thread_of_the_driver_are_followed(scene):
+    result = scene("background-builds", mode="default", disguise={})
+    (failed,) = result.findings
+    assert (failed.id, failed.stack[0].function) == ("build-failed", "build_with_callback")
+    assert "missing" in failed.message
+    assert result.summary.launches.proven == 1
+
+
 def test_unwaited_read_is_reported_at_its_queues_release(scene):
     (warning,) = scene("abandoned-read").warnings
     assert warning.id == "unwaited-transfer"

@@ -61,7 +61,7 @@ def test_abort_comes_once_the_error_is_logged(clvet, overrun):
 
 @pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
 def test_trap_stops_a_debugger_in_the_call(clvet, compile_c):
-    debugger = ["gdb", "-nx", "-batch", "-readnever", "-ex", "run", "-ex", "backtrace", "--args"]
+    debugger = ["gdb", "-nx", "-batch", "-ex", "run", "-ex", "backtrace", "--args"]
     result = clvet.run([*debugger, compile_c(REPEATS), "1"], options=["--on-error", "trap"])
     assert re.search(r"SIGTRAP.* clRetainSampler .* main ", result.stdout, re.S)
 

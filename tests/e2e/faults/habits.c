@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -86,6 +87,18 @@ static void with_broken_stderr(void) {
   mistake();
 }
 
+/* The numbers go to the program's own files, which nothing else may read, write or close. */
+static void after_closing_all_descriptors(void) {
+  enum { FIRST = 3, END = 32 };
+  for (int descriptor = FIRST; descriptor < 1024; descriptor++) close(descriptor);
+  for (int own = FIRST; own < END; own++) REQUIRE(memfd_create("own", 0) == own && pwrite(own, "data", 4, 0) == 4);
+  on_small_stack();
+  for (int own = FIRST; own < END; own++) {
+    char text[8] = "";
+    REQUIRE(read(own, text, sizeof text) == 4 && !strcmp(text, "data"));
+  }
+}
+
 static void in_exit_handler(void) { atexit(mistake); }
 
 static void without_free_descriptors(void) {
@@ -109,6 +122,7 @@ int main(int argc, char** argv) {
   HABIT(ignoring_children);
   HABIT(without_environment);
   HABIT(with_broken_stderr);
+  HABIT(after_closing_all_descriptors);
   HABIT(in_exit_handler);
   HABIT(without_free_descriptors);
   return case_close(&c);

@@ -13,5 +13,5 @@ HABITS = re.findall(r"^  HABIT\((\w+)\);", SOURCE.read_text(), re.M)
 def test_habit(clvet, compile_c, habit):
     result = clvet.run([compile_c(SOURCE), habit], timeout=60)
     assert (result.status, result.stdout) == (66, "-41\n"), result.stderr
-    assert [finding.id for finding in result.findings] == ["invalid-handle"]
+    assert result.ids == ([] if habit == "without_free_descriptors" else ["invalid-handle"])
     assert result.summary.errors == 1

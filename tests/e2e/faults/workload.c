@@ -3,15 +3,13 @@
  *
  * A call that fails for lack of resources is made again. The argument names a disturbance to repeat between steps. */
 #define _GNU_SOURCE
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "case.h"
 #include "kernels.h"
 
-enum { COUNT = 64, ROUNDS = 8, OWN_FILES = 16 };
+enum { COUNT = 64, ROUNDS = 8 };
 
 static cl_int status;
 static const char* disturbance = "";
@@ -25,12 +23,8 @@ static const char* disturbance = "";
     OK(status);                              \
   } while (0)
 
-/* The numbers go to files of the program's own, where any write to a descriptor that clvet had kept would show. */
 static void close_all_descriptors(void) {
-  struct stat file;
-  for (int own = 3; own < 3 + OWN_FILES; own++) REQUIRE(fstat(own, &file) != 0 || file.st_nlink || !file.st_size);
   for (int descriptor = 3; descriptor < 1024; descriptor++) close(descriptor);
-  for (int own = 0; own < OWN_FILES; own++) REQUIRE(tmpfile());
 }
 
 static void run_child(const char* program) {

@@ -110,9 +110,9 @@ int run(const RunRequest& request) {
   const bool supervised = run_log.can_be_read_back();
   set_variables({{kRunVariable, origin.run},
                  {kSupervisedVariable, supervised ? "1" : ""},
+                 {"CLVET_ERROR_EXITCODE", std::to_string(failure_status)},
                  {"CLVET_LOG", run_log.pattern()},
                  {"CLVET_SUPPRESS", settings.suppress.empty() ? "" : std::filesystem::absolute(settings.suppress)}});
-  if (!supervised) set_variables({{"CLVET_ERROR_EXITCODE", std::to_string(failure_status)}});
 
   const Ending ending = supervise(request.command);
   const bool failed = supervised && ending.started && judge(run_log, origin, settings, request, ending);

@@ -1,6 +1,8 @@
 #include "layer/analysis/analysis.hpp"
 
+#include <linux/close_range.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -67,6 +69,8 @@ void Analysis::start() {
 }
 
 void Analysis::work_through_backlog() {
+  // A table of descriptors of its own, since the application may close all of its own meanwhile.
+  syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, CLOSE_RANGE_UNSHARE);
   Backlog& queue = backlog();
   std::unique_lock lock(queue.mutex);
   while (!queue.waiting.empty()) {

@@ -17,6 +17,7 @@
 #include "clvet/paths.hpp"
 #include "layer/support/files.hpp"
 #include "layer/support/forever.hpp"
+#include "layer/support/uncancellable.hpp"
 
 namespace clvet {
 namespace {
@@ -68,6 +69,7 @@ std::string cache_key(std::string_view kind, std::initializer_list<std::string_v
 }
 
 std::optional<std::string> cache_get(const std::string& key) {
+  const Uncancellable uncancellable;
   if (folder().empty()) return std::nullopt;
   const Descriptor file(open((folder() + "/" + key).c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
   std::optional<std::string> bytes = file ? read_all(*file) : std::nullopt;
@@ -81,6 +83,7 @@ std::optional<std::string> cache_get(const std::string& key) {
 }
 
 void cache_put(const std::string& key, std::string_view bytes) {
+  const Uncancellable uncancellable;
   if (folder().empty() || bytes.size() > kCacheLimit / 4) return;
   const std::string path = folder() + "/" + key;
   std::string draft = path + ".XXXXXX";

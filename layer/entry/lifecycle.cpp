@@ -13,6 +13,7 @@
 #include "layer/log/tally.hpp"
 #include "layer/support/observers.hpp"
 #include "layer/support/settings.hpp"
+#include "layer/support/uncancellable.hpp"
 
 // Each layer/NAME/install.cpp defines clvet::NAME::install(), which registers that subsystem's observers.
 #define CLVET_SUBSYSTEM(name) \
@@ -68,7 +69,9 @@ void finish_process(int status, void* /*unused*/) {
     if (!settings().quiet) print(render_summary(summary, prints_color()));
     failed = fails(summary, settings().fail_on);
   });
-  if (status != 0 || !failed || settings().supervised || !settings().error_exitcode) return;
+  // `clvet run` judges from the log, which it cannot do for what is missing there.
+  const bool judged_elsewhere = settings().supervised && !log_has_gaps();
+  if (status != 0 || !failed || judged_elsewhere || !settings().error_exitcode) return;
   // glibc runs the remaining handlers, flushes the streams, and takes the status of the innermost exit().
   std::exit(*settings().error_exitcode);
 }
@@ -86,6 +89,7 @@ void on_library_unload() {
 }
 
 void start_process(const Dispatch& next) {
+  const Uncancellable uncancellable;
   const std::lock_guard lock(starting);
   if (process_started) return;
   shield([&] {

@@ -15,6 +15,7 @@
 #include "layer/support/files.hpp"
 #include "layer/support/forever.hpp"
 #include "layer/support/fork_safe_mutex.hpp"
+#include "layer/support/uncancellable.hpp"
 
 namespace clvet::host {
 namespace {
@@ -82,6 +83,7 @@ std::vector<Variable> merged(std::vector<Variable> variables) {
 }
 
 std::vector<Variable> read_variables(const Module& module) {
+  const Uncancellable uncancellable;
   const Descriptor file = open_module(module);
   const auto header = read_entries<ElfW(Ehdr)>(*file, 0, 1);
   if (header.empty() || !is_loaded_from(module, *file, header[0])) return {};

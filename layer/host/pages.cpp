@@ -12,6 +12,7 @@
 #include "layer/guard/zones.hpp"
 #include "layer/support/files.hpp"
 #include "layer/support/safe_memory.hpp"
+#include "layer/support/uncancellable.hpp"
 
 namespace clvet::host {
 namespace {
@@ -44,6 +45,7 @@ bool runs_overflowed() { return mapped_runs_used.load() > mapped_runs.size(); }
 
 /// MS_ASYNC does nothing but fail at a hole.
 bool has_hole(ByteRange bytes) {
+  const Uncancellable uncancellable;
   const ByteRange pages = pages_around(bytes);
   return msync(reinterpret_cast<void*>(pages.begin), pages.size(), MS_ASYNC) != 0 && errno == ENOMEM;
 }

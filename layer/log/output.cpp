@@ -14,6 +14,7 @@
 #include "layer/support/files.hpp"
 #include "layer/support/forever.hpp"
 #include "layer/support/settings.hpp"
+#include "layer/support/uncancellable.hpp"
 
 namespace clvet {
 namespace {
@@ -101,6 +102,7 @@ const RecordOrigin& log_origin() { return output().origin; }
 const std::string& log_path() { return output().path; }
 
 void write_log(std::string_view lines) {
+  const Uncancellable uncancellable;
   Output& out = output();
   if (out.path.empty()) return;
   const Descriptor file(open(out.path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
@@ -108,6 +110,8 @@ void write_log(std::string_view lines) {
   if (out.warned.exchange(true)) return;
   warn(fmt::format("cannot write the log {}: {}", out.path, std::strerror(errno)));
 }
+
+bool log_has_gaps() { return output().warned; }
 
 void set_recorder_path(std::string path) { output().recorder_path = std::move(path); }
 

@@ -22,6 +22,7 @@ const std::string& log_path();
 
 /// Appends whole lines with one write. The first failure prints a warning.
 void write_log(std::string_view lines);
+bool log_has_gaps();
 
 /// Names the flight recorder's file in the start record, which is written after the subsystems are installed.
 void set_recorder_path(std::string path);

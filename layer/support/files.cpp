@@ -10,6 +10,8 @@
 #include <climits>
 #include <csignal>
 
+#include "layer/support/uncancellable.hpp"
+
 namespace clvet {
 namespace {
 
@@ -32,6 +34,7 @@ Descriptor::~Descriptor() {
 }
 
 bool write_all(int descriptor, std::string_view bytes) {
+  const Uncancellable uncancellable;
   sigset_t deadly;
   sigset_t before;
   sigemptyset(&deadly);
@@ -70,6 +73,7 @@ std::optional<std::string> read_all(int descriptor) {
 }
 
 std::optional<std::string> read_whole_file(const std::string& path) {
+  const Uncancellable uncancellable;
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   return file ? read_all(*file) : std::nullopt;
 }

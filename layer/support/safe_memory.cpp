@@ -9,11 +9,14 @@
 #include <cerrno>
 #include <climits>
 
+#include "layer/support/uncancellable.hpp"
+
 namespace clvet {
 namespace {
 
 /// For sandboxes that forbid process_vm_readv: the kernel also checks what is written to a pipe.
 bool read_through_pipe(char* destination, const char* source, size_t size) {
+  const Uncancellable uncancellable;
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) return false;
   size_t done = 0;

@@ -16,6 +16,7 @@
 #include "clvet/paths.hpp"
 #include "layer/support/files.hpp"
 #include "layer/support/settings.hpp"
+#include "layer/support/uncancellable.hpp"
 
 // glibc's own name for clone(), which sanitizers do not intercept.
 extern "C" int __clone(int (*function)(void*), void* stack, int flags, void* argument, ...);
@@ -112,6 +113,7 @@ ProcessEnd run_process(const char* path, char* const* environment, int input, in
 }
 
 ProcessResult run_private_program(std::string_view name, std::string_view input, ProcessLimits limits) {
+  const Uncancellable uncancellable;
   const Descriptor request(memfd_create("clvet", MFD_CLOEXEC));
   const Descriptor response(memfd_create("clvet", MFD_CLOEXEC));
   if (!request || !response || !write_all(*request, input)) return {};

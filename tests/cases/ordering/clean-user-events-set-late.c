@@ -2,6 +2,7 @@
 // expect: none
 // mode: api
 #include <pthread.h>
+#include <semaphore.h>
 #include <unistd.h>
 
 #include "marked.h"
@@ -9,6 +10,12 @@
 enum { kSeconds = 3 };
 
 static cl_command_queue second;
+static sem_t opened;
+
+static void open_gate(cl_event gate) {
+  OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  sem_post(&opened);
+}
 
 static void sleep_in_the_driver(void* unused) { sleep(kSeconds); }
 
@@ -21,7 +28,7 @@ static cl_event start_slow_command(void) {
 
 static void* open_after_sleep(void* gate) {
   sleep(kSeconds);
-  OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  open_gate(gate);
   return NULL;
 }
 
@@ -29,13 +36,13 @@ static void* open_after_command(void* gate) {
   cl_event slow = start_slow_command();
   OK(clFinish(second));
   RELEASE(slow);
-  OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  open_gate(gate);
   return NULL;
 }
 
 static void CL_CALLBACK open_in_callback(cl_event slow, cl_int state, void* gate) {
-  OK(clSetUserEventStatus(gate, CL_COMPLETE));
   RELEASE(slow);
+  open_gate(gate);
 }
 
 static void* open_by_callback(void* gate) {
@@ -50,12 +57,14 @@ static void wait_for(void* (*opener)(void*)) {
   REQUIRE(pthread_create(&thread, NULL, opener, gate) == 0);
   OK(clFinish(c.queue));
   REQUIRE(pthread_join(thread, NULL) == 0);
+  sem_wait(&opened);
   RELEASE(gate);
 }
 
 int main(int argc, char** argv) {
   c = case_open(argc, argv);
   SKIP_UNLESS(device_number(CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL);
+  sem_init(&opened, 0, 0);
   second = new_queue(0);
   wait_for(open_after_sleep);
   wait_for(open_after_command);

@@ -80,6 +80,7 @@ static void by_the_host(void) {
 
 static void CL_CALLBACK open_gate(cl_event event, cl_int state, void* gate) {
   OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  sem_post(&called);
 }
 
 static void by_user_events(void) {
@@ -98,6 +99,7 @@ static void by_user_events(void) {
     begin_round();
     OK(clSetEventCallback(filled, CL_COMPLETE, open_gate, gate));
     OK(download(0, gate));
+    sem_wait(&called);
     end_round();
     RELEASE(gate);
   }

@@ -15,11 +15,22 @@ __CLV_COLD bool __clv_judge(__global uint* report, bool is_news, ulong item, uin
 }
 
 // All but one comparison is the same on every trip round a loop, and compilers hoist it.
-__CLV_INLINE bool __clv_check(__CLV_CONTEXT, uint slot, __clv_object object, ulong address, ulong width, uint alignment,
-                              uint denied) {
+__CLV_INLINE bool __clv_allows(__clv_object object, ulong address, ulong width, uint alignment, uint denied) {
   bool usable = object.size >= width && (object.id & (denied | __CLV_UNDECLARED)) == 0;
   ulong limit = usable ? object.size - width + 1 : 0;
-  if (__clv_likely(address - object.base < limit && (address & (alignment - 1)) == 0)) return true;
+  return address - object.base < limit && (address & (alignment - 1)) == 0;
+}
+
+// Whether the elements [first, end) of an array can be read.
+__CLV_INLINE bool __clv_allows_elements(__clv_object object, ulong array, long first, long end, ulong width, uint alignment) {
+  ulong address = array + first * width;
+  return __clv_allows(object, address, width, alignment, __CLV_NO_READ) &&
+         (ulong)end - (ulong)first <= (object.size - (address - object.base)) / width;
+}
+
+__CLV_INLINE bool __clv_check(__CLV_CONTEXT, uint slot, __clv_object object, ulong address, ulong width, uint alignment,
+                              uint denied) {
+  if (__clv_likely(__clv_allows(object, address, width, alignment, denied))) return true;
   return __clv_judge(__clv->report, __clv_is_news(__clv, slot), __clv->item, slot, object.id, object.base, object.size,
                      address, width, alignment);
 }

@@ -84,12 +84,15 @@ void FunctionRewriter::aim(Target& target, const std::string& object, const std:
 }
 
 std::string FunctionRewriter::check(const Target& target) const {
-  if (!plan_.checks_bounds(target.site)) return "true";
+  if (!plan_.checks_bounds(target.site) || (quick_ && quick_->loop->counted_sites.count(target.site) != 0))
+    return "true";
   const AccessSite& site = plan_.site(target.site);
   const bool demands_alignment = site.builtin.starts_with("vloada") || site.builtin.starts_with("vstorea");
-  return fmt::format("__clv_check(__clv, {}, {}, {}, {}, {}, {} | {})", target.slot, target.object, target.address,
-                     site.width, plan_.checks_alignment || demands_alignment ? site.alignment : 1,
-                     site.reads ? "__CLV_NO_READ" : "0", site.writes ? "__CLV_NO_WRITE" : "0");
+  const std::string access = fmt::format("{}, {}, {}, {}, {} | {}", target.object, target.address, site.width,
+                                         plan_.checks_alignment || demands_alignment ? site.alignment : 1,
+                                         site.reads ? "__CLV_NO_READ" : "0", site.writes ? "__CLV_NO_WRITE" : "0");
+  if (!quick_) return fmt::format("__clv_check(__clv, {}, {})", target.slot, access);
+  return fmt::format("({{ if (__clv_unlikely(!__clv_allows({}))) goto {}; true; }})", access, quick_->way_out);
 }
 
 std::string FunctionRewriter::part_helper(bool stores, AddressSpace space) {

@@ -47,6 +47,12 @@ std::string FunctionRewriter::render(const clang::Stmt* node) {
   return source_.text(source_.range_of(node), std::move(replacements));
 }
 
+std::string FunctionRewriter::render_statement(const clang::Stmt& statement) {
+  std::vector<Replacement> replacements;
+  collect(&statement, replacements);
+  return source_.text(source_.range_of_statement(&statement), std::move(replacements));
+}
+
 std::string FunctionRewriter::render_children(const clang::Stmt* node) {
   std::vector<Replacement> replacements;
   for (const clang::Stmt* child : evaluated_children(node)) collect(child, replacements);
@@ -67,9 +73,8 @@ void FunctionRewriter::collect(const clang::Stmt* node, std::vector<Replacement>
     return replacements.push_back({source_.range_of(node), rewrite_divisor(*division)});
   }
   if (Rewritten text = rewrite(node)) {
-    const bool is_return = llvm::isa<clang::ReturnStmt>(node);
-    return replacements.push_back(
-        {is_return ? source_.range_of_statement(node) : source_.range_of(node), std::move(*text)});
+    const TokenRange range = llvm::isa<clang::Expr>(node) ? source_.range_of(node) : source_.range_of_statement(node);
+    return replacements.push_back({range, std::move(*text)});
   }
   for (const clang::Stmt* child : evaluated_children(node)) collect(child, replacements);
 }
@@ -103,7 +108,7 @@ void FunctionRewriter::collect_declarations(const clang::DeclStmt& declarations,
 FunctionRewriter::Rewritten FunctionRewriter::rewrite(const clang::Stmt* node) {
   if (const auto* statement = llvm::dyn_cast<clang::ReturnStmt>(node)) return rewrite_return(*statement);
   const auto* expression = llvm::dyn_cast<clang::Expr>(node);
-  if (!expression) return std::nullopt;
+  if (!expression) return rewrite_loop(*node);
   if (Rewritten text = rewrite_expression(*expression)) return text;
   return expression->getType()->isPointerType() ? rewrite_pointer(*expression) : std::nullopt;
 }

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/rewrite/reading_loop.hpp"
 #include "compiler/rewrite/source_text.hpp"
 #include "compiler/rewrite/twin_plan.hpp"
 
@@ -56,7 +57,14 @@ class FunctionRewriter {
     uint32_t site = 0;
   };
 
+  /// The quick copy of a loop, while it is being written.
+  struct QuickCopy {
+    const ReadingLoop* loop = nullptr;
+    std::string way_out;  // the label of the careful copy
+  };
+
   // function_rewriter.cpp
+  std::string render_statement(const clang::Stmt& statement);
   std::string render(const clang::Stmt* node);
   std::string render_children(const clang::Stmt* node);
   void collect(const clang::Stmt* node, std::vector<Replacement>& replacements);
@@ -129,12 +137,16 @@ class FunctionRewriter {
   const clang::BinaryOperator* division_by(const clang::Stmt* node) const;
   std::string rewrite_divisor(const clang::BinaryOperator& division);
 
+  // quick_loops.cpp
+  Rewritten rewrite_loop(const clang::Stmt& statement);
+  std::string render_rounds(const ReadingLoop& loop, const std::string& condition);
+  std::string quick_copy(const ReadingLoop& loop);
+
   // voting.cpp
   bool votes() const { return plan_.meetings.voting.contains(&function_); }
   std::string start_of_round() const;
   std::string end_of_round() const;
   std::string detour();
-  std::string render_statement(const clang::Stmt& statement);
   std::string rewrite_turn(const clang::Stmt& statement);
   std::string rewrite_meeting(const clang::Stmt& statement, const clang::CallExpr& call);
 
@@ -146,6 +158,7 @@ class FunctionRewriter {
   uint32_t names_used_ = 0;
   std::string declarations_;                    // for the top of the body
   std::map<const void*, std::string> holders_;  // object variables, by the variable or expression they belong to
+  std::optional<QuickCopy> quick_;
   std::map<const clang::VarDecl*, Pending> pending_;
   std::vector<uint32_t> places_;          // where a work-item can go on by itself
   std::vector<uint32_t> waiting_calls_;   // where the whole group must

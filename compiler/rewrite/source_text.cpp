@@ -4,7 +4,19 @@
 
 #include <algorithm>
 
+#include "compiler/rewrite/tree.hpp"
+
 namespace clvet::compiler {
+namespace {
+
+/// The statement whose text ends that of a loop, a branch or a labelled statement.
+const clang::Stmt* last_statement_of(const clang::Stmt* statement) {
+  const bool ends_in_child = llvm::isa<clang::ForStmt, clang::WhileStmt, clang::IfStmt, clang::LabelStmt,
+                                       clang::SwitchCase, clang::AttributedStmt>(statement);
+  return ends_in_child ? last_statement_of(evaluated_children(statement).back()) : statement;
+}
+
+}  // namespace
 
 uint32_t SourceText::position_of(clang::SourceLocation location) const {
   const std::optional<uint32_t> position = stream_.position_of(location);
@@ -26,8 +38,9 @@ TokenRange SourceText::range_of(clang::SourceRange source) const {
 
 TokenRange SourceText::range_of_statement(const clang::Stmt* statement) const {
   TokenRange range = range_of(statement);
-  const bool is_expression = llvm::isa<clang::Expr, clang::ReturnStmt>(statement);
-  const bool is_open = is_expression || (token(range.end - 1) != ";" && token(range.end - 1) != "}");
+  // A closing brace may be that of a compound literal.
+  const bool is_open = llvm::isa<clang::Expr, clang::ReturnStmt>(last_statement_of(statement)) ||
+                       (token(range.end - 1) != ";" && token(range.end - 1) != "}");
   if (is_open && range.end < size() && token(range.end) == ";") ++range.end;
   return range;
 }

@@ -55,12 +55,6 @@ std::string FunctionRewriter::detour() {
   return leave_for("__clv_dispatch", places_.emplace_back(kFirstDetour + places_.size()));
 }
 
-std::string FunctionRewriter::render_statement(const clang::Stmt& statement) {
-  std::vector<Replacement> replacements;
-  collect(&statement, replacements);
-  return source_.text(source_.range_of_statement(&statement), std::move(replacements));
-}
-
 std::string FunctionRewriter::rewrite_turn(const clang::Stmt& statement) {
   const std::string start = detour();
   const clang::Stmt* outer = std::exchange(turn_, &statement);

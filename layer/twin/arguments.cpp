@@ -62,7 +62,7 @@ std::vector<uint64_t> allocation_table(const PastLaunch& launch, const State& st
   for (const auto& [address, allocation] : state.svm_allocations()) {
     if (allocation->context != kernel.context) continue;
     uint64_t id = twin_abi::kAllocation | static_cast<uint32_t>(AddressSpace::global) << twin_abi::kSpaceShift;
-    if (!declared.contains(allocation.get()) && !kernel.context->has_system_svm()) id |= twin_abi::kUndeclared;
+    if (!declared.contains(allocation.get())) id |= twin_abi::kUndeclared;
     table.insert(table.end(), {address, allocation->size, id});
   }
   return table;

@@ -9,19 +9,27 @@ void Ownership::begin(const Inputs& inputs) {
 }
 
 // False when two work-items that differ in this dimension could share a slot.
-bool Ownership::add_digits(const Context& context, uint32_t dimension, bool per_group, const Linear& offset,
-                           Linear& slot, std::vector<Digit>& digits) const {
-  const auto add = [&](Atom atom, Wide count) {
+bool Ownership::add_digits(Context& context, uint32_t dimension, bool per_group, const Linear& offset, Linear& slot,
+                           std::vector<Digit>& digits) const {
+  const auto add_value = [&](const Linear& value, int64_t factor, Wide count) {
     if (count == 1) return true;
-    const int64_t factor = offset.factor_of(atom);
-    slot = slot + Linear::of(atom, factor);
-    digits.push_back({magnitude(factor), count});
+    digits.push_back({magnitude(factor), count, std::clamp<Wide>(context.region().bounds(value).high + 1, 1, count)});
     return factor != 0;
+  };
+  const auto add = [&](Atom atom, Wide count) {
+    if (count != 1) slot = slot + Linear::of(atom, offset.factor_of(atom));
+    return add_value(Linear::of(atom, 1), offset.factor_of(atom), count);
   };
   const Context::Axis& axis = context.axis(dimension);
   const Wide items = inputs_->range.global[dimension];
   const std::optional<uint64_t> size = inputs_->local_size(dimension);
   if (axis.grouped && size) {
+    // A range that is rounded up has its guard on the global id.
+    const int64_t factor = offset.factor_of(axis.local);
+    if (!per_group && factor != 0 && offset.factor_of(axis.group) == Wide{factor} * *size) {
+      slot = slot + Linear::of(axis.local, factor) + Linear::of(axis.group, offset.factor_of(axis.group));
+      return add_value(Linear::of(axis.local, 1) + Linear::of(axis.group, static_cast<int64_t>(*size)), factor, items);
+    }
     return add(axis.local, std::min<Wide>(*size, items)) && (per_group || add(axis.group, ceil_divide(items, *size)));
   }
   return (per_group && size == 1) || add(axis.position, items);
@@ -48,7 +56,8 @@ Ownership::Layout Ownership::layout_of(Context& context, const SummaryAccess& ac
   Wide period = layout.pitch;
   for (const Digit& digit : digits) {
     layout.exclusive &= digit.weight >= period;
-    period = digit.weight * digit.count;
+    // The whole period must be the same for every access, whatever its guard.
+    period = digit.weight * (&digit == &digits.back() ? digit.count : digit.reached);
   }
   const Linear rest = offset - layout.slot;
   const Interval within = context.region().bounds(rest - rest.multiples_of(period));

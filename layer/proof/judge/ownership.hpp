@@ -30,10 +30,11 @@ class Ownership {
   struct Digit {
     Wide weight;
     Wide count;
+    Wide reached;  // as `count`, less what the guard cuts off
   };
 
   Layout layout_of(Context& context, const SummaryAccess& access) const;
-  bool add_digits(const Context& context, uint32_t dimension, bool per_group, const Linear& offset, Linear& slot,
+  bool add_digits(Context& context, uint32_t dimension, bool per_group, const Linear& offset, Linear& slot,
                   std::vector<Digit>& digits) const;
 
   const Plan& plan_;

@@ -40,9 +40,9 @@ std::array<NamedCount, 4> by_verdict(const LaunchCounts& launches) {
            {"refused", launches.refused}}};
 }
 
-std::string tile(std::string_view style, uint64_t count, std::string_view label) {
+std::string tile(std::string_view style, uint64_t count, std::string_view singular, std::string_view plural) {
   return fmt::format(R"(<div class="tile {}"><b>{}</b><span class="faint">{}</span></div>)", count > 0 ? style : "",
-                     count, label);
+                     count, count == 1 ? singular : plural);
 }
 
 std::string page_header(const Report& report) {
@@ -58,11 +58,13 @@ std::string page_header(const Report& report) {
                         escaped(fmt::format("{}", fmt::join(facts, " \u00b7 "))));
   }
   const SummaryRecord& summary = report.summary;
-  std::string tiles = tile("error", summary.errors, "errors") + tile("warning", summary.warnings, "warnings") +
-                      tile("note", summary.notes, "notes");
+  std::string tiles = tile("error", summary.errors, "error", "errors") +
+                      tile("warning", summary.warnings, "warning", "warnings") +
+                      tile("note", summary.notes, "note", "notes");
   if (summary.calls > 0) {
-    tiles += tile("", summary.calls, "OpenCL calls") + tile("", summary.launches.total(), "launches") +
-             tile("unchecked", summary.launches.unchecked, "unchecked");
+    tiles += tile("", summary.calls, "OpenCL call", "OpenCL calls") +
+             tile("", summary.launches.total(), "launch", "launches") +
+             tile("unchecked", summary.launches.unchecked, "unchecked", "unchecked");
   }
   html += fmt::format(R"(<div class="tiles">{}</div>)", tiles);
   for (const std::string& problem : log.problems)

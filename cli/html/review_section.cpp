@@ -88,7 +88,8 @@ std::string timeline_card(const Recording& recording, const std::string& ending)
   for (const std::string& queue : timeline.queues)
     rows += fmt::format("<th>{}</th>", queue.empty() ? "host" : escaped(queue));
   for (const std::string& object : timeline.mapped) rows += fmt::format("<th>{} mapped</th>", escaped(object));
-  rows += "<th>called from</th></tr>\n";
+  const bool has_sites = !timeline.rows.front().call->stack.empty();  // a trace has none
+  rows += fmt::format("<th>{}</th></tr>\n", has_sites ? "called from" : "");
   for (const TimelineRow& row : timeline.rows) rows += timeline_row(timeline, row);
   if (!ending.empty()) {
     rows += fmt::format(R"(<tr><td class="end" colspan="{}">{}</td></tr>)",

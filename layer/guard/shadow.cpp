@@ -88,6 +88,8 @@ bool LateCopy::arrange(call::EnqueueUnmapMemObject& call, cl_context context, st
                                            &ready) != CL_SUCCESS) {
     return false;
   }
+  // Some drivers run callbacks only after a whole batch, which must therefore not hold the unmap too.
+  driver().clFlush(call.command_queue);
   copied_ = driver().clCreateUserEvent(context, nullptr);
   if (copied_ != nullptr) {
     driver().clRetainEvent(copied_);

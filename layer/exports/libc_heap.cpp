@@ -16,7 +16,7 @@ namespace host = clvet::host;
 
 __attribute__((constructor)) void look_up_libc_early() { host::next_libc(); }
 
-void* listed_if_wanted(void* block, size_t size) {
+[[gnu::always_inline]] inline void* listed_if_wanted(void* block, size_t size) {
   return host::lists_blocks(host::next_libc()) ? host::allocated(block, size, host::Contents::undefined) : block;
 }
 

@@ -8,7 +8,6 @@
 
 #include "layer/host/loans.hpp"
 #include "layer/host/pages.hpp"
-#include "layer/host/quarantine.hpp"
 #include "layer/host/unwritten.hpp"
 #include "layer/support/safe_memory.hpp"
 
@@ -22,8 +21,6 @@ constexpr size_t kLargestMarkedBlock = 16 << 20;  // marking more would commit m
 constexpr size_t kMarkedStartOfLargeBlock = 1 << 20;
 constexpr size_t kLargestMovedBlock = 1 << 20;
 
-// Only threads that call OpenCL have a quarantine.
-constinit thread_local Quarantine* quarantine __attribute__((tls_model("initial-exec"))) = nullptr;
 constinit thread_local bool had_quarantine __attribute__((tls_model("initial-exec"))) = false;
 
 void close_quarantine(void* /*unused*/) {
@@ -110,7 +107,7 @@ void return_to_allocator(ByteRange block) {
   next_libc().free(reinterpret_cast<void*>(block.begin));
 }
 
-void free_block(void* block, const void* caller) {
+void free_any_block(void* block, const void* caller) {
   const HeapMap::Entry entry = heap_map.at(reinterpret_cast<uintptr_t>(block));
   if (entry.status == Status::live) [[likely]]
     return retire_block(entry.bytes, caller);

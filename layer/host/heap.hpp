@@ -6,6 +6,7 @@
 
 #include "layer/host/heap_map.hpp"
 #include "layer/host/next_libc.hpp"
+#include "layer/host/quarantine.hpp"
 #include "layer/support/site.hpp"
 #include "layer/support/thread.hpp"
 
@@ -43,9 +44,24 @@ void* allocate_own_pages(size_t size);
 ByteRange with_own_padding(ByteRange block);
 
 /// `caller` is the application's return address.
-void free_block(void* block, const void* caller);
+void free_any_block(void* block, const void* caller);
 void* reallocate_block(void* block, size_t size, const void* caller);
 size_t claim_usable_size(void* block);
+
+/// The common cases come first, and need no stack frame: a driver's block, and a small one of the application's.
+[[gnu::always_inline]] inline void free_block(void* block, const void* caller) {
+  const auto start = reinterpret_cast<uintptr_t>(block);
+  const Libc* libc = known_libc.load(std::memory_order_acquire);
+  HeapMap::Cell* cell = heap_map.cell_at(start);
+  if (libc == nullptr || cell == nullptr) return free_any_block(block, caller);
+  const uint16_t listed = cell->load(std::memory_order_relaxed);
+  if (listed == 0 && !is_early_block(block)) return libc->free(block);
+  if (!HeapMap::is_small_and_live(listed, start)) return free_any_block(block, caller);
+  if (quarantine != nullptr && !this_thread.inside) return libc->free(quarantine->exchange_small(block, *cell, caller));
+  if (this_thread.number != 0 && !this_thread.inside) return free_any_block(block, caller);
+  cell->store(0, std::memory_order_relaxed);
+  libc->free(block);
+}
 
 /// Gives a block that is listed as freed back to the allocator.
 void return_to_allocator(ByteRange block);

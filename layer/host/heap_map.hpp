@@ -22,6 +22,8 @@ class HeapMap {
     freed,  // by the application, and kept from the allocator for now
   };
 
+  using Cell = std::atomic<uint16_t>;
+
   struct Entry {
     ByteRange bytes;
     Status status = Status::none;
@@ -45,12 +47,24 @@ class HeapMap {
     return {{start, start + size}, static_cast<Status>(cell & kStatusBits)};
   }
 
-  /// Like the next, only for a block that is listed.
-  [[gnu::always_inline]] void set_status(uintptr_t start, Status status) {
-    std::atomic<uint16_t>& cell = leaf_of(start)->cell(start);
+  /// The cell of a block that starts here; it holds 0 if none does. Null when no block was ever near.
+  [[gnu::always_inline]] Cell* cell_at(uintptr_t start) const {
+    Leaf* leaf = leaf_of(start);
+    return leaf != nullptr ? &leaf->cell(start) : nullptr;
+  }
+
+  /// Whether the block is live, and listed in this cell alone, so that storing 0 erases it.
+  [[gnu::always_inline]] static bool is_small_and_live(uint16_t cell, uintptr_t start) {
+    return (cell & (kUpperHalf | kStatusBits)) == encode(start, 0) && cell >> kSizeShift < kSmallLimit;
+  }
+
+  [[gnu::always_inline]] static void set_status(Cell& cell, Status status) {
     cell.store((cell.load(std::memory_order_relaxed) & ~kStatusBits) | static_cast<uint16_t>(status),
                std::memory_order_relaxed);
   }
+
+  /// Like the next, only for a block that is listed.
+  void set_status(uintptr_t start, Status status) const { set_status(*cell_at(start), status); }
 
   [[gnu::always_inline]] void erase(ByteRange block) {
     Leaf& leaf = *leaf_of(block.begin);
@@ -83,13 +97,13 @@ class HeapMap {
   static constexpr size_t kBranchSize = size_t{1} << kBranchBits;
 
   struct Leaf {
-    std::atomic<uint16_t>& cell(uintptr_t address) { return cells[address % kLeafSpan / kCellSpan]; }
+    Cell& cell(uintptr_t address) { return cells[address % kLeafSpan / kCellSpan]; }
     std::atomic<uint64_t>& large_cell(size_t tier, uintptr_t address) {
       // As in a binary heap, a tier with n cells takes the places from n to 2n.
       return large_cells[(kLeafSpan + address % kLeafSpan) >> kTierShifts[tier]];
     }
 
-    std::array<std::atomic<uint16_t>, kLeafSpan / kCellSpan> cells;
+    std::array<Cell, kLeafSpan / kCellSpan> cells;
     std::array<std::atomic<uint64_t>, 2 * kLeafSpan / kSmallLimit> large_cells;
   };
   using Branch = std::array<std::atomic<Leaf*>, kBranchSize>;

@@ -3,14 +3,11 @@
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
 
-#include <array>
-
 namespace clvet::host {
 namespace {
 
-constexpr size_t kEarlyAlignment = 16;
+constexpr size_t kEarlyAlignment = alignof(std::max_align_t);
 
-alignas(kEarlyAlignment) constinit std::array<char, 16384> early_bytes{};
 constinit size_t early_used = 0;
 constinit Libc libc_table{};
 
@@ -46,10 +43,6 @@ const Libc& look_up_libc() {
   found.allocator_is_glibc = lies_in_glibc(reinterpret_cast<void*>(found.malloc));
   libc_table = found;
   return libc_table;
-}
-
-bool is_early_block(const void* pointer) {
-  return reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(early_bytes.data()) < early_used;
 }
 
 }  // namespace clvet::host

@@ -10,8 +10,11 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <csignal>
+#include <cstddef>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 
@@ -68,7 +71,11 @@ inline const Libc& next_libc() {
   return known != nullptr ? *known : look_up_libc();
 }
 
-/// Whether this came from the stand-in allocator that serves the look-up itself. Such memory is never freed.
-bool is_early_block(const void* pointer);
+/// The stand-in heap that serves the look-up itself. Its blocks are never freed.
+alignas(std::max_align_t) constinit inline std::array<char, 16384> early_bytes{};
+
+inline bool is_early_block(const void* pointer) {
+  return reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(early_bytes.data()) < early_bytes.size();
+}
 
 }  // namespace clvet::host

@@ -3,8 +3,9 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 
-#include "layer/host/heap.hpp"
+#include "layer/host/heap_map.hpp"
 
 namespace clvet::host {
 
@@ -12,39 +13,40 @@ class Quarantine {
  public:
   explicit Quarantine(uint64_t budget) : budget_(budget) {}
 
+  /// For a block with a small cell, which it marks as freed. Gives the block that leaves in exchange, or null.
+  [[gnu::always_inline]] void* exchange_small(void* block, HeapMap::Cell& cell, const void* caller) {
+    HeapMap::set_status(cell, HeapMap::Status::freed);
+    const SmallEntry oldest = std::exchange(small_[next_small_++ % kCapacity], {block, &cell, caller});
+    if (oldest.cell != nullptr) oldest.cell->store(0, std::memory_order_relaxed);
+    return oldest.block;
+  }
+
   bool takes(ByteRange block) const { return block.size() <= budget_ / 2; }
-
-  [[gnu::always_inline]] void add(ByteRange block, const void* caller) {
-    while (added_ - evicted_ == kCapacity || bytes_ + block.size() > budget_) evict_oldest();
-    entries_[added_++ % kCapacity] = {block, caller};
-    bytes_ += block.size();
-  }
-
-  void empty() {
-    while (added_ != evicted_) evict_oldest();
-  }
+  void add(ByteRange block, const void* caller);
+  void empty();
 
   /// Null when the block is not here.
-  const void* caller_of(uintptr_t start) const {
-    for (uint64_t index = evicted_; index != added_; ++index) {
-      if (entries_[index % kCapacity].block.begin == start) return entries_[index % kCapacity].caller;
-    }
-    return nullptr;
-  }
+  const void* caller_of(uintptr_t start) const;
 
  private:
   static constexpr size_t kCapacity = 128;
+
+  struct SmallEntry {
+    void* block;
+    HeapMap::Cell* cell;
+    const void* caller;
+  };
 
   struct Entry {
     ByteRange block;
     const void* caller;
   };
 
-  [[gnu::always_inline]] void evict_oldest() {
-    const ByteRange block = entries_[evicted_++ % kCapacity].block;
-    bytes_ -= block.size();
-    return_to_allocator(block);
-  }
+  void evict_oldest();
+
+  // Small blocks are most of the traffic, and need no budget.
+  size_t next_small_ = 0;
+  std::array<SmallEntry, kCapacity> small_{};
 
   uint64_t budget_;
   uint64_t bytes_ = 0;
@@ -52,5 +54,8 @@ class Quarantine {
   uint64_t evicted_ = 0;
   std::array<Entry, kCapacity> entries_{};
 };
+
+/// Only threads that call OpenCL have one.
+extern constinit thread_local Quarantine* quarantine __attribute__((tls_model("initial-exec")));
 
 }  // namespace clvet::host

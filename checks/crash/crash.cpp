@@ -33,7 +33,9 @@ std::string cause_of(const Crash& crash) {
 void add_place(const Crash& crash, Finding& finding) {
   const std::string code = crash.module.empty() ? "" : fmt::format(", in {}", base_name(crash.module));
   if (crash.on_thread_of_driver) {
-    finding.detail("on a thread of the driver{}", code);
+    const bool has_enqueue = crash.site.call != CallId::none;
+    finding.detail("on a thread of the driver{}{}", code,
+                   has_enqueue ? "; the stack goes on with the command's enqueue" : "");
   } else if (crash.thread == 0) {
     finding.detail("on a thread that never called OpenCL, such as a driver's{}", code);
   } else {
@@ -42,9 +44,10 @@ void add_place(const Crash& crash, Finding& finding) {
 }
 
 void add_work_in_flight(const Crash& crash, Finding& finding) {
-  for (const RecordedCall& call :
-       std::span(crash.calls_in_progress).first(std::min(kCallsShown, crash.calls_in_progress.size()))) {
+  const std::span calls = crash.calls_in_progress;
+  for (const auto& [call, site] : calls.first(std::min(kCallsShown, calls.size()))) {
     finding.detail("thread {} was in {}", call.thread, describe(call));
+    if (call.thread != crash.thread) finding.see(fmt::format("thread {} waiting", call.thread), site);
   }
   const size_t shown = std::min(kCommandsShown, crash.commands.size());
   if (shown < crash.commands.size())

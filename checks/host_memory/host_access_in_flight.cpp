@@ -16,8 +16,12 @@ void report_transfer(const StrayAccess& stray, Findings& out) {
   const char* part = is_upload ? "the source" : broken.reason == Reason::pending_map ? "the mapping" : "the target";
   const std::string message = fmt::format("the host {} {} of a non-blocking {} that nothing has waited for",
                                           deed_of(stray), part, broken.command);
-  add_stray_finding(stray, message, part, out)
-      .detail("the command {} {}", is_upload ? "writes to" : "fetches it from", broken.memory.text())
+  Finding& finding = add_stray_finding(stray, message, part, out);
+  if (broken.is_held_back) {
+    finding.as(Severity::warning)
+        .detail("a user event still holds the command back, but the memory is the driver's from the call on");
+  }
+  finding.detail("the command {} {}", is_upload ? "writes to" : "fetches it from", broken.memory.text())
       .rule("{}", is_upload ? "the source of a non-blocking write must stay unchanged until the write is complete"
                             : "the data is there only once the command is complete; clFlush does not wait")
       .advise("{}", kWaitFirst)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "clvet/text.hpp"
 #include "layer/crash/landmarks.hpp"
 #include "layer/crash/threads.hpp"
 #include "layer/host/modules.hpp"
@@ -13,12 +14,14 @@ namespace clvet::crash {
 namespace {
 
 constexpr size_t kMappingsKept = 128;
+constexpr size_t kThreadsKept = 256;
 
 struct Evidence {
   std::array<std::shared_ptr<const Mapping>, kMappingsKept> mappings;       // a ring, guarded by the state's lock
   std::array<std::shared_ptr<const Memory>, kMappingsKept> mapped_objects;  // a mapping does not keep its own
   size_t mappings_seen = 0;
-  std::vector<std::string> hints;  // guarded by the reporter's lock
+  std::array<Site, kThreadsKept> waits;  // the latest of each thread, written by that thread
+  std::vector<std::string> hints;        // guarded by the reporter's lock
 };
 
 Evidence& evidence() {
@@ -32,6 +35,10 @@ void remember_mapping(Enqueued& event) {
   const size_t slot = known.mappings_seen++ % kMappingsKept;
   known.mappings[slot] = event.command.maps;
   known.mapped_objects[slot] = event.command.maps->memory.lock();
+}
+
+void remember_wait(Waiting& /*event*/) {
+  if (this_thread.number < kThreadsKept) evidence().waits[this_thread.number] = this_thread.frame->site();
 }
 
 void remember_hint(Published& event) {
@@ -49,8 +56,37 @@ std::vector<std::shared_ptr<const Mapping>> latest_mappings() {
   return latest;
 }
 
-Site site_of(std::span<const uintptr_t> native) {
+std::vector<CallInProgress> calls_with_sites() {
+  std::vector<CallInProgress> calls;
+  for (RecordedCall& call : recorder::calls_in_progress()) {
+    const Site wait = call.thread < kThreadsKept ? evidence().waits[call.thread] : Site{};
+    const bool is_that_wait = wait.known() && name_of(wait.call) == call.name;
+    calls.push_back({std::move(call), is_that_wait ? wait : Site{}});
+  }
+  return calls;
+}
+
+/// The enqueue of the command that a driver's thread was running, where that is plain.
+Site enqueue_behind(const Crash& crash) {
+  std::vector<Site> candidates;
+  for (const recorder::CommandInFlight& command : crash.commands) {
+    // PoCL names a kernel's library after it.
+    if (command.kernel != nullptr && base_name(crash.module) == *command.kernel + ".so") return command.site;
+    candidates.push_back(command.site);
+  }
+  for (const auto& [call, site] : crash.calls_in_progress) {
+    if (site.known() && call.name.starts_with("clEnqueue")) candidates.push_back(site);
+  }
+  return candidates.size() == 1 ? candidates.front() : Site{};
+}
+
+Site site_of(std::span<const uintptr_t> native, const Crash& crash) {
   std::vector<uintptr_t> frames(native.begin(), native.end());
+  if (const Site enqueue = crash.on_thread_of_driver ? enqueue_behind(crash) : Site{}; enqueue.known()) {
+    while (frames.size() > 1 && landmarks.libc.contains(frames.back())) frames.pop_back();
+    std::ranges::copy(addresses_of(enqueue.stack), std::back_inserter(frames));
+    return {intern_stack(frames), enqueue.region, enqueue.call};
+  }
   const Site here = capture_site(this_thread.frame != nullptr ? this_thread.frame->id : CallId::none);
   std::ranges::copy_if(addresses_of(here.stack), std::back_inserter(frames), is_interned_frame);
   return {intern_stack(frames), here.region, here.call};
@@ -66,13 +102,14 @@ std::string abort_message() {
 }  // namespace
 
 void describe_crash(const Fault& fault, std::span<const uintptr_t> stack) {
-  Crash crash{fault, site_of(stack)};
+  Crash crash{fault};
   if (const auto module = host::find_module(fault.instruction)) crash.module = module->path();
   crash.thread = this_thread.number;
   crash.on_thread_of_driver = is_thread_of_driver && !this_thread.in_event_callback;
   if (fault.signal == SIGABRT) crash.abort_message = abort_message();
-  crash.calls_in_progress = recorder::calls_in_progress();
+  crash.calls_in_progress = calls_with_sites();
   crash.commands = recorder::commands_in_flight();
+  crash.site = site_of(stack, crash);
   crash.mappings = latest_mappings();
   crash.hints = evidence().hints;
 
@@ -85,6 +122,7 @@ void describe_crash(const Fault& fault, std::span<const uintptr_t> stack) {
 void collect_evidence() {
   evidence();
   observe(remember_mapping);
+  observe(remember_wait);
   observe(remember_hint);
 }
 

@@ -25,6 +25,11 @@ struct Fault {
   Touch touch = Touch::unknown;
 };
 
+struct CallInProgress {
+  RecordedCall call;
+  Site site;  // known for a call that waits
+};
+
 /// For checks. It is raised in a copy of the dying process, whose state may be half changed.
 struct Crash {
   Fault fault;
@@ -33,7 +38,7 @@ struct Crash {
   uint32_t thread = 0;
   bool on_thread_of_driver = false;
   std::string abort_message;
-  std::vector<RecordedCall> calls_in_progress;
+  std::vector<CallInProgress> calls_in_progress;
   std::vector<recorder::CommandInFlight> commands;
   std::vector<std::shared_ptr<const Mapping>> mappings;  // the latest, newest first; most may have ended
   std::vector<std::string> hints;                        // earlier notes that are known to explain crashes

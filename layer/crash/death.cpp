@@ -13,6 +13,7 @@
 #include "layer/crash/reporting_copy.hpp"
 #include "layer/host/next_libc.hpp"
 #include "layer/support/settings.hpp"
+#include "layer/support/uncancellable.hpp"
 
 namespace clvet::crash {
 namespace {
@@ -72,6 +73,7 @@ bool interrupts_abort() {
 void report_death(const siginfo_t& info, ucontext_t& context) {
   if (prepared_process != getpid()) return;
   block_all_signals();
+  const Uncancellable uncancellable;
   if (Stage expected = Stage::alive; !stage.compare_exchange_strong(expected, Stage::reporting)) {
     return await_death_in_progress();
   }

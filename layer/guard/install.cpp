@@ -45,6 +45,10 @@ bool watch_command(const Command& command) {
   keep_gaps_of_upload(command);
   if (!command.blocking) watch_transfer(command);
   if (!state->unmodelled.writes) watch_host_copies(command);
+  if (command.maps) {
+    const ByteRange mapped = command.maps->host_region.hull().shifted(to_word(command.maps->pointer));
+    add_driver_use({.bytes = mapped, .tick = command.position.tick});
+  }
   if ((command.maps || command.unmaps) && !command.accesses.empty()) {
     watch_unmapped_svm(*command.accesses.front().memory, *state);
   }
@@ -181,13 +185,13 @@ void install() {
   if (is_enabled("host-access-in-flight")) host::own_page_blocks_left = kBlocksWithOwnPages;
   crash::fault_filter = is_guard_fault;
   pthread_atfork(nullptr, nullptr, lift_in_child_of_fork);
-  if (is_enabled("svm-unmapped-access")) observe_svm();
+  if (watches_accesses()) observe_svm();
 #define CLVET_CALL(name, result, parameters, arguments) observe_call<call::name>();
 #include "generated/call_list.inc"
 #undef CLVET_CALL
   observe<CallEntered>([](CallEntered&) { report_strays(); });
   observe<CallLeft>([](CallLeft&) { report_strays(); });
-  observe<Forwarding<call::SetUserEventStatus>>([](auto&) { refresh_watches(LockedState()->order); });
+  observe<Forwarding<call::SetUserEventStatus>>([](auto&) { before_user_event_is_set(LockedState()->order); });
   observe(on_completed);
   observe(on_destroyed);
   observe(on_exiting);

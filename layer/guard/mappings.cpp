@@ -81,13 +81,16 @@ void watch_contents(const Command& command, const Memory& memory, const State& s
 }
 
 void retire_shadow(Watch::Target target, std::shared_ptr<Shadow> shadow) {
-  if (!driver_may_read(shadow->pages)) shadow->drop_contents();
+  end_watches([&](const Watch& watch) { return watch.reach().overlaps(shadow->pages); });
   target.addresses = Region::of(shadow->pages);
   target.own_pages = shadow->pages;
   target.owner = shadow.get();
   add_watch(std::move(target));
 
   auto& retired = retired_shadows();
+  for (const auto& older : retired) {
+    if (!driver_may_read(older->pages)) older->drop_contents();
+  }
   retired.push_back(std::move(shadow));
   while (retired.size() > kShadowsKeptAfterUnmap && !driver_may_read(retired.front()->pages)) {
     end_watches([&](const Watch& watch) { return watch.reach().overlaps(retired.front()->pages); });

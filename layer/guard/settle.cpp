@@ -8,6 +8,7 @@
 #include "layer/support/driver_query.hpp"
 #include "layer/support/forever.hpp"
 #include "layer/support/settings.hpp"
+#include "layer/support/uncancellable.hpp"
 
 namespace clvet::guard {
 namespace {
@@ -37,6 +38,7 @@ std::optional<Clock::duration> time_allowed(const Command& command) {
 
 /// Polls, because no OpenCL wait has a time limit.
 cl_int await_marker(cl_event marker, Clock::duration limit) {
+  const Uncancellable uncancellable;
   const auto start = Clock::now();
   for (;;) {
     const auto status = query<cl_int>(driver().clGetEventInfo, marker, CL_EVENT_COMMAND_EXECUTION_STATUS);

@@ -78,8 +78,9 @@ void Shadow::copy_rows(uintptr_t to, uintptr_t from) const {
 
 void Shadow::copy_back() const { copy_rows(to_word(of_driver), bytes.begin); }
 
-void Shadow::drop_contents() const {
-  if (bytes.size() > kLargestKeptContents) madvise(reinterpret_cast<void*>(pages.begin), pages.size(), MADV_DONTNEED);
+void Shadow::drop_contents() {
+  if (bytes.size() <= kLargestKeptContents || !std::exchange(has_contents_, false)) return;
+  madvise(reinterpret_cast<void*>(pages.begin), pages.size(), MADV_DONTNEED);
 }
 
 bool LateCopy::arrange(call::EnqueueUnmapMemObject& call, cl_context context, std::shared_ptr<Shadow> shadow) {

@@ -21,7 +21,7 @@ class Shadow {
   void copy_back() const;
 
   /// Gives back the memory of a large one, and keeps its addresses.
-  void drop_contents() const;
+  void drop_contents();
 
   const ByteRange pages;
   const ByteRange bytes;
@@ -31,6 +31,7 @@ class Shadow {
   void copy_rows(uintptr_t to, uintptr_t from) const;
 
   Region rows_;
+  bool has_contents_ = true;
 };
 
 /// Makes an unmap wait until the shadow is copied back, which happens when all that the unmap waits for is complete.

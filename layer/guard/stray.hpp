@@ -37,6 +37,7 @@ struct Restriction {
   std::string command;  // as Command::describe gives it
   Site ended;           // the unmap, or the release
   cl_map_flags flags = 0;
+  bool is_held_back = false;  // a user event keeps the transfer from starting
 };
 
 /// For checks.

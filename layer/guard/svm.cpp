@@ -98,6 +98,15 @@ void before_enqueued_free(Forwarding<call::EnqueueSVMFree>& event) {
   if (call.pfn_free_func == nullptr && !pointers.empty()) call.svm_pointers = pointers.data();
 }
 
+/// Some drivers free what is left of a context's allocations.
+void on_context_destroyed(ObjectDestroyed& event) {
+  if (event.object.type != ObjectType::context) return;
+  const LockedState state;
+  for (const auto& [address, allocation] : state->svm_allocations()) {
+    if (allocation->context.get() == &event.object) stop_watching(allocation->handle, *state);
+  }
+}
+
 void forget_padding(Enqueued& event) {
   for (const auto& allocation : event.command.frees) padded_allocations().erase(allocation->handle);
 }
@@ -141,6 +150,7 @@ void observe_svm() {
   observe(before_free);
   observe(before_enqueued_free);
   observe(forget_padding);
+  observe(on_context_destroyed);
 }
 
 }  // namespace clvet::guard

@@ -101,7 +101,9 @@ void watch_transfer(const Command& command) {
       return watch.target.restriction.reason == reason && watch.target.addresses == *addresses &&
              watch.target.command.tick.lane == command.position.tick.lane && !Order::is_gated(command.position);
     });
-    add_watch({.restriction = {reason, addresses->hull(), memory.label, memory.made, command.site, command.describe()},
+    Restriction restriction{reason, addresses->hull(), memory.label, memory.made, command.site, command.describe()};
+    restriction.is_held_back = Order::is_gated(command.position);
+    add_watch({.restriction = std::move(restriction),
                .addresses = *addresses,
                .command = command.position,
                .ends_with_command = true});

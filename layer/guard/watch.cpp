@@ -7,6 +7,7 @@
 #include "layer/guard/zones.hpp"
 #include "layer/host/heap.hpp"
 #include "layer/host/pages.hpp"
+#include "layer/host/stack.hpp"
 #include "layer/support/settings.hpp"
 
 namespace clvet::guard {
@@ -47,6 +48,8 @@ ByteRange Watch::protect_pages_of(ByteRange row) {
     note_check_off(check_of(target.restriction.reason), "in part, which needs the library preloaded");
     return {};
   }
+  // An object that is never released outlives the frame that its memory lay in.
+  if (ban() == Ban::reads && host::own_stack().overlaps(row)) return {};
   const bool is_whole = target.addresses.contiguous();
   const ByteRange pages = host::pages_within(is_whole ? with_padding_of_block(row).hull(target.own_pages) : row);
   if (pages.empty() || (target.own_pages.empty() && !can_hold_zone(pages)) || !add_zone(id, pages, ban())) return {};

@@ -18,7 +18,7 @@ class Watch {
     Region addresses;
     ByteRange own_pages;          // set where clvet has laid the memory out, so that nothing else shares these pages
     const void* owner = nullptr;  // to find it by
-    Position command;             // while a user event holds this back, the watch sleeps
+    Position command;             // while a user event holds this back, the watch sleeps, but for a transfer's
     bool ends_with_command = false;
     bool is_svm = false;
   };

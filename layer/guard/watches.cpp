@@ -31,6 +31,7 @@ constinit std::atomic<bool> has_strays{false};
 
 bool is_in_the_way(const Watch& watch, const DriverUse& use) {
   if (use.of_all_svm) return watch.target.is_svm;
+  if (watch.target.restriction.is_held_back && use.tick == watch.target.command.tick) return false;
   return use.bytes.overlaps(watch.reach()) && (use.writes || watch.ban() != Ban::writes);
 }
 
@@ -58,7 +59,10 @@ void disarm_watches(const std::function<bool(const Watch&)>& is_chosen) {
   }
 }
 
-bool may_arm(const Watch& watch) { return !watch.is_armed() && !watch.spent && !Order::is_gated(watch.target.command); }
+bool may_arm(const Watch& watch) {
+  const bool sleeps = Order::is_gated(watch.target.command) && !watch.target.restriction.is_held_back;
+  return !watch.is_armed() && !watch.spent && !sleeps;
+}
 
 }  // namespace
 
@@ -138,6 +142,17 @@ void refresh_watches(const Order& order) {
     // Armed later, it would not know what the host had written by then.
     watch.spent |= watch.target.restriction.reason == Reason::discarded && !watch.is_armed();
   }
+}
+
+void before_user_event_is_set(const Order& order) {
+  const auto is_let_go = [](const Watch& watch) {
+    return watch.target.restriction.is_held_back && !Order::is_gated(watch.target.command);
+  };
+  disarm_watches(is_let_go);
+  for (Watch& watch : watches().list) {
+    if (is_let_go(watch)) watch.target.restriction.is_held_back = false;
+  }
+  refresh_watches(order);
 }
 
 void forget_watches() {

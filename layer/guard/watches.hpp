@@ -48,6 +48,9 @@ void note_outcome(const Command& command, Outcome outcome, const Order& order);
 /// Ends what the application has waited for, and arms what the driver has left.
 void refresh_watches(const Order& order);
 
+/// The state shows the event as set, and the driver is about to start what it held back.
+void before_user_event_is_set(const Order& order);
+
 /// For good, and without reporting.
 void forget_watches();
 

@@ -58,6 +58,19 @@ static void wait_for_the_wrong_event(void) {
   free(second);
 }
 
+static void read_target_behind_a_user_event(void) {
+  cl_mem buffer = counting_buffer(kCount);
+  cl_event gate = clCreateUserEvent(c.context, NULL);
+  int* target = calloc(16, sizeof(int));
+  OK(clEnqueueReadBuffer(c.queue, buffer, CL_FALSE, 0, 64, target, 1, &gate, NULL));
+  if (!c.fixed) sink = target[3];  // <- host-access-in-flight: reads target user event
+  OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  finish_and_release(buffer);
+  REQUIRE(target[3] == 3);
+  OK(clReleaseEvent(gate));
+  free(target);
+}
+
 static void pass_target_on(void) {
   cl_mem buffer = counting_buffer(kCount);
   int* target = malloc(kBytes);
@@ -111,6 +124,7 @@ int main(int argc, char** argv) {
   change_source_on_the_stack();
   read_target();
   wait_for_the_wrong_event();
+  read_target_behind_a_user_event();
   pass_target_on();
   touch_memory_of_running_kernel();
   bypass_the_device_copy();

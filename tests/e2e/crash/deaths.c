@@ -51,6 +51,14 @@ static void crash_on_driver_thread(void) {
   clFinish(queue);
 }
 
+static void crash_in_kernel(void) {
+  cl_command_queue queue = clCreateCommandQueue(c.context, c.device, 0, NULL);
+  cl_kernel kernel = case_kernel(&c, "kernel void stray(global int *out) { out[4] = 1; }", "stray", "");
+  OK(clSetKernelArg(kernel, 0, sizeof(cl_mem), NULL));
+  OK(clEnqueueTask(queue, kernel, 0, NULL, NULL)); /* kernel */
+  clFinish(queue);
+}
+
 static void crash_in_call(void) {
   cl_uint* wild = (cl_uint*)64;
   clGetContextInfo(c.context, CL_CONTEXT_NUM_DEVICES, sizeof *wild, wild, NULL); /* call */
@@ -125,6 +133,26 @@ static void handle_own_faults(void) {
   *(volatile char*)page = 1;
 }
 
+static void make_calls(void) {
+  cl_uint count;
+  for (int call = 0; call < 5000; call++) {
+    OK(clGetContextInfo(c.context, CL_CONTEXT_NUM_DEVICES, sizeof count, &count, NULL));
+  }
+}
+
+static void vanish_after_many_calls(void) {
+  make_calls();
+  _exit(3);
+}
+
+/* As a clean-up script might. The next store into the recorder's pages raises SIGBUS. */
+static void lose_the_recorder(void) {
+  char path[4096];
+  snprintf(path, sizeof path, "%s.%d.rec", getenv("CLVET_LOG"), getpid());
+  REQUIRE(truncate(path, 0) == 0);
+  make_calls();
+}
+
 static void crash_in_child(void) {
   int status = 0;
   if (fork() == 0) {
@@ -164,6 +192,9 @@ static const struct {
             {"thread-overflow", overflow_on_a_thread},
             {"heap", damage_the_heap},
             {"native", crash_on_driver_thread},
+            {"kernel", crash_in_kernel},
+            {"vanish", vanish_after_many_calls},
+            {"truncated", lose_the_recorder},
             {"call", crash_in_call},
             {"released", read_released_buffer},
             {"svm", write_freed_svm},

@@ -59,6 +59,7 @@ def test_death_is_reported_on_every_route(die, via, way, number, mark, words):
     [
         ("jump", "jump", ["a jump to address 0x0"]),
         ("thread-overflow", None, ["stack overflow", "never called OpenCL"]),
+        ("kernel", "kernel", ["thread of the driver", "kernel 'stray'", "NULL plus 16 bytes"]),
         ("call", "call", ["thread 1 was in clGetContextInfo(", "NULL plus 64 bytes"]),
         ("released", "released", ["8192 bytes into a mapping", "which was unmapped", "buffer #2 was released"]),
         ("svm", "svm", ["8192 bytes into SVM allocation #1", "which was freed"]),
@@ -78,7 +79,7 @@ def test_finding_explains_the_fault(die, way, mark, words):
 
 
 @pytest.mark.parametrize("via", ["run", "layer"])
-@pytest.mark.parametrize("way", ["handled", "child"])
+@pytest.mark.parametrize("way", ["handled", "child", "truncated"])
 def test_fault_that_the_process_survives_is_left_alone(die, via, way):
     run = die(way, via)
     assert (run.status, run.ids) == (0, []), run.output
@@ -91,6 +92,15 @@ def test_crash_is_logged_when_it_cannot_be_examined(die):
     assert run.status == -signal.SIGSEGV
     assert "SIGSEGV" in crash.message
     assert "could not examine" in crash.text
+
+
+def test_recorder_keeps_old_commands_after_their_calls_are_overwritten(die, command):
+    run = die("vanish")
+    report = command("report", run.log).stdout
+    assert (run.status, run.ids) == (3, [])
+    assert "clGetContextInfo(context=context #1, param_name=CL_CONTEXT_NUM_DEVICES" in report
+    assert f"deaths.c:{line_of('launch')}  clEnqueueNDRangeKernel of kernel 'fill'" in report
+    assert "clSetKernelArg" not in report
 
 
 def test_disabled_check_still_leaves_the_signal_in_the_recorder(clvet, command, compile_c):

@@ -120,3 +120,15 @@ __kernel void gather(__global int* out, __global const int* in, int shift) {
   int i = get_global_id(0);
   for (int round = 0; round < 3; round++) out[i] += in[in[i % 16] + shift];
 }
+
+// Each loop only reads, so its twin has a quick copy that must give up in time.
+__kernel void loops(__global int* out, __global const int* p, int over) {
+  int sum = 0, k = 0;
+  for (int i = p[0]; i < p[15] + 1 + over; i++) sum += p[i];                // bad
+  for (uint i = p[3]; i < 16 + 4 * over; i += 4) sum += p[i];               // bad
+  for (int i = -over; i < 99; i++) if (i < 16) sum += p[i];                 // bad
+  while (k < 4) sum += vload4(k++, p + over).w;                             // bad
+  for (__global const int* q = p; q < p + 16 + over; q++) sum += *q;        // bad
+  out[0] = sum;
+  out[1] = k;
+}

@@ -139,3 +139,66 @@ __kernel void consume(__global int* out, __global const int* in) { out[get_globa
 __kernel void ratio(__global float* out, __global const int* in) { out[get_global_id(0)] = 1.0f / (in[get_global_id(0)] - 5); }
 
 __kernel void halve(__global float* values) { values[get_global_id(0)] *= 0.5f; }
+
+// The loop can go round without its barrier, and the condition looks as if it differed within the group.
+__kernel void tree_in_branch(__global int* values, int wrong) {
+  __local int tile[16];
+  int lane = get_local_id(0);
+  tile[lane] = values[get_global_id(0)];
+  barrier(LOCAL);
+  for (int reach = 8; reach > 0; reach /= 2) {
+    if (lane < reach || !wrong) {
+      if (lane < reach) tile[lane] += tile[lane + reach];
+      barrier(LOCAL);  // tree_in_branch
+    }
+  }
+  values[get_global_id(0)] = tile[lane];
+}
+
+void add_float(volatile __global float* sum, float value) {
+  union { uint bits; float number; } seen, next;
+  do {
+    seen.number = *sum;
+    next.number = seen.number + value;
+  } while (atomic_cmpxchg((volatile __global uint*)sum, seen.bits, next.bits) != seen.bits);
+}
+
+// The plain read in add_float is no race, and its loop is no lock that would excuse what follows.
+__kernel void after_swap_loop(__global float* sum, __global int* out, int wrong) {
+  int i = get_global_id(0);
+  add_float(sum, i);
+  out[i >> wrong] = i;  // after_swap_loop
+}
+
+__kernel void total_too_soon(__global int* out, int wrong) {
+  __local int total;
+  if (get_local_id(0) == 0) atomic_xchg(&total, 0);
+  barrier(LOCAL);
+  atomic_add(&total, 2);  // total_too_soon
+  if (!wrong) barrier(LOCAL);
+  if (get_local_id(0) == 0) out[get_group_id(0)] = total;  // total_too_soon
+}
+
+__kernel void listed_events(__global int* out, __global const int* in, int wrong) {
+  __local int first[16], second[16];
+  event_t events[2] = {async_work_group_copy(first, in, 16, 0),
+                       async_work_group_copy(second, in + 16, 16, 0)};  // listed_events
+  wait_group_events(2 - wrong, events);
+  out[get_global_id(0)] = first[get_local_id(0)] + second[get_local_id(0)];  // listed_events
+}
+
+typedef struct { char tag; int value; } Padded;
+
+// A copy carries unwritten bytes along, and a value that is never used does no harm.
+__kernel void moved_padding(__global int* out, int wrong) {
+  __local Padded made[16], moved[16];
+  int lane = get_local_id(0);
+  made[lane].tag = 1;
+  if (lane < 10) made[lane].value = lane;
+  barrier(LOCAL);
+  moved[lane] = made[15 - lane];
+  int value = moved[lane].value;  // moved_padding
+  if (15 - lane < 10 + wrong) out[get_global_id(0)] = value;
+}
+
+__kernel void copy(__global int* to, __global const int* from) { to[get_global_id(0)] = from[get_global_id(0)]; }

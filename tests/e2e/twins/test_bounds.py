@@ -7,6 +7,7 @@ LAUNCHES = [
     "builtins 1 1 zeros:16 ramp:16 local:16 int:{}",
     "pointers 1 1 zeros:16 ramp:16 ramp:100 int:{}",
     "images 1 1 zeros:16 image:4 image:4 sampler:0 sampler:1 int:{}",
+    "loops 1 1 zeros:2 ramp:16 int:{}",
 ]
 
 
@@ -36,6 +37,10 @@ def test_a_bad_read_gives_zero_and_the_valid_lanes_still_happen(kernels):
     lvalues_out, _, _, builtins_out, _ = rows(result)
     assert lvalues_out[:12] == [0] * 12
     assert builtins_out[:4] == [13, 14, 15, 0]
+
+
+def test_a_loop_that_is_run_again_starts_from_its_first_values(kernels):
+    assert rows(kernels.on_device("accesses.cl", launches(1)[-1]))[0] == [120 + 36 + 120 + 24 + 120, 4]
 
 
 def test_a_finding_names_the_lowest_work_item_and_counts_work_items(kernels):

@@ -15,6 +15,11 @@ MISTAKES = {
     "copy_too_soon 32 16 zeros:32": "data-race",
     "divides 32 16 ramp:32": "division-by-zero",
     "unfilled_tile 32 16 zeros:32": "uninitialized-read",
+    "tree_in_branch 32 16 ramp:32": "barrier-divergence",
+    "after_swap_loop 32 16 zeros:1 zeros:32": "data-race",
+    "total_too_soon 32 16 zeros:2": "data-race",
+    "listed_events 32 16 zeros:32 ramp:32": "async-copy-unwaited",
+    "moved_padding 32 16 zeros:32": "uninitialized-read",
 }
 
 
@@ -64,7 +69,22 @@ def test_bytes_that_a_scatter_left_out_are_unwritten(kernels):
     (finding,) = scatter_then_read(15).findings
     assert finding.id == "uninitialized-read"
     assert "work-item 15" in finding.text
-    assert "buffer made" in [step.label for step in finding.related]
+    assert "buffer #1 made" in [step.label for step in finding.related]
+
+
+def test_a_copy_carries_unwritten_bytes_to_the_kernel_that_computes_with_them(kernels):
+    launches = ["scatter 16 16 fresh:16 ramp:16 int:15", "copy 16 16 fresh:16 same:0", "consume 16 16 zeros:16 same:2"]
+    (finding,) = kernels.checked("deep.cl", *launches, mode="deep").findings
+    assert (finding.id, finding.kernel.name) == ("uninitialized-read", "consume")
+
+
+def test_shadows_that_do_not_fit_are_dropped_with_a_note(kernels, tmp_path):
+    source = tmp_path / "roomy.cl"
+    source.write_text("__kernel void k(__global int* out, __local char* room) { room[out[0]] = 1; }")
+    result = kernels.checked(source, "k 4000000 1 zeros:1 local:8000", mode="deep")
+    (note,) = result.findings
+    assert (note.id, "does not fit" in note.message) == ("not-checked", True)
+    assert result.summary.launches.instrumented == 1
 
 
 def test_only_the_origin_of_an_infinity_is_reported_and_only_on_request(kernels):

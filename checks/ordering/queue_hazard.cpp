@@ -11,7 +11,7 @@ struct Hazard {
 
 std::optional<Hazard> find_hazard(const Storage& storage, const Access& access, const Command& command,
                                   const State& state) {
-  if (storage.uses.empty()) return std::nullopt;
+  if (storage.uses.empty() || (storage.only_read && !access.writes)) return std::nullopt;
   if (storage.single_lane && storage.uses.front().position.tick.lane == command.position.tick.lane) return std::nullopt;
   for (auto use = storage.uses.rbegin(); use != storage.uses.rend(); ++use) {
     // What meets a mapping is for the checks of mappings.

@@ -13,8 +13,8 @@ void on_skipped(const Skipped& skipped, const State&, Findings& out) {
 /// The ordering model keeps a bounded number of unfinished uses of each storage.
 void on_command(const Command& command, const State& state, Findings& out) {
   for (const Access& access : command.accesses) {
-    const std::optional<Use>& dropped = access.storage().dropped;
-    if (!dropped || !(dropped->writes || access.writes)) continue;
+    const Use* dropped = access.storage().dropped.get();
+    if (dropped == nullptr || !(dropped->writes || access.writes)) continue;
     if (state.order.precedes(dropped->position.tick, command.position)) continue;
     if (!dropped->region.hull().overlaps(access.region.hull())) continue;
     out.add("queue-hazard is not checked in full for {}: too many commands that use it are unfinished",

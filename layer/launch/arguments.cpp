@@ -81,6 +81,7 @@ Region region_of_core(const proof::Box& box, const Memory& memory) {
 
 void add_footprint(Command& command, const KernelArgument& argument, int index, const proof::Footprint& footprint,
                    bool writes, bool atomic = false) {
+  if (footprint.bytes.empty()) return;
   const Memory& memory = *argument.memory();
   ByteRange bytes = footprint.bytes.intersect({0, memory.size});
   if (bytes.empty()) return;
@@ -113,7 +114,8 @@ void add_use_by_any_kernel(Command& command, const KernelArgument& argument, int
 
 std::string read_arguments(Launch& launch) {
   const std::vector<Parameter>& parameters = launch.info().parameters;
-  launch.arguments.resize(parameters.size());
+  static constexpr proof::Argument kBlank;  // copying it is quicker than clearing
+  launch.arguments.assign(parameters.size(), kBlank);
   for (size_t index = 0; index < parameters.size(); ++index) {
     if (read_argument(launch.kernel->arguments[index], parameters[index], launch.arguments[index])) continue;
     return launch.kernel->describe_argument(index) + " was not set to a value of its type that clvet could see";

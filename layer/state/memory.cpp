@@ -90,11 +90,16 @@ void Storage::remember(Use use, const Order& order) {
   if (uses.size() == 1 && supersedes(use, uses.front(), order)) {
     uses.front() = std::move(use);
     single_lane = true;
+    only_read = !uses.front().writes;
     return;
   }
 
   const auto is_complete = [&](const Use& old) { return order.is_complete(old.position.tick); };
-  if (!uses.empty() && (is_complete(uses.front()) || uses.size() >= kMaxUses)) std::erase_if(uses, is_complete);
+  if (!uses.empty() && (is_complete(uses.front()) || uses.size() >= kMaxUses)) {
+    std::erase_if(uses, is_complete);
+    only_read = std::ranges::none_of(uses, &Use::writes);
+  }
+  only_read &= !use.writes;
 
   const auto latest = uses.end() - static_cast<ptrdiff_t>(std::min(uses.size(), kUsesSearched));
   uses.erase(std::remove_if(latest, uses.end(), [&](const Use& old) { return supersedes(use, old, order); }),
@@ -109,7 +114,7 @@ void Storage::remember(Use use, const Order& order) {
     };
     std::for_each(uses.begin(), kept, absorb);
     if (dropped && !is_complete(*dropped)) absorb(*dropped);
-    dropped = std::move(merged);
+    dropped = std::make_unique<Use>(std::move(merged));
     uses.erase(uses.begin(), kept);
   }
   single_lane = uses.empty() || (single_lane && uses.front().position.tick.lane == use.position.tick.lane);

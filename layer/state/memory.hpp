@@ -126,8 +126,9 @@ struct Mapping {
 struct Storage {
   uint64_t size = 0;
   std::vector<Use> uses;                           // oldest first; some may be complete
-  std::optional<Use> dropped;                      // stands for those that `uses` had no room for
+  std::unique_ptr<Use> dropped;                    // stands for those that `uses` had no room for
   bool single_lane = true;                         // all of `uses` lie in one
+  bool only_read = true;                           // none of `uses` writes
   std::vector<std::shared_ptr<Mapping>> mappings;  // open, or with an unmap that may not be complete
   Site last_unmap;
   const void* last_unmapped_pointer = nullptr;

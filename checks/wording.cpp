@@ -24,7 +24,7 @@ std::string memory_text(const Memory& memory) {
 std::string sizes_text(std::span<const size_t> sizes) { return fmt::format("{}", fmt::join(sizes, " x ")); }
 
 std::string accessed_text(const Command& command, const Access& access) {
-  const std::string memory = access.memory->describe();
+  std::string memory = access.memory->describe();
   if (!command.launch || access.parameter < 0) return memory;
   const Parameter* parameter = command.launch->kernel->parameter(access.parameter);
   if (parameter == nullptr) return fmt::format("{} (argument {})", memory, access.parameter);

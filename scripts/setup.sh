@@ -7,7 +7,7 @@ BUILD_PACKAGES=(
   libcereal-dev libcli11-dev libdw-dev libfmt-dev libspdlog-dev libtomlplusplus-dev libunwind8 libxxhash-dev
   nlohmann-json3-dev rapidjson-dev robin-map-dev
 )
-TEST_PACKAGES=(libgtest-dev libjemalloc2 python3-pyopencl python3-pytest python3-pytest-xdist)
+TEST_PACKAGES=(libgtest-dev libjemalloc2 make python3-pyopencl python3-pytest python3-pytest-xdist)
 LLVM_VERSIONS=(15 16 17 18 19 20)
 
 is_installed() {

@@ -57,6 +57,7 @@ bool check_device(Findings& out, const HandleUse& use, const Object& anchor) {
   finding.about(owner);
   if (&owner != &context) return false;
   std::vector<std::string> devices;
+  devices.reserve(context.devices.size());
   for (const auto& own : context.devices) devices.push_back(describe_device(*own));
   finding.detail("its devices: {}", describe_list(devices, 8));
   return false;

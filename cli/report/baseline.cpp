@@ -13,7 +13,7 @@ namespace {
 
 /// Bytes that a TOML file cannot hold become a star.
 std::string glob_for(std::string_view text) {
-  const std::string glob = glob_of_text(trimmed(text));
+  std::string glob = glob_of_text(trimmed(text));
   if (printable(glob) == glob && glob.find("\ufffd") == std::string::npos) return glob;
   std::string loose;
   for (const char byte : glob) loose += byte >= ' ' && byte <= '~' ? byte : '*';

@@ -15,7 +15,7 @@ namespace clvet::cli {
 namespace {
 
 std::string contents_of(FILE* file) {
-  rewind(file);
+  fseek(file, 0, SEEK_SET);
   std::string text;
   std::array<char, 4096> block{};
   while (const size_t size = fread(block.data(), 1, block.size(), file)) text.append(block.data(), size);
@@ -45,7 +45,7 @@ Captured capture(const std::vector<std::string>& command, const Variables& varia
   const File errors(tmpfile());
   if (!in || !out || !errors) return {.ending = fmt::format("no temporary file: {}", strerror(errno))};
   fwrite(input.data(), 1, input.size(), in.get());
-  rewind(in.get());
+  fseek(in.get(), 0, SEEK_SET);
 
   const pid_t child = fork();
   if (child == 0) {

@@ -114,8 +114,9 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system(const Translati
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::createPhysicalFileSystem().release());
   files->pushOverlay(memory);
   if (!request.working_directory.empty()) {
-    files->setCurrentWorkingDirectory(request.working_directory);
-    memory->setCurrentWorkingDirectory(request.working_directory);  // the folder may be gone from the disk
+    static_cast<void>(files->setCurrentWorkingDirectory(request.working_directory));
+    static_cast<void>(
+        memory->setCurrentWorkingDirectory(request.working_directory));  // the folder may be gone from the disk
   }
   return files;
 }
@@ -183,7 +184,7 @@ std::vector<IncludedFile> ParsedUnit::included_files() const {
   for (auto file = sources.fileinfo_begin(); file != sources.fileinfo_end(); ++file) {
     const auto text = file->second->getBufferDataIfLoaded();
     llvm::SmallString<256> path(file->second->Filename);
-    compiler_->getFileManager().getVirtualFileSystem().makeAbsolute(path);
+    static_cast<void>(compiler_->getFileManager().getVirtualFileSystem().makeAbsolute(path));
     if (!text || std::string_view(path.str()).starts_with(kVirtualRoot)) continue;
     files.push_back({path.str().str(), text->str()});
   }

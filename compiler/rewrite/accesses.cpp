@@ -108,7 +108,7 @@ bool FunctionRewriter::needs_parts(const AccessSite& site) const {
 
 std::string FunctionRewriter::load(const Target& target, const std::string& ok, const std::string& value, Use use) {
   const AccessSite& site = plan_.site(target.site);
-  const std::string code =
+  std::string code =
       fmt::format("if ({}) {{ {} = {}; {}}} ", ok, value, target.lvalue, follow_read(target, value, use));
   if (!plan_.checks_bounds(target.site)) return code;
   if (!needs_parts(site)) return code + fmt::format("else {} = 0; ", value);
@@ -122,8 +122,7 @@ std::string FunctionRewriter::load(const Target& target, const std::string& ok, 
 
 std::string FunctionRewriter::store(const Target& target, const std::string& ok, const std::string& value) {
   const AccessSite& site = plan_.site(target.site);
-  const std::string code =
-      fmt::format("if ({}) {{ {}{} = {}; }} ", ok, follow_write(target, value), target.lvalue, value);
+  std::string code = fmt::format("if ({}) {{ {}{} = {}; }} ", ok, follow_write(target, value), target.lvalue, value);
   if (!plan_.checks_bounds(target.site) || !needs_parts(site)) return code;
   const uint32_t lane = std::max(site.type.lane_size, 1U);
   const auto store_bytes = [&](uint64_t offset, uint64_t width) {

@@ -93,7 +93,8 @@ void cache_put(const std::string& key, std::string_view bytes) {
   const bool written = write_all(*file, bytes) && write_all(*file, {reinterpret_cast<const char*>(&sum), sizeof sum});
   if (!written || rename(draft.c_str(), path.c_str()) != 0) unlink(draft.c_str());
 
-  if ((written_since_trim += bytes.size()) < kBytesBetweenTrims) return;
+  written_since_trim += bytes.size();
+  if (written_since_trim < kBytesBetweenTrims) return;
   written_since_trim = 0;
   remove_least_recently_used();
 }

@@ -163,7 +163,7 @@ std::string name_of_global(uintptr_t address) {
   if (!variable) return {};
   const auto bytes = read_entries<char>(*open_module(*module), variable->name, kLongestSymbolName);
   // GCC numbers the statics of a function, as in "table.0", and a version may follow an '@'.
-  const std::string name(bytes.begin(), std::ranges::find_first_of(bytes, std::string_view(".@\0", 3)));
+  std::string name(bytes.begin(), std::ranges::find_first_of(bytes, std::string_view(".@\0", 3)));
   if (!name.starts_with("_Z")) return name;
   const std::unique_ptr<char, decltype(&std::free)> demangled(
       abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);

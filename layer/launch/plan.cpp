@@ -67,7 +67,7 @@ bool is_empty(const Launch& launch) {
          std::ranges::count(std::span(launch.global, std::min(launch.dimensions, 3U)), 0) > 0;
 }
 
-void count_original(const Launch& launch, cl_int status, std::string why_no_twin) {
+void count_original(const Launch& launch, cl_int status, const std::string& why_no_twin) {
   const Kernel& kernel = *launch.kernel;
   if (status != CL_SUCCESS) {
     ++kernel.tally->refused;
@@ -76,7 +76,7 @@ void count_original(const Launch& launch, cl_int status, std::string why_no_twin
   } else {
     ++kernel.tally->unchecked;
     if (settings().mode == Mode::api || !kernel.selected) return;
-    std::string why = !why_no_twin.empty() ? std::move(why_no_twin) : launch.why_no_verdict;
+    std::string why = !why_no_twin.empty() ? why_no_twin : launch.why_no_verdict;
     if (why.empty()) why = "the driver accepted a launch that it should have refused";
     announce(Skipped{"kernel '" + *kernel.name + "'", std::move(why), {}, {}, kernel.name});
   }
@@ -91,7 +91,7 @@ cl_int run(const Call& call, const call::EnqueueNDRangeKernel& as_range, const D
   }
   if (attempt.status) return *attempt.status;
   const cl_int status = call.forward(next);
-  shield([&] { count_original(launch, status, std::move(attempt.why_not)); });
+  shield([&] { count_original(launch, status, attempt.why_not); });
   return status;
 }
 

@@ -42,7 +42,7 @@ ThreadIds list_threads() {
   DIR* folder = opendir("/proc/self/task");
   if (folder == nullptr) return threads;
   while (const dirent* entry = readdir(folder)) {
-    if (const int id = std::atoi(entry->d_name); id > 0) threads.insert(id);
+    if (const long id = std::strtol(entry->d_name, nullptr, 10); id > 0) threads.insert(id);
   }
   closedir(folder);
   return threads;

@@ -74,7 +74,7 @@ bool is_source_text(const char* binary, size_t length) {
   std::string start(std::min<size_t>(length, 4096), '\0');
   if (!try_read(start.data(), binary, start.size())) return false;
   // A binary that embeds its source has a header first, with zeros in it.
-  const std::string_view text = start.c_str();
+  const std::string_view text = std::string_view(start).substr(0, start.find('\0'));
   return text.find("__kernel void") != std::string_view::npos || text.starts_with("kernel void");
 }
 

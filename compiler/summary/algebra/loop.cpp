@@ -120,6 +120,26 @@ void Loop::solve_for(const State& back_edge) {
 void Loop::leave(State& state, Value& value) {
   state.substitute(graph_, after_, outer_steps_);
   substitute(value, after_);
+  if (state.live()) confine_to_exit(state);
+}
+
+// The path forgets why a loop ended. So a variable with no closed form takes that condition along in its value, as with
+// a coordinate that is mirrored until it lies inside. The condition does hold, so the other choice can be anything.
+void Loop::confine_to_exit(State& state) {
+  const NodeId leaves = conjunction(graph_, state.path(), outer_steps_);
+  for (const Carried& scalar : carried_) {
+    const NodeId current = scalar.current.number;
+    const bool is_unsolved = current != scalar.start.number && inside_(current) == current;
+    const Value* contents = state.variable(scalar.variable);
+    if (!is_unsolved || contents == nullptr || !graph_.varies_since(leaves, current)) continue;
+    Value confined = *contents;
+    for (Scalar& part : confined) {
+      if (part.offset == scalar.start.offset && part.kind == Scalar::Kind::integer) {
+        part.number = graph_.select(leaves, part.number, Graph::kFalse);
+      }
+    }
+    state.set_variable(scalar.variable, std::move(confined));
+  }
 }
 
 }  // namespace clvet::compiler

@@ -41,6 +41,7 @@ class Loop {
   };
 
   void generalise(State& state, uint32_t variable, uint64_t offset, const Change& change);
+  void confine_to_exit(State& state);
   NodeId any_value_of(NodeId current);
 
   Graph& graph_;

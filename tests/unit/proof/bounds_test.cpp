@@ -72,6 +72,8 @@ const Idiom kIdioms[] = {
     {"ClampedFloat", 100, "a[(int)clamp(as_float(data[i]), 0.0f, 99.0f)] = 0;", "unknown"},
     {"RowsInStep", 300,
      "int y = 4 * i, at = 3 * y; for (int j = 0; j < 4; j++) if (y < n) { a[at + 2] = 0; y++; at += 3; }", "unknown"},
+    {"RepeatedMirror", 100, "int x = i - 3; do { x = x < 0 ? -x : 2 * n - 2 - x; } while (x < 0 || x >= n); a[x] = 0;",
+     "unknown"},
     {"Compaction", 100, "int kept = 0; for (int j = 0; j < n; j++) if (data[j]) a[kept++] = 0;", "unknown"},
 };
 

@@ -3,7 +3,7 @@
 // mode: default
 #include "case.h"
 
-static const char *kSource =
+static const char* kSource =
     "kernel void fill(global int *a) { a[get_global_id(0)] = 1; }\n"
     "kernel void left(global int *a, int first) { int i = get_global_id(0); if (i >= first) a[i - 1] = 1; }\n"
     "kernel void through(global int *a, int last) { for (int i = 0; i <= last; i++) a[i] = 1; }\n"
@@ -14,7 +14,8 @@ static const char *kSource =
     "kernel void count(global int *a) { atomic_inc(a); }\n"
     "kernel void chase(global int *a, int value) { a[0] = value; barrier(CLK_GLOBAL_MEM_FENCE); a[a[0]] = 1; }\n"
     "kernel void scale(global int *a, int by) { a[(int)get_global_id(0) * by & 7] = 1; }\n"
-    "kernel void rows(global int *a, int n) { if (get_global_id(1) < n) a[get_global_id(1) * 8 + get_global_id(0)] = 1; }\n"
+    "kernel void rows(global int *a, int n) { if (get_global_id(1) < n) a[get_global_id(1) * 8 + get_global_id(0)] = "
+    "1; }\n"
     "kernel void both(global int *restrict a, global int *restrict b) { a[get_global_id(0)] = b[get_global_id(0)]; }\n";
 
 static Case c;
@@ -23,7 +24,7 @@ static cl_kernel kernel;
 static cl_mem buffer;
 static int zeros[1024];
 
-static void prepare(const char *name, cl_mem_flags flags, size_t size) {
+static void prepare(const char* name, cl_mem_flags flags, size_t size) {
   if (kernel) OK(clReleaseKernel(kernel));
   if (buffer) OK(clReleaseMemObject(buffer));
   kernel = clCreateKernel(program, name, NULL);
@@ -38,7 +39,7 @@ static void run(size_t global, size_t local) {
   OK(clFinish(c.queue));
 }
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   c = case_open(argc, argv);
   program = clCreateProgramWithSource(c.context, 1, &kSource, NULL, NULL);
   OK(clBuildProgram(program, 1, &c.device, "", NULL, NULL));

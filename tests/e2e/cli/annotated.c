@@ -2,12 +2,12 @@
 
 #include "case.h"
 
-static void unmap_stray_pointer(Case *c, cl_mem buffer) {
+static void unmap_stray_pointer(Case* c, cl_mem buffer) {
   int stray;
   clEnqueueUnmapMemObject(c->queue, buffer, &stray, 0, NULL, NULL);
 }
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   char text[32];
   Case c = case_open(argc, argv);
   cl_mem buffer = case_buffer(&c, CL_MEM_READ_WRITE, 64, NULL);

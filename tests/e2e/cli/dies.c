@@ -5,31 +5,31 @@
 
 #include "case.h"
 
-static const char *source =
+static const char* source =
     "kernel void blur(global const int *in, global int *out) {\n"
     "  size_t i = get_global_id(0);\n"
     "  out[i] = (in[i] + in[i + 1]) / 2;\n"
     "}\n";
 
-static const char *way;
+static const char* way;
 static pthread_t main_thread;
 
 static void die(int signal) {
   (void)signal;
-  if (!strcmp(way, "segv")) *(volatile int *)0 = 1;
+  if (!strcmp(way, "segv")) *(volatile int*)0 = 1;
   if (!strcmp(way, "abort")) abort();
   if (!strcmp(way, "exit")) _exit(3);
   if (!strcmp(way, "kill")) raise(SIGKILL);
 }
 
 /* The test writes a line once `clvet report` shows the program waiting. */
-static void *interrupt_when_told(void *unused) {
+static void* interrupt_when_told(void* unused) {
   getchar();
   pthread_kill(main_thread, SIGUSR2);
   return unused;
 }
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   Case c = case_open(argc, argv);
   cl_int data[15] = {0}, status;
   size_t items = 15;

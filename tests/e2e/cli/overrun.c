@@ -1,13 +1,13 @@
 /* Reads one element past a buffer, or with the argument "fixed" does not. */
 #include "case.h"
 
-static const char *source =
+static const char* source =
     "kernel void shift(global const int *in, global int *out, int by) {\n"
     "  size_t i = get_global_id(0);\n"
     "  out[i] = in[i + by];\n"
     "}\n";
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   Case c = case_open(argc, argv);
   cl_int data[15] = {0}, by = c.fixed ? 0 : 1;
   size_t items = 15;

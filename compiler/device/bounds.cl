@@ -49,6 +49,9 @@ __CLV_INLINE bool __clv_check(__CLV_CONTEXT, uint slot, __clv_object object, ulo
       if (__clv_holds(size, __clv_address(to) + i / lane * lane - base, lane)) to[i] = value[i];                   \
   }
 
+// The user may have a variable called "min".
+__CLV_INLINE ulong __clv_least(ulong a, ulong b) { return a < b ? a : b; }
+
 // How many of the elements of one side of an async copy can be copied.
 __CLV_INLINE ulong __clv_check_copy(__CLV_CONTEXT, uint slot, __clv_object object, ulong address, ulong count,
                                     ulong element, ulong stride, uint denied) {

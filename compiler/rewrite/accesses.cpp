@@ -112,12 +112,15 @@ std::string FunctionRewriter::load(const Target& target, const std::string& ok, 
       fmt::format("if ({}) {{ {} = {}; {}}} ", ok, value, target.lvalue, follow_read(target, value, use));
   if (!plan_.checks_bounds(target.site)) return code;
   if (!needs_parts(site)) return code + fmt::format("else {} = 0; ", value);
-  return code +
-         fmt::format(
-             "else {{ {0} __clv_part; {1}((__private uchar*)&__clv_part, (const volatile {2} uchar*){3}, {4}, {5}, "
-             "{6}.base, {6}.size); {7} = __clv_part{8}; }} ",
-             target.whole_type, part_helper(false, site.space), space_keyword(site.space), target.pointer,
-             target.whole_size, std::max(site.type.lane_size, 1U), target.object, value, target.selection);
+  return code + fmt::format("else {{ {} __clv_part; {}{} = __clv_part{}; }} ", target.whole_type,
+                            load_part(target, "__clv_part"), value, target.selection);
+}
+
+std::string FunctionRewriter::load_part(const Target& target, const std::string& into) {
+  const AccessSite& site = plan_.site(target.site);
+  return fmt::format("{0}((__private uchar*)&{1}, (const volatile {2} uchar*){3}, {4}, {5}, {6}.base, {6}.size); ",
+                     part_helper(false, site.space), into, space_keyword(site.space), target.pointer, target.whole_size,
+                     std::max(site.type.lane_size, 1U), target.object);
 }
 
 std::string FunctionRewriter::store(const Target& target, const std::string& ok, const std::string& value) {
@@ -161,6 +164,12 @@ FunctionRewriter::Rewritten FunctionRewriter::rewrite_read(const clang::Expr& lv
   if (use == Use::moved) target.setup += "__clv->moved_marks = 0; ";
   if (const Pending* pending = postpone_check(value, *site)) target.pending = pending->name;
   const std::string result = fresh("v");
+  // A structure with a constant member cannot be assigned.
+  if (const auto* record = lvalue.getType()->getAs<clang::RecordType>(); record && record->hasConstFields()) {
+    return fmt::format("({{ {0}bool {1} = {2}; {3} {4}; if ({1}) {{ {5}}} else {6}{1} ? {7} : {4}; }})", target.setup,
+                       fresh("ok"), check(target), value_type(lvalue), result, follow_read(target, "", use),
+                       load_part(target, result), target.lvalue);
+  }
   return fmt::format("({{ {}{} {}; {}{}; }})", target.setup, value_type(lvalue), result,
                      load(target, check(target), result, use), result);
 }

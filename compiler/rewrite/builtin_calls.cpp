@@ -128,7 +128,7 @@ std::string FunctionRewriter::rewrite_copy(const clang::CallExpr& call, llvm::Ar
     const std::string stride = plan_.catalog.site(site).index ? arguments[3] : "1";
     code += target.setup;
     if (plan_.checks_bounds(site)) {
-      code += fmt::format("{0} = min((ulong){0}, __clv_check_copy(__clv, {1}, {2}, {3}, {4}, {5}, {6}, {7})); ", count,
+      code += fmt::format("{0} = __clv_least({0}, __clv_check_copy(__clv, {1}, {2}, {3}, {4}, {5}, {6}, {7})); ", count,
                           target.slot, target.object, target.address, wanted, element, stride,
                           plan_.site(site).writes ? "__CLV_NO_WRITE" : "__CLV_NO_READ");
     }

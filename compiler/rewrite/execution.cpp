@@ -99,11 +99,15 @@ std::string FunctionRewriter::rewrite_divisor(const clang::BinaryOperator& divis
   const clang::Stmt* outer = std::exchange(divisor_, divisor);
   const std::string code = render(divisor);
   divisor_ = outer;
-  const bool is_vector = divisor->getType()->isVectorType();
+  const std::string type = value_type(*divisor);
+  // It is a function of its own because the user may have a variable called "any".
+  plan_.helpers.insert(
+      fmt::format("__CLV_INLINE bool __clv_has_zero_{0}({0} value) {{ return {1}(value == ({0})0); }}\n", type,
+                  divisor->getType()->isVectorType() ? "any" : ""));
   return fmt::format(
-      "({{ {0} {1} = {2}; if (__clv_unlikely({3}({1} == ({0})0))) {{ "
-      "__clv_report(__clv, {4}, __CLV_KIND_DIVISION_BY_ZERO, 0, 0, 0); {1} = {1} == ({0})0 ? ({0})1 : {1}; }} {1}; }})",
-      value_type(*divisor), fresh("d"), code, is_vector ? "any" : "", plan_.slot_of(division, context_));
+      "({{ {0} {1} = {2}; if (__clv_unlikely(__clv_has_zero_{0}({1}))) {{ "
+      "__clv_report(__clv, {3}, __CLV_KIND_DIVISION_BY_ZERO, 0, 0, 0); {1} = {1} == ({0})0 ? ({0})1 : {1}; }} {1}; }})",
+      type, fresh("d"), code, plan_.slot_of(division, context_));
 }
 
 }  // namespace clvet::compiler

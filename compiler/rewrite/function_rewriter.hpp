@@ -100,6 +100,7 @@ class FunctionRewriter {
   std::string check(const Target& target) const;
   std::string part_helper(bool stores, AddressSpace space);
   std::string load(const Target& target, const std::string& ok, const std::string& value, Use use);
+  std::string load_part(const Target& target, const std::string& into);
   std::string store(const Target& target, const std::string& ok, const std::string& value);
   bool needs_parts(const AccessSite& site) const;
   bool may_write_memory(const clang::Expr& expression) const;

@@ -8,6 +8,7 @@
 typedef struct { int a, b; } Pair;
 typedef struct __attribute__((packed)) { char tag; int values[3]; char pad[3]; } Packed;
 typedef struct { __global int* data; } View;
+typedef struct { const int id; } Fixed;
 
 __constant int table[4] = {2, 3, 5, 7};
 
@@ -42,12 +43,15 @@ __kernel void lvalues(__global int* out, __global int* p, __constant int* c, __l
   ((__global int4*)p)[3 + over].yw += (int2)(1, 2);       // bad
   ((__global int4*)p)[3 + over].hi.x = own[3];            // bad
   Pair pair = ((__global Pair*)p)[7 + over];              // bad
+  Fixed fixed = ((__global Fixed*)p)[LAST];               // bad
+  pair.a += fixed.id;
   ((__global Pair*)p)[-over] = pair;                      // bad
 }
 
 __kernel void builtins(__global int* out, __global int* p, __local int* l, int over) {
   __global float* floats = (__global float*)p;
-  event_t in = async_work_group_copy(l, out, 16, 0);
+  int min = 16;  // hides the built-in
+  event_t in = async_work_group_copy(l, out, min, 0);
   wait_group_events(1, &in);
   vstore4(vload4(3, p + over), 0, out);                   // bad
   vstore3((int3)(7, 8, 9), 4, p + 1 + over);              // bad

@@ -46,8 +46,9 @@ void add_place(const Crash& crash, Finding& finding) {
 void add_work_in_flight(const Crash& crash, Finding& finding) {
   const std::span calls = crash.calls_in_progress;
   for (const auto& [call, site] : calls.first(std::min(kCallsShown, calls.size()))) {
-    finding.detail("thread {} was in {}", call.thread, describe(call));
-    if (call.thread != crash.thread) finding.see(fmt::format("thread {} waiting", call.thread), site);
+    finding.detail("thread {} was in {}{}", call.thread, describe(call),
+                   call.kernel.empty() ? "" : fmt::format(" for kernel '{}'", call.kernel));
+    if (call.thread != crash.thread) finding.see(fmt::format("thread {} in", call.thread), site);
   }
   const size_t shown = std::min(kCommandsShown, crash.commands.size());
   if (shown < crash.commands.size())
@@ -63,7 +64,7 @@ void advise_on_scene(const Crash& crash, Finding& finding) {
   const auto mentions = [&](std::string_view word) { return crash.abort_message.find(word) != std::string::npos; };
   if (mentions("corrupt") || mentions("free()") || mentions("alloc()")) {
     finding.advise("the heap was damaged earlier, perhaps by a kernel or a transfer that overran its memory");
-  } else if (crash.thread == 0 && !crash.commands.empty()) {
+  } else if (crash.thread == 0 && (!crash.commands.empty() || !crash.calls_in_progress.empty())) {
     finding.advise("a driver runs commands on its own threads, so suspect those in flight");
   } else if (crash.site.call != CallId::none) {
     finding.advise("check the pointers and sizes given to {}, and to the commands in flight", name_of(crash.site.call));

@@ -17,6 +17,9 @@ Finding& add_stray_finding(const guard::StrayAccess& stray, const std::string& m
   finding.extent = Extent{std::string(whole), broken.bytes.size(), offset, offset + 1};
   if (stray.site) {
     finding.at(*stray.site);
+    // A signal handler cannot record Python's frames, so the next call's are the nearest that are known.
+    const Site next_call = this_thread.frame != nullptr ? this_thread.frame->site() : Site{};
+    if (std::ranges::any_of(addresses_of(next_call.stack), is_interned_frame)) finding.see("next call", next_call);
   } else {
     finding.detail("the change was found by comparing contents, so the store itself came before this call");
     if (this_thread.frame == nullptr) finding.at(broken.site.known() ? broken.site : broken.made);

@@ -20,7 +20,7 @@ struct Evidence {
   std::array<std::shared_ptr<const Mapping>, kMappingsKept> mappings;       // a ring, guarded by the state's lock
   std::array<std::shared_ptr<const Memory>, kMappingsKept> mapped_objects;  // a mapping does not keep its own
   size_t mappings_seen = 0;
-  std::array<Site, kThreadsKept> waits;  // the latest of each thread, written by that thread
+  std::array<Site, kThreadsKept> calls;  // the latest enqueue or wait of each thread, which writes it
   std::vector<std::string> hints;        // guarded by the reporter's lock
 };
 
@@ -37,8 +37,9 @@ void remember_mapping(Enqueued& event) {
   known.mapped_objects[slot] = event.command.maps->memory.lock();
 }
 
-void remember_wait(Waiting& /*event*/) {
-  if (this_thread.number < kThreadsKept) evidence().waits[this_thread.number] = this_thread.frame->site();
+template <class Event>
+void remember_call(Event& /*event*/) {
+  if (this_thread.number < kThreadsKept) evidence().calls[this_thread.number] = this_thread.frame->site();
 }
 
 void remember_hint(Published& event) {
@@ -59,9 +60,9 @@ std::vector<std::shared_ptr<const Mapping>> latest_mappings() {
 std::vector<CallInProgress> calls_with_sites() {
   std::vector<CallInProgress> calls;
   for (RecordedCall& call : recorder::calls_in_progress()) {
-    const Site wait = call.thread < kThreadsKept ? evidence().waits[call.thread] : Site{};
-    const bool is_that_wait = wait.known() && name_of(wait.call) == call.name;
-    calls.push_back({std::move(call), is_that_wait ? wait : Site{}});
+    const Site latest = call.thread < kThreadsKept ? evidence().calls[call.thread] : Site{};
+    const bool is_that_call = latest.known() && name_of(latest.call) == call.name;
+    calls.push_back({std::move(call), is_that_call ? latest : Site{}});
   }
   return calls;
 }
@@ -77,7 +78,8 @@ Site enqueue_behind(const Crash& crash) {
   for (const auto& [call, site] : crash.calls_in_progress) {
     if (site.known() && call.name.starts_with("clEnqueue")) candidates.push_back(site);
   }
-  return candidates.size() == 1 ? candidates.front() : Site{};
+  const auto is_first = [&](const Site& site) { return site.stack == candidates.front().stack; };
+  return !candidates.empty() && std::ranges::all_of(candidates, is_first) ? candidates.front() : Site{};
 }
 
 Site site_of(std::span<const uintptr_t> native, const Crash& crash) {
@@ -122,7 +124,8 @@ void describe_crash(const Fault& fault, std::span<const uintptr_t> stack) {
 void collect_evidence() {
   evidence();
   observe(remember_mapping);
-  observe(remember_wait);
+  observe(remember_call<Submitting>);
+  observe(remember_call<Waiting>);
   observe(remember_hint);
 }
 

@@ -27,7 +27,7 @@ struct Fault {
 
 struct CallInProgress {
   RecordedCall call;
-  Site site;  // known for a call that waits
+  Site site;  // known for an enqueue or a wait
 };
 
 /// For checks. It is raised in a copy of the dying process, whose state may be half changed.

@@ -24,7 +24,7 @@ namespace {
 constexpr int kPollStepMs = 5;
 constexpr int kReportLimitMs = 20'000;
 constexpr size_t kReportStackSize = 1 << 20;
-constexpr size_t kSpareHeapSize = 64 << 20;
+constexpr size_t kSpareHeapSize = 16 << 20;
 
 // The copy has one thread, and the signal stack may be small, so its variables are static.
 constinit Fault reported_fault;

@@ -140,6 +140,9 @@ void* reallocate_block(void* block, size_t size, const void* caller) {
   if (listed) heap_map.erase(entry.bytes);
   void* moved = libc.realloc(block, size);
   if (moved == nullptr && size != 0 && listed) heap_map.insert(entry.bytes.begin, entry.bytes.size());
+  if (moved != nullptr && listed && size > entry.bytes.size() && marks_new_blocks.load(std::memory_order_relaxed)) {
+    mark_new_block(static_cast<char*>(moved) + entry.bytes.size(), size - entry.bytes.size());
+  }
   return lists_blocks(libc) ? allocated(moved, size, block == nullptr ? Contents::undefined : Contents::defined)
                             : moved;
 }

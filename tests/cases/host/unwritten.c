@@ -41,6 +41,8 @@ int main(int argc, char** argv) {
   consume(uploaded(CL_FALSE, filled_up_to(late, kCount / 4)));
   // <- uninitialized-read: 16380 16384
   consume(uploaded(CL_TRUE, filled_up_to(late, kCount - 1)));
+  // <- uninitialized-read: 12288 16384
+  consume(uploaded(CL_TRUE, filled_up_to(realloc(counting(kCount * 3 / 4), kBytes), 0)));
   // <- uninitialized-read: 8192 16384 clEnqueueMapBuffer
   consume(mapped_and_filled_up_to(case_buffer(&c, CL_MEM_ALLOC_HOST_PTR, kBytes, NULL), CL_MAP_WRITE, kCount / 2));
   // <- uninitialized-read: 40 16384

@@ -34,6 +34,12 @@ class ProgressLine {
   std::promise<void> done_;
 };
 
+// PoCL compiles a kernel once more to hand out its binary, and has a cache of its own. The binary loads faster, which
+// is worth that only for the small twins of default mode.
+bool is_worth_storing(const CompilerTarget& target) {
+  return settings().mode != Mode::deep || !target.identity.starts_with("Portable Computing Language");
+}
+
 class TwinBuilder {
  public:
   TwinBuilder(Context& context, const Analysis& analysis, const TwinRequest& request,
@@ -62,9 +68,25 @@ class TwinBuilder {
   }
 
   Owned<cl_program> from_source(std::string& why_not) const {
-    Owned<cl_program> program = units_.size() == 1 ? build(why_not) : compile_and_link(why_not);
-    if (program) store_binary(program.get());
-    return program;
+    return units_.size() == 1 ? build(why_not) : compile_and_link(why_not);
+  }
+
+  void store_binary(cl_program program) const {
+    const auto devices = query_list<cl_device_id>(driver().clGetProgramInfo, program, CL_PROGRAM_DEVICES);
+    const auto sizes = query_list<size_t>(driver().clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+    const size_t index = std::ranges::find(devices, device_) - devices.begin();
+    if (sizes.size() != devices.size() || index == devices.size() || sizes[index] == 0) return;
+    // Not every driver skips a null entry, as it should.
+    std::vector<std::string> binaries(sizes.size());
+    std::vector<char*> places;
+    for (size_t i = 0; i < sizes.size(); ++i) {
+      binaries[i].resize(sizes[i]);
+      places.push_back(binaries[i].data());
+    }
+    if (driver().clGetProgramInfo(program, CL_PROGRAM_BINARIES, places.size() * sizeof(char*), places.data(),
+                                  nullptr) == CL_SUCCESS) {
+      cache_put(key_, binaries[index]);
+    }
   }
 
  private:
@@ -122,24 +144,6 @@ class TwinBuilder {
     return succeeded(status, linked.get(), why_not) ? std::move(linked) : Owned<cl_program>();
   }
 
-  void store_binary(cl_program program) const {
-    const auto devices = query_list<cl_device_id>(driver().clGetProgramInfo, program, CL_PROGRAM_DEVICES);
-    const auto sizes = query_list<size_t>(driver().clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
-    const size_t index = std::ranges::find(devices, device_) - devices.begin();
-    if (sizes.size() != devices.size() || index == devices.size() || sizes[index] == 0) return;
-    // Not every driver skips a null entry, as it should.
-    std::vector<std::string> binaries(sizes.size());
-    std::vector<char*> places;
-    for (size_t i = 0; i < sizes.size(); ++i) {
-      binaries[i].resize(sizes[i]);
-      places.push_back(binaries[i].data());
-    }
-    if (driver().clGetProgramInfo(program, CL_PROGRAM_BINARIES, places.size() * sizeof(char*), places.data(),
-                                  nullptr) == CL_SUCCESS) {
-      cache_put(key_, binaries[index]);
-    }
-  }
-
   Context& context_;
   const TwinRequest& request_;
   const Sources& sources_;
@@ -171,7 +175,9 @@ Owned<cl_program> build_twin(Context& context, const Analysis& analysis, const T
   const TwinBuilder builder(context, analysis, request, units);
   if (Owned<cl_program> program = builder.from_cache()) return program;
   const ProgressLine progress(request.kernel);
-  return builder.from_source(why_not);
+  Owned<cl_program> program = builder.from_source(why_not);
+  if (program && is_worth_storing(analysis.target())) builder.store_binary(program.get());
+  return program;
 }
 
 }  // namespace clvet::twin

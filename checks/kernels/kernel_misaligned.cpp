@@ -7,7 +7,7 @@ void report(const LaunchView& launch, const proof::Fault& fault, const State&, F
   if (fault.kind != proof::FaultKind::misaligned) return;
   const AccessSite& access = launch.access(fault.site);
   const bool known = fault.object.kind != ObjectRef::Kind::unknown;
-  Finding& finding = found.add("kernel '{}' {} a {}{} at an address that is no multiple of {}", *launch.kernel.name,
+  Finding& finding = found.add("kernel '{}' {} one {}{} at an address that is no multiple of {}", *launch.kernel.name,
                                access.writes ? "writes" : "reads", access.type.name,
                                known ? " in '" + launch.name_of(fault.object) + "'" : "", access.alignment);
   launch.locate(finding, access.span, launch.describe_access(fault));

@@ -59,6 +59,28 @@ bool advise_on_surplus(Finding& finding, const LaunchView& launch, const Fault& 
   return true;
 }
 
+/// For memory of which each work-group has its own, a smaller range is no help, but smaller groups may be.
+bool advise_on_group_size(Finding& finding, const LaunchView& launch, const Fault& fault) {
+  for (uint32_t dimension = 0; dimension < launch.range.dimensions && launch.range.local_given; ++dimension) {
+    proof::NDRange smaller = launch.range;
+    smaller.uniform_groups = false;
+    smaller.local[dimension] = (fault.work_item[dimension] - smaller.offset[dimension]) % smaller.local[dimension];
+    if (smaller.local[dimension] == 0 || smaller.local[dimension] + 1 == launch.range.local[dimension]) continue;
+    if (std::ranges::binary_search(launch.prove_over(smaller)->unproven_sites, fault.site)) continue;
+    finding.advise("'{}' has room for a local size of {} in dimension {}, not {}; change one of the two",
+                   launch.name_of(fault.object), smaller.local[dimension], dimension, launch.range.local[dimension]);
+    return true;
+  }
+  return false;
+}
+
+bool is_local(const LaunchView& launch, ObjectRef object) {
+  const bool is_argument = object.kind == ObjectRef::Kind::parameter;
+  const AddressSpace space =
+      is_argument ? launch.parameter(object.index).space : launch.model.program->variables[object.index].space;
+  return space == AddressSpace::local;
+}
+
 bool advise_on_layout(Finding& finding, const LaunchView& launch, const Fault& fault, const Target& target) {
   const AccessSite& access = launch.access(fault.site);
   const TypeInfo& element = *target.element;
@@ -88,7 +110,9 @@ bool advise_on_layout(Finding& finding, const LaunchView& launch, const Fault& f
 }
 
 void advise_on_overrun(Finding& finding, const LaunchView& launch, const Fault& fault, const Target& target) {
-  if (advise_on_layout(finding, launch, fault, target) || advise_on_surplus(finding, launch, fault)) return;
+  if (advise_on_layout(finding, launch, fault, target)) return;
+  const auto advise_on_range = is_local(launch, fault.object) ? advise_on_group_size : advise_on_surplus;
+  if (advise_on_range(finding, launch, fault)) return;
   const bool by_one = fault.offset == target.size && fault.width == target.element->size && fault.width != 0 &&
                       (launch.on_device || fault.reach == target.size + fault.width);
   if (by_one) {

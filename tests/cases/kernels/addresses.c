@@ -59,7 +59,7 @@ int main(int argc, char** argv) {
   prepare("points", 0, c.fixed ? 64 : 48);
   run(4, 1);  // <- kernel-out-of-bounds: float3 vload3
   prepare("tile", 0, 4);
-  run(16, c.fixed ? 8 : 16);  // <- kernel-out-of-bounds: __local 32
+  run(16, c.fixed ? 8 : 16);  // <- kernel-out-of-bounds: __local 32 change
   prepare("scratch", 0, 0);
   OK(clSetKernelArg(kernel, 0, c.fixed ? 32 : 8, NULL));
   run(8, 8);  // <- kernel-out-of-bounds: __local sizeof

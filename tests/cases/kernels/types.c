@@ -12,6 +12,9 @@ static const char* kSource =
     "kernel void peek(read_only image2d_t in, sampler_t s, global float4 *out) {\n"
     "  if (read_imagef(in, s, (int2)(0)).x > 2) out[0] = convert_float4(read_imagei(in, s, (int2)(0)));\n"
     "}\n"
+    "kernel void glance(read_only image2d_t in, sampler_t s, global float4 *out) {\n"
+    "  if (sin((float)get_global_id(0)) > 0) out[get_global_id(0)] = read_imagef(in, s, (int2)(0));\n"
+    "}\n"
     "kernel void number(global int *a) { a[get_global_id(0)] = get_global_id(0) + 1; }\n"
     "kernel void clear(global int *a) { a[get_global_id(0)] = 0; }\n"
     "kernel void halve(global float *a) { a[get_global_id(0)] *= 0.5f; }\n"
@@ -71,6 +74,8 @@ int main(int argc, char** argv) {
   look("look", CL_UNORM_INT8, kCount, CL_ADDRESS_CLAMP, c.fixed ? CL_FILTER_NEAREST : CL_FILTER_LINEAR);
   // <- kernel-out-of-bounds: image 7
   look("look", CL_UNORM_INT8, kCount - 1, c.fixed ? CL_ADDRESS_CLAMP : CL_ADDRESS_NONE, CL_FILTER_NEAREST);
+  // <- image-access-mismatch: data CL_SIGNED_INT8
+  look("glance", c.fixed ? CL_UNORM_INT8 : CL_SIGNED_INT8, kCount, CL_ADDRESS_NONE, CL_FILTER_NEAREST);
   look("peek", CL_UNORM_INT8, kCount, CL_ADDRESS_NONE, CL_FILTER_NEAREST);
 
   int ints[kCount] = {1, 2, 3, 4, 5, 6, 7, 8};

@@ -19,9 +19,12 @@ void add_uses_of_launch(const Command& command) {
   }
   if (!follows_pointers(launch)) return;
   add_driver_use({.of_all_svm = true, .tick = tick});
-  if (command.queue->context->has_system_svm()) add_driver_use({.bytes = DriverUse::kAnywhere, .tick = tick});
-  const auto talks_to_host = [](const Access& access) { return (access.memory->flags & CL_MEM_SVM_ATOMICS) != 0; };
-  if (std::ranges::any_of(command.accesses, talks_to_host)) never_wait_behind(command);
+  const auto has_atomics = [](const Access& access) { return (access.memory->flags & CL_MEM_SVM_ATOMICS) != 0; };
+  // Such a kernel may wait for the host, or tell it that earlier commands are done.
+  const bool talks_to_host = std::ranges::any_of(command.accesses, has_atomics);
+  if (talks_to_host) never_wait_behind(command);
+  if (talks_to_host || command.queue->context->has_system_svm())
+    add_driver_use({.bytes = DriverUse::kAnywhere, .tick = tick});
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <tuple>
 #include <utility>
 
 #include "layer/crash/landmarks.hpp"
@@ -41,6 +42,7 @@ struct Tripwire {
   ByteRange bytes;
   ByteRange word;
   Ban ban;
+  bool is_spare;
   uint64_t value;
   Breakpoint trap;    // null once it has been set off
   Breakpoint writes;  // only counts, because a trap does not say whether it was a read
@@ -85,23 +87,34 @@ void free_slot(Tripwire& wire) {
   wire = {};
 }
 
-Tripwire& make_room(size_t registers) {
-  const auto age = [](const Tripwire& wire) { return wire.watch != 0 ? wire.serial : UINT64_MAX; };
+/// Null when there is none, and none may be made.
+Tripwire* find_room(size_t registers, bool may_evict) {
+  const auto worth = [](const Tripwire& wire) { return std::tuple(wire.watch == 0, !wire.is_spare, wire.serial); };
   for (;;) {
     size_t used = 0;
     for (const Tripwire& wire : tripwires) used += wire.registers();
     const auto empty = std::ranges::find(tripwires, WatchId{0}, &Tripwire::watch);
-    if (empty != tripwires.end() && used + registers <= kDebugRegisters) return *empty;
-    free_slot(*std::ranges::min_element(tripwires, {}, age));
+    if (empty != tripwires.end() && used + registers <= kDebugRegisters) return &*empty;
+    if (!may_evict) return nullptr;
+    free_slot(*std::ranges::min_element(tripwires, {}, worth));
   }
 }
 
-/// The widest that a register can cover.
-ByteRange word_at(ByteRange bytes, End end) {
-  const uintptr_t edge = end == End::first ? bytes.begin : bytes.end;
+/// The widest that a register can cover. Empty when the bytes are too few to have that word.
+ByteRange word_at(ByteRange bytes, Word which) {
+  if (which == Word::second) bytes.begin = word_at(bytes, Word::first).end;
+  if (which == Word::middle) bytes.begin += bytes.size() / 2;
+  if (bytes.empty()) return {};
+  const uintptr_t edge = which == Word::last ? bytes.end : bytes.begin;
   uint64_t size = sizeof(uint64_t);
   while (size > bytes.size() || edge % size != 0) size /= 2;
-  return ByteRange::sized(end == End::first ? edge : edge - size, size);
+  return ByteRange::sized(which == Word::last ? edge - size : edge, size);
+}
+
+/// A blocked trap would wait for the application's sigwait, or on older kernels end the process.
+bool takes_traps() {
+  sigset_t blocked;
+  return pthread_sigmask(SIG_BLOCK, nullptr, &blocked) == 0 && sigismember(&blocked, SIGTRAP) == 0;
 }
 
 std::optional<uint64_t> value_of(ByteRange word) {
@@ -129,15 +142,18 @@ void set_off(Tripwire& wire, const ucontext_t& context) {
 
 }  // namespace
 
-void add_tripwire(WatchId watch, ByteRange bytes, End end, Ban ban) {
-  if (bytes.empty() || !may_use_debug_registers()) return;
-  const ByteRange word = word_at(bytes, end);
-  const auto value = value_of(word);
-  if (!value || (end == End::last && word == word_at(bytes, End::first))) return;
+void add_tripwire(WatchId watch, ByteRange bytes, Word which, Ban ban) {
+  const ByteRange word = word_at(bytes, which);
+  if (word.empty() || !may_use_debug_registers() || !takes_traps()) return;
+  const auto value = value_of(word);  // none on a protected page
   const HandlerLock lock;
+  const auto covers_it = [&](const Tripwire& wire) { return wire.watch == watch && wire.word.contains(word); };
+  if (!value || std::ranges::any_of(tripwires, covers_it)) return;
   if (++tripwires_asked > kTripwiresBeforeSampling && tripwires_asked % kSamplingPeriod != 0) return;
-  Tripwire& wire = make_room(ban == Ban::reads ? 2 : 1);
-  wire = {watch, tripwires_asked, bytes, word, ban, *value};
+  const bool is_spare = which >= Word::second;
+  Tripwire* slot = find_room(ban == Ban::reads ? 2 : 1, !is_spare);
+  if (slot == nullptr) return;
+  Tripwire& wire = *slot = {watch, tripwires_asked, bytes, word, ban, is_spare, *value};
   if (ban == Ban::reads) wire.writes = set_breakpoint(word, HW_BREAKPOINT_W, 0);
   wire.trap = set_breakpoint(word, ban == Ban::writes ? HW_BREAKPOINT_W : HW_BREAKPOINT_RW, kOwnTrap | wire.serial);
   if (wire.trap == nullptr || (ban == Ban::reads && wire.writes == nullptr)) free_slot(wire);
@@ -175,7 +191,7 @@ bool handle_trap(const siginfo_t& info, const ucontext_t& context) {
 
 #else
 
-void add_tripwire(WatchId, ByteRange, End, Ban) {}
+void add_tripwire(WatchId, ByteRange, Word, Ban) {}
 bool remove_tripwires(WatchId) { return true; }
 void remove_all_tripwires() {}
 void forget_tripwires() {}

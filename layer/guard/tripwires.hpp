@@ -8,10 +8,11 @@
 
 namespace clvet::guard {
 
-/// Watches the calling thread's accesses to the word at one end of `bytes`. It does nothing where the system forbids
-/// it.
-enum class End : uint8_t { first, last };
-void add_tripwire(WatchId watch, ByteRange bytes, End end, Ban ban);
+/// The last two get only a register that nothing else wants.
+enum class Word : uint8_t { first, last, second, middle };
+
+/// Watches the calling thread's accesses to one word of `bytes`. It does nothing where the system forbids it.
+void add_tripwire(WatchId watch, ByteRange bytes, Word which, Ban ban);
 
 /// False when one had been set off.
 bool remove_tripwires(WatchId watch);

@@ -57,6 +57,20 @@ ByteRange Watch::protect_pages_of(ByteRange row) {
   return pages;
 }
 
+void Watch::add_tripwires(ByteRange row, ByteRange protected_pages) const {
+  if (protected_pages.contains(row)) return;
+  if (target.restriction.reason == Reason::outside_mapping) {
+    // Of the bytes around a mapping, only the first past its end is a likely one to be touched.
+    if (row.begin >= target.restriction.bytes.end) add_tripwire(id, row, Word::first, ban());
+    return;
+  }
+  if (!protected_pages.contains(row.end - 1)) add_tripwire(id, row, Word::last, ban());
+  if (!protected_pages.contains(row.begin)) add_tripwire(id, row, Word::first, ban());
+  if (ban() != Ban::all) return;  // a comparison finds the other writes
+  add_tripwire(id, row, Word::second, ban());
+  add_tripwire(id, row, Word::middle, ban());
+}
+
 void Watch::arm() {
   armed_ = true;
   if (!is_preloaded()) {
@@ -70,11 +84,7 @@ void Watch::arm() {
       snapshot_.add(pages.empty() ? row : ByteRange{row.begin, pages.begin});
       if (!pages.empty()) snapshot_.add({pages.end, row.end});
     }
-    // Of the bytes around a mapping, only the first past its end is a likely one to be touched.
-    const bool is_outside = target.restriction.reason == Reason::outside_mapping;
-    const bool is_before = is_outside && row.begin < target.restriction.bytes.begin;
-    if (rows == 0 && !is_outside && !pages.contains(row.end - 1)) add_tripwire(id, row, End::last, ban());
-    if (rows == 0 && !is_before && !pages.contains(row.begin)) add_tripwire(id, row, End::first, ban());
+    if (rows == 0) add_tripwires(row, pages);
     return ++rows < kMostRowsWatched;
   });
 }

@@ -41,6 +41,7 @@ class Watch {
 
  private:
   ByteRange protect_pages_of(ByteRange row);
+  void add_tripwires(ByteRange row, ByteRange protected_pages) const;
 
   bool armed_ = false;
   uint64_t protected_bytes_ = 0;

@@ -30,6 +30,11 @@ int main(int argc, char** argv) {
   scale = 3;  // host-access-in-flight
   OK(clFinish(c.queue));
 
+  int eight[8];
+  download(buffer, c.fixed, sizeof eight, eight);
+  sink = eight[4];  // host-access-in-flight
+  OK(clFinish(c.queue));
+
   static char result[100], copy[100];
   download(buffer, c.fixed, sizeof result, result);
   memcpy(copy, result, sizeof result - !argv[0]);  // host-access-in-flight

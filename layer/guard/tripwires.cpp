@@ -170,11 +170,6 @@ bool remove_tripwires(WatchId watch) {
   return intact;
 }
 
-void remove_all_tripwires() {
-  const HandlerLock lock;
-  std::ranges::for_each(tripwires, free_slot);
-}
-
 void forget_tripwires() { tripwires = {}; }
 
 bool handle_trap(const siginfo_t& info, const ucontext_t& context) {
@@ -193,7 +188,6 @@ bool handle_trap(const siginfo_t& info, const ucontext_t& context) {
 
 void add_tripwire(WatchId, ByteRange, Word, Ban) {}
 bool remove_tripwires(WatchId) { return true; }
-void remove_all_tripwires() {}
 void forget_tripwires() {}
 bool handle_trap(const siginfo_t&, const ucontext_t&) { return false; }
 

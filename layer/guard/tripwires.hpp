@@ -16,7 +16,6 @@ void add_tripwire(WatchId watch, ByteRange bytes, Word which, Ban ban);
 
 /// False when one had been set off.
 bool remove_tripwires(WatchId watch);
-void remove_all_tripwires();
 
 /// In the child of a fork, which inherits none.
 void forget_tripwires();

@@ -155,6 +155,16 @@ bool report(const Finding& finding) {
   return !suppressed && record.severity == Severity::error;
 }
 
+/// Leaks come by the dozen, and starting the symbolizer costs more than all else in a report.
+void prepare_symbols_of(const Findings& found) {
+  std::vector<StackId> stacks;
+  for (const Finding& finding : found.list) {
+    if (finding.site) stacks.push_back(finding.site->stack);
+  }
+  const std::lock_guard lock(reporter().mutex);
+  prepare_symbols(stacks);
+}
+
 bool is_held(const Finding& finding) {
   return finding.doubt && std::ranges::any_of(finding.doubt->commands, Order::is_gated);
 }
@@ -170,6 +180,7 @@ void emit(Findings& found) {
   if (found.list.empty()) return;
   const Inside inside;
   CallFrame* frame = this_thread.frame;
+  if (found.list.size() > 1) prepare_symbols_of(found);
   bool new_error = false;
   for (Finding& finding : found.list) {
     if (!finding.site) finding.site = frame != nullptr ? frame->site() : capture_site(CallId::none);

@@ -87,6 +87,8 @@ std::vector<Frame> frames_of(StackId stack) {
 
 }  // namespace
 
+void prepare_symbols(std::span<const StackId> stacks) { look_up_new_addresses(stacks); }
+
 std::vector<std::vector<Frame>> symbolize(std::span<const StackId> stacks) {
   look_up_new_addresses(stacks);
   std::vector<std::vector<Frame>> frames;

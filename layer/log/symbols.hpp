@@ -13,4 +13,7 @@ namespace clvet {
 /// out. Only one thread at a time may call it, which the reporter's lock ensures.
 std::vector<std::vector<Frame>> symbolize(std::span<const StackId> stacks);
 
+/// Lets one run of the symbolizer serve many later calls of `symbolize`.
+void prepare_symbols(std::span<const StackId> stacks);
+
 }  // namespace clvet

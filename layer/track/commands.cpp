@@ -167,7 +167,8 @@ void commit(Command& command, State& state, cl_event event) {
 }
 
 void locate_mapping(const call::EnqueueMapBuffer& call, void* pointer, Command& command, const State& state) {
-  map_unknown_region(command, state, call.buffer, call.map_flags);
+  // NVIDIA's driver grants a map of no bytes, and returns NULL for it.
+  if (pointer != nullptr) map_unknown_region(command, state, call.buffer, call.map_flags);
   if (command.maps) command.maps->pointer = pointer;
 }
 

@@ -91,6 +91,8 @@ void check_handle_size(const call::SetKernelArg& call, const Kernel& kernel, Tak
   finding.detail("the specification's code for this is {}", describe_error(CL_INVALID_ARG_SIZE));
   if (call.arg_value == nullptr) {
     finding.advise("a size with NULL is for a __local parameter, which this is not");
+    // Some drivers take it, and clear that many bytes where they keep the handle.
+    if (call.arg_size > sizeof(cl_mem)) out.refuse(CL_INVALID_ARG_SIZE);
   } else {
     finding.advise("pass the address and size of the handle, not of the data or of a number");
     out.refuse(CL_INVALID_ARG_SIZE);

@@ -76,11 +76,11 @@ static void hold_commands_behind_a_user_event(void) {
 static void overlap_read_mappings(cl_mem buffer) {
   const char *first = (char*)map(buffer, CL_MAP_READ, 1, 9000),
              *second = (char*)map(buffer, CL_MAP_READ, 4, kBytes - 4);
-  const char* third = clEnqueueMapBuffer(c.queue, buffer, CL_FALSE, CL_MAP_READ, 4, 9000, 0, NULL, NULL, NULL);
+  const char* third = clEnqueueMapBuffer(c.queue, buffer, CL_FALSE, CL_MAP_READ, 8, 9000, 0, NULL, NULL, NULL);
   REQUIRE(memcmp(first + 3, second, 8997) == 0);
   unmap(buffer, (void*)first);
   require_counting(buffer);
-  REQUIRE(memcmp(second, third, 9000) == 0 && write(fileno(tmpfile()), second, 9000) == 9000);
+  REQUIRE(memcmp(second + 4, third, 9000) == 0 && write(fileno(tmpfile()), second, 9000) == 9000);
   unmap(buffer, (void*)second);
   unmap(buffer, (void*)third);
   finish_and_release(buffer);

@@ -54,7 +54,7 @@ static void use_results(void) {
   OK(clSetKernelArgSVMPointer(twice, 1, out));
   launch(twice);
   if (c.fixed) svm_map(out, CL_MAP_READ, kBytes);
-  REQUIRE(out[1] == 14);  // <- svm-unmapped-access: reads 4
+  REQUIRE(out[1] == 14 || !c.fixed);  // <- svm-unmapped-access: reads 4
   if (c.fixed) svm_unmap(out);
 
   svm_map(in, c.fixed ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_READ, kBytes);

@@ -20,7 +20,8 @@ int main(int argc, char** argv) {
   cl_uchar last = 0;
   // <- transfer-out-of-bounds: 4294971392
   TRY(clEnqueueReadBuffer(c.queue, buffer, CL_TRUE, size - PICK(1, 0), 1, &last, 0, NULL, NULL));
-  REQUIRE(last == 9 || !c.fixed);
+  // NVIDIA's driver keeps only 32 bits of the offset.
+  REQUIRE(last == 9 || !c.fixed || has_extension("cl_nv_device_attribute_query"));
 
   RELEASE(buffer);
   RELEASE(kernel);

@@ -20,7 +20,7 @@ static void contexts_and_queues(void) {
   RELEASE_LATE(context);
 
   OK(clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof context, &context, NULL));
-  MAKE(clCreateUserEvent(context, NULL)); /* What a query returns is good while the queue holds it. */
+  MAKE(clCreateBuffer(context, 0, 64, NULL, NULL)); /* What a query returns is good while the queue holds it. */
   if (c.fixed) OK(clRetainContext(context));
   // <- use-after-release: clReleaseContext retain
   TRY(clReleaseContext(context));

@@ -76,7 +76,7 @@ def compile_c(tmp_path_factory):
         program = own_folder / source.stem
         includes = [f"-I{ROOT / 'tests/cases'}", f"-I{ROOT / 'include'}"]
         libraries = ["-Wl,--as-needed", "-lOpenCL", "-lm", "-lpthread", "-ldl"]
-        if SANITIZER:
+        if SANITIZER and "-shared" not in flags:
             libraries = ["-Wl,--no-as-needed", *SANITIZER, *libraries]
         subprocess.run([compiler, "-g", "-w", *includes, source, "-o", program, *flags, *libraries], check=True)
         return program

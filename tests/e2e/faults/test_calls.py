@@ -31,7 +31,7 @@ def run_on_flaky_driver(clvet, compile_c, workload, native_output):
     layer = compile_c(HERE / "flaky_layer.cpp", "-std=c++17", "-shared", "-fPIC", compiler="c++")
 
     def run(seed, mode, **variables):
-        variables |= {"OPENCL_LAYERS": str(layer), "FLAKY_SEED": str(seed), "FLAKY_PERCENT": str(2 + seed % 4 * 6)}
+        variables |= {"OPENCL_LAYERS": str(layer), "FLAKY_SEED": str(seed), "FLAKY_PERCENT": str(6 + seed % 4 * 5)}
         result = clvet.run([workload], mode=mode, options=["--error-exitcode=0"], env=variables)
         assert (result.status, result.stdout) == (0, native_output), result.stderr
         return result

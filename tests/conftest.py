@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("CLVET_BUILD", ROOT / "build")).resolve()
 SECONDS_BEFORE_A_HANG = 300
 # From scripts/sanitize: the runtime that a sanitized layer needs in front of the C library.
-SANITIZER = os.environ.get("CLVET_TEST_SANITIZER", "").split()
+SANITIZER = os.environ.get("TEST_SANITIZER", "").split()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -10,10 +10,21 @@
 
 namespace clvet {
 
+/// A lack of resources may pass, and a record with a hole in it would mislead the checks for the object's whole life.
+template <class Function, class... Arguments>
+bool ask_driver(Function function, Arguments... arguments) {
+  constexpr int kMostAttempts = 8;
+  for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
+    const cl_int status = function(arguments...);
+    if (status != CL_OUT_OF_RESOURCES && status != CL_OUT_OF_HOST_MEMORY) return status == CL_SUCCESS;
+  }
+  return false;
+}
+
 template <class T, class Function, class... Arguments>
 std::optional<T> query(Function function, Arguments... arguments) {
   T value{};
-  if (function(arguments..., sizeof value, &value, nullptr) != CL_SUCCESS) return std::nullopt;
+  if (!ask_driver(function, arguments..., sizeof value, &value, nullptr)) return std::nullopt;
   return value;
 }
 
@@ -21,9 +32,9 @@ std::optional<T> query(Function function, Arguments... arguments) {
 template <class T, class Function, class... Arguments>
 std::vector<T> query_list(Function function, Arguments... arguments) {
   size_t size = 0;
-  if (function(arguments..., 0, nullptr, &size) != CL_SUCCESS || size < sizeof(T)) return {};
+  if (!ask_driver(function, arguments..., size_t{0}, nullptr, &size) || size < sizeof(T)) return {};
   std::vector<T> values((size + sizeof(T) - 1) / sizeof(T));
-  if (function(arguments..., size, values.data(), nullptr) != CL_SUCCESS) return {};
+  if (!ask_driver(function, arguments..., size, values.data(), nullptr)) return {};
   return values;
 }
 

@@ -70,8 +70,8 @@ def test_correct_variant_is_silent_and_fully_checked(clvet, compile_c, path):
 def test_wrong_variant_is_reported(clvet, compile_c, path):
     header, expectations = header_of(path), expectations_of(path)
     assert expectations, "the case marks no line"
-    if header.get("needs") == "preload" and "CLVET_TEST_SANITIZER" in os.environ:
-        pytest.skip("a sanitized layer does not see the allocator")
+    if "TEST_SANITIZER" in os.environ and (header.get("needs") == "preload" or path.parent.name == "host"):
+        pytest.skip("a sanitized layer does not watch host memory")
     # A deadlocked program never ends, so it is stopped at the finding.
     options = ["--on-error", "abort"] if header["expect"] == "event-deadlock" else []
     run = clvet.run([compile_c(path), "wrong"], mode=header["mode"], options=options)

@@ -59,7 +59,7 @@ void* find_symbol(const char* prefix, const char* name) {
 
 }  // namespace
 
-extern "C" __attribute__((visibility("default"))) auto clvet_unwinder() {
+extern "C" __attribute__((visibility("default"))) decltype(&unw_backtrace) clvet_unwinder() {
   const auto accessors_of = reinterpret_cast<Accessors* (*)(void*)>(find_symbol("_U", "get_accessors"));
   const auto* local_space = static_cast<void**>(find_symbol("_UL", "local_addr_space"));
   if (accessors_of != nullptr && local_space != nullptr) accessors_of(*local_space)->access_mem = access_memory;

@@ -50,7 +50,7 @@ static void garbage(cl_mem buffer) {
   TRY(clSetKernelArg(kernel, 0, sizeof buffer, PICK((void*)&buffer, (void*)buffer)));
   OK(clSetKernelArg(kernel, 0, sizeof buffer, NULL));
   RELEASE(kernel);
-  kernel = case_kernel(&c, kCountSource, "count", "-cl-kernel-arg-info");
+  kernel = case_kernel(&c, "__kernel void count(__global int *out) {}", "count", "-cl-kernel-arg-info");
   char* host = data;
   // <- invalid-handle: count argument 0
   TRY(clSetKernelArg(kernel, 0, sizeof buffer, PICK((void*)&buffer, (void*)&host)));

@@ -25,7 +25,8 @@ set(CLVET_TEST_DRIVER "" CACHE PATH "The driver to test on: an .icd file, or a f
 set(CLVET_TEST_LOADER "" CACHE PATH "The folder of the libOpenCL.so.1 to test with, and of what the driver needs")
 find_program(CLVET_TEST_PYTHON python3 HINTS /usr/bin DOC "A Python with pytest and pytest-xdist")
 
-set(test_environment CLVET_BUILD=${PROJECT_BINARY_DIR})
+# pytest before 8.4 loads plugins before it reads its own `pythonpath`.
+set(test_environment CLVET_BUILD=${PROJECT_BINARY_DIR} PYTHONPATH=${PROJECT_SOURCE_DIR}/python)
 if(CLVET_TEST_DRIVER)
   list(APPEND test_environment OCL_ICD_VENDORS=${CLVET_TEST_DRIVER})
 endif()

@@ -2,11 +2,34 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "compiler/catalog/builtins.hpp"
 #include "compiler/catalog/describe.hpp"
 #include "compiler/rewrite/tree.hpp"
 
 namespace clvet::compiler {
+namespace {
+
+/// Where a call names a sampler constant, Clang's tree has that constant's initialiser instead. The twin needs the name
+/// back: NVIDIA's compiler samples differently when it is given the bare bits.
+const clang::VarDecl* sampler_constant_behind(const clang::Stmt* node, const clang::FunctionDecl& function) {
+  const auto* value = llvm::dyn_cast<clang::Expr>(node);
+  if (!value || !value->getType()->isSamplerT()) return nullptr;
+  const std::array<const clang::DeclContext*, 2> scopes{&function, function.getTranslationUnitDecl()};
+  for (const clang::DeclContext* scope : scopes) {
+    for (const clang::Decl* declaration : scope->decls()) {
+      const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+      if (variable && variable->hasInit() && variable->getInit() != value &&
+          variable->getInit()->IgnoreImpCasts() == value->IgnoreImpCasts()) {
+        return variable;
+      }
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
 
 bool carries_object(clang::QualType type) { return type->isPointerType() || type->isImageType() || type->isSamplerT(); }
 
@@ -42,6 +65,7 @@ std::string FunctionRewriter::rewrite_body(const std::string& prologue) {
 }
 
 std::string FunctionRewriter::render(const clang::Stmt* node) {
+  if (const clang::VarDecl* sampler = sampler_constant_behind(node, function_)) return sampler->getNameAsString();
   std::vector<Replacement> replacements;
   collect(node, replacements);
   return source_.text(source_.range_of(node), std::move(replacements));

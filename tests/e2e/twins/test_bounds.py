@@ -1,5 +1,8 @@
 """Twins find every bad access, skip it, and change nothing else."""
 
+import re
+import subprocess
+
 import pytest
 
 LAUNCHES = [
@@ -108,3 +111,18 @@ def test_a_kernel_that_can_have_no_twin_runs_unchanged_with_a_note(kernels, tmp_
     assert rows(result) == [[5, 1]]
     assert result.summary.launches.unchecked == 1
     assert "'inner'" in result.with_id("not-checked")[0].message
+
+
+def test_a_twin_passes_sampler_constants_by_name(build_dir, tmp_path):
+    source = tmp_path / "sample.cl"
+    source.write_text("""
+        const sampler_t outer = CLK_FILTER_NEAREST;
+        float texel(read_only image2d_t in, sampler_t how, int x) { return read_imagef(in, how, (int2)(x, 0)).x; }
+        kernel void sample(read_only image2d_t in, global float* out, int x) {
+          constant sampler_t inner = CLK_FILTER_NEAREST;
+          out[0] = read_imagef(in, outer, (int2)(x, 0)).x + read_imagef(in, inner, (int2)(x, 1)).x;
+          out[1] = texel(in, outer, x);
+        }""")
+    command = [build_dir / "lib/clvet/clvet-compiler", source, "--twin=sample"]
+    twin = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    assert re.findall(r"\(in *, *(outer|inner|CLK_\w+)", twin) == ["outer", "inner", "outer"]

@@ -26,7 +26,7 @@ namespace {
 
 // exec() would give the program a SIGCHLD for its parent, so a keeper that never execs stands between the two. Both
 // share the application's memory as after vfork(), and use bare system calls to stay clear of interposers. Their
-// stacks are unknown to AddressSanitizer, which would leave its marks on whatever is mapped there next.
+// stacks are unknown to the sanitizers, which would leave their marks on whatever is mapped there next.
 struct Job {
   const char* path;
   char* const* environment;
@@ -40,7 +40,7 @@ constexpr size_t kStackSize = size_t{128} << 10;
 constexpr int kExecFailed = 127;
 constexpr size_t kKernelSigsetSize = _NSIG / 8;
 
-[[gnu::no_sanitize_address]] int start_program(void* argument) {
+__attribute__((no_sanitize("address", "thread"))) int start_program(void* argument) {
   const Job& job = *static_cast<const Job*>(argument);
   syscall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
   const rlimit memory{job.limits.memory, job.limits.memory};
@@ -52,7 +52,7 @@ constexpr size_t kKernelSigsetSize = _NSIG / 8;
   return kExecFailed;
 }
 
-[[gnu::no_sanitize_address]] void arrange_descriptors(const Job& job) {
+__attribute__((no_sanitize("address", "thread"))) void arrange_descriptors(const Job& job) {
   const long input = syscall(SYS_fcntl, job.input, F_DUPFD, 3);
   const long output = syscall(SYS_fcntl, job.output, F_DUPFD, 3);
   syscall(SYS_dup3, input, 0, 0);
@@ -63,7 +63,7 @@ constexpr size_t kKernelSigsetSize = _NSIG / 8;
   for (int descriptor = 3; descriptor < 1024; ++descriptor) syscall(SYS_close, descriptor);
 }
 
-[[gnu::no_sanitize_address]] ProcessEnd await_program(pid_t program, unsigned seconds) {
+__attribute__((no_sanitize("address", "thread"))) ProcessEnd await_program(pid_t program, unsigned seconds) {
   sigset_t child_signal;
   sigemptyset(&child_signal);
   sigaddset(&child_signal, SIGCHLD);
@@ -81,7 +81,7 @@ constexpr size_t kKernelSigsetSize = _NSIG / 8;
   return WEXITSTATUS(status) == 0 ? ProcessEnd::succeeded : ProcessEnd::failed;
 }
 
-[[gnu::no_sanitize_address]] int keep_program(void* argument) {
+__attribute__((no_sanitize("address", "thread"))) int keep_program(void* argument) {
   const Job& job = *static_cast<const Job*>(argument);
   syscall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
   const unsigned long default_action[8] = {};  // all zeros is SIG_DFL in every kernel layout

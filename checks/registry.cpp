@@ -1,5 +1,7 @@
+#include "checks/registry.hpp"
+
 #include "checks/check.hpp"
-#include "layer/support/settings.hpp"
+#include "layer/runtime/settings.hpp"
 
 #define CLVET_LISTENER(id, name)  \
   namespace clvet::checks::name { \
@@ -11,16 +13,16 @@
 namespace clvet {
 namespace {
 
-void register_if_enabled(std::string_view id, void (*listen)(Listener&)) {
+void register_if_enabled(CheckId id, void (*listen)(Listener&)) {
   if (!is_enabled(id)) return;
-  Listener listener(*find_check(id));
+  Listener listener(info_of(id));
   listen(listener);
 }
 
 }  // namespace
 
 void register_checks() {
-#define CLVET_LISTENER(id, name) register_if_enabled(id, checks::name::listen);
+#define CLVET_LISTENER(id, name) register_if_enabled(CheckId::id, checks::name::listen);
 #include "generated/listener_list.inc"
 #undef CLVET_LISTENER
 }

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "clvet/names.hpp"
+#include "common/api/names.hpp"
 
 namespace clvet::checks {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "layer/state/command.hpp"
+#include "layer/model/command.hpp"
 
 namespace clvet::checks {
 

@@ -15,15 +15,14 @@ foreach(path IN LISTS device_sources)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
 endforeach()
 
-add_library(clvet_compiler STATIC)
-clvet_add_folders(clvet_compiler catalog frontend rewrite summary)
-target_include_directories(clvet_compiler PUBLIC ${PROJECT_SOURCE_DIR})
+add_executable(clvet-compiler main.cpp)
+set_property(GLOBAL APPEND PROPERTY CLVET_SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
+clvet_add_part(compiler OWN_FLAGS USES kernel)
 target_include_directories(clvet_compiler SYSTEM PRIVATE ${CLVET_CLANG_INCLUDE_DIR})
-target_link_libraries(clvet_compiler PUBLIC clvet_common ${CLVET_CLANG_LIBRARY} ${CLVET_LLVM_LIBRARY})
+target_link_libraries(clvet_compiler PUBLIC ${CLVET_CLANG_LIBRARY} ${CLVET_LLVM_LIBRARY})
 # Not every distribution builds LLVM with run-time type information. GCC raises -Wnonnull falsely in Clang's headers.
 target_compile_options(clvet_compiler PRIVATE -fno-rtti -Wno-nonnull)
 
-add_executable(clvet-compiler main.cpp)
 target_link_libraries(clvet-compiler PRIVATE clvet_compiler)
 set_target_properties(clvet-compiler PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CLVET_PRIVATE_DIR}

@@ -119,7 +119,7 @@ def call_list(calls: list[Call]) -> str:
 def dispatch_table(slots: list[tuple[str, Call | None]]) -> str:
     members = [f"{call.result} (*{name})({call.declarations});" if call else f"void* {name};" for name, call in slots]
     return (
-        '#pragma once\n#include "clvet/opencl.hpp"\n\nnamespace clvet {\nstruct Dispatch {\n'
+        '#pragma once\n#include "common/api/opencl.hpp"\n\nnamespace clvet {\nstruct Dispatch {\n'
         + "".join(f"  {member}\n" for member in members)
         + "};\n}\n"
     )

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Makes the catalogue of checks, and the list that registers them, from the pages in checks/.
+"""Makes the catalogue of checks, the enum of their ids, and the list that registers them, from their pages.
 
     generate_checks.py CHECKS_DIR OUTPUT_DIR
 
@@ -26,6 +26,10 @@ class Check:
     explanation: str
     namespaces: list[str]
 
+    @property
+    def enumerator(self) -> str:
+        return self.id.replace("-", "_")
+
 
 def read_check(page: Path) -> Check:
     parts = page.read_text(encoding="utf-8").split("---\n", 2)
@@ -45,6 +49,7 @@ def read_check(page: Path) -> Check:
 
 def catalog_row(check: Check) -> str:
     values = [
+        f"CheckId::{check.enumerator}",
         json.dumps(check.id),
         json.dumps(check.group),
         f"Severity::{check.fields['severity']}",
@@ -61,7 +66,8 @@ def main() -> None:
     folder, output = Path(sys.argv[1]), Path(sys.argv[2])
     checks = sorted(map(read_check, folder.glob("*/*.md")), key=lambda check: check.id)
     write_generated(output / "catalog_table.inc", "".join(map(catalog_row, checks)))
-    listeners = [f'CLVET_LISTENER("{check.id}", {name})\n' for check in checks for name in check.namespaces]
+    write_generated(output / "check_ids.inc", "".join(f"{check.enumerator},\n" for check in checks))
+    listeners = [f"CLVET_LISTENER({check.enumerator}, {name})\n" for check in checks for name in check.namespaces]
     write_generated(output / "listener_list.inc", "".join(listeners))
 
 

@@ -6,9 +6,8 @@ endif()
 # One executable from the .cpp files of the calling folder.
 function(clvet_add_unit_tests name)
   add_executable(test_${name})
-  clvet_add_folders(test_${name} ${CMAKE_CURRENT_SOURCE_DIR})
+  clvet_add_sources(test_${name} ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(test_${name} PRIVATE GTest::gtest_main ${ARGN})
-  target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_options(test_${name} PRIVATE -O0)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND test_${name})
@@ -38,4 +37,4 @@ add_custom_target(
   COMMAND ${CMAKE_COMMAND} -E env ${test_environment} ${CLVET_TEST_PYTHON} -m pytest -n auto
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   USES_TERMINAL)
-add_dependencies(end-to-end clvet clvet_layer clvet-compiler)
+add_dependencies(end-to-end clvet_cli clvet_layer clvet-compiler)

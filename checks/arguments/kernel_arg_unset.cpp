@@ -1,5 +1,5 @@
 #include "checks/calls/common/rule.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::checks::kernel_arg_unset {
 namespace {
@@ -20,7 +20,7 @@ void report_unset(const Kernel& kernel, const std::vector<size_t>& unset, Findin
     if (argument.failed_status == CL_SUCCESS) continue;
     some_failed = true;
     finding.detail("setting argument {} failed with {}", index, describe_error(argument.failed_status))
-        .see("failed", argument.failed_site);
+        .see("failed", argument.failed_stack);
   }
   if (const Parameter* parameter = kernel.parameter(first)) finding.in_kernel(kernel, parameter->span, "never set");
   cite(finding, kAllSet).in_kernel(kernel).about(kernel);

@@ -1,6 +1,6 @@
 #include "checks/calls/common/arguments.hpp"
 #include "checks/calls/common/rule.hpp"
-#include "layer/inquiry/answers.hpp"
+#include "layer/model/driver_answers.hpp"
 
 namespace clvet::checks::api_error {
 namespace {
@@ -69,7 +69,7 @@ std::string_view meaning_of(CallId call, cl_int code) {
   return "clvet found no broken rule, so the driver may be stricter than the specification, or lack a feature";
 }
 
-void on_unexplained(const inquiry::FailureUnexplained& failure, const State&, Findings& out) {
+void on_unexplained(const driver_queries::FailureUnexplained& failure, const State&, Findings& out) {
   const CallFrame& frame = failure.frame;
   const std::string_view call = frame.extension_name != nullptr ? frame.extension_name : name_of(frame.id);
   const std::string query = find_argument(frame, "param_name") ? " for " + describe_query(frame) : "";

@@ -2,8 +2,8 @@
 
 #include "checks/calls/common/wording.hpp"
 #include "checks/check.hpp"
-#include "clvet/helper_protocol.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
+#include "common/kernel/build_inputs.hpp"
 
 namespace clvet::checks::build_failed {
 namespace {
@@ -70,12 +70,12 @@ void on_failed(const BuildFailed& failed, const State&, Findings& out) {
   if (failed.explained && log.empty()) return;
   const std::string error = first_error(log);
   const std::string status = failed.status != CL_SUCCESS ? describe_error(failed.status) : "";
-  Finding& finding = out.add("{} failed{}: {}", name_of(failed.site.call),
+  Finding& finding = out.add("{} failed{}: {}", name_of(failed.call_stack.call),
                              failed.program != nullptr ? " for " + failed.program->describe() : "",
                              !error.empty()    ? error
                              : !status.empty() ? status
                                                : "see its log");
-  finding.at(failed.site).distinguish(error);
+  finding.at(failed.call_stack).distinguish(error);
   if (failed.device != nullptr) finding.detail("on {}", describe_device(*failed.device));
   if (!error.empty() && !status.empty()) finding.detail("it returned {}", status);
   if (!failed.options.empty()) finding.detail("options: {}", failed.options);

@@ -5,8 +5,8 @@
 #include "checks/calls/common/builds.hpp"
 #include "checks/calls/common/rule.hpp"
 #include "checks/calls/common/wording.hpp"
-#include "clvet/text.hpp"
-#include "layer/inquiry/answers.hpp"
+#include "common/base/text.hpp"
+#include "layer/model/driver_answers.hpp"
 
 namespace clvet::checks::kernel_not_found {
 namespace {
@@ -66,7 +66,7 @@ std::string likely_cause(const Program& program, const std::string& name, const 
   return guess.empty() ? "" : "names must match exactly" + guess;
 }
 
-void on_refused(const inquiry::KernelsRefused& refused, const State&, Findings& out) {
+void on_refused(const driver_queries::KernelsRefused& refused, const State&, Findings& out) {
   const Program& program = refused.program;
   if (refused.frame.status == CL_INVALID_PROGRAM_EXECUTABLE) return report_unbuilt(out, program);
   const std::optional<std::string> name = name_asked_by(refused.frame);

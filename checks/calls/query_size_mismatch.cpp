@@ -1,10 +1,10 @@
 #include "checks/calls/common/arguments.hpp"
 #include "checks/calls/common/query_types.hpp"
 #include "checks/calls/common/rule.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
 #include "layer/host/blocks.hpp"
-#include "layer/inquiry/answers.hpp"
-#include "layer/inquiry/query_calls.hpp"
+#include "layer/model/driver_answers.hpp"
+#include "layer/model/query_calls.hpp"
 
 namespace clvet::checks::query_size_mismatch {
 namespace {
@@ -36,7 +36,7 @@ void check_destination(Findings& out, size_t size, const void* destination) {
 }
 
 /// Judged after the call: some drivers give a value another size than its type's, and passing that size is right.
-void on_size(const inquiry::SizeDiffers& answer, const State&, Findings& out) {
+void on_size(const driver_queries::SizeDiffers& answer, const State&, Findings& out) {
   const QueryType type = type_of_query(answer.name);
   const size_t size = answer.room;
   if (type.size == 0 || size == type.size) return;
@@ -58,14 +58,14 @@ void on_query(const Call& call, const State&, Findings& out) {
 }
 
 template <class... Calls>
-void listen_to(Listener& listener, inquiry::CallList<Calls...>) {
+void listen_to(Listener& listener, driver_queries::CallList<Calls...>) {
   (listener.on(on_query<Calls>), ...);
 }
 
 }  // namespace
 
 void listen(Listener& listener) {
-  listen_to(listener, inquiry::QueryCalls{});
+  listen_to(listener, driver_queries::QueryCalls{});
   listener.on(on_size);
 }
 

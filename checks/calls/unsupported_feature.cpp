@@ -5,7 +5,7 @@
 #include "checks/calls/common/image_request.hpp"
 #include "checks/calls/common/shared_rules.hpp"
 #include "checks/calls/common/wording.hpp"
-#include "layer/support/safe_memory.hpp"
+#include "layer/runtime/safe_memory.hpp"
 
 namespace clvet::checks::unsupported_feature {
 namespace {

@@ -1,7 +1,7 @@
 #include <csignal>
 
 #include "checks/crash/fault_address.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::checks::crash {
 namespace {
@@ -33,7 +33,7 @@ std::string cause_of(const Crash& crash) {
 void add_place(const Crash& crash, Finding& finding) {
   const std::string code = crash.module.empty() ? "" : fmt::format(", in {}", base_name(crash.module));
   if (crash.on_thread_of_driver) {
-    const bool has_enqueue = crash.site.call != CallId::none;
+    const bool has_enqueue = crash.call_stack.call != CallId::none;
     finding.detail("on a thread of the driver{}{}", code,
                    has_enqueue ? "; the stack goes on with the command's enqueue" : "");
   } else if (crash.thread == 0) {
@@ -45,18 +45,18 @@ void add_place(const Crash& crash, Finding& finding) {
 
 void add_work_in_flight(const Crash& crash, Finding& finding) {
   const std::span calls = crash.calls_in_progress;
-  for (const auto& [call, site] : calls.first(std::min(kCallsShown, calls.size()))) {
+  for (const auto& [call, call_stack] : calls.first(std::min(kCallsShown, calls.size()))) {
     finding.detail("thread {} was in {}{}", call.thread, describe(call),
                    call.kernel.empty() ? "" : fmt::format(" for kernel '{}'", call.kernel));
-    if (call.thread != crash.thread) finding.see(fmt::format("thread {} in", call.thread), site);
+    if (call.thread != crash.thread) finding.see(fmt::format("thread {} in", call.thread), call_stack);
   }
   const size_t shown = std::min(kCommandsShown, crash.commands.size());
   if (shown < crash.commands.size())
     finding.detail("{} in flight; the oldest follow", counted(crash.commands.size(), "command"));
   for (const recorder::CommandInFlight& command : std::span(crash.commands).first(shown)) {
     const std::string name = command.kernel != nullptr ? fmt::format("kernel '{}'", *command.kernel)
-                                                       : std::string(name_of(command.site.call));
-    finding.detail("in flight on queue #{}: {}", command.queue_number, name).see("in flight", command.site);
+                                                       : std::string(name_of(command.call_stack.call));
+    finding.detail("in flight on queue #{}: {}", command.queue_number, name).see("in flight", command.call_stack);
   }
 }
 
@@ -66,14 +66,15 @@ void advise_on_scene(const Crash& crash, Finding& finding) {
     finding.advise("the heap was damaged earlier, perhaps by a kernel or a transfer that overran its memory");
   } else if (crash.thread == 0 && (!crash.commands.empty() || !crash.calls_in_progress.empty())) {
     finding.advise("a driver runs commands on its own threads, so suspect those in flight");
-  } else if (crash.site.call != CallId::none) {
-    finding.advise("check the pointers and sizes given to {}, and to the commands in flight", name_of(crash.site.call));
+  } else if (crash.call_stack.call != CallId::none) {
+    finding.advise("check the pointers and sizes given to {}, and to the commands in flight",
+                   name_of(crash.call_stack.call));
   }
 }
 
 void on_crash(const Crash& crash, const State& state, Findings& out) {
   Finding& finding = out.add("the process died on {}{}", signal_name(crash.fault.signal), cause_of(crash));
-  finding.at(crash.site);
+  finding.at(crash.call_stack);
   advise_on_scene(crash, finding);
   if (has_address(crash.fault)) explain_fault_address(crash, state, finding);
   add_place(crash, finding);

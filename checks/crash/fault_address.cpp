@@ -54,10 +54,10 @@ bool explain_loan(uintptr_t address, const State& state, Finding& finding) {
   if (loans.empty()) return false;
   const host::Loan& loan = *loans.front();
   const std::string user =
-      loan.memory ? loan.memory->describe() : fmt::format("an unfinished {}", name_of(loan.site.call));
+      loan.memory ? loan.memory->describe() : fmt::format("an unfinished {}", name_of(loan.call_stack.call));
   finding.detail("the address lies {} bytes into the {} bytes of host memory that {} uses", address - loan.bytes.begin,
                  loan.bytes.size(), user);
-  finding.see("memory given", loan.site)
+  finding.see("memory given", loan.call_stack)
       .advise("that memory was freed too early, or is smaller than the call was told");
   return true;
 }

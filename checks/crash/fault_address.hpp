@@ -1,7 +1,7 @@
 #pragma once
 
 #include "checks/check.hpp"
-#include "layer/crash/crash.hpp"
+#include "layer/postmortem/crash/crash.hpp"
 
 namespace clvet::checks {
 

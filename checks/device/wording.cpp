@@ -43,7 +43,7 @@ const AccessSite& site_at(const twin::Observed& seen, uint32_t slot) {
 }
 
 Finding& locate(Finding& finding, const twin::Observed& seen, const SourceSpan& span, std::string label) {
-  finding.at(seen.launch.site).in_kernel(*seen.launch.kernel, span, std::move(label));
+  finding.at(seen.launch.call_stack).in_kernel(*seen.launch.kernel, span, std::move(label));
   finding.kernel->evidence = "device";
   return finding;
 }
@@ -58,7 +58,7 @@ Finding& describe_object(Finding& finding, const twin::Observed& seen) {
   }
   const KernelArgument& given = seen.launch.given[object.index];
   const std::string argument = seen.launch.kernel->describe_argument(object.index);
-  finding.see("argument set", given.site);
+  finding.see("argument set", given.call_stack);
   if (given.memory() == nullptr) return finding.detail("{} is {} bytes of local memory", argument, given.size);
   return finding.detail("{} is {}: {} bytes", argument, given.memory()->describe(), given.memory()->size)
       .about(*given.memory());

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "checks/check.hpp"
-#include "layer/twin/observed.hpp"
+#include "layer/launch/twin/observed.hpp"
 
 namespace clvet::checks::device {
 

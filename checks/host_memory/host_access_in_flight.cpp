@@ -25,7 +25,7 @@ void report_transfer(const StrayAccess& stray, Findings& out) {
       .rule("{}", is_upload ? "the source of a non-blocking write must stay unchanged until the write is complete"
                             : "the data is there only once the command is complete; clFlush does not wait")
       .advise("{}", kWaitFirst)
-      .see("command enqueued", broken.site)
+      .see("command enqueued", broken.call_stack)
       .about(broken.memory, broken.made);
 }
 
@@ -50,14 +50,14 @@ void on_stray(const StrayAccess& stray, const State&, Findings& out) {
                   broken.reason == Reason::read_by_command ? "reads" : "writes")
           .advise(
               "reach the memory between a blocking map and an unmap, which wait for the command and exchange the data")
-          .see("command enqueued", broken.site);
+          .see("command enqueued", broken.call_stack);
       return;
     case Reason::stale_on_host:
       add_host_copy_finding(stray, fmt::format("without mapping it, after {} wrote it", broken.command), out)
           .as(Severity::warning)
           .rule("{}, and clFinish does not bring it back", kCopyRule)
           .advise("map the object for reading, or read it back into its own host memory")
-          .see("written by", broken.site);
+          .see("written by", broken.call_stack);
       return;
     case Reason::changed_on_host:
       add_host_copy_finding(stray, fmt::format("without mapping it, and {} reads it", broken.command), out)

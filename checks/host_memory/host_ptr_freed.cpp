@@ -17,7 +17,7 @@ void check_before_call(const HostRange& range, const State&, Findings& out) {
     out.add("{} {} {} bytes of host memory that was freed", range.call, range.verb(), range.size)
         .detail("the pointer lies {} bytes into {}, which was freed or reallocated before this call",
                 range.address() - block->bytes.begin, block->describe())
-        .see("memory freed", host::site_of_free(block->bytes.begin), "free");
+        .see("memory freed", host::stack_of_free(block->bytes.begin), "free");
   } else if (block && block->kind == host::Block::Kind::stack && host::find_stack_place(range.address()).dangling) {
     out.add("{} {} {} bytes in the stack frame of a function that has returned", range.call, range.verb(), range.size)
         .advise("a pointer to a local variable must not outlive its function; allocate the memory instead");
@@ -34,23 +34,23 @@ void on_loan_broken(const host::LoanBroken& event, const State& state, Findings&
   const auto index = static_cast<size_t>(event.release);
   const host::Loan& loan = event.loan;
   const std::string user =
-      loan.memory ? loan.memory->describe() : fmt::format("a non-blocking {}", name_of(loan.site.call));
+      loan.memory ? loan.memory->describe() : fmt::format("a non-blocking {}", name_of(loan.call_stack.call));
   Finding& finding =
       out.add("{} bytes of host memory are {} while {} still uses them", event.released.size(), kDeeds[index], user);
-  finding.at(event.site).call = kCalls[index];
+  finding.at(event.call_stack).call = kCalls[index];
   if (!loan.memory) {
     finding
         .detail("the transfer {} {} bytes there, and nothing has waited for it", loan.writes ? "writes" : "reads",
                 loan.bytes.size())
         .rule("{}", kTransferRule)
         .advise("wait for the transfer's event or call clFinish first, or make the transfer blocking")
-        .see("transfer enqueued", loan.site);
+        .see("transfer enqueued", loan.call_stack);
     return;
   }
   finding.detail("{} has {} bytes, and was made over this memory with CL_MEM_USE_HOST_PTR", user, loan.memory->size)
       .about(*loan.memory);
   if (const Use* use = loan.unfinished_use(state)) {
-    finding.detail("nothing has waited for {}, which uses it", describe(*use)).see("command enqueued", use->site);
+    finding.detail("nothing has waited for {}, which uses it", describe(*use)).see("command enqueued", use->call_stack);
   }
   finding.rule("{}", kObjectRule);
   if (loan.memory->destroyed) {
@@ -64,13 +64,13 @@ void on_loan_broken(const host::LoanBroken& event, const State& state, Findings&
 void check_frames_of_commands(const HandlesUsed& event, const State& state, Findings& out) {
   for (const host::StackLoan& loan : host::stack_loans()) {
     if (state.order.is_complete(loan.tick) || !loan.frame.has_returned()) continue;
-    out.add("a function has returned while {} still uses {} bytes of its stack frame", name_of(loan.site.call),
+    out.add("a function has returned while {} still uses {} bytes of its stack frame", name_of(loan.call_stack.call),
             loan.bytes.size())
         .detail("the memory is a local variable, and nothing waited for the command before its function returned")
         .rule("{}", "host memory must stay valid until the commands that use it are complete")
         .advise("wait for the command before returning, or use memory that outlives the function")
-        .at(loan.site)
-        .see("noticed by", event.frame.site());
+        .at(loan.call_stack)
+        .see("noticed by", event.frame.call_stack());
   }
 }
 

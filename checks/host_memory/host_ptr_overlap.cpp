@@ -9,7 +9,7 @@ using host::SharesHostMemory;
 /// A use of another object over some of the same bytes.
 struct Clash {
   ByteRange bytes;
-  Site site;
+  CallStack call_stack;
   bool writes;
 };
 
@@ -26,7 +26,7 @@ void report_clash(const Command& command, const Memory& memory, const Memory& ot
       .advise("use one buffer, with sub-buffers for its parts")
       .about(memory)
       .about(other)
-      .see(other.describe() + " used", clash.site);
+      .see(other.describe() + " used", clash.call_stack);
 }
 
 ByteRange host_bytes(const Access& access) {

@@ -2,7 +2,7 @@
 #include "layer/host/heap.hpp"
 #include "layer/host/pages.hpp"
 #include "layer/host/stack.hpp"
-#include "layer/support/safe_memory.hpp"
+#include "layer/runtime/safe_memory.hpp"
 
 namespace clvet::checks::host_ptr_suspicious {
 namespace {

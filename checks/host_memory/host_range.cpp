@@ -52,7 +52,7 @@ std::optional<HostRange> range_of_image(const ImageRequest& image, const State& 
 std::optional<HostRange> range_of_transfer(const std::optional<HostAccess>& host, const Command& command,
                                            const State& state) {
   // A driver turns down a transfer that lies outside its memory object, and leaves the host's side alone.
-  const bool is_rejected = command.accesses.empty() && command.site.call != CallId::EnqueueSVMMemcpy;
+  const bool is_rejected = command.accesses.empty() && command.call_stack.call != CallId::EnqueueSVMMemcpy;
   if (!host || is_rejected || !is_plain_memory(host->pointer, state)) return std::nullopt;
   return HostRange{host->pointer, host->region.hull().end,
                    host->writes ? HostRange::Use::target : HostRange::Use::source};

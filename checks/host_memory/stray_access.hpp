@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checks/check.hpp"
-#include "layer/guard/stray.hpp"
+#include "layer/host/guard/stray.hpp"
 
 namespace clvet::checks {
 

@@ -1,11 +1,11 @@
 #include "checks/kernels/launch_view.hpp"
-#include "layer/contents/contents.hpp"
+#include "layer/model/inferred_type.hpp"
 
 namespace clvet::checks::buffer_type_mismatch {
 namespace {
 
-using contents::Contents;
-using contents::Numbers;
+using inferred_types::InferredType;
+using inferred_types::Numbers;
 
 const char* numbers_name(Numbers numbers) {
   return numbers == Numbers::integers ? "int" : numbers == Numbers::floats ? "float" : "double";
@@ -49,19 +49,20 @@ void check_size(const Command& command, const Access& access, Findings& found) {
   }
 }
 
-bool is_evidence(const Contents& held, const proof::Footprint& read, const TypeInfo& declared) {
+bool is_evidence(const InferredType& held, const proof::Footprint& read, const TypeInfo& declared) {
   if (held.kernel != nullptr) return true;
   // The zeros among uploaded numbers could be the very members that the kernel picks out.
   if (declared.size != declared.lane_size && read.at_most < read.bytes.size()) return false;
-  return held.shared_with == nullptr || contents::recognise(held.shared_with, held.bytes.size(), false) == held.numbers;
+  return held.shared_with == nullptr ||
+         inferred_types::recognise(held.shared_with, held.bytes.size(), false) == held.numbers;
 }
 
 void check_numbers(const Command& command, const Access& access, Findings& found) {
-  const Contents* held = access.storage().attached.find<Contents>();
+  const InferredType* held = access.storage().attached.find<InferredType>();
   const proof::Footprint& read = command.launch->verdict->uses[access.parameter].read_first;
   if (held == nullptr || held->numbers == Numbers::unknown || read.numeric_site == kNoSite) return;
   const AccessSite& site = command.launch->program_info().sites[read.numeric_site];
-  const Numbers wanted = contents::numbers_of(site.type);
+  const Numbers wanted = inferred_types::numbers_of(site.type);
   if (wanted == Numbers::unknown || wanted == held->numbers) return;
   const Region bytes = Region::of(read.bytes.shifted(access.memory->offset));
   if (!certain_overlap(Region::of(held->bytes), Certainty::all, bytes, read.certainty)) return;
@@ -75,10 +76,10 @@ void check_numbers(const Command& command, const Access& access, Findings& found
   launch.locate(finding, site.span, "read as " + site.type.name);
   launch.describe(finding, object);
   if (held->kernel != nullptr) {
-    finding.detail("kernel '{}' last wrote these bytes, as {}", *held->kernel, actual).see("written", held->site);
+    finding.detail("kernel '{}' last wrote these bytes, as {}", *held->kernel, actual).see("written", held->call_stack);
   } else {
     finding.detail("the first {} bytes that the host gave it make sense only as {}", held->bytes.size(), actual)
-        .see("uploaded", held->site);
+        .see("uploaded", held->call_stack);
   }
   finding.advise("nothing converts a buffer's contents; use the same element type on both sides");
 }

@@ -1,5 +1,5 @@
 #include "checks/kernels/launch_view.hpp"
-#include "layer/twin/canaries.hpp"
+#include "layer/launch/canaries.hpp"
 
 namespace clvet::checks::kernel_out_of_bounds {
 namespace {
@@ -212,9 +212,9 @@ void report_canary(const twin::CanaryChanged& changed, const State&, Findings& f
       found.add("kernel '{}' writes {}{} bytes {} of {}", *kernel.name, changed.may_reach_further ? "at least " : "",
                 too_early ? -changed.begin : changed.end - static_cast<int64_t>(memory.size),
                 too_early ? "before the start" : "past the end", argument);
-  finding.at(changed.launch.site)
+  finding.at(changed.launch.call_stack)
       .in_kernel(kernel)
-      .see("argument set", changed.argument.given.site)
+      .see("argument set", changed.argument.given.call_stack)
       .about(memory)
       .detail("{} is {}: {} bytes", argument, memory.describe(), memory.size)
       .detail("the kernel changed bytes [{}, {}) of a padded copy; without its source, the line is not known",

@@ -31,7 +31,7 @@ LaunchView::LaunchView(const Command& command)
       given(kernel.arguments),
       arguments(command.launch->arguments),
       verdict(*command.launch->verdict),
-      site(command.site),
+      call_stack(command.call_stack),
       on_device(false) {}
 
 LaunchView::LaunchView(const twin::PastLaunch& past)
@@ -41,7 +41,7 @@ LaunchView::LaunchView(const twin::PastLaunch& past)
       given(past.given),
       arguments(past.arguments),
       verdict(*past.verdict),
-      site(past.site),
+      call_stack(past.call_stack),
       on_device(true) {}
 
 bool LaunchView::is_image(ObjectRef object) const {
@@ -54,7 +54,7 @@ const std::string& LaunchView::name_of(ObjectRef object) const {
 }
 
 Finding& LaunchView::locate(Finding& finding, const SourceSpan& span, std::string label) const {
-  finding.at(site).in_kernel(kernel, span, std::move(label));
+  finding.at(call_stack).in_kernel(kernel, span, std::move(label));
   finding.kernel->evidence = on_device ? "device" : "proof";
   return finding;
 }
@@ -73,7 +73,7 @@ void LaunchView::describe(Finding& finding, ObjectRef object) const {
   const Parameter& declared = parameter(object.index);
   const Memory* memory = given[object.index].memory();
   const std::string who = fmt::format("'{}' (argument {})", declared.name, object.index);
-  finding.see("argument set", given[object.index].site);
+  finding.see("argument set", given[object.index].call_stack);
   if (memory != nullptr) finding.about(*memory);
   if (given[object.index].kind == KernelArgument::Kind::local) {
     finding.detail("{} is __local memory: {}", who, room_for(argument.size, declared.type));

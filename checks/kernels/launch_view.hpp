@@ -5,7 +5,7 @@
 #include <string>
 
 #include "checks/check.hpp"
-#include "layer/twin/observed.hpp"
+#include "layer/launch/twin/observed.hpp"
 
 namespace clvet::checks {
 
@@ -40,7 +40,7 @@ struct LaunchView {
   std::span<const KernelArgument> given;
   std::span<const proof::Argument> arguments;
   const proof::Verdict& verdict;
-  Site site;
+  CallStack call_stack;
   bool on_device;
 };
 

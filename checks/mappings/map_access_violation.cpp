@@ -9,9 +9,10 @@ using guard::StrayAccess;
 
 Finding& add_mapping_finding(const StrayAccess& stray, const std::string& message, Findings& out) {
   const Restriction& broken = stray.restriction;
-  Finding& finding = add_stray_finding(stray, message, broken.site.known() ? "the mapping" : broken.memory.text(), out);
-  if (broken.site.known()) finding.detail("it was mapped with {}", describe_flags("cl_map_flags", broken.flags));
-  return finding.see("mapped", broken.site).about(broken.memory, broken.made);
+  Finding& finding =
+      add_stray_finding(stray, message, broken.call_stack.known() ? "the mapping" : broken.memory.text(), out);
+  if (broken.call_stack.known()) finding.detail("it was mapped with {}", describe_flags("cl_map_flags", broken.flags));
+  return finding.see("mapped", broken.call_stack).about(broken.memory, broken.made);
 }
 
 void report_outside(const StrayAccess& stray, Findings& out) {

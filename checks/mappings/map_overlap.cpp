@@ -23,7 +23,7 @@ void on_command(const Command& command, const State& state, Findings& out) {
         .advise("unmap the first mapping before this call, or map ranges that are apart; offsets are in bytes");
     explain_mapping(*other, command, finding);
     cite(finding, kOnlyReadsOverlap).about(memory);
-    finding.doubt = unless_apart(other, command.position);
+    finding.deferral = unless_apart(other, command.position);
     return;
   }
 }

@@ -12,7 +12,7 @@ inline bool may_be_open(const Mapping& mapping, const Command& command, const St
 }
 
 /// Behind a user event, the host can still see to it that the command and the mapping do not meet.
-inline Doubt unless_apart(const std::shared_ptr<const Mapping>& mapping, const Position& command) {
+inline Deferral unless_apart(const std::shared_ptr<const Mapping>& mapping, const Position& command) {
   return {{command, mapping->map_position}, [mapping, command](const State& state) {
             const bool unmapped = !mapping->open && state.order.is_complete(mapping->unmap_position.tick);
             return (unmapped && Order::is_gated(command)) ||

@@ -29,7 +29,7 @@ void report(const Command& command, const Access& access, const std::shared_ptr<
       .about(*access.memory)
       .distinguish(std::to_string(access.parameter));
   if (command.launch) finding.in_kernel(*command.launch->kernel);
-  finding.doubt = unless_apart(mapping, command.position);
+  finding.deferral = unless_apart(mapping, command.position);
 }
 
 /// Without a summary a launch is taken to touch some of each argument, which says nothing of one part of it.

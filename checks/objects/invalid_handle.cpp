@@ -1,9 +1,9 @@
 #include "checks/check.hpp"
 #include "checks/objects/handle_errors.hpp"
 #include "checks/wording.hpp"
-#include "layer/state/reference_calls.hpp"
-#include "layer/support/safe_memory.hpp"
-#include "layer/support/settings.hpp"
+#include "layer/model/reference_calls.hpp"
+#include "layer/runtime/safe_memory.hpp"
+#include "layer/runtime/settings.hpp"
 
 namespace clvet::checks::invalid_handle {
 namespace {
@@ -15,11 +15,11 @@ constexpr std::string_view kPassItsAddress = "arg_value points to the handle: pa
 void explain_null(ObjectType expected, const State& state, Finding& finding) {
   const auto& failed = state.failed_creations[static_cast<size_t>(expected)];
   if (!failed) return;
-  const std::string_view call = name_of(failed->site.call);
+  const std::string_view call = name_of(failed->call_stack.call);
   finding
       .detail("an earlier {} failed with {}, and so gave no {}", call, describe_error(failed->status),
               name_of(expected))
-      .see("failed", failed->site)
+      .see("failed", failed->call_stack)
       .advise("test the status of {}, and repair that call first", call);
 }
 
@@ -83,7 +83,7 @@ void on_argument(const ArgumentHandle& argument, const State& state, Findings& o
   const Parameter* parameter = argument.kernel.parameter(argument.index);
   if (argument.use.status == Status::null) {
     if (parameter == nullptr || parameter->kind == ParameterKind::pointer) return;
-  } else if (parameter != nullptr && is_enabled("kernel-arg-mismatch")) {
+  } else if (parameter != nullptr && is_enabled(CheckId::kernel_arg_mismatch)) {
     return;  // which knows more about it
   }
   const std::string name =
@@ -98,7 +98,7 @@ void on_untyped_argument(const call::SetKernelArg& call, const State& state, Fin
   const Object* object = state.find_object(call.arg_value);
   if (object == nullptr || object->adopted) return;
   const Kernel& kernel = *state.find<Kernel>(call.kernel);
-  if (kernel.signature != nullptr && is_enabled("kernel-arg-mismatch")) return;
+  if (kernel.signature != nullptr && is_enabled(CheckId::kernel_arg_mismatch)) return;
   out.add("clSetKernelArg got {} itself as arg_value for {} of kernel '{}'", object->describe(),
           kernel.describe_argument(call.arg_index), *kernel.name)
       .about(*object)

@@ -16,7 +16,7 @@ void report_if_busy(const Kernel& kernel, std::string_view doing, Findings& out)
   if (kernel.thread_in_call == 0 || kernel.thread_in_call == thread_number()) return;
   Finding& finding = out.add("thread {} {} kernel '{}' while thread {} is setting one of its arguments",
                              thread_number(), doing, *kernel.name, kernel.thread_in_call);
-  advise_own_kernels(finding.see("the other thread", kernel.site_in_call), kernel);
+  advise_own_kernels(finding.see("the other thread", kernel.stack_in_call), kernel);
 }
 
 template <class Call>
@@ -35,7 +35,8 @@ void on_command(const Command& command, const State&, Findings& out) {
     if (own == argument.displaced.end()) continue;
     Finding& finding = out.add("thread {} launches kernel '{}' with the value of {} that thread {} put over its own",
                                thread_number(), *kernel.name, kernel.describe_argument(index), argument.thread);
-    advise_own_kernels(finding.see("set by this thread", own->site).see("overwritten", argument.site), kernel);
+    advise_own_kernels(finding.see("set by this thread", own->call_stack).see("overwritten", argument.call_stack),
+                       kernel);
     return;
   }
 }

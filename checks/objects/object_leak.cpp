@@ -2,7 +2,7 @@
 #include <tuple>
 
 #include "checks/check.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::checks::object_leak {
 namespace {
@@ -14,13 +14,13 @@ struct Leak {
   uint64_t retained = 0;  // those with more than one reference left
 };
 
-std::vector<Leak> leaks_by_site(const State& state) {
+std::vector<Leak> leaks_by_stack(const State& state) {
   std::vector<Leak> leaks;
-  std::map<std::tuple<StackId, RegionId, CallId>, size_t> by_site;
+  std::map<std::tuple<StackId, RegionId, CallId>, size_t> by_stack;
   for (const Object* object : state.live_objects()) {
     if (object->references == 0 || object->permanent || object->adopted || object->inherited) continue;
-    const Site made = object->made;
-    const auto [entry, is_new] = by_site.try_emplace({made.stack, made.region, made.call}, leaks.size());
+    const CallStack made = object->made;
+    const auto [entry, is_new] = by_stack.try_emplace({made.id, made.region, made.call}, leaks.size());
     if (is_new) leaks.push_back({object});
     Leak& leak = leaks[entry->second];
     ++leak.count;
@@ -45,7 +45,7 @@ const char* releasing_call(const Object& object) {
 }
 
 void on_exit(const ProcessExit&, const State& state, Findings& out) {
-  for (const Leak& leak : leaks_by_site(state)) {
+  for (const Leak& leak : leaks_by_stack(state)) {
     const Object& first = *leak.first;
     Finding& finding = out.add("{} made by {} {} never released", counted(leak.count, first.label.noun),
                                name_of(first.made.call), leak.count == 1 ? "was" : "were");

@@ -1,6 +1,6 @@
 #include "checks/check.hpp"
 #include "checks/objects/handle_errors.hpp"
-#include "layer/state/reference_calls.hpp"
+#include "layer/model/reference_calls.hpp"
 
 namespace clvet::checks::use_after_release {
 namespace {
@@ -13,8 +13,8 @@ struct History {
   explicit History(const Record& record) : label(record.label), made(record.made), released(record.released) {}
 
   const Label& label;
-  Site made;
-  Site released;
+  CallStack made;
+  CallStack released;
 };
 
 std::optional<History> history_if_released(const HandleUse& use, ObjectType expected) {
@@ -75,7 +75,7 @@ void on_command(const Command& command, const State&, Findings& out) {
       continue;
     Finding& finding = out.add("kernel '{}' is launched with {} as {}, after its last release", *kernel.name,
                                argument.object->describe(), kernel.describe_argument(index));
-    with_history(finding.see("argument set", argument.site), History(*argument.object))
+    with_history(finding.see("argument set", argument.call_stack), History(*argument.object))
         .in_kernel(kernel)
         .distinguish(std::to_string(index))
         .rule("a kernel object does not keep its arguments alive")

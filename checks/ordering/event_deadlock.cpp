@@ -1,5 +1,5 @@
 #include "checks/check.hpp"
-#include "layer/watchdog/deadlock.hpp"
+#include "layer/postmortem/watchdog/deadlock.hpp"
 
 namespace clvet::checks::event_deadlock {
 namespace {
@@ -7,9 +7,9 @@ namespace {
 void on_deadlock(const watchdog::Deadlock& deadlock, const State&, Findings& out) {
   const Gate& first = *deadlock.gates.front();
   Finding& finding = out.add("{} waits for ever: it depends on user event #{}, which nothing is left to set",
-                             name_of(deadlock.site.call), first.event_number);
+                             name_of(deadlock.call_stack.call), first.event_number);
   for (const auto& gate : deadlock.gates) finding.about({"event", gate->event_number}, gate->made);
-  finding.at(deadlock.site)
+  finding.at(deadlock.call_stack)
       .detail("{}", deadlock.released ? "a user event was released without being set"
                                       : "no other thread of the application can run, and no callback is due")
       .rule("a command that waits for a user event holds back all that is ordered after it")

@@ -39,8 +39,8 @@ Finding& report(const Command& command, bool writes, const std::string& memory, 
   }
   if (command.blocking) finding.detail("a blocking call waits only for its own command");
   if (command.launch) finding.in_kernel(*command.launch->kernel);
-  finding.doubt = unless_ordered_by_host(earlier.position, command.position);
-  return finding.see("earlier command", earlier.site);
+  finding.deferral = unless_ordered_by_host(earlier.position, command.position);
+  return finding.see("earlier command", earlier.call_stack);
 }
 
 void check_host(const std::optional<HostAccess>& host, const Command& command, const State& state, Findings& out) {

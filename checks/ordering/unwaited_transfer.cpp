@@ -1,12 +1,12 @@
 #include "checks/check.hpp"
-#include "layer/state/abandoned_download.hpp"
+#include "layer/model/abandoned_download.hpp"
 
 namespace clvet::checks::unwaited_transfer {
 namespace {
 
 Finding& report(const Download& download, Findings& out) {
-  return out.add("nothing waited for a non-blocking {}", name_of(download.site.call))
-      .at(download.site)
+  return out.add("nothing waited for a non-blocking {}", name_of(download.call_stack.call))
+      .at(download.call_stack)
       .rule("the data is there only once the command is complete; clFlush and releasing the queue do not wait")
       .advise("make the call blocking, or call clFinish or clWaitForEvents before using the data");
 }

@@ -18,7 +18,7 @@ Finding& report_use(const Memory& allocation, const Use& use, Findings& out) {
   return out.add("{} is freed while {} may still be using it", allocation.describe(), describe(use))
       .detail("{}", memory_text(allocation))
       .detail("nothing has waited for that command, on queue #{}", use.queue_number)
-      .see("still in use", use.site)
+      .see("still in use", use.call_stack)
       .about(allocation);
 }
 
@@ -53,7 +53,7 @@ void on_command(const Command& command, const State& state, Findings& out) {
     const Use* use = last_unfinished_use(*allocation, command.position, state);
     if (use == nullptr) continue;
     Finding& finding = report_use(*allocation, *use, out).advise("put that command's event in this one's wait list");
-    finding.doubt = unless_ordered_by_host(use->position, command.position);
+    finding.deferral = unless_ordered_by_host(use->position, command.position);
   }
 }
 

@@ -5,7 +5,7 @@
 #include "checks/wording.hpp"
 #include "layer/host/blocks.hpp"
 #include "layer/host/heap.hpp"
-#include "layer/support/safe_memory.hpp"
+#include "layer/runtime/safe_memory.hpp"
 
 namespace clvet::checks::svm_invalid_pointer {
 namespace {
@@ -29,7 +29,7 @@ Finding& report_pointer(const Given& given, std::string_view problem, Findings& 
 /// Whether a user event holds back its clEnqueueSVMFree, so that it may still be used.
 bool is_free_held_back(const Memory& freed) {
   return std::ranges::any_of(freed.storage->uses, [](const Use& use) {
-    return use.site.call == CallId::EnqueueSVMFree && Order::is_gated(use.position);
+    return use.call_stack.call == CallId::EnqueueSVMFree && Order::is_gated(use.position);
   });
 }
 
@@ -44,7 +44,7 @@ Finding& report_freed(const Given& given, const Memory& freed, Findings& out) {
 void report_null(const Given& given, bool may_be_host, const State& state, Findings& out) {
   if (state.failed_svm_allocation) {
     report_pointer(given, "is NULL, as an earlier clSVMAlloc returned when it failed", out)
-        .see("failed", state.failed_svm_allocation->site)
+        .see("failed", state.failed_svm_allocation->call_stack)
         .advise("test the result of clSVMAlloc");
   } else if (!may_be_host) {
     report_pointer(given, "is NULL", out).advise("use memory from clSVMAlloc here");
@@ -104,7 +104,7 @@ const Memory* check_pointer(const Given& given, bool may_be_host, const State& s
 }
 
 void check_range(const Command& command, const SvmRange& range, const State& state, Findings& out) {
-  const Given given{command.site.call, range.argument, range.pointer, *command.queue->context};
+  const Given given{command.call_stack.call, range.argument, range.pointer, *command.queue->context};
   const Memory* allocation = check_pointer(given, range.may_be_host, state, out);
   if (allocation == nullptr) return;
   const ByteRange bytes = ByteRange::sized(to_word(range.pointer) - to_word(allocation->handle), range.size);
@@ -126,7 +126,7 @@ void check_launch(const Kernel& kernel, const State& state, Findings& out) {
     if (state.find_svm(argument.svm_pointer) || is_free_held_back(*argument.memory())) continue;
     const std::string name = fmt::format("kernel '{}': {}", *kernel.name, kernel.describe_argument(index));
     report_freed({this_thread.frame->id, name, argument.svm_pointer, *kernel.context}, *argument.memory(), out)
-        .see("argument set", argument.site)
+        .see("argument set", argument.call_stack)
         .in_kernel(kernel);
     out.refuse(CL_INVALID_KERNEL_ARGS);
   }

@@ -17,7 +17,7 @@ void on_set(const call::SetKernelArgSVMPointer& call, const State& state, Findin
             kernel.describe_argument(call.arg_index))
         .in_kernel(kernel)
         .detail("this is legal, but some drivers crash on it")
-        .see("built", build.site)
+        .see("built", build.call_stack)
         .advise("build with -cl-std=CL{}", build.device->limits.version >= 300 ? "3.0" : "2.0");
     return;
   }

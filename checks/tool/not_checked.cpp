@@ -6,7 +6,7 @@ namespace {
 void on_skipped(const Skipped& skipped, const State&, Findings& out) {
   Finding& finding = out.add("{} is not checked: {}", skipped.what, skipped.why).distinguish(skipped.what);
   finding.help = skipped.help;
-  finding.site = skipped.site;
+  finding.call_stack = skipped.call_stack;
   if (skipped.kernel != nullptr) finding.kernel.emplace().name = *skipped.kernel;
 }
 

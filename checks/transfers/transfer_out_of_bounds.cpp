@@ -1,6 +1,6 @@
 #include "checks/calls/common/rule.hpp"
 #include "checks/calls/common/wording.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::checks::transfer_out_of_bounds {
 namespace {

@@ -13,9 +13,10 @@
 #include "cli/support/capture.hpp"
 #include "cli/support/console.hpp"
 #include "cli/support/files.hpp"
-#include "clvet/options.hpp"
-#include "clvet/paths.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
+#include "common/formats/catalog.hpp"
+#include "common/formats/options.hpp"
+#include "common/formats/paths.hpp"
 
 namespace clvet::cli {
 namespace {
@@ -183,7 +184,7 @@ class Doctor {
     }
     if (!trial.captured.succeeded) verdict(false, "the test program failed: " + why_it_failed(trial.captured));
     for (const MergedFinding& finding : trial.log.findings) {
-      if (finding.record.id != "not-checked") continue;
+      if (finding.record.id != name_of(CheckId::not_checked)) continue;
       fact(finding.record.message);
       for (const std::string& detail : finding.record.details) fact("  " + detail);
     }

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "cli/support/console.hpp"
-#include "clvet/names.hpp"
-#include "clvet/opencl.hpp"
-#include "clvet/text.hpp"
+#include "common/api/names.hpp"
+#include "common/api/opencl.hpp"
+#include "common/base/text.hpp"
 
 // The command must start on a machine without a loader, so it cannot link against one.
 #define CLVET_LOADED(name) symbol<decltype(&::name)>(#name)

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cli/report/report.hpp"
-#include "clvet/options.hpp"
+#include "common/formats/options.hpp"
 
 namespace clvet::cli {
 

@@ -2,7 +2,7 @@
 
 #include "cli/formats/formats.hpp"
 #include "cli/formats/markup.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::cli {
 namespace {

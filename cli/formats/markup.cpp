@@ -1,6 +1,6 @@
 #include "cli/formats/markup.hpp"
 
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::cli {
 namespace {

@@ -6,8 +6,8 @@
 #include "cli/formats/formats.hpp"
 #include "cli/formats/json_text.hpp"
 #include "cli/log/identity.hpp"
-#include "clvet/catalog.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
+#include "common/formats/catalog.hpp"
 
 namespace clvet::cli {
 namespace {

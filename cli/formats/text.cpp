@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "cli/formats/formats.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::cli {
 namespace {

@@ -9,10 +9,10 @@
 
 #include "cli/help/error_codes.hpp"
 #include "cli/support/console.hpp"
-#include "clvet/catalog.hpp"
-#include "clvet/names.hpp"
-#include "clvet/options.hpp"
-#include "clvet/text.hpp"
+#include "common/api/names.hpp"
+#include "common/base/text.hpp"
+#include "common/formats/catalog.hpp"
+#include "common/formats/options.hpp"
 
 namespace clvet::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cli/formats/markup.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::cli {
 namespace {

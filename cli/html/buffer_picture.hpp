@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "clvet/record.hpp"
+#include "common/formats/record.hpp"
 
 namespace clvet::cli {
 

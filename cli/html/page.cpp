@@ -8,7 +8,7 @@
 #include "cli/formats/markup.hpp"
 #include "cli/html/finding_card.hpp"
 #include "cli/html/review_section.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
 #include "generated/html_style.hpp"
 
 namespace clvet::cli {

@@ -6,7 +6,7 @@
 
 #include "cli/formats/markup.hpp"
 #include "cli/review/timeline.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "cli/formats/markup.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <string>
 
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::cli {
 namespace {

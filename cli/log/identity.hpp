@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "clvet/record.hpp"
+#include "common/formats/record.hpp"
 
 namespace clvet::cli {
 

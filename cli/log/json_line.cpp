@@ -10,7 +10,7 @@ namespace clvet::cli {
 namespace {
 
 constexpr size_t kDeepestNesting = 64;
-constexpr size_t kMostValues = 200'000;
+constexpr size_t kMaxValues = 200'000;
 
 /// RapidJSON calls these by name, and stops when one returns false.
 class ValueCollector : public rapidjson::BaseReaderHandler<> {
@@ -32,13 +32,13 @@ class ValueCollector : public rapidjson::BaseReaderHandler<> {
 
   JsonLine::Outcome failure() const {
     if (depth_ > kDeepestNesting) return JsonLine::Outcome::too_deep;
-    return values_.size() > kMostValues ? JsonLine::Outcome::too_many_values : JsonLine::Outcome::invalid;
+    return values_.size() > kMaxValues ? JsonLine::Outcome::too_many_values : JsonLine::Outcome::invalid;
   }
 
  private:
   bool add(JsonValue::Kind kind, std::string_view spelling) {
     values_.push_back({kind, 0, std::exchange(name_, {}), spelling});
-    return values_.size() <= kMostValues;
+    return values_.size() <= kMaxValues;
   }
 
   bool open(JsonValue::Kind kind) {

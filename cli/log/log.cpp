@@ -14,7 +14,8 @@
 #include "cli/log/parse.hpp"
 #include "cli/support/console.hpp"
 #include "cli/support/files.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
+#include "common/formats/catalog.hpp"
 
 namespace clvet::cli {
 namespace {
@@ -186,7 +187,7 @@ class LogFile {
 
 void FindingCounts::add(const FindingRecord& finding) {
   ++(finding.severity == Severity::error ? errors : finding.severity == Severity::warning ? warnings : notes);
-  if (finding.id == "not-checked") ++not_checked;
+  if (finding.id == name_of(CheckId::not_checked)) ++not_checked;
 }
 
 SummaryRecord Log::summary() const {

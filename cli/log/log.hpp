@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "clvet/log_format.hpp"
-#include "clvet/recorder.hpp"
+#include "common/formats/log_format.hpp"
+#include "common/formats/recorder.hpp"
 
 namespace clvet::cli {
 

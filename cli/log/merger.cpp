@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "cli/log/identity.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
+#include "common/formats/catalog.hpp"
 
 namespace clvet::cli {
 namespace {
@@ -17,8 +18,8 @@ constexpr size_t kBytesOfCalls = 4 << 20;
 constexpr size_t kSpareBytes = 16 << 20;
 constexpr size_t kCostOfRecord = 400;
 constexpr size_t kCostOfEntry = 128;
-constexpr size_t kMostSightings = 250'000;
-constexpr size_t kMostListed = 64;
+constexpr size_t kMaxSightings = 250'000;
+constexpr size_t kMaxListed = 64;
 
 uint64_t hash_of_process(const RecordOrigin& origin) {
   return hash_with(hash_with(hash_with(0, origin.run), origin.host), origin.pid);
@@ -77,14 +78,15 @@ void Merger::make_room_for_process() {
 }
 
 void Merger::make_room_for_sighting() {
-  if (sightings_.size() < kMostSightings && tallies_.size() < kMostSightings) return;
+  if (sightings_.size() < kMaxSightings && tallies_.size() < kMaxSightings) return;
   sightings_.clear();
   tallies_.clear();
   lost_detail_ = true;
 }
 
 bool Merger::take_room(const FindingRecord& finding, size_t bytes) {
-  size_t& used = finding.id == "crash" ? finding_bytes_.back() : finding_bytes_[static_cast<size_t>(finding.severity)];
+  size_t& used = finding.id == name_of(CheckId::crash) ? finding_bytes_.back()
+                                                       : finding_bytes_[static_cast<size_t>(finding.severity)];
   if (used >= kBytesPerSeverity) return false;
   used += bytes + kCostOfRecord;
   return true;
@@ -138,12 +140,12 @@ void Merger::note_origin(MergedFinding& merged, const RecordOrigin& origin, uint
   ++merged.count;
   if (tallies_[hash_with(merged.identity, serial)]++ == 0) {
     ++merged.process_count;
-    if (merged.origins.size() < kMostListed && take_spare_room(origin.run.size() + origin.host.size())) {
+    if (merged.origins.size() < kMaxListed && take_spare_room(origin.run.size() + origin.host.size())) {
       merged.origins.push_back(origin);
     }
   }
   const bool is_new = !region.empty() && std::ranges::find(merged.regions, region) == merged.regions.end();
-  if (is_new && merged.regions.size() < kMostListed && take_spare_room(region.size())) merged.regions.push_back(region);
+  if (is_new && merged.regions.size() < kMaxListed && take_spare_room(region.size())) merged.regions.push_back(region);
 }
 
 void Merger::add(const RecordOrigin& origin, const RepeatRecord& repeat) {
@@ -191,7 +193,7 @@ void Merger::add(const DeviceRecord& device) {
     return other.name == device.name && other.platform == device.platform && other.driver == device.driver;
   });
   const size_t bytes = device.name.size() + device.platform.size() + device.version.size() + device.driver.size();
-  if (!known && log_.devices.size() < kMostListed && take_spare_room(bytes)) log_.devices.push_back(device);
+  if (!known && log_.devices.size() < kMaxListed && take_spare_room(bytes)) log_.devices.push_back(device);
 }
 
 Log Merger::finish() {

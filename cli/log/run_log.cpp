@@ -8,7 +8,7 @@
 
 #include "cli/formats/json_text.hpp"
 #include "cli/support/files.hpp"
-#include "clvet/paths.hpp"
+#include "common/formats/paths.hpp"
 
 namespace clvet::cli {
 namespace {

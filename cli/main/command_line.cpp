@@ -13,8 +13,8 @@
 #include "cli/report/command.hpp"
 #include "cli/run/run.hpp"
 #include "cli/support/console.hpp"
-#include "clvet/options.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
+#include "common/formats/options.hpp"
 
 namespace clvet::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "cli/help/explain.hpp"
 #include "cli/main/grammar.hpp"
-#include "clvet/catalog.hpp"
+#include "common/formats/catalog.hpp"
 
 namespace clvet::cli {
 namespace {

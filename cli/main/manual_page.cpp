@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/main/grammar.hpp"
-#include "clvet/catalog.hpp"
+#include "common/formats/catalog.hpp"
 
 namespace clvet::cli {
 namespace {

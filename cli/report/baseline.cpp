@@ -5,8 +5,9 @@
 #include <set>
 
 #include "cli/log/identity.hpp"
-#include "clvet/suppressions.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
+#include "common/formats/catalog.hpp"
+#include "common/formats/suppressions.hpp"
 
 namespace clvet::cli {
 namespace {
@@ -65,7 +66,7 @@ std::string suppressions_for(const std::vector<MergedFinding>& findings) {
       "# Written by 'clvet report --gen-suppressions'. Say in each reason why the finding is acceptable.\n";
   std::set<std::string> written;
   for (const MergedFinding& finding : findings) {
-    if (finding.record.severity == Severity::note || finding.record.id == "crash") continue;
+    if (finding.record.severity == Severity::note || finding.record.id == name_of(CheckId::crash)) continue;
     const Suppression entry = suppression_for(finding.record);
     Suppression criteria = entry;
     criteria.reason.clear();

@@ -16,9 +16,9 @@
 #include "cli/review/timeline.hpp"
 #include "cli/support/console.hpp"
 #include "cli/support/files.hpp"
-#include "clvet/paths.hpp"
-#include "clvet/suppressions.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
+#include "common/formats/paths.hpp"
+#include "common/formats/suppressions.hpp"
 
 namespace clvet::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "clvet/options.hpp"
+#include "common/formats/options.hpp"
 
 namespace clvet::cli {
 

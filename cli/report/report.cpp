@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <set>
 
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::cli {
 namespace {
 
 std::string processes_of(const MergedFinding& finding) {
-  constexpr size_t kMostNamed = 16;
-  if (finding.process_count > kMostNamed || finding.origins.size() < finding.process_count) {
+  constexpr size_t kMaxNamed = 16;
+  if (finding.process_count > kMaxNamed || finding.origins.size() < finding.process_count) {
     return counted(finding.process_count, "process", "processes");
   }
   const bool ranked =

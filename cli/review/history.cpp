@@ -6,12 +6,12 @@
 
 #include "cli/review/review.hpp"
 #include "cli/review/symbols.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::cli {
 namespace {
 
-constexpr size_t kMostHistories = 16;
+constexpr size_t kMaxHistories = 16;
 
 std::string letters_and_digits(std::string_view text) {
   std::string squeezed = lower_case(text);
@@ -73,7 +73,7 @@ std::vector<Table> history_of(const ObjectName& object, const Log& log) {
     symbolize(stacks);
     Table& table = tables.emplace_back(Table{"Calls on it in " + describe(process.origin)});
     std::ranges::transform(calls, std::back_inserter(table.rows), row_of);
-    if (tables.size() == kMostHistories) break;
+    if (tables.size() == kMaxHistories) break;
   }
   return tables;
 }

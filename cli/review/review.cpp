@@ -11,13 +11,14 @@
 
 #include "cli/review/symbols.hpp"
 #include "cli/review/timeline.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
+#include "common/formats/catalog.hpp"
 
 namespace clvet::cli {
 namespace {
 
-constexpr size_t kMostReviews = 16;
-constexpr size_t kMostSuspects = 3;
+constexpr size_t kMaxReviews = 16;
+constexpr size_t kMaxSuspects = 3;
 constexpr size_t kCallsPerThread = 8;
 
 /// Mistakes that can damage memory or stop a process, even when they concern nothing that was in flight.
@@ -66,7 +67,7 @@ struct Suspicion {
 
 Suspicion suspicion_of(const FindingRecord& finding, const Scene& scene) {
   const bool is_harmful = std::ranges::find(kHarmfulChecks, finding.id) != kHarmfulChecks.end();
-  if (finding.id == "crash" || (finding.severity == Severity::note && !is_harmful)) return {};
+  if (finding.id == name_of(CheckId::crash) || (finding.severity == Severity::note && !is_harmful)) return {};
   const int weight = (is_harmful ? 3 : 0) + (finding.severity == Severity::error ? 2 : 0);
   if (finding.kernel && scene.kernels.contains(finding.kernel->name)) {
     return {weight + 4, fmt::format("kernel '{}' was in flight", finding.kernel->name)};
@@ -87,7 +88,7 @@ std::vector<Suspect> suspects_in(const Log& log, const Process& process, const S
   }
   // Among equals, the latest comes first.
   std::vector<Suspect> suspects;
-  for (auto entry = by_weight.rbegin(); entry != by_weight.rend() && suspects.size() < kMostSuspects; ++entry)
+  for (auto entry = by_weight.rbegin(); entry != by_weight.rend() && suspects.size() < kMaxSuspects; ++entry)
     suspects.push_back(entry->second);
   return suspects;
 }
@@ -130,10 +131,10 @@ void symbolize_recording(Recording& recording) {
 }
 
 Review review_of(const Process& process, const Log& log) {
-  constexpr size_t kMostObjects = 200;
+  constexpr size_t kMaxObjects = 200;
   Review review{.process = process, .recording = recording_of(process)};
   const auto crash = std::ranges::find_if(log.findings, [&](const MergedFinding& finding) {
-    return finding.record.id == "crash" && was_made_by(finding, process);
+    return finding.record.id == name_of(CheckId::crash) && was_made_by(finding, process);
   });
   const bool has_crash = crash != log.findings.end();
   if (has_crash) review.crash = crash->fingerprint;
@@ -142,9 +143,9 @@ Review review_of(const Process& process, const Log& log) {
   review.suspects = suspects_in(log, process, scene_of(recording, has_crash ? &crash->record : nullptr));
 
   keep_last_calls(recording.calls);
-  if (recording.objects.size() > kMostObjects) {
-    recording.objects_left_out += recording.objects.size() - kMostObjects;
-    recording.objects.resize(kMostObjects);
+  if (recording.objects.size() > kMaxObjects) {
+    recording.objects_left_out += recording.objects.size() - kMaxObjects;
+    recording.objects.resize(kMaxObjects);
   }
   symbolize_recording(recording);
   return review;
@@ -166,7 +167,7 @@ Recording recording_of(const Process& process) {
 std::vector<Review> review_unfinished(Log& log) {
   std::set<std::string> crashed;
   for (const MergedFinding& finding : log.findings) {
-    if (finding.record.id != "crash") continue;
+    if (finding.record.id != name_of(CheckId::crash)) continue;
     for (const RecordOrigin& origin : finding.origins) crashed.insert(origin.host + describe(origin));
   }
   std::vector<const Process*> unfinished;
@@ -177,10 +178,10 @@ std::vector<Review> review_unfinished(Log& log) {
   std::stable_partition(unfinished.begin(), unfinished.end(), [&](const Process* process) {
     return crashed.contains(process->origin.host + describe(process->origin));
   });
-  if (unfinished.size() > kMostReviews) {
+  if (unfinished.size() > kMaxReviews) {
     log.problems.push_back(
-        fmt::format("{} processes wrote no summary; the first {} are reviewed", unfinished.size(), kMostReviews));
-    unfinished.resize(kMostReviews);
+        fmt::format("{} processes wrote no summary; the first {} are reviewed", unfinished.size(), kMaxReviews));
+    unfinished.resize(kMaxReviews);
   }
 
   std::vector<Review> reviews;

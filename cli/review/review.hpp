@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/log/log.hpp"
-#include "clvet/recorder.hpp"
+#include "common/formats/recorder.hpp"
 
 namespace clvet::cli {
 

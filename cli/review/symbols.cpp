@@ -6,7 +6,7 @@
 
 #include "cli/support/capture.hpp"
 #include "cli/support/files.hpp"
-#include "clvet/symbol_protocol.hpp"
+#include "common/formats/symbol_protocol.hpp"
 
 namespace clvet::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "clvet/record.hpp"
+#include "common/formats/record.hpp"
 
 namespace clvet::cli {
 

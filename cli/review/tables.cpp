@@ -7,7 +7,7 @@
 #include <span>
 
 #include "cli/log/identity.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "clvet/recorder.hpp"
+#include "common/formats/recorder.hpp"
 
 namespace clvet::cli {
 

@@ -9,8 +9,8 @@
 
 #include "cli/support/console.hpp"
 #include "cli/support/files.hpp"
-#include "clvet/paths.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
+#include "common/formats/paths.hpp"
 
 namespace clvet::cli {
 namespace {

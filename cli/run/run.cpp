@@ -12,9 +12,10 @@
 #include "cli/run/supervise.hpp"
 #include "cli/support/console.hpp"
 #include "cli/support/files.hpp"
-#include "clvet/options.hpp"
-#include "clvet/paths.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
+#include "common/formats/catalog.hpp"
+#include "common/formats/options.hpp"
+#include "common/formats/paths.hpp"
 
 namespace clvet::cli {
 namespace {
@@ -44,7 +45,7 @@ void say_that_it_died(const Log& log, const std::vector<LogSource>& sources, int
                   report_command(sources)));
   for (const MergedFinding& finding : log.findings) {
     const FindingRecord& crash = finding.record;
-    if (crash.id == "crash" && !crash.region.empty())
+    if (crash.id == name_of(CheckId::crash) && !crash.region.empty())
       say(fmt::format("crash during {}: {}", crash.region, crash.message));
   }
 }

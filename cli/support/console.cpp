@@ -5,7 +5,7 @@
 #include <cstring>
 #include <string>
 
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::cli {
 

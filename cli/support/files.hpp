@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "clvet/suppressions.hpp"
+#include "common/formats/suppressions.hpp"
 
 namespace clvet::cli {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "clvet/kernel_info.hpp"
+#include "common/kernel/kernel_info.hpp"
 #include "compiler/catalog/catalog.hpp"
 
 namespace clvet::compiler {

@@ -11,7 +11,7 @@
 #include <optional>
 #include <vector>
 
-#include "clvet/kernel_info.hpp"
+#include "common/kernel/kernel_info.hpp"
 
 namespace clvet::compiler {
 

@@ -4,7 +4,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Decl.h>
 
-#include "clvet/kernel_info.hpp"
+#include "common/kernel/kernel_info.hpp"
 
 namespace clvet::compiler {
 

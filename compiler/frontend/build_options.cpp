@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "clvet/helper_protocol.hpp"
+#include "common/kernel/build_inputs.hpp"
 
 namespace clvet::compiler {
 namespace {

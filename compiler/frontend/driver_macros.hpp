@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "clvet/helper_protocol.hpp"
+#include "common/kernel/helper_protocol.hpp"
 
 namespace clvet::compiler {
 

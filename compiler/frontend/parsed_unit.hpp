@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "clvet/helper_protocol.hpp"
+#include "common/kernel/helper_protocol.hpp"
 #include "compiler/frontend/token_stream.hpp"
 
 namespace clang {

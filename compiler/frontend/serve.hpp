@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clvet/helper_protocol.hpp"
+#include "common/kernel/helper_protocol.hpp"
 
 namespace clvet::compiler {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "clvet/twin_abi.hpp"
+#include "common/kernel/twin_abi.hpp"
 #include "compiler/rewrite/function_rewriter.hpp"
 
 namespace clvet::compiler {

@@ -2,7 +2,7 @@
 // object is code that is valid right after the expression has been evaluated.
 #include <fmt/core.h>
 
-#include "clvet/twin_abi.hpp"
+#include "common/kernel/twin_abi.hpp"
 #include "compiler/catalog/builtins.hpp"
 #include "compiler/catalog/describe.hpp"
 #include "compiler/catalog/lvalue.hpp"

@@ -7,7 +7,7 @@
 namespace clvet::compiler {
 namespace {
 
-constexpr size_t kMostSitesInQuickLoop = 16;
+constexpr size_t kMaxSitesInQuickLoop = 16;
 
 }  // namespace
 
@@ -17,7 +17,7 @@ FunctionRewriter::Rewritten FunctionRewriter::rewrite_loop(const clang::Stmt& st
   // A hint such as "#pragma unroll" must stay in front of a loop.
   if (!loop || llvm::isa<clang::AttributedStmt>(parents_.getParent(&statement))) return std::nullopt;
   const size_t checked = llvm::count_if(loop->sites, [&](uint32_t site) { return plan_.checks_bounds(site); });
-  if (checked == 0 || checked > kMostSitesInQuickLoop) return std::nullopt;
+  if (checked == 0 || checked > kMaxSitesInQuickLoop) return std::nullopt;
 
   std::string code = loop->start ? render_statement(*loop->start) : "";
   std::string restore;

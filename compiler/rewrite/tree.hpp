@@ -7,7 +7,7 @@
 
 #include <string>
 
-#include "clvet/kernel_info.hpp"
+#include "common/kernel/kernel_info.hpp"
 
 namespace clvet::compiler {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "clvet/twin_abi.hpp"
+#include "common/kernel/twin_abi.hpp"
 #include "compiler/catalog/builtins.hpp"
 #include "compiler/catalog/describe.hpp"
 #include "compiler/rewrite/retry_loops.hpp"
@@ -111,7 +111,7 @@ void TwinPlan::plan_deep_checks() {
   if (wanted.races && has_sub_group_barriers_) {
     source.tracks_races = false;
     source.gaps.push_back({"the sharing of memory", "it has sub-group barriers"});
-  } else if (wanted.races && info.sites.size() > twin_abi::kMostRaceSlots / 2) {
+  } else if (wanted.races && info.sites.size() > twin_abi::kMaxRaceSlots / 2) {
     source.tracks_races = false;
     source.gaps.push_back({"the sharing of memory", "it has more accesses than the shadows can number"});
   }

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "clvet/twin_source.hpp"
+#include "common/kernel/twin_source.hpp"
 #include "compiler/catalog/catalog.hpp"
 #include "compiler/rewrite/dependence.hpp"
 #include "compiler/rewrite/synchronisation.hpp"

@@ -109,12 +109,12 @@ class UnitWriter {
   }
 
   bool is_small(const clang::FunctionDecl& definition) const {
-    constexpr size_t kMostSitesToInline = 16;
+    constexpr size_t kMaxSitesToInline = 16;
     size_t sites = 0;
     for (const clang::FunctionDecl* function : plan_.catalog.reachable_from(&definition)) {
       sites += 1 + plan_.catalog.facts_of(function).sites.size();
     }
-    return sites <= kMostSitesToInline || definition.hasAttr<clang::AlwaysInlineAttr>();
+    return sites <= kMaxSitesToInline || definition.hasAttr<clang::AlwaysInlineAttr>();
   }
 
   TwinPlan& plan_;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "clvet/twin_source.hpp"
+#include "common/kernel/twin_source.hpp"
 #include "compiler/catalog/catalog.hpp"
 #include "compiler/frontend/token_stream.hpp"
 

@@ -9,10 +9,10 @@
 #include "layer/entry/interception.hpp"
 #include "layer/entry/lifecycle.hpp"
 #include "layer/entry/routes.hpp"
-#include "layer/log/emit.hpp"
-#include "layer/log/shield.hpp"
-#include "layer/log/tally.hpp"
-#include "layer/support/observers.hpp"
+#include "layer/report/internal_error.hpp"
+#include "layer/report/report.hpp"
+#include "layer/report/tally.hpp"
+#include "layer/runtime/observers.hpp"
 #include "layer/track/discovery.hpp"
 #include "layer/track/kernels.hpp"
 
@@ -54,7 +54,7 @@ void allow_for(std::string_view name, const Words& words) {
     // Its wait list, its event and whether it blocks are all unknown.
     if (submits) state->order.complete_everything();
   }
-  if (submits) notify(Completed{.in_callback = true});
+  if (submits) notify_observers(Completed{.in_callback = true});
 }
 
 /// For the functions that return a new core object, such as clCreateBufferNV.
@@ -69,15 +69,15 @@ Word call_extension(const WrappedFunction& target, const Words& words) {
   if (this_thread.inside || has_given_up()) return std::apply(target.function, words);
   ensure_started(*target.next);
   Interception current(CallId::extension, {}, *target.next, {}, true, target.name);
-  shield([&] {
+  catch_exceptions([&] {
     allow_for(target.name, words);
-    announce(Skipped{target.name, "clvet does not model this extension function"});
+    check_and_report(Skipped{target.name, "clvet does not model this extension function"});
   });
   current.frame.result = std::apply(target.function, words);
   // What died during the call may have made room for what it created.
   ++LockedState()->unmodelled.calls;
   if (const auto type = type_created_by(target.name); type && current.frame.result != 0) {
-    shield([&] { discover_created(reinterpret_cast<void*>(current.frame.result), *type); });
+    catch_exceptions([&] { discover_created(reinterpret_cast<void*>(current.frame.result), *type); });
   }
   return current.frame.result;
 }
@@ -124,9 +124,9 @@ void* wrap(const char* name, void* address, const Dispatch& next) {
   if (text.starts_with("clIcd") || is_query || sizeof(Word) != 8) return address;
   if (void* own = own_entry_point(name, next)) return own;
   if (void* wrapper = generic_wrapper(name, address, next)) return wrapper;
-  shield([&] {
+  catch_exceptions([&] {
     LockedState()->unmodelled = {UINT64_MAX / 2, true, true, true};
-    announce(Skipped{name, "the application looked up more extension functions than clvet can follow"});
+    check_and_report(Skipped{name, "the application looked up more extension functions than clvet can follow"});
   });
   return address;
 }

@@ -1,7 +1,7 @@
 // The extension look-up. Its pointers would lead straight to the driver, so they are wrapped.
 #pragma once
 
-#include "layer/support/call_frame.hpp"
+#include "layer/runtime/call_frame.hpp"
 
 namespace clvet::track {
 

@@ -6,14 +6,15 @@
 #include <type_traits>
 #include <variant>
 
-#include "checks/check.hpp"
 #include "layer/entry/extensions.hpp"
 #include "layer/entry/interception.hpp"
 #include "layer/entry/lifecycle.hpp"
 #include "layer/entry/repeated_argument.hpp"
 #include "layer/launch/plan.hpp"
-#include "layer/log/shield.hpp"
-#include "layer/support/observers.hpp"
+#include "layer/model/check_hooks.hpp"
+#include "layer/model/events.hpp"
+#include "layer/report/internal_error.hpp"
+#include "layer/runtime/observers.hpp"
 #include "layer/track/callbacks.hpp"
 #include "layer/track/commands.hpp"
 #include "layer/track/contexts.hpp"
@@ -60,11 +61,11 @@ class Wrapper final : CallSteps {
 
   Result run() {
     const int errno_before = errno;
-    shield([this] { before_driver(); });
+    catch_exceptions([this] { before_driver(); });
     errno = errno_before;
     Result result = frame().refused ? refusal() : forward();
     const int errno_after = errno;
-    shield([&] { after_driver(result); });
+    catch_exceptions([&] { after_driver(result); });
     errno = errno_after;
     return result;
   }
@@ -84,13 +85,13 @@ class Wrapper final : CallSteps {
   }
 
   void inspect_call(State& state, Findings& found) override {
-    inspect(std::as_const(call_), state, found);
+    run_checks(std::as_const(call_), state, found);
     if constexpr (Enqueues<Call>) {
-      command_.site = frame().site();
+      command_.call_stack = frame().call_stack();
       command_.blocking = blocks(call_);
       track::describe(call_, state, command_);
       track::place(command_, state, call_.command_queue, wait_list_of(call_));
-      inspect(std::as_const(command_), state, found);
+      run_checks(std::as_const(command_), state, found);
       if (command_.blocking) current_.awaited.push_back(command_.position);
     } else if constexpr (requires { track::add_awaited(call_, state, current_.awaited); }) {
       track::add_awaited(call_, state, current_.awaited);
@@ -103,12 +104,12 @@ class Wrapper final : CallSteps {
   }
 
   void before_driver() {
-    notify(Entering<Call>{call_, frame()});
+    notify_observers(Entering<Call>{call_, frame()});
     current_.check(*this);
     if (!tracked()) return;
-    notify(Forwarding<Call>{call_, frame(), tracked_command()});
-    if constexpr (Enqueues<Call>) notify(Submitting{command_});
-    if (!current_.awaited.empty()) notify(Waiting{current_.awaited});
+    notify_observers(Forwarding<Call>{call_, frame(), tracked_command()});
+    if constexpr (Enqueues<Call>) notify_observers(Submitting{command_});
+    if (!current_.awaited.empty()) notify_observers(Waiting{current_.awaited});
   }
 
   Result refusal() {
@@ -196,7 +197,7 @@ class Wrapper final : CallSteps {
   }
 
   void after_driver(Result& result) {
-    if (tracked()) notify(Forwarded<Call>{call_, result});
+    if (tracked()) notify_observers(Forwarded<Call>{call_, result});
     const bool succeeded = read_outcome(result);
     if constexpr (Enqueues<Call>) {
       if (tracked()) {
@@ -209,7 +210,7 @@ class Wrapper final : CallSteps {
     if (succeeded && tracked()) record_success(result);
     if (!succeeded) current_.note_failure();
     if (tracked()) current_.note_waited();
-    notify(Returned<Call>{call_, frame(), result, tracked_command()});
+    notify_observers(Returned<Call>{call_, frame(), result, tracked_command()});
   }
 
   Call call_;

@@ -2,11 +2,11 @@
 
 #include <utility>
 
-#include "layer/log/emit.hpp"
-#include "layer/log/shield.hpp"
-#include "layer/log/tally.hpp"
-#include "layer/state/reference_calls.hpp"
-#include "layer/support/observers.hpp"
+#include "layer/model/reference_calls.hpp"
+#include "layer/report/internal_error.hpp"
+#include "layer/report/report.hpp"
+#include "layer/report/tally.hpp"
+#include "layer/runtime/observers.hpp"
 #include "layer/track/discovery.hpp"
 #include "layer/track/handles.hpp"
 #include "layer/track/lifetimes.hpp"
@@ -18,14 +18,14 @@ Interception::Interception(CallId id, std::span<const uint64_t> words, const Dis
                            bool needs_whole_stack, const char* extension_name)
     : frame(id, words, next, caller) {
   frame.extension_name = extension_name;
-  shield([&] {
-    if (needs_whole_stack) frame.site();  // best done before any lock is taken
-    notify(CallEntered{frame});
+  catch_exceptions([&] {
+    if (needs_whole_stack) frame.call_stack();  // best done before any lock is taken
+    notify_observers(CallEntered{frame});
   });
 }
 
 Interception::~Interception() {
-  shield([&] { notify(CallLeft{frame}); });
+  catch_exceptions([&] { notify_observers(CallLeft{frame}); });
 }
 
 bool Interception::adopt_foreign_handles(std::optional<LockedState>& state,
@@ -59,16 +59,16 @@ void Interception::check_locked(CallSteps& steps, Findings& found, std::vector<s
     if (const auto again = steps.argument_handle(state)) argument.emplace(*again);
   }
 
-  inspect(HandlesUsed{frame, handles_}, state, found);
-  notify(HandlesUsed{frame, handles_});
+  run_checks(HandlesUsed{frame, handles_}, state, found);
+  notify_observers(HandlesUsed{frame, handles_});
   if (!sound) return;
   if (argument) {
-    inspect(*argument, state, found);
-    notify(*argument);
+    run_checks(*argument, state, found);
+    notify_observers(*argument);
   }
   steps.inspect_call(state, found);
-  if (!found.list.empty()) hold_doubts(found);
-  if (!awaited.empty()) inspect(Wait{frame, awaited}, state, found);
+  if (!found.list.empty()) defer_gated_findings(found);
+  if (!awaited.empty()) run_checks(Wait{frame, awaited}, state, found);
   if (found.refusal) return;
   if (is_retain(frame.id) || is_release(frame.id)) track::count_reference(frame, state, found, destroyed);
   steps.begin_call(state, found);
@@ -82,13 +82,13 @@ void Interception::check(CallSteps& steps) {
     frame.refused = true;
     frame.status = *found.refusal;
   }
-  if (!found.list.empty()) emit(found);
-  for (const auto& object : destroyed) notify(ObjectDestroyed{*object});
+  if (!found.list.empty()) report(found);
+  for (const auto& object : destroyed) notify_observers(ObjectDestroyed{*object});
 }
 
 void Interception::note_failure() {
   track::note_failed_creation(frame);
-  if (!frame.refused) announce(CallFailed{frame});
+  if (!frame.refused) check_and_report(CallFailed{frame});
 }
 
 void Interception::note_waited() {

@@ -7,21 +7,15 @@
 #include <cstdlib>
 #include <mutex>
 
-#include "layer/log/emit.hpp"
-#include "layer/log/output.hpp"
-#include "layer/log/shield.hpp"
-#include "layer/log/tally.hpp"
-#include "layer/support/observers.hpp"
-#include "layer/support/settings.hpp"
-#include "layer/support/uncancellable.hpp"
-
-// Each layer/NAME/install.cpp defines clvet::NAME::install(), which registers that subsystem's observers.
-#define CLVET_SUBSYSTEM(name) \
-  namespace clvet::name {     \
-  void install();             \
-  }
-#include "generated/subsystem_list.inc"
-#undef CLVET_SUBSYSTEM
+#include "checks/registry.hpp"
+#include "common/base/uncancellable.hpp"
+#include "layer/entry/subsystems.hpp"
+#include "layer/report/internal_error.hpp"
+#include "layer/report/output.hpp"
+#include "layer/report/report.hpp"
+#include "layer/report/tally.hpp"
+#include "layer/runtime/observers.hpp"
+#include "layer/runtime/settings.hpp"
 
 namespace clvet {
 namespace {
@@ -36,9 +30,7 @@ void install_everything(const Dispatch& next) {
   for (const std::string& complaint : settings_complaints()) warn(complaint);
   for (const std::string& error : suppressions().errors) warn(error);
   register_checks();
-#define CLVET_SUBSYSTEM(name) name::install();
-#include "generated/subsystem_list.inc"
-#undef CLVET_SUBSYSTEM
+  install_subsystems();
 }
 
 void start_afresh_after_fork() {
@@ -49,7 +41,7 @@ void start_afresh_after_fork() {
     state->mark_all_inherited();
     state->downloads.clear();
   }
-  notify(Forked{});
+  notify_observers(Forked{});
 }
 
 void in_child_of_fork() {
@@ -60,9 +52,9 @@ void in_child_of_fork() {
 void finish_process(int status, void* /*unused*/) {
   if (!process_started) return;
   bool failed = false;
-  shield([&] {
-    if (!has_given_up()) announce(ProcessExit{});
-    notify(Exiting{});
+  catch_exceptions([&] {
+    if (!has_given_up()) check_and_report(ProcessExit{});
+    notify_observers(Exiting{});
     log_final_repeats();
     const SummaryRecord summary = current_summary();
     write_log(to_log_line(log_origin(), summary));
@@ -79,7 +71,7 @@ void finish_process(int status, void* /*unused*/) {
 }  // namespace
 
 void on_library_load() {
-  shield(join_run);
+  catch_exceptions(join_run);
   pthread_atfork(nullptr, nullptr, in_child_of_fork);
 }
 
@@ -92,7 +84,7 @@ void start_process(const Dispatch& next) {
   const Uncancellable uncancellable;
   const std::lock_guard lock(starting);
   if (process_started) return;
-  shield([&] {
+  catch_exceptions([&] {
     open_log();
     if (std::exchange(installed, true)) {
       start_afresh_after_fork();

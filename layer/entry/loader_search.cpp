@@ -2,11 +2,11 @@
 
 #include <atomic>
 
+#include "common/api/loader_table.hpp"
 #include "layer/entry/routes.hpp"
-#include "layer/log/output.hpp"
-#include "layer/support/loader_table.hpp"
-#include "layer/support/settings.hpp"
-#include "layer/support/thread.hpp"
+#include "layer/report/output.hpp"
+#include "layer/runtime/settings.hpp"
+#include "layer/runtime/thread.hpp"
 
 namespace clvet {
 namespace {

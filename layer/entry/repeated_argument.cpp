@@ -2,12 +2,13 @@
 
 #include <cerrno>
 
-#include "checks/check.hpp"
 #include "layer/entry/lifecycle.hpp"
-#include "layer/log/emit.hpp"
-#include "layer/log/shield.hpp"
-#include "layer/log/tally.hpp"
-#include "layer/support/observers.hpp"
+#include "layer/model/check_hooks.hpp"
+#include "layer/model/events.hpp"
+#include "layer/report/internal_error.hpp"
+#include "layer/report/report.hpp"
+#include "layer/report/tally.hpp"
+#include "layer/runtime/observers.hpp"
 #include "layer/track/kernels.hpp"
 
 namespace clvet {
@@ -22,8 +23,8 @@ bool needs_every_step() {
 
 bool passes_checks(const SetKernelArg& call, const std::optional<ArgumentHandle>& handle, const State& state) {
   Findings found;
-  if (handle) inspect(*handle, state, found);
-  inspect(call, state, found);
+  if (handle) run_checks(*handle, state, found);
+  run_checks(call, state, found);
   return found.list.empty() && !found.refusal;
 }
 
@@ -38,10 +39,10 @@ bool check_and_record(const SetKernelArg& call, CallFrame& frame) {
     if (!track::is_like_present_value(argument, handle) || !passes_checks(call, handle, *state)) return false;
     track::replace_value(argument, call, handle);
   }
-  track::note_set_again(argument, frame.quick_site());
+  track::note_set_again(argument, frame.caller_stack());
 
   ++calls_seen;
-  notify(ArgumentSetAgain{frame, *kernel, argument.object.get()});
+  notify_observers(ArgumentSetAgain{frame, *kernel, argument.object.get()});
   return true;
 }
 
@@ -53,18 +54,18 @@ std::optional<cl_int> set_argument_again(const SetKernelArg& call, const Dispatc
   CallFrame frame(SetKernelArg::kId, words, next, caller);
   bool recorded = false;
   const int errno_before = errno;
-  shield([&] { recorded = check_and_record(call, frame); });
+  catch_exceptions([&] { recorded = check_and_record(call, frame); });
   errno = errno_before;
   if (!recorded) return std::nullopt;
 
   frame.status = call.forward(next);
   frame.result = to_word(frame.status);
-  shield([&] {
+  catch_exceptions([&] {
     if (frame.status != CL_SUCCESS) {
       track::set_opaque_argument(*LockedState(), call.kernel, call.arg_index);
-      announce(CallFailed{frame});
+      check_and_report(CallFailed{frame});
     }
-    notify(CallLeft{frame});
+    notify_observers(CallLeft{frame});
   });
   return frame.status;
 }

@@ -2,7 +2,7 @@
 // others.
 #pragma once
 
-#include "layer/support/call_frame.hpp"
+#include "layer/runtime/call_frame.hpp"
 
 namespace clvet {
 

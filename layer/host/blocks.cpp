@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "layer/host/heap.hpp"
-#include "layer/host/modules.hpp"
 #include "layer/host/pages.hpp"
 #include "layer/host/stack.hpp"
+#include "layer/runtime/modules.hpp"
 
 namespace clvet::host {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "clvet/byte_range.hpp"
+#include "common/base/byte_range.hpp"
 
 namespace clvet::host {
 

@@ -9,7 +9,7 @@
 #include "layer/host/loans.hpp"
 #include "layer/host/pages.hpp"
 #include "layer/host/unwritten.hpp"
-#include "layer/support/safe_memory.hpp"
+#include "layer/runtime/safe_memory.hpp"
 
 namespace clvet::host {
 namespace {
@@ -157,9 +157,9 @@ size_t claim_usable_size(void* block) {
   return usable;
 }
 
-Site site_of_free(uintptr_t start) {
+CallStack stack_of_free(uintptr_t start) {
   const auto caller = reinterpret_cast<uintptr_t>(quarantine != nullptr ? quarantine->caller_of(start) : nullptr);
-  return caller != 0 ? Site{intern_stack({&caller, 1})} : Site{};
+  return caller != 0 ? CallStack{intern_stack({&caller, 1})} : CallStack{};
 }
 
 uint64_t usable_size_by_header(uintptr_t start) {

@@ -5,10 +5,10 @@
 #include <cstddef>
 
 #include "layer/host/heap_map.hpp"
-#include "layer/host/next_libc.hpp"
 #include "layer/host/quarantine.hpp"
-#include "layer/support/site.hpp"
-#include "layer/support/thread.hpp"
+#include "layer/runtime/call_stack.hpp"
+#include "layer/runtime/next_libc.hpp"
+#include "layer/runtime/thread.hpp"
 
 namespace clvet::host {
 
@@ -67,7 +67,7 @@ size_t claim_usable_size(void* block);
 void return_to_allocator(ByteRange block);
 
 /// Where the calling thread freed this block, if it still remembers.
-Site site_of_free(uintptr_t start);
+CallStack stack_of_free(uintptr_t start);
 
 /// Whether the allocator agrees that this block exists. A library that bypasses the hooks may have freed it.
 bool allocator_confirms(ByteRange block);

@@ -1,14 +1,16 @@
+#include "layer/host/install.hpp"
+
 #include "layer/host/heap.hpp"
 #include "layer/host/loans.hpp"
-#include "layer/state/events.hpp"
-#include "layer/support/observers.hpp"
-#include "layer/support/settings.hpp"
+#include "layer/model/events.hpp"
+#include "layer/runtime/observers.hpp"
+#include "layer/runtime/settings.hpp"
 
 namespace clvet::host {
 namespace {
 
 void note_heap_checks_off(const char* reason) {
-  for (const char* id : {"host-ptr-too-small", "host-ptr-freed"}) note_check_off(id, reason);
+  for (const CheckId id : {CheckId::host_ptr_too_small, CheckId::host_ptr_freed}) note_check_off(id, reason);
 }
 
 }  // namespace

@@ -4,20 +4,20 @@
 #include <cerrno>
 #include <map>
 
+#include "common/base/forever.hpp"
 #include "layer/entry/lifecycle.hpp"
 #include "layer/host/heap.hpp"
 #include "layer/host/pages.hpp"
-#include "layer/log/emit.hpp"
-#include "layer/log/shield.hpp"
-#include "layer/support/forever.hpp"
-#include "layer/support/observers.hpp"
+#include "layer/report/internal_error.hpp"
+#include "layer/report/report.hpp"
+#include "layer/runtime/observers.hpp"
 
 namespace clvet::host {
 namespace {
 
 constexpr size_t kEarlierLoansSearched = 16;
-constexpr size_t kMostStackLoans = 32;
-constexpr size_t kMostSharers = 16;
+constexpr size_t kMaxStackLoans = 32;
+constexpr size_t kMaxSharers = 16;
 constexpr size_t kLeastSweep = 64;
 
 struct Ledger {
@@ -75,14 +75,14 @@ void add_stack_loan(const StackLoan& loan, const Command& command, const State& 
     return state.order.is_complete(old.tick) ||
            (old.frame.slot == loan.frame.slot && state.order.precedes(old.tick, command.position));
   });
-  if (loans.size() == kMostStackLoans) loans.erase(loans.begin());
+  if (loans.size() == kMaxStackLoans) loans.erase(loans.begin());
   loans.push_back(loan);
 }
 
 void lend_to_transfer(const HostAccess& host, const Command& command, const State& state) {
   const ByteRange bytes = host.region.shifted(to_word(host.pointer)).hull();
-  if (const auto frame = add_loan({bytes, command.site, command.position, host.writes}, state)) {
-    add_stack_loan({*frame, command.position.tick, command.site, bytes}, command, state);
+  if (const auto frame = add_loan({bytes, command.call_stack, command.position, host.writes}, state)) {
+    add_stack_loan({*frame, command.position.tick, command.call_stack, bytes}, command, state);
   }
 }
 
@@ -92,14 +92,14 @@ void note_use_of_host_memory(const Access& access, const Command& command, const
   const bool only_unmaps_for_reading = command.unmaps && !access.writes;
   const auto* local = access.storage().attached.find<OnStack>();
   if (local != nullptr && !command.blocking && !only_unmaps_for_reading && !local->frame.has_returned()) {
-    add_stack_loan({local->frame, command.position.tick, command.site, bytes}, command, state);
+    add_stack_loan({local->frame, command.position.tick, command.call_stack, bytes}, command, state);
   }
   auto* shared = access.storage().attached.find<SharesHostMemory>();
   if (shared == nullptr || command.unmaps) return;
-  shared->last_use = command.site;
+  shared->last_use = command.call_stack;
   shared->used = shared->used.hull(bytes);
   if (!access.writes || access.certainty == Certainty::possible) return;
-  shared->last_write = command.site;
+  shared->last_write = command.call_stack;
   shared->written = shared->written.hull(bytes);
 }
 
@@ -115,7 +115,7 @@ void lend_to_command(Enqueued& event) {
 void introduce(const std::shared_ptr<const Memory>& memory, const std::shared_ptr<const Memory>& other) {
   auto& shared = memory->storage->attached.get<SharesHostMemory>();
   std::erase_if(shared.others, [](const auto& known) { return known.expired() || known.lock()->destroyed; });
-  if (shared.others.size() < kMostSharers) shared.others.push_back(other);
+  if (shared.others.size() < kMaxSharers) shared.others.push_back(other);
 }
 
 void lend_to_object(ObjectCreated& event) {
@@ -146,16 +146,16 @@ void inspect_release(ByteRange bytes, Release release, bool& in_use) {
   };
   if (find_loan(*LockedState()) == nullptr) return;
 
-  const Site site = capture_site(CallId::none);
+  const CallStack call_stack = capture_call_stack(CallId::none);
   Findings found;
   {
     const LockedState state;
     const Loan* loan = find_loan(*state);
     if (loan == nullptr) return;
     in_use = is_block || !loan->memory || loan->unfinished_use(*state) != nullptr;
-    inspect(LoanBroken{release, bytes, site, *loan}, *state, found);
+    run_checks(LoanBroken{release, bytes, call_stack, *loan}, *state, found);
   }
-  emit(found);
+  report(found);
 }
 
 }  // namespace
@@ -178,7 +178,7 @@ std::vector<const Loan*> loans_over(ByteRange bytes, const State& state) {
   auto each = all.lower_bound(bytes.begin);
   for (size_t steps = 0; steps < kEarlierLoansSearched && each != all.begin(); ++steps) --each;
   std::vector<const Loan*> loans;
-  for (; each != all.end() && each->first < bytes.end && loans.size() < kMostSharers; ++each) {
+  for (; each != all.end() && each->first < bytes.end && loans.size() < kMaxSharers; ++each) {
     if (each->second.bytes.overlaps(bytes) && each->second.is_open(state)) loans.push_back(&each->second);
   }
   return loans;
@@ -191,14 +191,14 @@ bool report_if_on_loan(ByteRange bytes, Release release) {
   if (release >= Release::munmap && !lends_pages) return false;
   const int saved_errno = errno;
   bool in_use = false;
-  shield([&] { inspect_release(bytes, release, in_use); });
+  catch_exceptions([&] { inspect_release(bytes, release, in_use); });
   errno = saved_errno;
   return in_use;
 }
 
 void hold_until_returned(ByteRange block) {
   heap_map.set_status(block.begin, HeapMap::Status::freed);
-  shield([&] {
+  catch_exceptions([&] {
     const LockedState state;
     Ledger& all = ledger();
     if (all.held_blocks.size() >= all.release_at) {

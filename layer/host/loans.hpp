@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "layer/host/stack.hpp"
-#include "layer/state/state.hpp"
+#include "layer/model/state.hpp"
 
 namespace clvet::host {
 
@@ -17,7 +17,7 @@ struct Loan {
   bool is_open(const State& state) const;
 
   ByteRange bytes;
-  Site site;
+  CallStack call_stack;
   Position position;  // of a transfer
   bool writes = false;
   std::shared_ptr<const Memory> memory;  // null for a transfer
@@ -30,7 +30,7 @@ std::vector<const Loan*> loans_over(ByteRange bytes, const State& state);
 struct StackLoan {
   FrameMark frame;
   Tick tick;
-  Site site;
+  CallStack call_stack;
   ByteRange bytes;
 };
 
@@ -45,9 +45,9 @@ struct OnStack {
 /// Attached to the storage of such an object when others share its host memory.
 struct SharesHostMemory {
   std::vector<std::weak_ptr<const Memory>> others;
-  Site last_use;
-  Site last_write;  // by a command that is certain to write
-  ByteRange used;   // host addresses, like the next
+  CallStack last_use;
+  CallStack last_write;  // by a command that is certain to write
+  ByteRange used;        // host addresses, like the next
   ByteRange written;
 };
 
@@ -57,7 +57,7 @@ enum class Release : uint8_t { free, realloc, munmap, mremap };
 struct LoanBroken {
   Release release;
   ByteRange released;
-  Site site;
+  CallStack call_stack;
   const Loan& loan;
 };
 

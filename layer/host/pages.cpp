@@ -8,11 +8,11 @@
 #include <cerrno>
 #include <charconv>
 
-#include "clvet/text.hpp"
-#include "layer/guard/zones.hpp"
-#include "layer/support/files.hpp"
-#include "layer/support/safe_memory.hpp"
-#include "layer/support/uncancellable.hpp"
+#include "common/base/files.hpp"
+#include "common/base/text.hpp"
+#include "common/base/uncancellable.hpp"
+#include "layer/host/guard/zones.hpp"
+#include "layer/runtime/safe_memory.hpp"
 
 namespace clvet::host {
 namespace {

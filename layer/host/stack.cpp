@@ -5,9 +5,9 @@
 
 #include <array>
 
-#include "clvet/symbol_protocol.hpp"
-#include "layer/host/modules.hpp"
-#include "layer/support/call_frame.hpp"
+#include "common/formats/symbol_protocol.hpp"
+#include "layer/runtime/call_frame.hpp"
+#include "layer/runtime/modules.hpp"
 
 namespace clvet::host {
 namespace {
@@ -79,7 +79,7 @@ __attribute__((no_sanitize("address"))) bool FrameMark::has_returned() const {
 
 StackPlace find_stack_place(uintptr_t address) {
   const CallFrame* call = this_thread.frame;
-  const StackId stack = call->site().stack;
+  const StackId stack = call->call_stack().id;
   KnownPlace& known = known_places[(address + stack) % known_places.size()];
   const bool is_same =
       known.address == address && known.call == call && known.stack == stack && known.thread == this_thread.number;

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "clvet/byte_range.hpp"
+#include "common/base/byte_range.hpp"
 
 namespace clvet::host {
 

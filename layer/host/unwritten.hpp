@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "clvet/byte_range.hpp"
+#include "common/base/byte_range.hpp"
 
 namespace clvet::host {
 

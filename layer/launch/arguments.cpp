@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "layer/support/call_frame.hpp"
+#include "layer/runtime/call_frame.hpp"
 
 namespace clvet::track {
 namespace {

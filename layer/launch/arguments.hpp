@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "layer/state/command.hpp"
-#include "layer/state/state.hpp"
+#include "layer/model/command.hpp"
+#include "layer/model/state.hpp"
 
 namespace clvet::track {
 

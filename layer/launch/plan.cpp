@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "layer/launch/arguments.hpp"
-#include "layer/log/emit.hpp"
-#include "layer/log/shield.hpp"
-#include "layer/log/tally.hpp"
-#include "layer/support/settings.hpp"
-#include "layer/twin/launcher.hpp"
+#include "layer/launch/twin/launcher.hpp"
+#include "layer/report/internal_error.hpp"
+#include "layer/report/report.hpp"
+#include "layer/report/tally.hpp"
+#include "layer/runtime/settings.hpp"
 
 namespace clvet::track {
 namespace {
@@ -78,7 +78,7 @@ void count_original(const Launch& launch, cl_int status, const std::string& why_
     if (settings().mode == Mode::api || !kernel.selected) return;
     std::string why = !why_no_twin.empty() ? why_no_twin : launch.why_no_verdict;
     if (why.empty()) why = "the driver accepted a launch that it should have refused";
-    announce(Skipped{"kernel '" + *kernel.name + "'", std::move(why), {}, {}, kernel.name});
+    check_and_report(Skipped{"kernel '" + *kernel.name + "'", std::move(why), {}, {}, kernel.name});
   }
 }
 
@@ -87,11 +87,11 @@ cl_int run(const Call& call, const call::EnqueueNDRangeKernel& as_range, const D
   const Launch& launch = *command.launch;
   twin::Attempt attempt;
   if (settings().mode != Mode::api && launch.runs && launch.kernel->selected) {
-    shield([&] { attempt = twin::launch(as_range, command); });
+    catch_exceptions([&] { attempt = twin::launch(as_range, command); });
   }
   if (attempt.status) return *attempt.status;
   const cl_int status = call.forward(next);
-  shield([&] { count_original(launch, status, attempt.why_not); });
+  catch_exceptions([&] { count_original(launch, status, attempt.why_not); });
   return status;
 }
 

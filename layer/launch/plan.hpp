@@ -1,7 +1,7 @@
 // Decides what a launch touches and what is proven about it, and then which kernel runs.
 #pragma once
 
-#include "layer/state/events.hpp"
+#include "layer/model/events.hpp"
 
 namespace clvet::track {
 

@@ -2,11 +2,11 @@
 #include <atomic>
 #include <span>
 
-#include "layer/log/emit.hpp"
-#include "layer/log/shield.hpp"
-#include "layer/support/driver_query.hpp"
-#include "layer/support/files.hpp"
-#include "layer/support/settings.hpp"
+#include "common/base/files.hpp"
+#include "layer/report/internal_error.hpp"
+#include "layer/report/report.hpp"
+#include "layer/runtime/driver_query.hpp"
+#include "layer/runtime/settings.hpp"
 #include "layer/track/discovery.hpp"
 #include "layer/track/programs.hpp"
 
@@ -20,7 +20,7 @@ struct BuildJob {
   std::shared_ptr<Program> program;  // a link's has no handle until the driver gives one
   std::vector<ProgramBuild> builds;  // the new entries of the devices it is for
   std::vector<ProgramBuild> before;  // all entries, in case the driver refuses the call
-  Site site;
+  CallStack call_stack;
   bool explained = false;
   std::atomic<bool> settled{false};
 };
@@ -39,7 +39,7 @@ std::shared_ptr<BuildJob> plan_build(const State& state, std::shared_ptr<Program
                                      std::span<const cl_device_id> devices, const char* options,
                                      SourcesFor sources_for) {
   auto job = std::make_shared<BuildJob>();
-  job->site = this_thread.frame->site();
+  job->call_stack = this_thread.frame->call_stack();
   job->explained = this_thread.frame->explained;
   job->before = program->builds;
   for (ProgramBuild& build : program->builds) {
@@ -48,11 +48,15 @@ std::shared_ptr<BuildJob> plan_build(const State& state, std::shared_ptr<Program
       return device != nullptr && (device->is_part_of(*build.device) || build.device->is_part_of(*device));
     };
     if (!devices.empty() && std::ranges::none_of(devices, is_named)) continue;
-    build = {build.device,      BuildStatus::running, job->site.call, job->site, options != nullptr ? options : "",
+    build = {build.device,
+             BuildStatus::running,
+             job->call_stack.call,
+             job->call_stack,
+             options != nullptr ? options : "",
              sources_for(build)};
     // A unit that is only compiled is read for its headers alone.
     if (build.sources && settings().mode != Mode::api &&
-        (job->site.call != CallId::CompileProgram || build.sources->may_include())) {
+        (job->call_stack.call != CallId::CompileProgram || build.sources->may_include())) {
       build.analysis = std::make_shared<Analysis>(build.sources, compiler_target(*build.device));
       build.analysis->start();
     }
@@ -115,7 +119,7 @@ void add_linked_program(BuildJob& job, cl_program handle) {
   const LockedState state;
   if (handle == nullptr || job.program->handle != nullptr) return;
   job.program->handle = handle;
-  job.program->made = job.site;
+  job.program->made = job.call_stack;
   add_to(*state, job.program, "program");
 }
 
@@ -152,8 +156,8 @@ void settle_device(const BuildJob& job, const ProgramBuild& planned, cl_int stat
     build->status = failed ? BuildStatus::failed : BuildStatus::succeeded;
   }
   if (failed) {
-    announce(BuildFailed{
-        program != nullptr ? job.program.get() : nullptr, planned.device.get(), job.site, status, planned.options,
+    check_and_report(BuildFailed{
+        program != nullptr ? job.program.get() : nullptr, planned.device.get(), job.call_stack, status, planned.options,
         program != nullptr ? query_text(get_info, program, device, CL_PROGRAM_BUILD_LOG) : "", job.explained});
   } else if (planned.analysis && job.program->origin != ProgramOrigin::binary && planned.sources->may_include()) {
     keep_headers(*job.program, planned);
@@ -179,10 +183,10 @@ struct BuildCallback {
 void CL_CALLBACK on_build_done(cl_program program, void* data) {
   const std::unique_ptr<BuildCallback> callback(static_cast<BuildCallback*>(data));
   BuildJob& job = *callback->job;
-  shield([&] {
+  catch_exceptions([&] {
     add_linked_program(job, program);
     // A driver may hold the program's lock while it calls back from within the call, which will settle it instead.
-    const bool within_call = this_thread.frame != nullptr && this_thread.frame->id == job.site.call;
+    const bool within_call = this_thread.frame != nullptr && this_thread.frame->id == job.call_stack.call;
     if (!within_call) settle(job, CL_SUCCESS);
     const LockedState lock;
     job.program->lent = true;
@@ -207,7 +211,7 @@ typename Call::Result run_build(Call call, const Dispatch& next, const std::shar
     call.pfn_notify = on_build_done;
   }
   const auto result = call.forward(next);
-  shield([&] {
+  catch_exceptions([&] {
     cl_int status = CL_SUCCESS;
     if constexpr (std::is_same_v<Call, call::LinkProgram>) {
       status = *call.errcode_ret;
@@ -242,19 +246,19 @@ std::shared_ptr<BuildJob> plan_link(const call::LinkProgram& call) {
 
 cl_int forward(call::BuildProgram call, const Dispatch& next) {
   std::shared_ptr<BuildJob> job;
-  shield([&] { job = plan_from_source(call.program, devices_of(call), call.options, {}); });
+  catch_exceptions([&] { job = plan_from_source(call.program, devices_of(call), call.options, {}); });
   return run_build(call, next, job);
 }
 
 cl_int forward(call::CompileProgram call, const Dispatch& next) {
   std::shared_ptr<BuildJob> job;
-  shield([&] { job = plan_from_source(call.program, devices_of(call), call.options, headers_of(call)); });
+  catch_exceptions([&] { job = plan_from_source(call.program, devices_of(call), call.options, headers_of(call)); });
   return run_build(call, next, job);
 }
 
 cl_program forward(call::LinkProgram call, const Dispatch& next) {
   std::shared_ptr<BuildJob> job;
-  shield([&] { job = plan_link(call); });
+  catch_exceptions([&] { job = plan_link(call); });
   return run_build(call, next, job);
 }
 

@@ -3,9 +3,9 @@
 #include <memory>
 #include <utility>
 
-#include "layer/log/emit.hpp"
-#include "layer/log/shield.hpp"
-#include "layer/support/observers.hpp"
+#include "layer/report/internal_error.hpp"
+#include "layer/report/report.hpp"
+#include "layer/runtime/observers.hpp"
 #include "layer/track/waits.hpp"
 
 namespace clvet::track {
@@ -24,26 +24,26 @@ void retire_callback(const EventCallback& callback) {
     state->awaited_by_callbacks.erase(callback.registration);
     state->let_go(*callback.event, destroyed);
   }
-  for (const auto& object : destroyed) notify(ObjectDestroyed{*object});
+  for (const auto& object : destroyed) notify_observers(ObjectDestroyed{*object});
 }
 
 void CL_CALLBACK on_event(cl_event handle, cl_int status, void* data) {
   const std::unique_ptr<EventCallback> callback(static_cast<EventCallback*>(data));
   const bool outer = std::exchange(this_thread.in_event_callback, true);
-  shield([&] {
+  catch_exceptions([&] {
     Event& event = *callback->event;
     {
       const LockedState lock;
       event.lent = true;
     }
     if (status <= CL_COMPLETE) complete({&event.position, 1}, true);
-    if (status < 0 && !event.gate) announce(CommandFailed{event, status});
+    if (status < 0 && !event.gate) check_and_report(CommandFailed{event, status});
   });
   {
     const Inside application(false);
     callback->call.pfn_notify(handle, status, callback->call.user_data);
   }
-  shield([&] { retire_callback(*callback); });
+  catch_exceptions([&] { retire_callback(*callback); });
   this_thread.in_event_callback = outer;
 }
 
@@ -69,7 +69,7 @@ void complete_uses_of(const Memory& memory) {
 template <class Handle>
 void CL_CALLBACK on_destruction(Handle handle, void* data) {
   const std::unique_ptr<DestructorCallback<Handle>> callback(static_cast<DestructorCallback<Handle>*>(data));
-  if (callback->memory) shield([&] { complete_uses_of(*callback->memory); });
+  if (callback->memory) catch_exceptions([&] { complete_uses_of(*callback->memory); });
   const Inside application(false);
   callback->function(handle, callback->data);
 }
@@ -93,7 +93,7 @@ struct FreeCallback {
 
 void CL_CALLBACK on_svm_free(cl_command_queue queue, cl_uint count, void* pointers[], void* data) {
   const std::unique_ptr<FreeCallback> callback(static_cast<FreeCallback*>(data));
-  shield([&] { complete({&callback->position, 1}, true); });
+  catch_exceptions([&] { complete({&callback->position, 1}, true); });
   const Inside application(false);
   callback->call.pfn_free_func(queue, count, pointers, callback->call.user_data);
 }
@@ -102,7 +102,7 @@ void CL_CALLBACK on_svm_free(cl_command_queue queue, cl_uint count, void* pointe
 
 cl_int forward(call::SetEventCallback call, const Dispatch& next) {
   EventCallback* callback = nullptr;
-  shield([&] {
+  catch_exceptions([&] {
     const LockedState state;
     auto event = state->share<Event>(call.event);
     if (!event || call.pfn_notify == nullptr) return;
@@ -116,7 +116,7 @@ cl_int forward(call::SetEventCallback call, const Dispatch& next) {
   call.user_data = callback;
   const cl_int status = call.forward(next);
   if (status != CL_SUCCESS) {
-    shield([&] { retire_callback(*callback); });
+    catch_exceptions([&] { retire_callback(*callback); });
     delete callback;
   }
   return status;

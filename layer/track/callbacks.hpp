@@ -2,7 +2,7 @@
 // known.
 #pragma once
 
-#include "layer/state/events.hpp"
+#include "layer/model/events.hpp"
 
 namespace clvet::track {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "layer/support/observers.hpp"
+#include "layer/runtime/observers.hpp"
 #include "layer/track/discovery.hpp"
 #include "layer/track/downloads.hpp"
 
@@ -51,7 +51,7 @@ Use use_by(const Command& command, const Region& region, bool writes) {
   Use use{command.position, region, writes};
   use.by_mapping = command.maps || command.unmaps;
   use.queue_number = command.queue->label.number;
-  use.site = command.site;
+  use.call_stack = command.call_stack;
   if (command.launch) use.kernel = command.launch->kernel->name;
   return use;
 }
@@ -114,7 +114,7 @@ void record_launch(Kernel& kernel) {
 void add_event(const Command& command, State& state, cl_event handle) {
   auto event = std::make_shared<Event>();
   event->handle = handle;
-  event->made = command.site;
+  event->made = command.call_stack;
   event->parent = command.queue;
   event->context = command.queue->context;
   event->position = command.position;
@@ -127,7 +127,7 @@ void map_unknown_region(Command& command, const State& state, cl_mem handle, cl_
   if (command.maps || !memory) return;
   command.maps = std::make_shared<Mapping>(Mapping{memory, memory->label, memory->bytes()});
   command.maps->flags = flags;
-  command.maps->mapped = command.site;
+  command.maps->mapped = command.call_stack;
 }
 
 }  // namespace
@@ -141,7 +141,7 @@ void place(Command& command, State& state, cl_command_queue queue, std::span<con
 void claim_unmap(Command& command) {
   if (!command.unmaps) return;
   command.unmaps->open = false;
-  command.unmaps->unmapped = command.site;
+  command.unmaps->unmapped = command.call_stack;
   command.unmaps->unmap_position = command.position;
 }
 
@@ -155,15 +155,15 @@ void commit(Command& command, State& state, cl_event event) {
   if (command.maps) record_mapping(command, state);
   if (command.unmaps) {
     Storage& storage = command.accesses.front().storage();
-    storage.last_unmap = command.site;
+    storage.last_unmap = command.call_stack;
     storage.last_unmapped_pointer = command.unmaps->pointer;
   }
   const bool maps_contents = command.maps && command.maps->flags != CL_MAP_WRITE_INVALIDATE_REGION;
   if (!command.blocking && (command.host_target || maps_contents)) record_download(command, state);
   if (command.launch) record_launch(*command.launch->kernel);
-  for (const auto& allocation : command.frees) state.free_svm(*allocation, command.site);
+  for (const auto& allocation : command.frees) state.free_svm(*allocation, command.call_stack);
   if (event != nullptr) add_event(command, state, event);
-  notify(Enqueued{command, state});
+  notify_observers(Enqueued{command, state});
 }
 
 void locate_mapping(const call::EnqueueMapBuffer& call, void* pointer, Command& command, const State& state) {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "layer/state/events.hpp"
+#include "layer/model/events.hpp"
 
 namespace clvet::track {
 

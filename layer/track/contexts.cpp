@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "layer/log/output.hpp"
+#include "layer/report/output.hpp"
 #include "layer/track/discovery.hpp"
 
 namespace clvet::track {

@@ -1,7 +1,7 @@
 // Platforms, devices, contexts, queues and samplers.
 #pragma once
 
-#include "layer/state/events.hpp"
+#include "layer/model/events.hpp"
 
 namespace clvet::track {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <vector>
 
-#include "layer/state/events.hpp"
-#include "layer/support/driver_query.hpp"
-#include "layer/support/observers.hpp"
-#include "layer/support/safe_memory.hpp"
+#include "layer/model/events.hpp"
+#include "layer/runtime/driver_query.hpp"
+#include "layer/runtime/observers.hpp"
+#include "layer/runtime/safe_memory.hpp"
 #include "layer/track/kernels.hpp"
 #include "layer/track/memory.hpp"
 
@@ -128,12 +128,12 @@ bool starts_with_dispatch_table(const void* handle) {
 
 void add_to(State& state, const std::shared_ptr<Object>& object, const char* noun) {
   state.add(object, noun);
-  notify(ObjectCreated{*object, state});
+  notify_observers(ObjectCreated{*object, state});
 }
 
 void add_created(const std::shared_ptr<Object>& object, const char* noun, void* handle) {
   object->handle = handle;
-  if (!object->made.known()) object->made = this_thread.frame->site();
+  if (!object->made.known()) object->made = this_thread.frame->call_stack();
   add_to(*LockedState(), object, noun);
 }
 

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "layer/state/state.hpp"
+#include "layer/model/state.hpp"
 
 namespace clvet::track {
 

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "checks/check.hpp"
-#include "layer/state/abandoned_download.hpp"
+#include "layer/model/abandoned_download.hpp"
+#include "layer/model/check_hooks.hpp"
+#include "layer/model/events.hpp"
 
 namespace clvet::track {
 namespace {
@@ -32,10 +33,11 @@ void record_download(const Command& command, State& state) {
   const bool crowded = state.downloads.size() >= kMaxUnorderedDownloads;
   std::erase_if(state.downloads, [&](const Download& old) {
     if (state.order.is_complete(old.position.tick)) return true;
-    const bool same_site = old.site.stack == command.site.stack && old.site.region == command.site.region;
-    return same_site && (crowded || state.order.precedes(old.position.tick, command.position));
+    const bool same_stack =
+        old.call_stack.id == command.call_stack.id && old.call_stack.region == command.call_stack.region;
+    return same_stack && (crowded || state.order.precedes(old.position.tick, command.position));
   });
-  state.downloads.push_back({command.position, command.site});
+  state.downloads.push_back({command.position, command.call_stack});
 }
 
 void abandon_downloads(Queue& queue, State& state, Findings& found) {
@@ -46,7 +48,7 @@ void abandon_downloads(Queue& queue, State& state, Findings& found) {
   std::erase_if(state.downloads, [&](const Download& download) {
     const auto covers = [&](const Position& position) { return waiting_covers(position, download, state); };
     if (!covers(end) || std::ranges::any_of(awaitable, covers)) return false;
-    inspect(AbandonedDownload{download, queue}, state, found);
+    run_checks(AbandonedDownload{download, queue}, state, found);
     return true;
   });
 }

@@ -1,8 +1,8 @@
 // Non-blocking reads and maps, until the application has waited for them or no longer can.
 #pragma once
 
-#include "layer/log/finding.hpp"
-#include "layer/state/command.hpp"
+#include "layer/model/command.hpp"
+#include "layer/model/finding.hpp"
 
 namespace clvet::track {
 

@@ -74,7 +74,7 @@ void add_map(Command& command, Place place, cl_map_flags flags) {
   mapping->region = place.region;
   mapping->host_region = {0, place.region.hull().size()};
   mapping->flags = flags;
-  mapping->mapped = command.site;
+  mapping->mapped = command.call_stack;
   mapping->coherent = place.memory->is_fine_grained();
   if (mapping->coherent) place.certainty = Certainty::possible;
   add_access(command, std::move(place), mapping->writes());

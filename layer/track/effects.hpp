@@ -1,7 +1,7 @@
 // What each kind of enqueue reads, writes, maps and frees. Its handles are sound; nothing else need be.
 #pragma once
 
-#include "layer/state/events.hpp"
+#include "layer/model/events.hpp"
 
 namespace clvet::track {
 

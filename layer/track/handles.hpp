@@ -4,7 +4,7 @@
 #include <memory_resource>
 #include <vector>
 
-#include "layer/state/events.hpp"
+#include "layer/model/events.hpp"
 
 namespace clvet::track {
 

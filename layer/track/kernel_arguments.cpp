@@ -47,22 +47,22 @@ void enter_kernel(State& state, cl_kernel handle) {
   Kernel& kernel = *state.find<Kernel>(handle);
   kernel.note_thread();
   kernel.thread_in_call = thread_number();
-  kernel.site_in_call = this_thread.frame->quick_site();
+  kernel.stack_in_call = this_thread.frame->caller_stack();
 }
 
 /// The argument to fill in, or null when the call failed.
 KernelArgument* leave_kernel(Kernel* kernel, cl_uint index, const CallFrame& frame) {
   if (kernel == nullptr) return nullptr;
-  const Site site = kernel->thread_in_call == thread_number() ? kernel->site_in_call : frame.quick_site();
+  const CallStack call_stack = kernel->thread_in_call == thread_number() ? kernel->stack_in_call : frame.caller_stack();
   kernel->thread_in_call = 0;
   if (index >= kernel->arguments.size()) return nullptr;
   KernelArgument& argument = kernel->arguments[index];
   argument.failed_status = frame.status;
   if (frame.status != CL_SUCCESS) {
-    argument.failed_site = site;
+    argument.failed_stack = call_stack;
     return nullptr;
   }
-  argument.previous_site = std::exchange(argument.site, site);
+  argument.previous_stack = std::exchange(argument.call_stack, call_stack);
   return &argument;
 }
 
@@ -72,7 +72,7 @@ void store_bytes(KernelArgument& argument, std::string_view bytes, size_t size) 
   if (argument.thread != thread) {
     std::erase_if(argument.displaced, [&](const auto& earlier) { return earlier.thread == thread; });
     if (argument.thread != 0 && !argument.launched && (argument.bytes != bytes || argument.size != size)) {
-      argument.displaced.push_back({argument.thread, argument.previous_site});
+      argument.displaced.push_back({argument.thread, argument.previous_stack});
     }
     argument.thread = thread;
   }

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <span>
 
-#include "layer/log/tally.hpp"
-#include "layer/support/driver_query.hpp"
-#include "layer/support/settings.hpp"
+#include "layer/report/tally.hpp"
+#include "layer/runtime/driver_query.hpp"
+#include "layer/runtime/settings.hpp"
 #include "layer/track/discovery.hpp"
 
 namespace clvet::track {

@@ -5,8 +5,8 @@
 #include <memory>
 #include <utility>
 
-#include "layer/log/finding.hpp"
-#include "layer/state/events.hpp"
+#include "layer/model/events.hpp"
+#include "layer/model/finding.hpp"
 
 namespace clvet::track {
 
@@ -50,8 +50,8 @@ bool is_like_present_value(const KernelArgument& argument, const std::optional<A
 void replace_value(KernelArgument& argument, const call::SetKernelArg& call,
                    const std::optional<ArgumentHandle>& handle);
 
-inline void note_set_again(KernelArgument& argument, Site site) {
-  argument.previous_site = std::exchange(argument.site, site);
+inline void note_set_again(KernelArgument& argument, CallStack call_stack) {
+  argument.previous_stack = std::exchange(argument.call_stack, call_stack);
   argument.launched = false;
 }
 

@@ -2,8 +2,9 @@
 
 #include <cstring>
 
-#include "checks/check.hpp"
-#include "layer/state/reference_calls.hpp"
+#include "layer/model/check_hooks.hpp"
+#include "layer/model/events.hpp"
+#include "layer/model/reference_calls.hpp"
 #include "layer/track/downloads.hpp"
 
 namespace clvet::track {
@@ -58,8 +59,8 @@ void count_reference(const CallFrame& frame, State& state, Findings& found,
   if (is_retain(frame.id)) {
     ++object->references;
   } else if (object->references == 1) {
-    if (!object->adopted) inspect(LastRelease{*object}, state, found);
-    state.release(*object, frame.site(), destroyed);
+    if (!object->adopted) run_checks(LastRelease{*object}, state, found);
+    state.release(*object, frame.call_stack(), destroyed);
     for (const auto& dead : destroyed) {
       if (dead->type == ObjectType::queue) abandon_downloads(static_cast<Queue&>(*dead), state, found);
     }
@@ -81,7 +82,7 @@ void note_query(cl_uint name, const void* value, size_t size) {
 }
 
 void note_failed_creation(const CallFrame& frame) {
-  const FailedCreation failure{frame.site(), frame.status};
+  const FailedCreation failure{frame.call_stack(), frame.status};
   if (frame.id == CallId::SVMAlloc) LockedState()->failed_svm_allocation = failure;
   if (const auto type = type_returned_by(frame.id)) {
     const LockedState state;

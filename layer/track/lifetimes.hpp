@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "layer/log/finding.hpp"
-#include "layer/state/events.hpp"
+#include "layer/model/events.hpp"
+#include "layer/model/finding.hpp"
 
 namespace clvet::track {
 

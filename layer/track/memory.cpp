@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "checks/check.hpp"
-#include "layer/support/driver_query.hpp"
+#include "layer/model/check_hooks.hpp"
+#include "layer/model/events.hpp"
+#include "layer/runtime/driver_query.hpp"
 #include "layer/track/discovery.hpp"
 
 namespace clvet::track {
@@ -56,7 +57,7 @@ struct Origin {
 
 void add_memory(const std::shared_ptr<Memory>& memory, cl_mem handle, Origin origin) {
   memory->handle = handle;
-  memory->made = this_thread.frame->site();
+  memory->made = this_thread.frame->call_stack();
   const LockedState state;
   const std::shared_ptr<Memory>& svm = state->find_svm(memory->host_pointer);
   if (auto source = state->share<Memory>(origin.source)) {
@@ -210,8 +211,8 @@ void succeeded(const call::SVMAlloc& call, void* pointer) {
 void begin(call::SVMFree& call, State& state, Findings& found) {
   const std::shared_ptr<Memory> allocation = state.find_svm(call.svm_pointer);
   if (!allocation || allocation->handle != call.svm_pointer) return;
-  inspect(LastRelease{*allocation}, state, found);
-  state.free_svm(*allocation, this_thread.frame->site());
+  run_checks(LastRelease{*allocation}, state, found);
+  state.free_svm(*allocation, this_thread.frame->call_stack());
 }
 
 }  // namespace clvet::track

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "layer/log/finding.hpp"
-#include "layer/state/events.hpp"
+#include "layer/model/events.hpp"
+#include "layer/model/finding.hpp"
 
 namespace clvet::track {
 

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <span>
 
-#include "layer/analysis/binary_store.hpp"
-#include "layer/support/driver_query.hpp"
+#include "layer/runtime/driver_query.hpp"
+#include "layer/track/analysis/binary_store.hpp"
 #include "layer/track/discovery.hpp"
 
 namespace clvet::track {

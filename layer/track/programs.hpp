@@ -1,7 +1,7 @@
 // Programs and their builds.
 #pragma once
 
-#include "layer/state/events.hpp"
+#include "layer/model/events.hpp"
 
 namespace clvet::track {
 

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "layer/log/emit.hpp"
-#include "layer/support/observers.hpp"
+#include "layer/report/report.hpp"
+#include "layer/runtime/observers.hpp"
 #include "layer/track/discovery.hpp"
 
 namespace clvet::track {
@@ -13,7 +13,7 @@ void complete_event(cl_event handle, cl_int status) {
   const auto event = LockedState()->share<Event>(handle);
   if (!event) return;
   complete({&event->position, 1});
-  if (status < 0 && !event->gate) announce(CommandFailed{*event, status});
+  if (status < 0 && !event->gate) check_and_report(CommandFailed{*event, status});
 }
 
 }  // namespace
@@ -23,13 +23,13 @@ void complete(std::span<const Position> positions, bool in_callback) {
     const LockedState state;
     for (const Position& position : positions) state->order.complete(position);
   }
-  notify(Completed{in_callback});
+  notify_observers(Completed{in_callback});
 }
 
 void succeeded(const call::CreateUserEvent& call, cl_event handle) {
   auto event = std::make_shared<Event>();
   event->handle = handle;
-  event->made = this_thread.frame->site();
+  event->made = this_thread.frame->call_stack();
   event->gate = std::make_shared<Gate>();
   event->gate->made = event->made;
   event->position = Order::position_of(event->gate);
@@ -42,10 +42,10 @@ void succeeded(const call::CreateUserEvent& call, cl_event handle) {
 void begin(call::SetUserEventStatus& call, State& state, Findings& found) {
   const Event& event = *state.find<Event>(call.event);
   if (!event.gate || event.gate->open || call.execution_status > CL_COMPLETE) return;
-  review_doubts(state);
-  if (call.execution_status < 0) drop_doubts_behind(*event.gate);
+  review_deferred_findings(state);
+  if (call.execution_status < 0) drop_findings_behind(*event.gate);
   event.gate->open = true;
-  release_doubts(found);
+  release_deferred_findings(found);
 }
 
 void succeeded(const call::GetEventInfo& call, cl_int) {

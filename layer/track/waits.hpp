@@ -4,8 +4,8 @@
 #include <memory_resource>
 #include <vector>
 
-#include "layer/log/finding.hpp"
-#include "layer/state/events.hpp"
+#include "layer/model/events.hpp"
+#include "layer/model/finding.hpp"
 
 namespace clvet::track {
 

@@ -26,22 +26,12 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overflow -Wno-stringop-overread)
 endif()
 
-# Adds every .cpp file below the given folders to a target. Each folder compiles as one unit, which keeps
-# both the build and clang-tidy quick although files are small.
-function(clvet_add_folders target)
-  foreach(folder IN LISTS ARGN)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-    clvet_add_sources(${target} ${sources})
-  endforeach()
-endfunction()
-
-function(clvet_add_sources target)
-  foreach(source IN LISTS ARGN)
-    get_filename_component(parent ${source} DIRECTORY)
-    file(RELATIVE_PATH group ${PROJECT_SOURCE_DIR} ${parent})
-    string(MAKE_C_IDENTIFIER ${group} group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-    target_sources(${target} PRIVATE ${source})
-  endforeach()
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+# What is loaded into an application brings its own C++ runtime and hides it: drivers break on a second one.
+function(clvet_loaded_into_applications target version_script)
+  target_link_options(${target} PRIVATE -Wl,--exclude-libs,libstdc++.a:libgcc_eh.a,-z,nodelete,-Bsymbolic-functions
+                                        -Wl,--version-script=${version_script})
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${version_script})
+  if(NOT CLVET_SANITIZE)
+    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc -Wl,-z,defs)
+  endif()
 endfunction()

@@ -15,7 +15,7 @@ function(clvet_require_header header package)
 endfunction()
 
 add_library(clvet_headers INTERFACE)
-target_include_directories(clvet_headers INTERFACE ${PROJECT_SOURCE_DIR}/include ${CLVET_GENERATED_DIR})
+target_include_directories(clvet_headers INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${CLVET_GENERATED_DIR})
 target_compile_definitions(clvet_headers INTERFACE CLVET_VERSION="${PROJECT_VERSION}" SPDLOG_FMT_EXTERNAL)
 
 clvet_require_header(CL/cl_icd.h opencl-c-headers)
@@ -30,7 +30,7 @@ clvet_require_header(xxhash.h libxxhash-dev)
 clvet_require_header(elfutils/libdwfl.h libdw-dev)
 set(CLVET_OPENCL_INCLUDE_DIR ${CLVET_PATH_CL_cl_icd_h})
 
-# layer/common/fmt/ names the templates of this one version. Others work too, and build more slowly.
+# common/base/fmt/ names the templates of this one version. Others work too, and build more slowly.
 file(STRINGS ${CLVET_PATH_fmt_format_h}/fmt/core.h fmt_is_version_9 REGEX "define FMT_VERSION 9[0-9][0-9][0-9][0-9]$")
 if(NOT fmt_is_version_9)
   target_compile_definitions(clvet_headers INTERFACE FMT_HEADER_ONLY)

@@ -8,9 +8,9 @@
 #include "cli/formats/formats.hpp"
 #include "cli/html/page.hpp"
 #include "cli/report/baseline.hpp"
-#include "clvet/recorder_format.hpp"
-#include "clvet/suppressions.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
+#include "common/formats/recorder_format.hpp"
+#include "common/formats/suppressions.hpp"
 
 namespace {
 

@@ -28,7 +28,7 @@ void check_local(const Launch& launch, const DeviceLimits& limits, Findings& out
     const KernelArgument& argument = kernel.arguments[index];
     if (argument.kind != KernelArgument::Kind::local) continue;
     finding.detail("{} takes {} bytes", kernel.describe_argument(index), argument.size)
-        .see("argument set", argument.site);
+        .see("argument set", argument.call_stack);
   }
   cite(finding, kLocalLimit)
       .in_kernel(kernel)

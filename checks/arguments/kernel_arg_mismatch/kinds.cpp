@@ -3,8 +3,8 @@
 #include "checks/arguments/kernel_arg_mismatch/mismatch.hpp"
 #include "checks/objects/handle_errors.hpp"
 #include "checks/wording.hpp"
-#include "clvet/text.hpp"
-#include "layer/support/safe_memory.hpp"
+#include "common/base/text.hpp"
+#include "layer/runtime/safe_memory.hpp"
 
 namespace clvet::checks::kernel_arg_mismatch::kinds {
 namespace {

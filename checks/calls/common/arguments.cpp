@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "clvet/names.hpp"
-#include "layer/support/safe_memory.hpp"
+#include "common/api/names.hpp"
+#include "layer/runtime/safe_memory.hpp"
 
 namespace clvet::checks {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "layer/support/call_frame.hpp"
+#include "layer/runtime/call_frame.hpp"
 
 namespace clvet::checks {
 

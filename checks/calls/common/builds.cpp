@@ -44,7 +44,7 @@ std::string describe_builds(const Program& program) {
 }
 
 Finding& show_builds(Finding& finding, const Program& program) {
-  if (const ProgramBuild* build = attempted_build(program)) finding.see("last build", build->site);
+  if (const ProgramBuild* build = attempted_build(program)) finding.see("last build", build->call_stack);
   return finding.about(program);
 }
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "layer/log/finding.hpp"
+#include "layer/model/finding.hpp"
 
 namespace clvet::checks {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "layer/support/call_frame.hpp"
+#include "layer/runtime/call_frame.hpp"
 
 namespace clvet::checks {
 

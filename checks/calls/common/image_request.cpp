@@ -1,6 +1,6 @@
 #include "checks/calls/common/image_request.hpp"
 
-#include "layer/support/safe_memory.hpp"
+#include "layer/runtime/safe_memory.hpp"
 
 namespace clvet::checks {
 namespace {

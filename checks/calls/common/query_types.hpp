@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "clvet/opencl.hpp"
+#include "common/api/opencl.hpp"
 
 namespace clvet::checks {
 

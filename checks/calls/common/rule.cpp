@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::checks {
 

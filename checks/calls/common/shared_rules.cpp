@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "checks/calls/common/wording.hpp"
-#include "layer/support/safe_memory.hpp"
+#include "layer/runtime/safe_memory.hpp"
 
 namespace clvet::checks {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "clvet/names.hpp"
+#include "common/api/names.hpp"
 
 namespace clvet::checks {
 

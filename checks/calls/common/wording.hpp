@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "layer/state/memory.hpp"
+#include "layer/model/memory.hpp"
 
 namespace clvet::checks {
 

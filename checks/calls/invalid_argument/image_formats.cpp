@@ -4,7 +4,7 @@
 #include "checks/calls/common/image_request.hpp"
 #include "checks/calls/common/shared_rules.hpp"
 #include "checks/calls/common/wording.hpp"
-#include "layer/inquiry/answers.hpp"
+#include "layer/model/driver_answers.hpp"
 
 namespace clvet::checks::invalid_argument::image_formats {
 namespace {
@@ -37,7 +37,7 @@ bool order_fits_type(cl_image_format format) {
 }
 
 std::span<const cl_image_format> supported_formats(const State& state, const ImageRequest& request) {
-  const auto* known = state.find<Context>(request.context)->attached.find<inquiry::ImageFormats>();
+  const auto* known = state.find<Context>(request.context)->attached.find<driver_queries::ImageFormats>();
   if (known == nullptr || !request.description) return {};
   const auto found = known->by_type.find(request.description->image_type);
   return found == known->by_type.end() ? std::span<const cl_image_format>() : found->second;

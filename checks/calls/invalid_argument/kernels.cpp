@@ -1,9 +1,9 @@
 // Making kernels and setting them up.
 #include "checks/calls/common/shared_rules.hpp"
 #include "checks/calls/common/wording.hpp"
-#include "clvet/text.hpp"
-#include "layer/inquiry/answers.hpp"
-#include "layer/support/settings.hpp"
+#include "common/base/text.hpp"
+#include "layer/model/driver_answers.hpp"
+#include "layer/runtime/settings.hpp"
 
 namespace clvet::checks::invalid_argument::kernels {
 namespace {
@@ -27,7 +27,7 @@ void on_create(const call::CreateKernel& call, const State&, Findings& out) {
   require_pointer(out, kNameGiven, "kernel_name", call.kernel_name);
 }
 
-void on_refused(const inquiry::KernelsRefused& refused, const State&, Findings& out) {
+void on_refused(const driver_queries::KernelsRefused& refused, const State&, Findings& out) {
   const std::optional<NamedArgument> room = find_argument(refused.frame, "num_kernels");
   if (!room || refused.frame.status != CL_INVALID_VALUE || !refused.names || refused.names->size() <= room->value)
     return;
@@ -138,7 +138,7 @@ void listen(Listener& listener) {
   listener.on(on_argument_handle);
   listener.on(on_exec_info);
   listener.on(on_argument_failed);
-  if (is_enabled("kernel-arg-mismatch")) return;
+  if (is_enabled(CheckId::kernel_arg_mismatch)) return;
   listener.on(on_argument);
   listener.on(on_svm_argument);
 }

@@ -1,7 +1,7 @@
 // Listing platforms and devices, and partitioning a device.
 #include "checks/calls/common/shared_rules.hpp"
 #include "checks/calls/common/wording.hpp"
-#include "layer/support/safe_memory.hpp"
+#include "layer/runtime/safe_memory.hpp"
 
 namespace clvet::checks::invalid_argument::platforms {
 namespace {

@@ -5,9 +5,9 @@
 #include "checks/calls/common/builds.hpp"
 #include "checks/calls/common/shared_rules.hpp"
 #include "checks/calls/common/wording.hpp"
-#include "clvet/helper_protocol.hpp"
-#include "clvet/text.hpp"
-#include "layer/support/safe_memory.hpp"
+#include "common/base/text.hpp"
+#include "common/kernel/build_inputs.hpp"
+#include "layer/runtime/safe_memory.hpp"
 
 namespace clvet::checks::invalid_argument::programs {
 namespace {

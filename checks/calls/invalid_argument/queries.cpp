@@ -4,9 +4,9 @@
 #include "checks/calls/common/builds.hpp"
 #include "checks/calls/common/query_types.hpp"
 #include "checks/calls/common/shared_rules.hpp"
-#include "clvet/text.hpp"
-#include "layer/inquiry/answers.hpp"
-#include "layer/support/safe_memory.hpp"
+#include "common/base/text.hpp"
+#include "layer/model/driver_answers.hpp"
+#include "layer/runtime/safe_memory.hpp"
 
 namespace clvet::checks::invalid_argument::queries {
 namespace {
@@ -49,7 +49,7 @@ void on_failed(const CallFailed& failed, const State&, Findings& out) {
   if (const std::string_view call = call_for_query(name->value); !call.empty()) finding.advise("ask {} for it", call);
 }
 
-void on_size(const inquiry::SizeDiffers& answer, const State&, Findings& out) {
+void on_size(const driver_queries::SizeDiffers& answer, const State&, Findings& out) {
   if (answer.frame.status == CL_SUCCESS || type_of_query(answer.name).size != 0) return;
   report(out, kRoomForAnswer, "{} needs {}, but param_value_size is {}", describe_query(answer.frame),
          counted(answer.needed, "byte"), answer.room)

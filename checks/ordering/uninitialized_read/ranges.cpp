@@ -2,7 +2,7 @@
 
 #include "checks/check.hpp"
 #include "checks/wording.hpp"
-#include "layer/guard/gaps.hpp"
+#include "layer/host/guard/gaps.hpp"
 
 namespace clvet::checks::uninitialized_read::ranges {
 namespace {
@@ -30,7 +30,7 @@ Finding& report_unwritten(const Command& command, const Access& access, ByteRang
   const uint64_t written = gap.begin - memory.offset;
   const auto* from_host = memory.storage->attached.find<guard::HostGap>();
   if (from_host != nullptr && from_host->bytes.contains(gap)) {
-    finding.see(from_host->by_mapping ? "mapped" : "uploaded", from_host->site)
+    finding.see(from_host->by_mapping ? "mapped" : "uploaded", from_host->call_stack)
         .advise("the host never wrote these bytes {}: check the loop that should fill them",
                 from_host->by_mapping ? "while they were mapped" : "between malloc and the upload");
   } else if (all) {
@@ -41,9 +41,9 @@ Finding& report_unwritten(const Command& command, const Access& access, ByteRang
   finding.extent = {memory.describe(), memory.size, static_cast<int64_t>(written),
                     static_cast<int64_t>(gap.end - memory.offset)};
   // A command that is enqueued later can still run first.
-  finding.doubt = Doubt{{command.position}, [storage = memory.storage, gap](const State&) {
-                          return storage->unwritten.first_within(gap) != gap;
-                        }};
+  finding.deferral = Deferral{{command.position}, [storage = memory.storage, gap](const State&) {
+                                return storage->unwritten.first_within(gap) != gap;
+                              }};
   return finding;
 }
 

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "clvet/arithmetic.hpp"
+#include "common/kernel/arithmetic.hpp"
 
 namespace clvet::compiler {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "clvet/kernel_info.hpp"
+#include "common/kernel/kernel_info.hpp"
 #include "compiler/summary/algebra/graph.hpp"
 
 namespace clvet::compiler {

@@ -9,11 +9,11 @@
  *   sampler:B  1 clamps, 0 does not           null:0 */
 #include "case.h"
 
-enum { kMostBuffers = 256, kMostFiles = 4, kParentInts = 4096 };
+enum { kMaxBuffers = 256, kMaxFiles = 4, kParentInts = 4096 };
 
 static Case c;
-static cl_mem buffers[kMostBuffers];
-static size_t lengths[kMostBuffers]; /* in ints; 0 for what is not printed */
+static cl_mem buffers[kMaxBuffers];
+static size_t lengths[kMaxBuffers]; /* in ints; 0 for what is not printed */
 static int buffer_count;
 
 static cl_program program_from(const char* path) {
@@ -38,7 +38,7 @@ static void require_built(cl_program program, cl_int status) {
 }
 
 static cl_program build(char* paths, const char* options) {
-  cl_program units[kMostFiles];
+  cl_program units[kMaxFiles];
   cl_uint count = 0;
   for (char* path = strtok(paths, ","); path; path = strtok(NULL, ",")) units[count++] = program_from(path);
   if (count == 1) {
@@ -56,7 +56,7 @@ static cl_program build(char* paths, const char* options) {
 }
 
 static cl_mem keep(cl_mem buffer, size_t printed_ints) {
-  REQUIRE(buffer && buffer_count < kMostBuffers);
+  REQUIRE(buffer && buffer_count < kMaxBuffers);
   lengths[buffer_count] = printed_ints;
   return buffers[buffer_count++] = buffer;
 }

@@ -9,8 +9,8 @@
 #include "cli/log/line_reader.hpp"
 #include "cli/log/parse.hpp"
 #include "cli/report/baseline.hpp"
-#include "clvet/suppressions.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
+#include "common/formats/suppressions.hpp"
 #include "tests/unit/cli/samples.hpp"
 
 namespace clvet::cli {

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <string>
 
-#include "clvet/record.hpp"
+#include "common/formats/record.hpp"
 
 namespace clvet {
 

@@ -6,9 +6,9 @@
 #include <climits>
 #include <map>
 
-#include "clvet/options.hpp"
-#include "clvet/paths.hpp"
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
+#include "common/formats/options.hpp"
+#include "common/formats/paths.hpp"
 #include "tests/unit/cli/samples.hpp"
 
 namespace clvet {

@@ -1,4 +1,4 @@
-#include "clvet/suppressions.hpp"
+#include "common/formats/suppressions.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,10 +1,10 @@
-#include "clvet/text.hpp"
+#include "common/base/text.hpp"
 
 #include <gtest/gtest.h>
 
 #include "cli/formats/markup.hpp"
 #include "cli/help/error_codes.hpp"
-#include "clvet/names.hpp"
+#include "common/api/names.hpp"
 #include "tests/unit/cli/samples.hpp"
 
 namespace clvet {

@@ -1,0 +1,13 @@
+# What the layer, the helper and the command share.
+clvet_add_part(base FOLDER base)
+clvet_add_part(api FOLDER api USES base)
+clvet_add_part(formats FOLDER formats USES api)
+clvet_add_part(kernel FOLDER kernel USES base)
+
+target_link_libraries(clvet_base PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+
+# Every other part uses this one, and so inherits the sanitizers.
+if(CLVET_SANITIZE)
+  target_compile_options(clvet_base PUBLIC -fsanitize=${CLVET_SANITIZE} -fno-omit-frame-pointer)
+  target_link_options(clvet_base PUBLIC -fsanitize=${CLVET_SANITIZE})
+endif()

@@ -1,0 +1,89 @@
+// The records of the JSON Lines log, and how each is written. docs/log-format.md describes the fields.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/formats/record.hpp"
+
+namespace clvet {
+
+/// Rises only when a reader of the previous format would misread a record.
+inline constexpr int kLogFormat = 1;
+
+/// The process that wrote a record.
+struct RecordOrigin {
+  std::string run;
+  int pid = 0;
+  std::string host;
+  std::optional<int> rank;  // under an MPI launcher
+};
+
+struct StartRecord {
+  std::vector<std::string> argv;
+  Mode mode = Mode::standard;
+  std::vector<std::string> via;  // "preload", "layer", "shim"
+  std::string cwd;
+  std::string time;      // from current_time()
+  std::string recorder;  // the flight recorder's file; empty when there is none
+};
+
+struct RepeatRecord {
+  std::string key;
+  uint64_t count = 0;  // so far, the first one included
+};
+
+struct DeviceRecord {
+  std::string name;
+  std::string platform;
+  std::string version;
+  std::string driver;
+};
+
+/// A check that did not run in this process.
+struct CheckOff {
+  std::string id;
+  std::string reason;  // such as "needs --mode deep"; checks with the same reason are shown together
+};
+
+/// How often one entry of a suppression file matched.
+struct SuppressionUse {
+  std::string file;
+  uint32_t line = 0;
+  std::string reason;
+  uint64_t hits = 0;
+};
+
+struct SummaryRecord {
+  uint64_t calls = 0;
+  uint64_t errors = 0;  // distinct findings, like the next three
+  uint64_t warnings = 0;
+  uint64_t notes = 0;
+  uint64_t suppressed = 0;
+  uint64_t not_checked = 0;  // `not-checked` notes
+  LaunchCounts launches;
+  std::map<std::string, LaunchCounts> kernels;  // by name
+  std::vector<CheckOff> off;
+  std::vector<SuppressionUse> suppressions;
+};
+
+/// Now, in UTC, as "2025-01-31T23:59:59.123Z".
+std::string current_time();
+
+// Each gives one line of valid UTF-8 that ends in a newline, whatever bytes the record holds.
+std::string to_log_line(const RecordOrigin& origin, const StartRecord& start);
+std::string to_log_line(const RecordOrigin& origin, const FindingRecord& finding);
+std::string to_log_line(const RecordOrigin& origin, const RepeatRecord& repeat);
+std::string to_log_line(const RecordOrigin& origin, const DeviceRecord& device);
+std::string to_log_line(const RecordOrigin& origin, const SummaryRecord& summary);
+
+/// For each reason, its checks as "a, b, c".
+std::map<std::string, std::string> checks_by_reason(const std::vector<CheckOff>& off);
+
+/// The closing lines of a run as a terminal shows them, ending in a newline.
+std::string render_summary(const SummaryRecord& summary, bool color);
+
+}  // namespace clvet

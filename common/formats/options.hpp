@@ -1,0 +1,77 @@
+// The one table of options. `clvet run` turns flags into variables, and the layer reads the variables.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/formats/log_format.hpp"
+#include "common/formats/record.hpp"
+
+namespace clvet {
+
+/// The run's id, which descendants inherit.
+inline constexpr const char* kRunVariable = "CLVET_RUN";
+/// Set when a parent judges the run from its log, so the layer leaves exit statuses alone.
+inline constexpr const char* kSupervisedVariable = "CLVET_SUPERVISED";
+/// The region that a process starts in: a test runner names the current test here.
+inline constexpr const char* kRegionVariable = "CLVET_REGION";
+
+/// Each level includes those before it.
+enum class FailOn : uint8_t { error, warning, unchecked };
+enum class OnError : uint8_t { proceed, abort, trap };  // `proceed` is spelled "continue" outside the code
+enum class ColorChoice : uint8_t { automatic, always, never };
+
+struct Settings {
+  Mode mode = Mode::standard;
+  std::string log;  // a pattern for expand_log_path; empty for the default log
+  std::optional<int> error_exitcode;
+  FailOn fail_on = FailOn::error;
+  OnError on_error = OnError::proceed;
+  std::vector<std::string> enable;  // ids in the catalog, globs expanded
+  std::vector<std::string> disable;
+  std::vector<std::string> kernels;  // globs; those that start with '-' exclude
+  bool proofs = true;
+  std::string suppress;
+  bool trace = false;
+  bool quiet = false;
+  bool notes = false;  // print notes too
+  ColorChoice color = ColorChoice::automatic;
+
+  std::string run;  // empty in the first process of a run
+  bool supervised = false;
+  std::string region;
+
+  /// Whether `kernels` selects this kernel.
+  bool checks_kernel(const std::string& name) const;
+  /// Whether text written to this descriptor gets colour.
+  bool colors(int descriptor) const;
+};
+
+struct Option {
+  std::string_view flag;
+  const char* variable;
+  std::string_view value;  // as help shows it; empty for a switch
+  std::string_view help;
+  /// Stores the value, or says what is wrong with it.
+  std::optional<std::string> (*apply)(std::string_view value, Settings& settings);
+};
+
+std::span<const Option> all_options();
+
+/// From the environment. A bad variable adds a complaint and leaves its default in place.
+Settings read_settings(std::vector<std::string>& complaints);
+
+/// Whether a process or run with this summary counts as failed.
+bool fails(const SummaryRecord& summary, FailOn level);
+
+/// An id as people type it ("Map_Leak") in the catalog's spelling.
+std::string normal_check_id(std::string_view typed);
+std::vector<std::string> checks_matching(const std::string& glob);
+/// The complaint about an id that matches no check, with a suggestion.
+std::string unknown_check(std::string_view id);
+
+}  // namespace clvet

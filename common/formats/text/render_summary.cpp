@@ -1,0 +1,56 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "common/base/text.hpp"
+#include "common/formats/log_format.hpp"
+
+namespace clvet {
+namespace {
+
+std::string findings_line(const SummaryRecord& summary, bool color) {
+  const std::string errors = counted(summary.errors, "error");
+  const std::string warnings = counted(summary.warnings, "warning");
+  return fmt::format("clvet: {}, {}, {}{} in {}\n", tinted(errors, summary.errors > 0 ? Tint::red : Tint::green, color),
+                     tinted(warnings, Tint::yellow, color && summary.warnings > 0), counted(summary.notes, "note"),
+                     summary.suppressed > 0 ? fmt::format(", {} suppressed", summary.suppressed) : "",
+                     counted(summary.calls, "OpenCL call"));
+}
+
+std::string launches_line(const LaunchCounts& launches, bool color) {
+  const std::string unchecked = fmt::format("{} unchecked", launches.unchecked);
+  return fmt::format("clvet: {}: {} proven, {} instrumented, {}, {} refused\n",
+                     counted(launches.total(), "launch", "launches"), launches.proven, launches.instrumented,
+                     tinted(unchecked, Tint::yellow, color && launches.unchecked > 0), launches.refused);
+}
+
+}  // namespace
+
+std::map<std::string, std::string> checks_by_reason(const std::vector<CheckOff>& off) {
+  std::map<std::string, std::string> groups;
+  for (const CheckOff& check : off) {
+    std::string& ids = groups[check.reason];
+    ids += ids.empty() ? check.id : ", " + check.id;
+  }
+  return groups;
+}
+
+std::string render_summary(const SummaryRecord& summary, bool color) {
+  std::string text = findings_line(summary, color);
+  if (summary.launches.total() > 0) text += launches_line(summary.launches, color);
+  if (summary.not_checked > 0) {
+    text += fmt::format("clvet: {} not checked; 'clvet report --id not-checked' says what and why\n",
+                        counted(summary.not_checked, "thing was", "things were"));
+  }
+  for (const auto& [reason, ids] : checks_by_reason(summary.off)) {
+    text += tinted(printable(fmt::format("clvet: off ({}): {}", reason, ids)), Tint::faint, color) + '\n';
+  }
+  for (const SuppressionUse& use : summary.suppressions) {
+    if (use.hits > 0) continue;
+    text +=
+        fmt::format("clvet: unused suppression at {}:{} ({})\n", printable(use.file), use.line, printable(use.reason));
+  }
+  return text;
+}
+
+}  // namespace clvet

@@ -1,0 +1,130 @@
+// What the helper learns about a program from its source. Each `serialize` is for cereal.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "common/kernel/summary.hpp"
+
+namespace clvet {
+
+enum class AddressSpace : uint8_t { private_, global, constant, local, generic };
+enum class ParameterKind : uint8_t { value, pointer, image, sampler, pipe, queue };
+enum class ImageType : uint8_t { none, d1, d1_buffer, d1_array, d2, d2_array, d3, other };
+enum class ImageAccess : uint8_t { read_only, write_only, read_write };
+enum class NumberKind : uint8_t { other, signed_integer, unsigned_integer, floating };
+
+struct TypeInfo {
+  std::string name;   // as the user wrote it
+  uint64_t size = 0;  // 0 for void and incomplete types
+  uint32_t alignment = 1;
+  NumberKind number = NumberKind::other;  // of the type, or of a vector's lanes
+  uint32_t lane_size = 0;                 // bytes; 0 unless it is a number or a vector
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(name, size, alignment, number, lane_size);
+  }
+};
+
+/// A place in the user's own text. Inside a macro, that is where the macro was used.
+struct SourceSpan {
+  std::string file;  // empty for the program's own source
+  uint32_t line = 0;
+  uint32_t column = 0;
+  uint32_t length = 0;
+  std::string line_text;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(file, line, column, length, line_text);
+  }
+};
+
+struct Parameter {
+  std::string name;
+  std::string declaration;  // such as "__global const float *in"
+  ParameterKind kind = ParameterKind::value;
+  AddressSpace space = AddressSpace::private_;  // that a pointer points into
+  TypeInfo type;                                // the value's, or what a pointer points to
+  bool points_to_const = false;
+  bool is_restrict = false;
+  ImageType image = ImageType::none;
+  ImageAccess access = ImageAccess::read_only;  // of an image or a pipe
+  SourceSpan span;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(name, declaration, kind, space, type, points_to_const, is_restrict, image, access, span);
+  }
+};
+
+/// One place in the source that touches memory in a way that could be wrong.
+struct AccessSite {
+  SourceSpan span;
+  std::string builtin;  // such as "vload4"; empty for a plain access
+  TypeInfo type;        // of what is accessed
+  uint64_t width = 0;   // bytes; 0 when it is known only at run time
+  uint32_t alignment = 1;
+  AddressSpace space = AddressSpace::global;
+  bool reads = false;
+  bool writes = false;
+  bool atomic = false;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(span, builtin, type, width, alignment, space, reads, writes, atomic);
+  }
+};
+
+/// A variable that sites can reach: a local or private array, or a program-scope table.
+struct Variable {
+  std::string name;
+  AddressSpace space = AddressSpace::private_;
+  uint64_t size = 0;
+  TypeInfo element;
+  SourceSpan span;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(name, space, size, element, span);
+  }
+};
+
+struct KernelInfo {
+  std::string name;
+  SourceSpan span;
+  std::vector<Parameter> parameters;
+  std::array<uint64_t, 3> required_group_size{};  // zeros without reqd_work_group_size
+  std::vector<uint32_t> sites;                    // those its code and its callees hold, ascending
+  AccessSummary summary;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(name, span, parameters, required_group_size, sites, summary);
+  }
+};
+
+struct ProgramInfo {
+  std::vector<AccessSite> sites;
+  std::vector<Variable> variables;
+  std::vector<KernelInfo> kernels;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(sites, variables, kernels);
+  }
+};
+
+/// What an access is checked against.
+struct ObjectRef {
+  enum class Kind : uint8_t { unknown, parameter, variable };
+  Kind kind = Kind::unknown;
+  uint32_t index = 0;  // into KernelInfo::parameters or ProgramInfo::variables
+
+  friend bool operator==(ObjectRef, ObjectRef) = default;
+};
+
+}  // namespace clvet

@@ -1,0 +1,101 @@
+// A twin is a kernel rewritten to check its own accesses. This is how one is asked for, and what comes back.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "common/kernel/kernel_info.hpp"
+
+namespace clvet {
+
+/// What a twin watches for besides bad addresses.
+struct DeepChecks {
+  bool races = false;
+  bool uninitialized = false;
+  bool barriers = false;
+  bool async_copies = false;
+  bool division = false;
+  bool non_finite = false;
+
+  friend bool operator==(const DeepChecks&, const DeepChecks&) = default;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(races, uninitialized, barriers, async_copies, division, non_finite);
+  }
+};
+
+struct TwinRequest {
+  std::string kernel;
+  std::vector<uint32_t> checked_sites;  // ascending
+  bool misaligned_arguments = false;    // some pointer argument is below its type's alignment
+  bool shadow_by_atomics = false;       // work-items run in lockstep, so the race shadow needs 64-bit atomics
+  bool uneven_groups = false;           // the last work-group may be smaller than the others
+  bool large_groups = false;            // the device fits such a work-group only if each member has few registers
+  DeepChecks deep;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(kernel, checked_sites, misaligned_arguments, shadow_by_atomics, uneven_groups, large_groups, deep);
+  }
+};
+
+/// A place in a twin that can report.
+struct TwinSlot {
+  static constexpr uint32_t kNoSite = UINT32_MAX;
+  uint32_t site = kNoSite;  // there is none for a barrier or a division
+  SourceSpan span;
+  std::string callee;           // what a barrier's slot calls
+  bool follows_atomic = false;  // it runs only on the result of an atomic
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(site, span, callee, follows_atomic);
+  }
+};
+
+/// A parameter or a variable that a twin's pointers can come from. The parameters come first, all of them.
+struct TwinObject {
+  uint32_t index = 0;    // into KernelInfo::parameters or ProgramInfo::variables
+  uint32_t granule = 0;  // bytes in the narrowest access that can reach it; 0 when deep checks do not watch it
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(index, granule);
+  }
+};
+
+/// Something that a twin leaves unchecked.
+struct TwinGap {
+  std::string what;
+  std::string why;
+
+  friend bool operator==(const TwinGap&, const TwinGap&) = default;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(what, why);
+  }
+};
+
+struct TwinSource {
+  std::vector<std::string> units;  // preprocessed, one for each of the program's
+  std::vector<TwinSlot> slots;
+  std::vector<TwinObject> objects;
+  std::vector<TwinGap> gaps;
+  bool has_unchecked_accesses = false;  // some gap could hide a bad address
+  bool looks_up_pointers = false;       // it follows pointers that were stored in memory
+  bool has_shadows = false;             // it takes the hidden arguments of deep mode
+  bool tracks_races = false;
+  bool tracks_written = false;
+  uint32_t barrier_fences = 0;  // twin_abi::Fence bits of the barriers that it holds
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(units, slots, objects, gaps, has_unchecked_accesses, looks_up_pointers, has_shadows, tracks_races,
+            tracks_written, barrier_fences);
+  }
+};
+
+}  // namespace clvet

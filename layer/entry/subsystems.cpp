@@ -1,0 +1,33 @@
+#include "layer/entry/subsystems.hpp"
+
+#include "layer/host/guard/install.hpp"
+#include "layer/host/install.hpp"
+#include "layer/launch/twin/install.hpp"
+#include "layer/postmortem/crash/install.hpp"
+#include "layer/postmortem/recorder/install.hpp"
+#include "layer/postmortem/watchdog/install.hpp"
+#include "layer/report/recent_findings.hpp"
+#include "layer/runtime/python/python_frames.hpp"
+#include "layer/track/driver_queries.hpp"
+#include "layer/track/inferred_types.hpp"
+
+namespace clvet {
+
+// The observers of an event run in the order of this list.
+void install_subsystems() {
+  python::install();
+  recent_findings::install();
+  // This reads a mapping that is being unmapped, so it precedes the guards, which take the mapping's pages away.
+  inferred_types::install();
+  // The signal handlers must be in place before the guards protect a page.
+  crash::install();
+  guard::install();
+  host::install();
+  driver_queries::install();
+  // The recorder notes a call before twins read their reports, so that it shows what a crash there interrupted.
+  recorder::install();
+  twin::install();
+  watchdog::install();
+}
+
+}  // namespace clvet

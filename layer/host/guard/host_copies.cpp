@@ -1,0 +1,107 @@
+#include "layer/host/guard/host_copies.hpp"
+
+#include <algorithm>
+
+#include "layer/host/guard/transfers.hpp"
+#include "layer/host/guard/watches.hpp"
+
+namespace clvet::guard {
+namespace {
+
+/// Attached to the storage.
+struct HostCopy {
+  Snapshot known_to_driver;
+  bool device_wrote = false;  // from then on the driver may change the host's bytes at any time
+};
+
+HostCopy* host_copy_of(const Access& access) { return access.storage().attached.find<HostCopy>(); }
+
+bool is_mapped(const Storage& storage) {
+  return std::ranges::any_of(storage.mappings, [](const auto& mapping) { return mapping->open; });
+}
+
+/// A map, an unmap, or a transfer between the object and its own host memory.
+bool synchronises(const Command& command, const Access& access) {
+  const auto other_side = host_side(command, !access.writes);
+  return command.maps || command.unmaps || (other_side && other_side->hull().overlaps(addresses_of(access).hull()));
+}
+
+Restriction restriction_of(Reason reason, const Command& command, const Memory& memory) {
+  const ByteRange bytes = ByteRange::sized(reinterpret_cast<uintptr_t>(memory.host_pointer), memory.size);
+  return {reason, bytes, memory.label, memory.made, command.call_stack, command.describe()};
+}
+
+void end_watches_over(ByteRange bytes, Reason reason) {
+  end_watches([&](const Watch& watch) {
+    return watch.target.restriction.reason == reason && watch.target.addresses.hull().overlaps(bytes);
+  });
+}
+
+void take_snapshot(HostCopy& copy, const Memory& memory, Tick other_than) {
+  copy.known_to_driver = {};
+  const ByteRange bytes = addresses_of_storage(memory);
+  if (copy.device_wrote || is_mapped(*memory.storage) || driver_may_write(bytes, other_than)) return;
+  copy.known_to_driver.add(bytes);
+}
+
+void watch_access(const Command& command, const Access& access, const HostCopy& copy) {
+  const Region addresses = addresses_of(access);
+  if (!command.blocking) {
+    const Reason reason = access.writes ? Reason::written_by_command : Reason::read_by_command;
+    end_watches_over(addresses.hull(), reason);
+    add_watch({.restriction = restriction_of(reason, command, *access.memory),
+               .addresses = addresses,
+               .command = command.position,
+               .ends_with_command = true});
+  }
+  if (!access.writes || Order::is_gated(command.position)) return;
+  end_watches_over(addresses.hull(), Reason::stale_on_host);
+  add_watch({.restriction = restriction_of(Reason::stale_on_host, command, *access.memory),
+             .addresses = addresses,
+             .owner = &copy});
+}
+
+}  // namespace
+
+void note_host_copy(const Memory& created, const State& state) {
+  if (created.host_pointer == nullptr || created.parent || created.shared_outside) return;
+  if (state.find_svm(created.host_pointer)) return;
+  take_snapshot(created.storage->attached.get<HostCopy>(), created, {});
+}
+
+void forget_host_copy(const Memory& destroyed) {
+  auto* copy = destroyed.storage->attached.find<HostCopy>();
+  if (copy == nullptr || destroyed.parent) return;
+  end_watches_of(copy);
+  copy->known_to_driver = {};
+}
+
+void compare_host_copies(const Command& command) {
+  if (const auto target = host_side(command, true)) end_watches_over(target->hull(), Reason::stale_on_host);
+  for (const Access& access : command.accesses) {
+    HostCopy* copy = host_copy_of(access);
+    if (copy == nullptr) continue;
+    const ByteRange bytes = addresses_of(access).hull();
+    const bool is_in_step = synchronises(command, access);
+    if (is_in_step) end_watches_over(bytes, Reason::stale_on_host);
+    const bool relies_on_copy = !is_in_step && !access.writes && !Order::is_gated(command.position);
+    const auto change = relies_on_copy ? copy->known_to_driver.first_change(bytes) : std::nullopt;
+    if (change) add_stray({restriction_of(Reason::changed_on_host, command, *access.memory), *change});
+    if (change || access.writes) copy->known_to_driver = {};
+    copy->device_wrote |= access.writes && !is_in_step;
+  }
+}
+
+void watch_host_copies(const Command& command) {
+  for (const Access& access : command.accesses) {
+    HostCopy* copy = host_copy_of(access);
+    if (copy == nullptr) continue;
+    if (!synchronises(command, access)) {
+      if (access.certainty == Certainty::all && !is_mapped(access.storage())) watch_access(command, access, *copy);
+    } else if (access.writes && !Order::is_gated(command.position)) {
+      take_snapshot(*copy, *access.memory, command.position.tick);
+    }
+  }
+}
+
+}  // namespace clvet::guard

@@ -1,0 +1,156 @@
+#include "layer/host/guard/svm.hpp"
+
+#include <map>
+#include <utility>
+
+#include "common/base/forever.hpp"
+#include "layer/host/guard/transfers.hpp"
+#include "layer/host/guard/watches.hpp"
+#include "layer/host/pages.hpp"
+#include "layer/runtime/observers.hpp"
+
+namespace clvet::guard {
+namespace {
+
+/// What the driver returned, by what the application got. The state's lock guards it.
+std::map<const void*, void*>& padded_allocations() {
+  static Forever<std::map<const void*, void*>> allocations;
+  return *allocations;
+}
+
+/// Whole pages for the bytes, and one more to catch an overrun.
+uint64_t padded_size(uint64_t size) { return host::pages_around({0, size}).end + host::page_size(); }
+
+/// Drivers turn down an alignment as large as a page, so there is one more to align within.
+void pad_allocation(Forwarding<call::SVMAlloc>& event) {
+  call::SVMAlloc& call = event.call;
+  const bool is_coarse = (call.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) == 0;
+  if (is_coarse && call.size != 0 && call.size < SIZE_MAX / 2 && call.alignment <= host::page_size()) {
+    call.size = padded_size(call.size) + host::page_size();
+  }
+}
+
+void align_allocation(Forwarded<call::SVMAlloc>& event) {
+  const uint64_t asked = this_thread.frame->words[2];
+  if (std::exchange(event.call.size, asked) == asked) return;
+  if (event.result == nullptr) {
+    event.result = event.call.forward(driver());  // the padding may have been too much
+    return;
+  }
+  void* of_driver = event.result;
+  event.result = reinterpret_cast<void*>(host::pages_around({0, to_word(of_driver)}).end);
+  const LockedState lock;
+  padded_allocations()[event.result] = of_driver;
+}
+
+Watch::Target target_in_svm(Reason reason, const Memory& allocation, ByteRange bytes, ByteRange own_pages) {
+  return {.restriction = {reason,
+                          addresses_of_storage(allocation),
+                          allocation.label,
+                          allocation.made,
+                          {},
+                          {},
+                          allocation.storage->last_unmap},
+          .addresses = Region::of(bytes),
+          .own_pages = own_pages,
+          .owner = allocation.storage.get(),
+          .is_svm = true};
+}
+
+void watch_new_allocation(Returned<call::SVMAlloc>& event) {
+  const LockedState state;
+  if (const auto& allocation = state->find_svm(event.result)) watch_unmapped_svm(*allocation, *state);
+  refresh_watches(state->order);
+}
+
+/// Gives the pointer that the driver knows. The state may have forgotten the allocation already.
+void* stop_watching(void* pointer, const State& state) {
+  const Memory* allocation = state.find_svm(pointer) ? state.find_svm(pointer).get() : state.find_freed_svm(pointer);
+  if (allocation == nullptr || allocation->handle != pointer) return pointer;
+  const ByteRange bytes = addresses_of_storage(*allocation);
+  end_watches([&](const Watch& watch) {
+    return watch.target.owner == allocation->storage.get() || watch.target.addresses.hull().overlaps(bytes);
+  });
+  const auto padded = padded_allocations().find(pointer);
+  return padded != padded_allocations().end() ? padded->second : pointer;
+}
+
+void before_free(Forwarding<call::SVMFree>& event) {
+  const LockedState state;
+  void* given = event.call.svm_pointer;
+  event.call.svm_pointer = stop_watching(given, *state);
+  padded_allocations().erase(given);
+}
+
+/// Attached to the queue, since the driver reads the list during the call.
+struct FreedPointers {
+  std::map<uint32_t, std::vector<void*>> by_thread;
+};
+
+void before_enqueued_free(Forwarding<call::EnqueueSVMFree>& event) {
+  call::EnqueueSVMFree& call = event.call;
+  if (call.svm_pointers == nullptr) return;
+  const LockedState state;
+  std::vector<void*>& pointers = event.command->queue->attached.get<FreedPointers>().by_thread[thread_number()];
+  pointers.assign(call.svm_pointers, call.svm_pointers + call.num_svm_pointers);
+  for (void*& pointer : pointers) pointer = stop_watching(pointer, *state);
+  // A callback gets the application's own pointers, and frees them by a call of its own.
+  if (call.pfn_free_func == nullptr && !pointers.empty()) call.svm_pointers = pointers.data();
+}
+
+/// Some drivers free what is left of a context's allocations.
+void on_context_destroyed(ObjectDestroyed& event) {
+  if (event.object.type != ObjectType::context) return;
+  const LockedState state;
+  for (const auto& [address, allocation] : state->svm_allocations()) {
+    if (allocation->context.get() == &event.object) stop_watching(allocation->handle, *state);
+  }
+}
+
+void forget_padding(Enqueued& event) {
+  for (const auto& allocation : event.command.frees) padded_allocations().erase(allocation->handle);
+}
+
+}  // namespace
+
+void watch_unmapped_svm(const Memory& memory, const State& state) {
+  const Memory* allocation = state.find_svm(memory.host_pointer).get();
+  if (allocation == nullptr || allocation->storage != memory.storage || allocation->is_fine_grained()) return;
+  end_watches_of(allocation->storage.get());
+  if (state.unmodelled.writes) return;
+
+  const ByteRange all = addresses_of_storage(*allocation);
+  RangeSet unmapped;
+  unmapped.add(all);
+  for (const auto& mapping : allocation->storage->mappings) {
+    if (mapping->open) unmapped.remove(mapping->region.hull().shifted(all.begin));
+  }
+  if (padded_allocations().contains(allocation->handle) && unmapped.first_within(all) != all) {
+    const ByteRange padding{all.end, all.begin + padded_size(all.size())};
+    add_watch(target_in_svm(Reason::outside_mapping, *allocation, padding, padding));
+  }
+  ByteRange rest = all;
+  while (const auto gap = unmapped.first_within(rest)) {
+    rest.begin = gap->end;
+    add_watch(target_in_svm(Reason::svm_unmapped, *allocation, *gap, own_pages_in_svm(*gap, state)));
+  }
+}
+
+ByteRange own_pages_in_svm(ByteRange bytes, const State& state) {
+  const Memory* allocation = state.find_svm(reinterpret_cast<const void*>(bytes.begin)).get();
+  if (allocation == nullptr || !padded_allocations().contains(allocation->handle)) return {};
+  if (bytes.end == addresses_of_storage(*allocation).end) bytes.end = host::pages_around(bytes).end;
+  return bytes;
+}
+
+void observe_svm() {
+  observe(pad_allocation);
+  observe(align_allocation);
+  observe(watch_new_allocation);
+  observe(before_free);
+  observe(before_enqueued_free);
+  observe(forget_padding);
+  observe(on_context_destroyed);
+}
+
+}  // namespace clvet::guard

@@ -1,0 +1,183 @@
+#include "layer/launch/twin/builder.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <future>
+
+#include "layer/launch/twin/workspace.hpp"
+#include "layer/report/output.hpp"
+#include "layer/runtime/driver_query.hpp"
+#include "layer/runtime/settings.hpp"
+#include "layer/track/analysis/disk_cache.hpp"
+
+namespace clvet::twin {
+namespace {
+
+constexpr std::chrono::seconds kPatience{2};
+
+/// Tells a user at a terminal what the wait is for, if it lasts.
+class ProgressLine {
+ public:
+  explicit ProgressLine(const std::string& kernel_name) {
+    if (settings().quiet || isatty(STDERR_FILENO) == 0) return;
+    start_own_thread([done = done_.get_future().share(), kernel_name] {
+      if (done.wait_for(kPatience) == std::future_status::ready) return;
+      print(fmt::format("clvet: building a checked copy of kernel '{}'; later runs take it from the cache\n",
+                        kernel_name));
+    });
+  }
+  ~ProgressLine() { done_.set_value(); }
+
+ private:
+  std::promise<void> done_;
+};
+
+// PoCL compiles a kernel once more to hand out its binary, and has a cache of its own. The binary loads faster, which
+// is worth that only for the small twins of default mode.
+bool is_worth_storing(const CompilerTarget& target) {
+  return settings().mode != Mode::deep || !target.identity.starts_with("Portable Computing Language");
+}
+
+class TwinBuilder {
+ public:
+  TwinBuilder(Context& context, const Analysis& analysis, const TwinRequest& request,
+              const std::vector<std::string>& units)
+      : context_(context),
+        request_(request),
+        sources_(analysis.sources()),
+        device_(analysis.target().device),
+        units_(units) {
+    std::string inputs = sources_.link_options;
+    for (size_t i = 0; i < units.size(); ++i) inputs += '\0' + options(i) + '\0' + units[i];
+    key_ = cache_key("twin", {analysis.target().identity, inputs});
+  }
+
+  Owned<cl_program> from_cache() const {
+    const std::optional<std::string> binary = cache_get(key_);
+    if (!binary) return {};
+    const size_t size = binary->size();
+    const auto* bytes = reinterpret_cast<const unsigned char*>(binary->data());
+    Owned program =
+        own(driver().clCreateProgramWithBinary(context_.id(), 1, &device_, &size, &bytes, nullptr, nullptr));
+    const std::string given = units_.size() == 1 ? options(0) : "";
+    if (!program || driver().clBuildProgram(program.get(), 1, &device_, given.c_str(), nullptr, nullptr) != CL_SUCCESS)
+      return {};
+    return program;
+  }
+
+  Owned<cl_program> from_source(std::string& why_not) const {
+    return units_.size() == 1 ? build(why_not) : compile_and_link(why_not);
+  }
+
+  void store_binary(cl_program program) const {
+    const auto devices = query_list<cl_device_id>(driver().clGetProgramInfo, program, CL_PROGRAM_DEVICES);
+    const auto sizes = query_list<size_t>(driver().clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+    const size_t index = std::ranges::find(devices, device_) - devices.begin();
+    if (sizes.size() != devices.size() || index == devices.size() || sizes[index] == 0) return;
+    // Not every driver skips a null entry, as it should.
+    std::vector<std::string> binaries(sizes.size());
+    std::vector<char*> places;
+    for (size_t i = 0; i < sizes.size(); ++i) {
+      binaries[i].resize(sizes[i]);
+      places.push_back(binaries[i].data());
+    }
+    if (driver().clGetProgramInfo(program, CL_PROGRAM_BINARIES, places.size() * sizeof(char*), places.data(),
+                                  nullptr) == CL_SUCCESS) {
+      cache_put(key_, binaries[index]);
+    }
+  }
+
+ private:
+  Owned<cl_program> own(cl_program program) const { return Owned(program, Workspace::holders_of(context_)); }
+
+  std::string options(size_t unit) const {
+    std::string text = twin_options(sources_.units[unit].options);
+    // A program of one unit that was linked is built in one step, which takes the linker's math options too.
+    for (const std::string& option : split_options(units_.size() == 1 ? sources_.link_options : "")) {
+      if (option.starts_with("-cl-")) text += " " + option;
+    }
+    // A twin needs more registers than its kernel, and with these a group of 1024 still fits.
+    if (request_.large_groups && text.find("maxrregcount") == std::string::npos) text += " -cl-nv-maxrregcount=64";
+    return text;
+  }
+
+  Owned<cl_program> create(size_t unit) const {
+    const char* text = units_[unit].data();
+    const size_t length = units_[unit].size();
+    return own(driver().clCreateProgramWithSource(context_.id(), 1, &text, &length, nullptr));
+  }
+
+  bool succeeded(cl_int status, cl_program program, std::string& why_not) const {
+    if (status == CL_SUCCESS) return true;
+    const std::string log =
+        program != nullptr ? query_text(driver().clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG) : "";
+    const size_t error = log.find("error");
+    why_not = fmt::format("the driver could not build its twin ({})",
+                          error == std::string::npos ? fmt::format("status {}", status)
+                                                     : log.substr(error, log.find('\n', error) - error));
+    return false;
+  }
+
+  Owned<cl_program> build(std::string& why_not) const {
+    Owned program = create(0);
+    const cl_int status =
+        program ? driver().clBuildProgram(program.get(), 1, &device_, options(0).c_str(), nullptr, nullptr)
+                : CL_OUT_OF_HOST_MEMORY;
+    return succeeded(status, program.get(), why_not) ? std::move(program) : Owned<cl_program>();
+  }
+
+  Owned<cl_program> compile_and_link(std::string& why_not) const {
+    std::vector<Owned<cl_program>> compiled;
+    std::vector<cl_program> inputs;
+    for (size_t unit = 0; unit < units_.size(); ++unit) {
+      cl_program input = inputs.emplace_back(compiled.emplace_back(create(unit)).get());
+      const cl_int status = input != nullptr ? driver().clCompileProgram(input, 1, &device_, options(unit).c_str(), 0,
+                                                                         nullptr, nullptr, nullptr, nullptr)
+                                             : CL_OUT_OF_HOST_MEMORY;
+      if (!succeeded(status, input, why_not)) return {};
+    }
+    cl_int status = CL_SUCCESS;
+    Owned linked = own(driver().clLinkProgram(context_.id(), 1, &device_, sources_.link_options.c_str(), inputs.size(),
+                                              inputs.data(), nullptr, nullptr, &status));
+    return succeeded(status, linked.get(), why_not) ? std::move(linked) : Owned<cl_program>();
+  }
+
+  Context& context_;
+  const TwinRequest& request_;
+  const Sources& sources_;
+  cl_device_id device_;
+  const std::vector<std::string>& units_;
+  std::string key_;
+};
+
+}  // namespace
+
+// NVIDIA's compiler prints a count of its warnings on the application's stderr.
+std::string twin_options(std::string_view options) {
+  std::string kept = "-w";
+  const std::vector<std::string> words = split_options(options);
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string& word = words[i];
+    if (word == "-D" || word == "-U" || word == "-I" || word == "-include") {
+      ++i;
+    } else if (!word.starts_with("-D") && !word.starts_with("-U") && !word.starts_with("-I") &&
+               !word.starts_with("-W") && word != "-w") {
+      kept += " " + word;
+    }
+  }
+  return kept;
+}
+
+Owned<cl_program> build_twin(Context& context, const Analysis& analysis, const TwinRequest& request,
+                             const std::vector<std::string>& units, std::string& why_not) {
+  const TwinBuilder builder(context, analysis, request, units);
+  if (Owned<cl_program> program = builder.from_cache()) return program;
+  const ProgressLine progress(request.kernel);
+  Owned<cl_program> program = builder.from_source(why_not);
+  if (program && is_worth_storing(analysis.target())) builder.store_binary(program.get());
+  return program;
+}
+
+}  // namespace clvet::twin

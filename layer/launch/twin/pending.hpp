@@ -1,0 +1,58 @@
+// Launches whose reports have not been read. Reading one behind every launch would cost more than the launch, so they
+// are read where the application waits anyway.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "layer/launch/canaries.hpp"
+#include "layer/launch/twin/handles.hpp"
+#include "layer/launch/twin/observed.hpp"
+#include "layer/model/events.hpp"
+
+namespace clvet::twin {
+
+/// Launches that share a report buffer. They follow each other directly on one in-order queue with no event between
+/// them, so the application cannot wait for one without waiting for all.
+struct Batch {
+  struct Entry {
+    std::unique_ptr<const PastLaunch> launch;
+    std::shared_ptr<const TwinSource> twin;
+    uint64_t offset = 0;
+  };
+
+  std::shared_ptr<Queue> queue;
+  Buffer reports;
+  uint64_t used = 0;
+  std::vector<Entry> entries;
+  std::unique_ptr<const PaddedLaunch> padded;  // in place of entries; `reports` then holds its padding
+  Position last_position;
+  Owned<cl_event> last_event;
+  bool event_is_shared = false;  // with the application
+};
+
+/// A batch with room for the command's report at `used`. It is the caller's alone until it is handed back.
+Batch take_batch(const Command& command, uint64_t report_size);
+void hand_back(Batch batch);
+
+enum class Collect : uint8_t {
+  awaited,       // what the application has waited for
+  finished,      // also what merely happens to have finished
+  all_possible,  // also what will finish by itself, which is waited for
+};
+
+/// Reads reports and hands them to the checks. Call it with no lock held, and never from a callback.
+void collect_reports(Collect which);
+
+/// Keeps the number of unread reports bounded when the application never waits.
+void limit_backlog();
+
+/// Gives up the reports that belong to a context, or all of them. Each kernel gets a note.
+void abandon_reports(const Context* context);
+/// In the child of a fork, where the parent's handles are not ours to release.
+void forget_reports();
+
+/// Whether clvet holds a reference to this event of the application.
+bool holds_event(cl_event event);
+
+}  // namespace clvet::twin

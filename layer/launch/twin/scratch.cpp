@@ -1,0 +1,187 @@
+#include "layer/launch/twin/scratch.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "layer/launch/twin/workspace.hpp"
+
+namespace clvet::twin {
+namespace {
+
+namespace abi = twin_abi;
+
+constexpr uint64_t kScratchAlignment = 128;
+constexpr uint64_t kShareOfDeviceMemory = 4;  // a quarter
+
+struct IdleScratch {
+  Buffer buffer;
+};
+
+/// The arguments that lie in one storage share its stamps, so that a race through two parameters is seen.
+struct SharedStamps {
+  const Storage* storage = nullptr;
+  std::vector<size_t> parameters;
+  ByteRange written;  // within the storage; what nobody writes cannot be raced for
+  uint64_t granule = UINT64_MAX;
+};
+
+const Memory* buffer_of(const KernelArgument& argument) {
+  const Memory* memory = argument.memory();
+  return memory != nullptr && (memory->is_buffer() || memory->kind == MemoryKind::svm) ? memory : nullptr;
+}
+
+std::vector<SharedStamps> contested_storages(std::span<const KernelArgument> given, const proof::Verdict& verdict) {
+  std::vector<SharedStamps> storages;
+  for (size_t i = 0; i < given.size(); ++i) {
+    const Memory* memory = buffer_of(given[i]);
+    if (memory == nullptr) continue;
+    auto shared = std::ranges::find(storages, memory->storage.get(), &SharedStamps::storage);
+    if (shared == storages.end()) shared = storages.insert(shared, {.storage = memory->storage.get()});
+    shared->parameters.push_back(i);
+    shared->written =
+        shared->written.hull(verdict.uses[i].written.bytes.intersect({0, memory->size}).shifted(memory->offset));
+  }
+  std::erase_if(storages, [&](const SharedStamps& shared) {
+    return shared.written.empty() || (shared.parameters.size() == 1 && verdict.uses[shared.parameters[0]].exclusive);
+  });
+  return storages;
+}
+
+class ScratchLayout {
+ public:
+  ScratchLayout(const PastLaunch& launch, const TwinSource& twin, std::vector<ObjectWords>& objects)
+      : launch_(launch), twin_(twin), objects_(objects) {
+    for (size_t i = 0; i < twin.objects.size(); ++i) place_if_local(i);
+    if (!twin.tracks_races) return;
+    for (SharedStamps& shared : contested_storages(launch.given, *launch.verdict)) place_global(shared);
+  }
+
+  uint64_t size() const { return size_; }
+
+ private:
+  uint64_t reserve(uint64_t count, uint64_t each) {
+    const uint64_t offset = size_;
+    size_ = saturating_add(size_, saturating_add(saturating_multiply(count, each), kScratchAlignment - 1)) &
+            ~(kScratchAlignment - 1);
+    return offset;
+  }
+
+  uint64_t most_groups() const {
+    const proof::NDRange& range = launch_.range;
+    uint64_t groups = 1;
+    for (size_t axis = 0; axis < 3; ++axis)
+      groups = saturating_multiply(groups, (range.global[axis] - 1) / range.local[axis] + 1);
+    return groups;
+  }
+
+  bool is_exclusive(size_t object) const {
+    if (object < launch_.given.size()) return launch_.verdict->uses[object].exclusive;
+    return std::ranges::binary_search(launch_.verdict->exclusive_variables, twin_.objects[object].index);
+  }
+
+  void place_if_local(size_t object) {
+    const uint64_t granule = twin_.objects[object].granule;
+    const bool is_parameter = object < launch_.given.size();
+    if (granule == 0 || (is_parameter && launch_.given[object].kind != KernelArgument::Kind::local)) return;
+    const uint64_t bytes =
+        is_parameter ? launch_.given[object].size : launch_.program_info().variables[twin_.objects[object].index].size;
+    ObjectWords& words = objects_[object];
+    if (twin_.tracks_written) words[abi::kWritten] = reserve(most_groups(), bytes);
+    if (!twin_.tracks_races || is_exclusive(object)) return;
+    const uint64_t granules = saturating_multiply(most_groups(), (bytes + granule - 1) / granule);
+    words[abi::kWindowSize] = bytes;
+    words[abi::kGranuleShift] = std::countr_zero(granule);
+    words[abi::kStamps] = reserve(granules, abi::kStampBytes);
+    words[abi::kReaders] = reserve(granules, abi::kReaderBytes);
+  }
+
+  void place_global(SharedStamps& shared) {
+    std::erase_if(shared.parameters, [&](size_t i) { return twin_.objects[i].granule == 0; });
+    if (shared.parameters.empty()) return;
+    for (const size_t i : shared.parameters)
+      shared.granule = std::min<uint64_t>(shared.granule, twin_.objects[i].granule);
+    const uint64_t begin = shared.written.begin & ~(shared.granule - 1);
+    const uint64_t granules = (shared.written.end - begin + shared.granule - 1) / shared.granule;
+    const uint64_t stamps = reserve(granules, abi::kStampBytes);
+    const uint64_t readers = reserve(granules, abi::kReaderBytes);
+    for (const size_t i : shared.parameters) {
+      ObjectWords& words = objects_[i];
+      words[abi::kWindowBegin] =
+          begin - launch_.given[i].memory()->offset;  // wraps around when it lies below the object
+      words[abi::kWindowSize] = shared.written.end - begin;
+      words[abi::kGranuleShift] = std::countr_zero(shared.granule);
+      words[abi::kStamps] = stamps;
+      words[abi::kReaders] = readers;
+    }
+  }
+
+  const PastLaunch& launch_;
+  const TwinSource& twin_;
+  std::vector<ObjectWords>& objects_;
+  uint64_t size_ = 0;
+};
+
+}  // namespace
+
+bool shares_memory(const Launch& launch) {
+  const auto is_local = [&](uint32_t site) {
+    const AddressSpace space = launch.program_info().sites[site].space;
+    return space == AddressSpace::local || space == AddressSpace::generic;
+  };
+  if (std::ranges::any_of(launch.info().sites, is_local)) return true;
+  if (launch.range.global == std::array<uint64_t, 3>{1, 1, 1}) return false;
+  const LockedState state;
+  return !contested_storages(launch.kernel->arguments, *launch.verdict).empty();
+}
+
+Scratch::~Scratch() {
+  const LockedState state;
+  if (buffer_.memory && !queue_.timeline.out_of_order && !queue_.destroyed)
+    queue_.attached.get<IdleScratch>().buffer = std::move(buffer_);
+}
+
+void Scratch::drop(Object& queue) {
+  if (auto* idle = queue.attached.find<IdleScratch>()) *idle = {};
+}
+
+std::string Scratch::prepare(const PastLaunch& launch, const TwinSource& twin, HiddenArguments& hidden) {
+  std::vector<ObjectWords> objects = hidden.objects;
+  const uint64_t size = ScratchLayout(launch, twin, objects).size();
+  if (size == 0) return {};
+  const DeviceLimits& limits = queue_.device->limits;
+  if (item_bits_for(launch.range) > abi::kMaxItemBits) return "it has more work-items than the shadows can number";
+  if (limits.version < 120) return "shadow memory needs OpenCL 1.2";
+  if (size > std::min(limits.max_allocation, limits.global_memory / kShareOfDeviceMemory) || !clear(size)) {
+    return fmt::format("its shadow memory of {} MiB does not fit on the device", size >> 20);
+  }
+  hidden.objects = std::move(objects);
+  hidden.scratch = buffer_.memory.get();
+  return {};
+}
+
+bool Scratch::clear(uint64_t size) {
+  {
+    const LockedState state;
+    buffer_ = std::exchange(queue_.attached.get<IdleScratch>().buffer, {});
+  }
+  if (buffer_.size < size) {
+    buffer_ = {};
+    release_what_was_put_aside();
+    buffer_ = Workspace::make_buffer(*queue_.context, size, nullptr);
+  }
+  // Some drivers fill one pattern at a time, so the longest is the fastest.
+  static constexpr std::array<std::byte, kScratchAlignment> kZeros{};
+  cl_event event = nullptr;
+  if (!buffer_.memory ||
+      driver().clEnqueueFillBuffer(queue_.id(), buffer_.memory.get(), kZeros.data(), kZeros.size(), 0, size, 0, nullptr,
+                                   queue_.timeline.out_of_order ? &event : nullptr) != CL_SUCCESS) {
+    buffer_ = {};
+    return false;
+  }
+  cleared_ = Owned(event);
+  return true;
+}
+
+}  // namespace clvet::twin

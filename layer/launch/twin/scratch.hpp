@@ -1,0 +1,41 @@
+// The shadow memory that lasts for one launch: race stamps, and the written bytes of local memory.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "layer/launch/twin/arguments.hpp"
+#include "layer/model/events.hpp"
+
+namespace clvet::twin {
+
+/// Whether the launch touches local memory, or writes global memory that two work-items might share.
+bool shares_memory(const Launch& launch);
+
+class Scratch {
+ public:
+  explicit Scratch(Queue& queue) : queue_(queue) {}
+  /// Leaves the buffer with an in-order queue, whose next launch cannot start before this one ends.
+  ~Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+
+  /// Gives objects their shadows and enqueues the clearing of them. Where they do not fit, `hidden` stays as it is
+  /// and the result says why.
+  std::string prepare(const PastLaunch& launch, const TwinSource& twin, HiddenArguments& hidden);
+
+  /// What the launch has to wait for; null on an in-order queue.
+  cl_event cleared() const { return cleared_.get(); }
+
+  /// For a queue that is being destroyed. The caller holds the state's lock.
+  static void drop(Object& queue);
+
+ private:
+  bool clear(uint64_t size);
+
+  Queue& queue_;
+  Buffer buffer_;
+  Owned<cl_event> cleared_;
+};
+
+}  // namespace clvet::twin

@@ -1,0 +1,44 @@
+// The twins of each kernel. They are built when a launch first needs them, and there are few.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "common/kernel/twin_source.hpp"
+#include "layer/launch/twin/handles.hpp"
+#include "layer/model/command.hpp"
+
+namespace clvet::twin {
+
+struct Variant {
+  TwinRequest request;
+  std::shared_ptr<const TwinSource> source;  // without its text
+  Owned<cl_program> program;                 // null when there is nothing to check, or `failure` says why
+  std::string failure;
+};
+
+/// One that checks at least the sites that `wanted` names. Call it with no lock held: it may build.
+std::shared_ptr<const Variant> variant_for(const Launch& launch, TwinRequest wanted);
+
+/// A kernel object of a variant, for one thread to set arguments on. It lives as long as the application's kernel,
+/// since some drivers keep a kernel's arguments alive.
+class TwinKernel {
+ public:
+  TwinKernel(Kernel& original, const Variant& variant);
+  ~TwinKernel();
+  TwinKernel(const TwinKernel&) = delete;
+  TwinKernel& operator=(const TwinKernel&) = delete;
+
+  /// Null when the driver would not make one.
+  cl_kernel get() const { return kernel_.get(); }
+
+ private:
+  Kernel& original_;
+  const Variant& variant_;
+  Owned<cl_kernel> kernel_;
+};
+
+/// For a program or a kernel that is being destroyed. The caller holds the state's lock.
+void drop_twins_of(Object& object);
+
+}  // namespace clvet::twin

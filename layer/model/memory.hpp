@@ -1,0 +1,141 @@
+// Buffers, images, pipes and SVM allocations, and the storage that several of them can share.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/base/range_set.hpp"
+#include "layer/model/object.hpp"
+#include "layer/model/region.hpp"
+#include "prover/prover.hpp"
+
+namespace clvet {
+
+struct Mapping;
+struct Memory;
+struct Storage;
+using Certainty = proof::Footprint::Certainty;
+
+enum class MemoryKind : uint8_t { buffer, sub_buffer, image, pipe, svm };
+
+struct ImageShape {
+  cl_mem_object_type type = 0;
+  cl_image_format format{};
+  uint64_t element_size = 0;
+  std::array<uint64_t, 3> extent{1, 1, 1};  // in the order of a region, so array layers follow the last dimension
+  uint64_t row_pitch = 0;                   // between steps of the second coordinate in its storage
+  uint64_t slice_pitch = 0;                 // ... and of the third
+  bool mipmapped = false;
+
+  /// The bytes of a box of pixels. Empty when either pointer is null.
+  Region region(const size_t* origin, const size_t* pixels) const;
+
+  /// The bytes that a box of pixels takes in host memory, given a transfer's pitches.
+  Region host_region(const size_t* pixels, uint64_t host_row_pitch, uint64_t host_slice_pitch) const;
+};
+
+/// A memory object or an SVM allocation. The latter is no OpenCL object, and its `handle` is its address.
+struct Memory : Object {
+  static constexpr ObjectType kType = ObjectType::memory;
+  Memory() : Object(kType) {}
+
+  cl_mem id() const { return static_cast<cl_mem>(handle); }
+  bool is_buffer() const { return kind == MemoryKind::buffer || kind == MemoryKind::sub_buffer; }
+  bool is_fine_grained() const { return kind == MemoryKind::svm && (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0; }
+
+  /// The buffer, image or SVM allocation that it was made from.
+  const Memory* source() const { return static_cast<const Memory*>(parent.get()); }
+
+  /// Its own open mapping that returned this pointer, if there is one.
+  std::shared_ptr<Mapping> find_open_mapping(const void* pointer) const;
+
+  /// Its place in `storage`.
+  ByteRange bytes() const { return ByteRange::sized(offset, size); }
+
+  MemoryKind kind = MemoryKind::buffer;
+  bool shared_outside = false;  // with GL or another API, whose reads and writes clvet does not see
+  cl_mem_flags flags = 0;       // with what it inherits
+  uint64_t size = 0;
+  uint64_t offset = 0;
+  void* host_pointer = nullptr;  // its first byte, under CL_MEM_USE_HOST_PTR and for SVM
+  ImageShape image;
+  std::shared_ptr<Storage> storage;
+};
+
+/// A command's reads, or its writes, of one memory object.
+struct Access {
+  std::shared_ptr<Memory> memory;
+  Region region;  // within the storage
+  bool writes = false;
+  Certainty certainty = Certainty::all;
+  int parameter = -1;           // for a launch
+  bool as_host_memory = false;  // SVM that is the host side of a transfer, and so may be mapped
+  bool atomic = false;          // by atomic functions alone
+  Region core;                  // a part of an uncertain region of which all is touched; may be empty
+
+  Storage& storage() const { return *memory->storage; }
+};
+
+/// Bytes that both accesses certainly touch; when that cannot be told, a range that holds one such byte.
+std::optional<ByteRange> certain_overlap(const Region& a, Certainty of_a, const Region& b, Certainty of_b);
+
+/// An access by a command that may not be complete.
+struct Use {
+  Position position;
+  Region region;
+  bool writes = false;
+  bool by_mapping = false;  // a map or an unmap
+  Certainty certainty = Certainty::all;
+  uint32_t queue_number = 0;
+  uint64_t memory_serial = 0;
+  CallStack call_stack;
+  const std::string* kernel = nullptr;  // its name, for a launch
+  bool atomic = false;
+  Region core;
+};
+
+/// As above, with the help of their cores.
+std::optional<ByteRange> certain_overlap(const Access& a, const Access& b);
+std::optional<ByteRange> certain_overlap(const Use& a, const Access& b);
+
+struct Mapping {
+  std::weak_ptr<Memory> memory;
+  Label memory_label;
+  ByteRange memory_bytes;
+  void* pointer = nullptr;  // as the application got it
+  Region region;            // within the storage
+  Region host_region;       // from `pointer`
+  cl_map_flags flags = 0;
+  CallStack mapped;
+  Position map_position;
+  bool coherent = false;  // of fine-grained SVM, which needs no mapping
+  bool open = true;       // until an unmap is enqueued
+  CallStack unmapped;
+  Position unmap_position;
+  Attachments attached;
+
+  /// No flag at all maps for reading and writing on every driver.
+  bool writes() const { return flags != CL_MAP_READ; }
+};
+
+/// The bytes behind a buffer with its sub-buffers and images, or behind an SVM allocation.
+struct Storage {
+  uint64_t size = 0;
+  std::vector<Use> uses;                           // oldest first; some may be complete
+  std::unique_ptr<Use> dropped;                    // stands for those that `uses` had no room for
+  bool single_lane = true;                         // all of `uses` lie in one
+  bool only_read = true;                           // none of `uses` writes
+  std::vector<std::shared_ptr<Mapping>> mappings;  // open, or with an unmap that may not be complete
+  CallStack last_unmap;
+  const void* last_unmapped_pointer = nullptr;
+  RangeSet unwritten;  // bytes that certainly nothing has written
+  Attachments attached;
+
+  void remember(Use use, const Order& order);
+};
+
+}  // namespace clvet

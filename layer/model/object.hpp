@@ -1,0 +1,124 @@
+// What every OpenCL object has, and the objects that hold little more.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/api/calls.hpp"
+#include "common/api/opencl.hpp"
+#include "layer/model/device_limits.hpp"
+#include "layer/model/order.hpp"
+#include "layer/runtime/attachments.hpp"
+#include "layer/runtime/call_stack.hpp"
+
+namespace clvet {
+
+struct Context;
+
+/// Such as "buffer #3", or "buffer #3 'weights'" when the application named it.
+struct Label {
+  const char* noun = "";
+  uint32_t number = 0;  // from 1, for each noun
+  std::string name;
+
+  std::string text() const;
+};
+
+/// The record of an object. It outlives the driver's object for as long as anything refers to it.
+struct Object : std::enable_shared_from_this<Object> {
+  explicit Object(ObjectType type) : type(type) {}
+  virtual ~Object() = default;
+
+  std::string describe() const { return label.text(); }
+
+  /// Whether the application may still use the handle.
+  bool usable() const { return references > 0 || lent; }
+
+  const ObjectType type;
+  bool permanent = false;  // platforms and root devices, whose references do not count
+  bool adopted = false;    // made out of clvet's sight, so `references` is a guess
+  bool lent = false;       // a query returned the handle, so it is good while the object lives
+  bool destroyed = false;
+  bool inherited = false;   // made before a fork, by the parent
+  uint32_t references = 1;  // the application's own
+  uint32_t holders = 0;     // other objects, which keep the driver's object alive
+  void* handle = nullptr;
+  uint64_t serial = 0;  // its place among all objects
+  Label label;
+  CallStack made;
+  CallStack released;                // the application's last release
+  std::shared_ptr<Context> context;  // null for platforms, devices and contexts
+  std::shared_ptr<Object> parent;    // that it holds besides the context: its buffer, program, queue or device
+  Attachments attached;
+};
+
+struct Platform : Object {
+  static constexpr ObjectType kType = ObjectType::platform;
+  Platform() : Object(kType) {}
+
+  PlatformLimits limits;
+};
+
+struct Device : Object {
+  static constexpr ObjectType kType = ObjectType::device;
+  Device() : Object(kType) {}
+
+  cl_device_id id() const { return static_cast<cl_device_id>(handle); }
+
+  /// Whether this is `other`, or a sub-device of it at any depth.
+  bool is_part_of(const Device& other) const;
+
+  std::shared_ptr<Platform> platform;
+  DeviceLimits limits;
+};
+
+struct Context : Object {
+  static constexpr ObjectType kType = ObjectType::context;
+  Context() : Object(kType) {}
+
+  cl_context id() const { return static_cast<cl_context>(handle); }
+
+  /// Sub-devices of its devices count.
+  bool has_device(const Device& device) const;
+
+  /// Whether kernels on some device may follow any host pointer.
+  bool has_system_svm() const;
+
+  std::vector<std::shared_ptr<Device>> devices;
+};
+
+struct Queue : Object {
+  static constexpr ObjectType kType = ObjectType::queue;
+  Queue() : Object(kType) {}
+
+  cl_command_queue id() const { return static_cast<cl_command_queue>(handle); }
+
+  std::shared_ptr<Device> device;
+  cl_command_queue_properties properties = 0;
+  Timeline timeline;
+};
+
+struct Sampler : Object {
+  static constexpr ObjectType kType = ObjectType::sampler;
+  Sampler() : Object(kType) {}
+
+  bool normalized = true;
+  cl_addressing_mode addressing = CL_ADDRESS_CLAMP;
+  cl_filter_mode filter = CL_FILTER_NEAREST;
+};
+
+struct Event : Object {
+  static constexpr ObjectType kType = ObjectType::event;
+  Event() : Object(kType) {}
+
+  /// Null for a user event, and for some that were adopted.
+  const Queue* queue() const { return static_cast<const Queue*>(parent.get()); }
+
+  Position position;
+  std::shared_ptr<Gate> gate;  // only a user event has one
+};
+
+}  // namespace clvet

@@ -1,0 +1,101 @@
+// Which commands happen before which, and which the application knows to be complete.
+//
+// Commands lie in lanes, within which they are totally ordered. An in-order queue is one lane; an out-of-order queue
+// is split into as many as it has independent commands. A vector clock names what a command follows in other lanes.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "layer/runtime/call_stack.hpp"
+
+namespace clvet {
+
+/// One command. The default value stands for something that is complete already.
+struct Tick {
+  uint32_t lane = 0;
+  uint64_t sequence = 0;
+
+  friend bool operator==(Tick, Tick) = default;
+};
+
+/// A user event, which holds commands back until the application sets it.
+struct Gate {
+  bool open = false;
+  uint32_t event_number = 0;
+  CallStack made;
+};
+
+struct Clock {
+  std::vector<Tick> ticks;  // the latest of each lane, by lane
+  std::vector<std::shared_ptr<const Gate>> gates;
+  mutable bool known_complete = false;
+};
+
+/// A command, with all that it waits for outside its own lane.
+struct Position {
+  Tick tick;
+  std::shared_ptr<const Clock> after;
+};
+
+/// The ordering state of one queue.
+struct Timeline {
+  bool out_of_order = false;
+  Position floor;               // what every new command follows: the last one in order, else the last barrier
+  std::deque<uint32_t> lanes;   // least recently used first
+  Position all;                 // out of order: follows every command up to the last full marker or barrier
+  std::vector<Position> loose;  // ... and the commands since, while they may be incomplete
+};
+
+enum class Fence : uint8_t {
+  none,
+  marker,   // with no wait list, it waits for all earlier commands
+  barrier,  // a marker that all later commands wait for
+};
+
+class Order {
+ public:
+  /// Gives a new command its place on a queue.
+  Position append(Timeline& timeline, std::span<const Position> waits, Fence fence);
+
+  /// Stands for every command on the queue so far.
+  Position end_of(Timeline& timeline) const;
+
+  /// Lets other queues use the lanes of one that is gone.
+  void retire(Timeline& timeline);
+
+  static Position position_of(std::shared_ptr<const Gate> gate);
+
+  /// The application has waited for this command, and so for all that it follows.
+  void complete(const Position& position);
+  void complete_everything();
+
+  bool is_complete(Tick tick) const { return lanes_[tick.lane].completed >= tick.sequence; }
+
+  /// Whether `earlier` is certain to end before `later` starts.
+  bool precedes(Tick earlier, const Position& later) const;
+
+  /// The user events that still hold a command back.
+  static std::vector<std::shared_ptr<const Gate>> closed_gates(const Position& position);
+  static bool is_gated(const Position& position);
+
+ private:
+  struct Lane {
+    uint64_t issued = 0;
+    uint64_t completed = 0;
+  };
+
+  std::shared_ptr<const Clock> join(const Position& base, std::span<const Position> others, bool with_base_tick) const;
+  uint32_t choose_lane(Timeline& timeline, const Position& next);
+  uint32_t new_lane();
+  void remember_loose(Timeline& timeline, const Position& position) const;
+  Tick last_of(uint32_t lane) const { return {lane, lanes_[lane].issued}; }
+
+  std::vector<Lane> lanes_{1};
+  std::deque<uint32_t> retired_;
+};
+
+}  // namespace clvet

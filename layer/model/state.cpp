@@ -1,0 +1,136 @@
+#include "layer/model/state.hpp"
+
+#include <algorithm>
+
+#include "common/base/forever.hpp"
+
+namespace clvet {
+namespace {
+
+// A handle that died longer ago is still reported, as garbage.
+constexpr size_t kMaxTombstones = 16384;
+constexpr size_t kMaxFreedSvm = 256;
+
+bool is_svm(const Object& object) {
+  return object.type == ObjectType::memory && static_cast<const Memory&>(object).kind == MemoryKind::svm;
+}
+
+bool holds_address(const Memory& allocation, const void* address) {
+  return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(allocation.handle) < allocation.size;
+}
+
+}  // namespace
+
+GuardedState& LockedState::make_instance() {
+  static Forever<GuardedState> guarded;
+  return *guarded;
+}
+
+const State& state_without_lock() { return LockedState::instance().state; }
+
+const Tombstone* State::find_tombstone(const void* handle) const {
+  const auto found = tombstones_.find(handle);
+  return found == tombstones_.end() ? nullptr : &found->second;
+}
+
+std::vector<const Object*> State::live_objects() const {
+  std::vector<const Object*> live;
+  live.reserve(objects_.size() + svm_.size());
+  for (const auto& [handle, object] : objects_) live.push_back(object.get());
+  for (const auto& [address, allocation] : svm_) live.push_back(allocation.get());
+  std::ranges::sort(live, {}, &Object::serial);
+  return live;
+}
+
+void State::add(const std::shared_ptr<Object>& object, const char* noun) {
+  auto counter = std::ranges::find(last_numbers_, noun, &std::pair<std::string_view, uint32_t>::first);
+  if (counter == last_numbers_.end()) counter = last_numbers_.emplace(counter, noun, 0);
+  object->label.noun = noun;
+  object->label.number = ++counter->second;
+  object->serial = ++births_;
+
+  // Whether an SVM allocation keeps its context alive differs by driver.
+  if (object->context && !is_svm(*object)) ++object->context->holders;
+  if (object->parent) ++object->parent->holders;
+  if (object->type == ObjectType::context) {
+    for (const auto& device : static_cast<Context&>(*object).devices) ++device->holders;
+  }
+  if (is_svm(*object)) {
+    svm_[reinterpret_cast<uintptr_t>(object->handle)] = std::static_pointer_cast<Memory>(object);
+    return;
+  }
+  tombstones_.erase(object->handle);
+  objects_.insert_or_assign(object->handle, object);
+}
+
+void State::release(Object& object, CallStack call_stack, std::vector<std::shared_ptr<Object>>& destroyed) {
+  if (object.permanent || object.references == 0 || --object.references > 0) return;
+  object.released = call_stack;
+  destroy_if_unheld(object.shared_from_this(), destroyed);
+}
+
+void State::destroy_if_unheld(std::shared_ptr<Object> object, std::vector<std::shared_ptr<Object>>& destroyed) {
+  if (object->permanent || object->references > 0 || object->holders > 0 || object->destroyed) return;
+  object->destroyed = true;
+  object->lent = false;
+  if (find_object(object->handle) == object.get()) {
+    objects_.erase(object->handle);
+    if (!object->adopted) bury(*object);
+  }
+  if (object->type == ObjectType::queue) order.retire(static_cast<Queue&>(*object).timeline);
+
+  const Object& dead = *destroyed.emplace_back(std::move(object));
+  if (dead.parent) let_go(*dead.parent, destroyed);
+  if (dead.context) let_go(*dead.context, destroyed);
+  if (dead.type == ObjectType::context) {
+    for (const auto& device : static_cast<const Context&>(dead).devices) let_go(*device, destroyed);
+  }
+}
+
+void State::let_go(Object& object, std::vector<std::shared_ptr<Object>>& destroyed) {
+  if (--object.holders == 0 && object.references == 0) destroy_if_unheld(object.shared_from_this(), destroyed);
+}
+
+void State::bury(const Object& object) {
+  if (tombstones_.size() >= kMaxTombstones) {
+    for (auto each = tombstones_.begin(); each != tombstones_.end();) {
+      each = each->second.serial + kMaxTombstones / 2 <= deaths_ ? tombstones_.erase(each) : std::next(each);
+    }
+  }
+  tombstones_.insert_or_assign(
+      object.handle, Tombstone{object.type, object.label, object.made, object.released, ++deaths_, unmodelled.calls});
+}
+
+const std::shared_ptr<Memory>& State::find_svm(const void* address) const {
+  static Forever<std::shared_ptr<Memory>> none;
+  const auto next = svm_.upper_bound(reinterpret_cast<uintptr_t>(address));
+  if (next == svm_.begin()) return *none;
+  const auto& allocation = std::prev(next)->second;
+  return holds_address(*allocation, address) ? allocation : *none;
+}
+
+const Memory* State::find_svm_or_its_end(const void* address) const {
+  if (const auto& allocation = find_svm(address)) return allocation.get();
+  if (address == nullptr || find_freed_svm(address) != nullptr) return nullptr;
+  return find_svm(static_cast<const char*>(address) - 1).get();
+}
+
+const Memory* State::find_freed_svm(const void* address) const {
+  const auto found = std::ranges::find_if(freed_svm_, [&](const auto& each) { return holds_address(*each, address); });
+  return found == freed_svm_.end() ? nullptr : found->get();
+}
+
+void State::free_svm(Memory& allocation, CallStack call_stack) {
+  freed_svm_.push_front(clvet::share(allocation));
+  if (freed_svm_.size() > kMaxFreedSvm) freed_svm_.pop_back();
+  allocation.references = 0;
+  allocation.released = call_stack;
+  allocation.destroyed = true;
+  if (find_svm(allocation.handle).get() == &allocation) svm_.erase(reinterpret_cast<uintptr_t>(allocation.handle));
+}
+
+void State::mark_all_inherited() {
+  for (const Object* object : live_objects()) const_cast<Object*>(object)->inherited = true;
+}
+
+}  // namespace clvet

@@ -1,0 +1,167 @@
+// All that the layer knows about the application's objects. One lock guards it.
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "common/base/hash.hpp"
+#include "layer/model/memory.hpp"
+#include "layer/model/object.hpp"
+#include "layer/model/order.hpp"
+#include "layer/model/program.hpp"
+#include "layer/runtime/fork_safe_mutex.hpp"
+
+namespace clvet {
+
+/// What is kept of a destroyed object, until the driver reuses its address.
+struct Tombstone {
+  ObjectType type;
+  Label label;
+  CallStack made;
+  CallStack released;
+  uint64_t serial;           // its place among all deaths
+  uint64_t extension_calls;  // State::unmodelled.calls when it died
+};
+
+/// A create call that gave the application NULL.
+struct FailedCreation {
+  CallStack call_stack;
+  cl_int status = CL_SUCCESS;
+};
+
+/// What extension functions may have done behind the layer's back.
+struct Unmodelled {
+  uint64_t calls = 0;
+  bool pointers = false;  // allocated memory that kernels take by address
+  bool ordering = false;  // ordered commands by means of their own
+  bool writes = false;    // written to memory objects
+};
+
+/// A non-blocking read or map, which the application has to wait for before it can use the data.
+struct Download {
+  Position position;
+  CallStack call_stack;
+};
+
+class State {
+ public:
+  /// Null unless the handle belongs to a T that the driver still has.
+  template <class T>
+  const T* find(const void* handle) const {
+    const Object* object = find_object(handle);
+    return object != nullptr && object->type == T::kType ? static_cast<const T*>(object) : nullptr;
+  }
+  template <class T>
+  T* find(const void* handle) {
+    return const_cast<T*>(std::as_const(*this).find<T>(handle));
+  }
+  template <class T>
+  std::shared_ptr<T> share(const void* handle) const {
+    const auto found = objects_.find(handle);
+    if (found == objects_.end() || found->second->type != T::kType) return nullptr;
+    return std::static_pointer_cast<T>(found->second);
+  }
+
+  Object* find_object(const void* handle) const {
+    const auto found = objects_.find(handle);
+    return found == objects_.end() ? nullptr : found->second.get();
+  }
+  const Tombstone* find_tombstone(const void* handle) const;
+
+  /// Oldest first, SVM allocations included.
+  std::vector<const Object*> live_objects() const;
+
+  /// Numbers a new object and takes its holds on its context and parent.
+  void add(const std::shared_ptr<Object>& object, const char* noun);
+
+  /// Takes the application's reference. Objects that this destroys are appended to `destroyed`.
+  void release(Object& object, CallStack call_stack, std::vector<std::shared_ptr<Object>>& destroyed);
+
+  /// Drops a hold that was taken by raising `holders`.
+  void let_go(Object& object, std::vector<std::shared_ptr<Object>>& destroyed);
+
+  /// The driver has handed this address out, so what died there no longer matters.
+  void forget_tombstone(const void* handle) { tombstones_.erase(handle); }
+
+  /// The live SVM allocation that holds this byte.
+  const std::shared_ptr<Memory>& find_svm(const void* address) const;
+  /// A pointer just past an allocation belongs to it too, as in C.
+  const Memory* find_svm_or_its_end(const void* address) const;
+  /// The latest freed allocation that held this byte.
+  const Memory* find_freed_svm(const void* address) const;
+  const std::map<uintptr_t, std::shared_ptr<Memory>>& svm_allocations() const { return svm_; }
+  void free_svm(Memory& allocation, CallStack call_stack);
+
+  /// After a fork: what exists now is the parent's to release.
+  void mark_all_inherited();
+
+  Order order;
+  Storage host_memory;  // as transfers use it, with addresses for offsets
+  Unmodelled unmodelled;
+  std::array<std::optional<FailedCreation>, 9> failed_creations;  // the latest, by ObjectType
+  std::optional<FailedCreation> failed_svm_allocation;
+  std::vector<Download> downloads;           // the latest from each site; some may be complete
+  std::list<Position> awaited_by_callbacks;  // one for each event callback that has not returned yet
+
+ private:
+  void destroy_if_unheld(std::shared_ptr<Object> object, std::vector<std::shared_ptr<Object>>& destroyed);
+  void bury(const Object& object);
+
+  struct HandleHash {
+    size_t operator()(const void* handle) const { return hash_word(reinterpret_cast<uintptr_t>(handle)); }
+  };
+
+  tsl::robin_map<const void*, std::shared_ptr<Object>, HandleHash> objects_;
+  tsl::robin_map<const void*, Tombstone, HandleHash> tombstones_;
+  uint64_t births_ = 0;
+  uint64_t deaths_ = 0;
+  std::map<uintptr_t, std::shared_ptr<Memory>> svm_;
+  std::deque<std::shared_ptr<Memory>> freed_svm_;
+  std::vector<std::pair<std::string_view, uint32_t>> last_numbers_;
+};
+
+struct GuardedState {
+  ForkSafeMutex mutex{LockRank::state};
+  State state;
+};
+
+/// Holds the state's lock. Never keep one across a driver call, a callback or the helper.
+class LockedState {
+ public:
+  LockedState() { guarded_.mutex.lock(); }
+  ~LockedState() { guarded_.mutex.unlock(); }
+  LockedState(const LockedState&) = delete;
+  LockedState& operator=(const LockedState&) = delete;
+
+  State& operator*() const { return guarded_.state; }
+  State* operator->() const { return &guarded_.state; }
+
+ private:
+  friend const State& state_without_lock();
+  static GuardedState& make_instance();
+  static GuardedState& instance() {
+    static GuardedState& guarded = make_instance();
+    return guarded;
+  }
+
+  GuardedState& guarded_ = instance();
+};
+
+/// For a process that is dying: another thread, or this one, may be changing it.
+const State& state_without_lock();
+
+/// Another owner of a record that the state has handed out.
+template <class T>
+std::shared_ptr<T> share(const T& object) {
+  return std::static_pointer_cast<T>(const_cast<T&>(object).shared_from_this());
+}
+
+}  // namespace clvet

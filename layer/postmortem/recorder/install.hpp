@@ -1,0 +1,8 @@
+#pragma once
+
+namespace clvet::recorder {
+
+/// Opens the flight recorder and starts recording.
+void install();
+
+}  // namespace clvet::recorder

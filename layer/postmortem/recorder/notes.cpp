@@ -1,0 +1,144 @@
+#include "layer/postmortem/recorder/notes.hpp"
+
+#include <tsl/robin_map.h>
+
+#include <cstring>
+#include <mutex>
+
+#include "common/base/forever.hpp"
+#include "common/base/hash.hpp"
+#include "common/formats/symbol_protocol.hpp"
+#include "layer/postmortem/recorder/file.hpp"
+#include "layer/runtime/fork_safe_mutex.hpp"
+#include "layer/runtime/modules.hpp"
+
+namespace clvet::recorder {
+namespace {
+
+constexpr size_t kNativeFramesKept = 12;
+constexpr size_t kInterpretedFramesKept = 6;
+constexpr uint64_t kStackKey = uint64_t{1} << 63;
+constexpr int kIndexBits = 15;
+
+/// Entries are only ever added, and it is never more than half full.
+struct IndexEntry {
+  std::atomic<uint64_t> key;
+  Note note;
+};
+constinit std::array<IndexEntry, size_t{1} << kIndexBits> note_index{};
+
+struct NoteWriter {
+  ForkSafeMutex mutex{LockRank::leaf};
+  size_t used = sizeof(Note);  // no note has offset 0
+  size_t keys = 0;
+  tsl::robin_map<std::string, Note> texts;
+};
+
+NoteWriter& note_writer() {
+  static Forever<NoteWriter> writer;
+  return *writer;
+}
+
+/// The key's entry, or the empty one where it belongs.
+IndexEntry& index_entry(uint64_t key) {
+  for (size_t at = hash_word(key, kIndexBits);; at = (at + 1) % note_index.size()) {
+    const uint64_t found = note_index[at].key.load(std::memory_order_acquire);
+    if (found == key || found == 0) return note_index[at];
+  }
+}
+
+bool notes_are_full() { return std::atomic_ref(file->header.notes_full).load(std::memory_order_relaxed) != 0; }
+
+Note append_note(NoteWriter& writer, const void* bytes, uint32_t size) {
+  if (size == 0) return 0;
+  if (writer.used + sizeof size + size > file->notes.size() || writer.keys >= note_index.size() / 2) {
+    std::atomic_ref(file->header.notes_full).store(1, std::memory_order_relaxed);
+    return 0;
+  }
+  const auto note = static_cast<Note>(writer.used);
+  std::memcpy(&file->notes[note], &size, sizeof size);
+  std::memcpy(&file->notes[note + sizeof size], bytes, size);
+  writer.used += sizeof size + size;
+  return note;
+}
+
+Note append_text(NoteWriter& writer, const std::string& text) {
+  const auto [entry, added] = writer.texts.emplace(text, 0);
+  if (added) entry.value() = append_note(writer, text.data(), text.size());
+  return entry->second;
+}
+
+Note index_note(NoteWriter& writer, uint64_t key, Note note) {
+  IndexEntry& entry = index_entry(key);
+  if (entry.key == 0 && !notes_are_full()) {
+    entry.note = note;
+    entry.key.store(key, std::memory_order_release);
+    ++writer.keys;
+  }
+  return note;
+}
+
+std::vector<Frame> frames_to_keep(StackId stack) {
+  std::vector<Frame> frames;
+  size_t interpreted = 0;
+  for (const uintptr_t address : addresses_of(stack)) {
+    if (is_interned_frame(address)) {
+      if (interpreted++ < kInterpretedFramesKept) frames.push_back(interned_frame(address));
+    } else if (frames.size() < kNativeFramesKept) {
+      // The byte before a return address belongs to the call.
+      const auto module = host::find_module(address - 1);
+      if (!module) continue;
+      std::string path = module->path();
+      if (!is_opencl_plumbing(path))
+        frames.push_back({.module = std::move(path), .offset = address - 1 - module->bias});
+    }
+  }
+  return frames;
+}
+
+[[gnu::noinline]] Note add_stack(StackId stack) {
+  if (notes_are_full()) return 0;
+  const std::vector<Frame> frames = frames_to_keep(stack);
+  NoteWriter& writer = note_writer();
+  const std::lock_guard lock(writer.mutex);
+  std::vector<FrameEntry> entries;
+  entries.reserve(frames.size());
+  for (const Frame& frame : frames) {
+    entries.push_back({frame.offset, append_text(writer, frame.module), append_text(writer, frame.function),
+                       append_text(writer, frame.file), frame.line});
+  }
+  const Note note = append_note(writer, entries.data(), entries.size() * sizeof(FrameEntry));
+  return index_note(writer, kStackKey | stack, note);
+}
+
+[[gnu::noinline]] Note add_name(const char* name) {
+  NoteWriter& writer = note_writer();
+  const std::lock_guard lock(writer.mutex);
+  return index_note(writer, reinterpret_cast<uintptr_t>(name), append_text(writer, name));
+}
+
+}  // namespace
+
+Note note_of_name(const char* name) {
+  const uint64_t key = reinterpret_cast<uintptr_t>(name);
+  const IndexEntry& entry = index_entry(key);
+  return entry.key.load(std::memory_order_acquire) == key ? entry.note : add_name(name);
+}
+
+Note note_of_stack(StackId stack) {
+  const IndexEntry& entry = index_entry(kStackKey | stack);
+  return entry.key.load(std::memory_order_acquire) == (kStackKey | stack) ? entry.note : add_stack(stack);
+}
+
+ObjectWord word_of(const Label& label) { return uint64_t{note_of_name(label.noun)} << 32 | label.number; }
+
+void forget_notes() {
+  NoteWriter& writer = note_writer();
+  const std::lock_guard lock(writer.mutex);
+  for (IndexEntry& entry : note_index) entry.key = 0;
+  writer.used = sizeof(Note);
+  writer.keys = 0;
+  writer.texts.clear();
+}
+
+}  // namespace clvet::recorder

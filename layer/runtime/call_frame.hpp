@@ -1,0 +1,80 @@
+// One call of the application, while it is in progress.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <type_traits>
+
+#include "common/api/calls.hpp"
+#include "generated/dispatch.hpp"
+#include "layer/runtime/call_stack.hpp"
+#include "layer/runtime/thread.hpp"
+
+namespace clvet {
+
+template <class T>
+uint64_t to_word(T value) {
+  if constexpr (std::is_pointer_v<T>) {
+    return reinterpret_cast<uintptr_t>(value);
+  } else {
+    return static_cast<uint64_t>(value);
+  }
+}
+
+/// A struct for each entry point, such as call::Flush, with the header's own argument names.
+namespace call {
+#include "generated/call_structs.inc"
+}
+
+class CallFrame {
+ public:
+  CallFrame(CallId id, std::span<const uint64_t> words, const Dispatch& next, const Caller& caller)
+      : id(id), words(words), outer_(this_thread), caller_(caller) {
+    this_thread.inside = true;
+    this_thread.next = &next;
+    this_thread.frame = this;
+  }
+  ~CallFrame() {
+    this_thread.inside = outer_.inside;
+    this_thread.next = outer_.next;
+    this_thread.frame = outer_.frame;
+  }
+  CallFrame(const CallFrame&) = delete;
+  CallFrame& operator=(const CallFrame&) = delete;
+
+  /// The whole stack, captured on first use. Only the calling thread may ask.
+  CallStack call_stack() const {
+    if (!call_stack_) call_stack_ = capture_call_stack(id, caller_);
+    return *call_stack_;
+  }
+
+  /// The caller's frame alone where that is cheaper: for calls that are frequent and rarely of interest.
+  CallStack caller_stack() const {
+    if (call_stack_ || !caller_.is_application) return call_stack();
+    if (!caller_stack_) caller_stack_ = stack_of_caller(id, caller_);
+    return *caller_stack_;
+  }
+
+  /// The call that this one interrupted by way of a callback.
+  const CallFrame* outer() const { return outer_.frame; }
+
+  const CallId id;
+  const std::span<const uint64_t> words;  // the arguments, as info_of(id) lists them
+  const char* extension_name = nullptr;   // when `id` is CallId::extension
+
+  cl_int status = CL_SUCCESS;  // once the call has returned, like the next
+  uint64_t result = 0;
+  bool refused = false;
+  bool explained = false;  // a check has reported this call as wrong
+  uint64_t ticket = 0;     // the flight recorder's own
+
+ private:
+  ThreadState outer_;
+  Caller caller_;
+  mutable std::optional<CallStack> call_stack_;
+  mutable std::optional<CallStack> caller_stack_;
+};
+
+}  // namespace clvet

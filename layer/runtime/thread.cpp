@@ -1,0 +1,50 @@
+#include "layer/runtime/thread.hpp"
+
+#include <pthread.h>
+
+#include <atomic>
+#include <csignal>
+#include <memory>
+
+namespace clvet {
+namespace {
+
+constinit std::atomic<const Dispatch*> fallback_driver{nullptr};
+constinit std::atomic<uint32_t> threads_seen{0};
+
+void* run_own_thread(void* argument) {
+  const std::unique_ptr<std::function<void()>> work(static_cast<std::function<void()>*>(argument));
+  pthread_setname_np(pthread_self(), kOwnThreadName);
+  this_thread.inside = true;
+  (*work)();
+  return nullptr;
+}
+
+}  // namespace
+
+constinit thread_local ThreadState this_thread;
+
+uint32_t number_new_thread() { return this_thread.number = ++threads_seen; }
+
+const Dispatch& driver() { return this_thread.next != nullptr ? *this_thread.next : *fallback_driver.load(); }
+
+void set_fallback_driver(const Dispatch& table) { fallback_driver = &table; }
+
+bool start_own_thread(std::function<void()> work) {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  auto* owned = new std::function<void()>(std::move(work));
+  pthread_t thread{};
+  const bool started = pthread_create(&thread, nullptr, run_own_thread, owned) == 0;
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (started) {
+    pthread_detach(thread);
+  } else {
+    delete owned;
+  }
+  return started;
+}
+
+}  // namespace clvet

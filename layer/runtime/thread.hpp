@@ -1,0 +1,51 @@
+// What the layer knows about the calling thread.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "common/api/calls.hpp"
+#include "generated/dispatch.hpp"
+
+namespace clvet {
+
+class CallFrame;
+
+struct ThreadState {
+  bool inside = false;  // in clvet or the driver: OpenCL calls made now are not the application's
+  bool in_event_callback = false;
+  uint32_t number = 0;             // from 1, in the order of first calls
+  const Dispatch* next = nullptr;  // where the current call goes on to
+  CallFrame* frame = nullptr;      // the innermost call in progress
+};
+
+// Initial-exec, so that reading it never allocates: the allocator and signal hooks do.
+extern constinit thread_local ThreadState this_thread __attribute__((tls_model("initial-exec")));
+
+uint32_t number_new_thread();
+
+inline uint32_t thread_number() { return this_thread.number != 0 ? this_thread.number : number_new_thread(); }
+
+/// The table for clvet's own OpenCL calls. Use it only while Inside, and never with a lock held.
+const Dispatch& driver();
+void set_fallback_driver(const Dispatch& table);
+
+/// Marks clvet's own work. Inside(false) lifts the mark while a callback of the application runs.
+class Inside {
+ public:
+  explicit Inside(bool inside = true) : outer_(this_thread.inside) { this_thread.inside = inside; }
+  ~Inside() { this_thread.inside = outer_; }
+  Inside(const Inside&) = delete;
+  Inside& operator=(const Inside&) = delete;
+
+ private:
+  bool outer_;
+};
+
+/// Every thread of clvet's own has this name.
+inline constexpr const char* kOwnThreadName = "clvet";
+
+/// Runs `work` on a detached thread that takes no signals. False when no thread can be made.
+bool start_own_thread(std::function<void()> work);
+
+}  // namespace clvet

@@ -1,0 +1,165 @@
+#include "layer/track/analysis/analysis.hpp"
+
+#include <linux/close_range.h>
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <deque>
+#include <future>
+#include <map>
+#include <mutex>
+
+#include "common/base/forever.hpp"
+#include "layer/runtime/fork_safe_mutex.hpp"
+#include "layer/runtime/settings.hpp"
+#include "layer/runtime/thread.hpp"
+#include "layer/track/analysis/helper_client.hpp"
+
+namespace clvet {
+namespace {
+
+constexpr int kMaxWorkers = 2;
+
+/// Its mutex also guards every analysis's progress.
+struct Backlog {
+  ForkSafeMutex mutex{LockRank::inner};
+  std::deque<std::weak_ptr<Analysis>> waiting;
+  int workers = 0;
+};
+
+Backlog& backlog() {
+  static Forever<Backlog> instance;
+  return *instance;
+}
+
+}  // namespace
+
+struct Analysis::Progress {
+  pid_t asked_by = 0;  // a process, so that the child of a fork does not wait for its parent's thread
+  std::shared_future<void> answered;
+  std::optional<HelperResponse> first_response;
+
+  bool finished = false;
+  std::string failure;
+  std::shared_ptr<const ProgramInfo> program;
+  std::vector<IncludedFile> included_files;
+  std::map<std::string, std::shared_ptr<KernelModel>> models;
+};
+
+bool Sources::may_include() const {
+  const auto mentions_it = [](const std::string& text) { return text.find("include") != std::string::npos; };
+  return std::ranges::any_of(
+      units, [&](const TranslationUnit& unit) { return mentions_it(unit.source) || mentions_it(unit.options); });
+}
+
+Analysis::Analysis(std::shared_ptr<const Sources> sources, CompilerTarget target)
+    : sources_(std::move(sources)), target_(std::move(target)), progress_(std::make_unique<Progress>()) {}
+
+Analysis::~Analysis() = default;
+
+void Analysis::start() {
+  Backlog& queue = backlog();
+  const std::lock_guard lock(queue.mutex);
+  // Whoever needs an answer first asks for it, so the backlog may be cut short.
+  if (queue.workers < kMaxWorkers && start_own_thread(work_through_backlog)) ++queue.workers;
+  std::erase_if(queue.waiting, [](const auto& analysis) { return analysis.expired(); });
+  if (queue.workers > 0) queue.waiting.push_back(weak_from_this());
+}
+
+void Analysis::work_through_backlog() {
+  // A table of descriptors of its own, since the application may close all of its own meanwhile.
+  syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, CLOSE_RANGE_UNSHARE);
+  Backlog& queue = backlog();
+  std::unique_lock lock(queue.mutex);
+  while (!queue.waiting.empty()) {
+    std::shared_ptr<Analysis> next = queue.waiting.front().lock();
+    queue.waiting.pop_front();
+    lock.unlock();
+    if (next) next->ask_once();
+    next.reset();
+    lock.lock();
+  }
+  --queue.workers;
+}
+
+void Analysis::ask_once() {
+  std::promise<void> answered;
+  {
+    const std::lock_guard lock(backlog().mutex);
+    if (progress_->finished || progress_->asked_by == getpid()) return;
+    progress_->asked_by = getpid();
+    progress_->answered = answered.get_future();
+  }
+  HelperResponse response;
+  try {
+    response = ask_helper(*sources_, target_, std::nullopt);
+  } catch (const std::exception& error) {
+    response.failure = error.what();
+  }
+  const std::lock_guard lock(backlog().mutex);
+  progress_->first_response = std::move(response);
+  answered.set_value();
+}
+
+void Analysis::finish(cl_context context) {
+  ask_once();
+  std::unique_lock lock(backlog().mutex);
+  if (progress_->finished) return;
+  const std::shared_future<void> answered = progress_->answered;
+  lock.unlock();
+  answered.wait();
+  lock.lock();
+  if (progress_->finished) return;
+
+  HelperResponse response;
+  if (progress_->first_response->outcome == HelperResponse::Outcome::needs_macros) {
+    response = *progress_->first_response;
+    lock.unlock();
+    response = supply_macros(std::move(response), *sources_, target_, std::nullopt, context);
+    lock.lock();
+    if (progress_->finished) return;
+  } else {
+    response = std::move(*progress_->first_response);
+  }
+  progress_->finished = true;
+  progress_->first_response.reset();
+  progress_->failure = std::move(response.failure);
+  progress_->included_files = std::move(response.included_files);
+  if (response.outcome == HelperResponse::Outcome::done) {
+    progress_->program = std::make_shared<const ProgramInfo>(std::move(response.program));
+  }
+}
+
+std::shared_ptr<KernelModel> Analysis::model_of(const std::string& kernel, cl_context context, std::string& why_not) {
+  finish(context);
+  const std::lock_guard lock(backlog().mutex);
+  const auto& program = progress_->program;
+  if (!program) {
+    why_not = progress_->failure;
+    return nullptr;
+  }
+  if (const auto known = progress_->models.find(kernel); known != progress_->models.end()) return known->second;
+  const auto info = std::ranges::find(program->kernels, kernel, &KernelInfo::name);
+  if (info == program->kernels.end()) {
+    why_not = "clvet's reading of the source has no kernel of this name";
+    return nullptr;
+  }
+  const proof::Prover::Options options{.find_exclusive = settings().mode == Mode::deep};
+  return progress_->models[kernel] = std::make_shared<KernelModel>(program, *info, options);
+}
+
+std::optional<std::vector<IncludedFile>> Analysis::included_files(cl_context context) {
+  finish(context);
+  if (!progress_->program) return std::nullopt;
+  return progress_->included_files;
+}
+
+HelperResponse Analysis::twin_source(const TwinRequest& twin, cl_context context) {
+  Sources as_built = *sources_;
+  as_built.included_files = included_files(context).value_or(as_built.included_files);
+  return supply_macros(ask_helper(as_built, target_, twin), as_built, target_, twin, context);
+}
+
+}  // namespace clvet

@@ -1,0 +1,76 @@
+// What the helper process finds in a program's source, for one device.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/api/opencl.hpp"
+#include "common/kernel/helper_protocol.hpp"
+#include "prover/prover.hpp"
+
+namespace clvet {
+
+/// All that went into a program.
+struct Sources {
+  /// Whether files on disk could be part of it.
+  bool may_include() const;
+
+  std::vector<TranslationUnit> units;
+  std::string working_directory;  // empty unless it may include files
+  std::string link_options;
+  std::vector<IncludedFile> included_files;  // known once the build has ended
+};
+
+/// A device as the helper sees it.
+struct CompilerTarget {
+  cl_device_id device = nullptr;
+  std::string identity;  // changes with the platform, the device and the driver's version
+  DeviceFacts facts;
+};
+
+/// One kernel function, shared by all its kernel objects.
+struct KernelModel {
+  KernelModel(std::shared_ptr<const ProgramInfo> whole, const KernelInfo& kernel, proof::Prover::Options options)
+      : program(std::move(whole)), info(kernel), prover(program, kernel, options) {}
+
+  std::shared_ptr<const ProgramInfo> program;
+  const KernelInfo& info;
+  proof::Prover prover;
+};
+
+/// Safe to share between threads. Whatever takes a context may block, and may build a probe in that context.
+class Analysis : public std::enable_shared_from_this<Analysis> {
+ public:
+  Analysis(std::shared_ptr<const Sources> sources, CompilerTarget target);
+  ~Analysis();
+
+  /// Starts the work on another thread, so that it runs beside the driver's build.
+  void start();
+
+  /// Null when the analysis failed or lacks the kernel, and then `why_not` says so.
+  std::shared_ptr<KernelModel> model_of(const std::string& kernel, cl_context context, std::string& why_not);
+
+  /// The files that the source included; nothing when the analysis failed.
+  std::optional<std::vector<IncludedFile>> included_files(cl_context context);
+
+  /// A twin's source, from the cache or the helper. The outcome is `done` or `failed`.
+  HelperResponse twin_source(const TwinRequest& twin, cl_context context);
+
+  const Sources& sources() const { return *sources_; }
+  const CompilerTarget& target() const { return target_; }
+
+ private:
+  struct Progress;
+
+  static void work_through_backlog();
+  void ask_once();
+  void finish(cl_context context);
+
+  std::shared_ptr<const Sources> sources_;
+  CompilerTarget target_;
+  std::unique_ptr<Progress> progress_;
+};
+
+}  // namespace clvet

@@ -1,0 +1,41 @@
+#include "layer/track/analysis/binary_store.hpp"
+
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/vector.hpp>
+#include <sstream>
+
+#include "layer/track/analysis/disk_cache.hpp"
+
+namespace clvet {
+
+template <class Archive>
+void serialize(Archive& archive, Sources& sources) {
+  archive(sources.units, sources.working_directory, sources.link_options, sources.included_files);
+}
+
+namespace {
+
+// Raise the number when the layout above changes.
+std::string binary_key(std::string_view binary) { return cache_key("source2", {binary}); }
+
+}  // namespace
+
+void remember_binary(std::string_view binary, const Sources& sources) {
+  std::ostringstream bytes;
+  cereal::BinaryOutputArchive archive(bytes);
+  archive(sources);
+  cache_put(binary_key(binary), bytes.str());
+}
+
+std::shared_ptr<const Sources> recall_binary(std::string_view binary) {
+  const std::optional<std::string> stored = cache_get(binary_key(binary));
+  if (!stored) return nullptr;
+  std::istringstream bytes(*stored);
+  cereal::BinaryInputArchive archive(bytes);
+  auto sources = std::make_shared<Sources>();
+  archive(*sources);
+  return sources;
+}
+
+}  // namespace clvet

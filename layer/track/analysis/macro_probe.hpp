@@ -1,0 +1,17 @@
+// What a driver's compiler predefines, found by running a small kernel and then remembered.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "layer/track/analysis/analysis.hpp"
+
+namespace clvet {
+
+std::vector<MacroAnswer> known_macros(const CompilerTarget& target, const std::string& options);
+
+/// Builds and runs a probe in the application's context, and adds its answers to those known.
+bool probe_macros(const CompilerTarget& target, const std::string& options, const std::string& source,
+                  cl_context context);
+
+}  // namespace clvet

@@ -1,0 +1,58 @@
+#include "prover/inputs.hpp"
+
+#include <cstring>
+
+namespace clvet::proof {
+namespace {
+
+std::optional<Wide> value_of_argument(const Node& leaf, const Argument& argument) {
+  switch (leaf.op) {
+    case Op::argument: {
+      const size_t size = leaf.type.bits / 8;
+      if (leaf.value + size > argument.value.size()) return std::nullopt;
+      uint64_t bits = 0;
+      std::memcpy(&bits, argument.value.data() + leaf.value, size);
+      return wrap(bits, leaf.type);
+    }
+    case Op::sampler:
+      if (!argument.sampler) return std::nullopt;
+      return *argument.sampler;
+    case Op::is_null:
+      if (!argument.extent_known) return std::nullopt;
+      return argument.size == 0 && argument.before == 0;
+    default:
+      if (!argument.extent_known) return std::nullopt;
+      return argument.image_extent[leaf.value];
+  }
+}
+
+}  // namespace
+
+std::optional<uint64_t> Inputs::local_size(uint32_t dimension) const {
+  if (range.local_given) return range.local[dimension];
+  if (range.global[dimension] == 1 && (range.uniform_groups || dimension >= range.dimensions)) return 1;
+  return std::nullopt;
+}
+
+std::optional<Wide> Inputs::value_of(const Node& leaf) const {
+  switch (leaf.op) {
+    case Op::constant:
+      return constant_of(leaf);
+    case Op::argument:
+    case Op::sampler:
+    case Op::is_null:
+    case Op::image_extent:
+      if (leaf.index >= arguments.size()) return std::nullopt;
+      return value_of_argument(leaf, arguments[leaf.index]);
+    case Op::global_size:
+      return range.global[leaf.index];
+    case Op::global_offset:
+      return range.offset[leaf.index];
+    case Op::dimensions:
+      return range.dimensions;
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace clvet::proof

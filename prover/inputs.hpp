@@ -1,0 +1,54 @@
+// What a launch gives the evaluator.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "common/kernel/arithmetic.hpp"
+
+namespace clvet::proof {
+
+struct NDRange {
+  uint32_t dimensions = 1;
+  std::array<uint64_t, 3> offset{0, 0, 0};
+  std::array<uint64_t, 3> global{1, 1, 1};
+  std::array<uint64_t, 3> local{1, 1, 1};
+  bool local_given = false;    // otherwise the driver picks any legal size
+  uint64_t group_limit = 0;    // most work-items in a group that the driver could pick; 0 when unknown
+  bool uniform_groups = true;  // false when the last group may be smaller
+
+  friend bool operator==(const NDRange&, const NDRange&) = default;
+};
+
+/// One argument's value, as far as it bears on addresses.
+struct Argument {
+  std::span<const std::byte> value;  // of a by-value parameter
+
+  // A pointer may reach the bytes [-before, size). NULL has size 0.
+  bool extent_known = true;  // false for memory that clvet did not see allocated
+  uint64_t before = 0;       // above 0 for a pointer into the middle of an SVM allocation
+  uint64_t size = 0;
+  uint64_t alignment = 0;     // a power of two that the pointer is a multiple of; 0 for that of the parameter's type
+  uint64_t misalignment = 0;  // ... after taking this off
+  bool may_read = true;       // false under CL_MEM_WRITE_ONLY
+  bool may_write = true;      // false under CL_MEM_READ_ONLY
+
+  std::array<uint64_t, 3> image_extent{};  // in coordinate order, array layers included
+  std::optional<uint32_t> sampler;         // as CLK_ bits
+};
+
+struct Inputs {
+  NDRange range;
+  std::span<const Argument> arguments;
+
+  /// The work-group size in one dimension, unless the driver has a choice.
+  std::optional<uint64_t> local_size(uint32_t dimension) const;
+
+  /// The value of a leaf that is the same for every work-item and every legal work-group size.
+  std::optional<Wide> value_of(const Node& leaf) const;
+};
+
+}  // namespace clvet::proof

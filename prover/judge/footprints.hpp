@@ -1,0 +1,62 @@
+// Gathers the bytes that a launch touches in each argument, and works out how much of that is certain.
+#pragma once
+
+#include "prover/judge/coverage.hpp"
+#include "prover/search/search.hpp"
+#include "prover/verdict.hpp"
+
+namespace clvet::proof {
+
+class Footprints {
+ public:
+  Footprints(const Plan& plan, Walker& walker, Search& search)
+      : plan_(plan), walker_(walker), search_(search), coverage_(plan, walker, search.spare_context()) {}
+
+  void begin(const Inputs& inputs);
+
+  /// An access to a parameter that lies within the offsets [low, high) and touches at most `at_most` of them.
+  void add(const SummaryAccess& access, Interval offsets, Wide at_most);
+  /// The whole of every argument that a pointer into `space` could point into.
+  void add_anywhere(AddressSpace space, bool reads, bool writes);
+  /// Takes note that a work-item does make an access to an image.
+  void confirm(const SummaryAccess& access);
+
+  std::vector<ArgumentUse> finish();
+
+ private:
+  enum Kind : uint8_t { kReads, kWrites, kFirstReads };
+
+  struct Tally {
+    Interval offsets{kWideLimit, -kWideLimit};
+    Wide at_most = 0;
+    uint8_t dimensions = 0;
+    const SummaryAccess* lowest = nullptr;
+    const SummaryAccess* highest = nullptr;
+    const SummaryAccess* confirmed = nullptr;
+    bool copies = false;
+    bool anywhere = false;  // a pointer of unknown origin adds to it
+
+    std::vector<const SummaryAccess*> members;
+
+    friend bool operator==(const Tally&, const Tally&) = default;
+  };
+
+  Interval extent_of(uint32_t parameter) const;
+  bool is_better_witness(const SummaryAccess& access, const SummaryAccess* than) const;
+  void add_to(Tally& tally, const SummaryAccess& access, Interval offsets, Wide at_most) const;
+  Footprint conclude(uint32_t parameter, const Tally& tally);
+  uint32_t numeric_site_of(const Tally& tally) const;
+  Footprint::Certainty certainty_of(const Tally& tally, Interval offsets);
+  bool is_covered(const Tally& tally);
+  Box core_of(uint32_t parameter, const Tally& tally);
+
+  const Plan& plan_;
+  Walker& walker_;
+  Search& search_;
+  Coverage coverage_;
+  const Inputs* inputs_ = nullptr;
+  std::vector<std::array<Tally, 3>> tallies_;  // by parameter and kind
+  const Tally* covered_ = nullptr;             // the latest that was found to have no gap
+};
+
+}  // namespace clvet::proof

@@ -1,0 +1,57 @@
+// Settles each access of a summary for one launch: safe, bad with a witness, or unknown.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+
+#include "prover/judge/footprints.hpp"
+#include "prover/judge/ownership.hpp"
+#include "prover/judge/walker.hpp"
+#include "prover/search/search.hpp"
+#include "prover/verdict.hpp"
+
+namespace clvet::proof {
+
+/// Keeps its working memory from one launch to the next, so it serves one thread at a time.
+class Judge {
+ public:
+  Judge(const Plan& plan, bool find_exclusive);
+
+  Verdict judge(const Inputs& inputs);
+  /// Whether the latest launch had to be split into cases.
+  bool was_hard() const { return search_.has_split(); }
+
+ private:
+  void judge_steady_accesses();
+  void judge_all(std::span<const SummaryAccess* const> accesses);
+  void give_up();
+
+  void judge_memory(const SummaryAccess& access);
+  void judge_image(const SummaryAccess& access);
+  void judge_lost_pointer(const SummaryAccess& access);
+  void note_image_use(const SummaryAccess& access, std::optional<uint32_t> sampler);
+  void check_bounds(const SummaryAccess& access, Interval extent, Interval offsets);
+  void check_alignment(const SummaryAccess& access);
+  void check_flags(const SummaryAccess& access);
+  void check_arithmetic(const SummaryAccess& access, NodeId address);
+
+  /// Marks the site unless every goal is impossible. Gives the fault if one is newly found.
+  Fault* refute(const SummaryAccess& access, FaultKind kind, std::span<const Goal> goals);
+  Fault describe_witness(const SummaryAccess& access, FaultKind kind);
+  bool is_unproven(uint32_t site) const;
+  void mark_unproven(uint32_t site);
+
+  const Plan& plan_;
+  Walker walker_;
+  Search search_;
+  Footprints footprints_;
+  std::optional<Ownership> ownership_;
+  std::vector<std::array<uint64_t, 3>> safe_group_sizes_;  // for which the steady accesses are proven
+  std::unordered_map<uint32_t, int> fruitless_searches_;   // by site
+
+  const Inputs* inputs_ = nullptr;
+  Verdict verdict_;
+  std::vector<NodeId> overflowing_;
+};
+
+}  // namespace clvet::proof

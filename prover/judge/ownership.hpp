@@ -1,0 +1,46 @@
+// Finds the objects of which no two work-items touch the same byte.
+#pragma once
+
+#include <map>
+
+#include "prover/linear/context.hpp"
+#include "prover/search/plan.hpp"
+#include "prover/verdict.hpp"
+
+namespace clvet::proof {
+
+/// Every access to such an object is at `slot(ids) + within + n * period`, where no two work-items have slots closer
+/// than the spread of `within`, and all slots fit in one period.
+class Ownership {
+ public:
+  explicit Ownership(const Plan& plan) : plan_(plan) {}
+
+  void begin(const Inputs& inputs);
+  /// The context has assumed the access's guard.
+  void add(Context& context, const SummaryAccess& access);
+  void finish(Verdict& verdict) const;
+
+ private:
+  struct Layout {
+    Linear slot;
+    Wide pitch = 0;  // the least distance between two slots
+    Interval within{kWideLimit, -kWideLimit};
+    bool exclusive = true;
+  };
+  struct Digit {
+    Wide weight;
+    Wide count;
+    Wide reached;  // as `count`, less what the guard cuts off
+  };
+
+  Layout layout_of(Context& context, const SummaryAccess& access) const;
+  bool add_digits(Context& context, uint32_t dimension, bool per_group, const Linear& offset, Linear& slot,
+                  std::vector<Digit>& digits) const;
+
+  const Plan& plan_;
+  const Inputs* inputs_ = nullptr;
+  std::map<std::pair<SummaryAccess::Target, uint32_t>, Layout> layouts_;
+  bool lost_a_pointer_ = false;
+};
+
+}  // namespace clvet::proof

@@ -1,0 +1,40 @@
+// Reduces a launch to the numbers that its verdict depends on.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "prover/inputs.hpp"
+#include "prover/search/plan.hpp"
+
+namespace clvet::proof {
+
+/// Launches of one kernel that have equal keys of either kind share a verdict.
+struct LaunchKey {
+  uint64_t digest = 0;  // first, so that it spares comparing the words
+  std::vector<uint64_t> words;
+
+  friend bool operator==(const LaunchKey&, const LaunchKey&) = default;
+};
+
+class KeyMaker {
+ public:
+  explicit KeyMaker(const Plan& plan);
+
+  /// From the range, the objects, and the scalars that addresses and guards use.
+  void make_literal(const Inputs& inputs, LaunchKey& key) const;
+  /// Takes what is computed from those scalars in their place: with `step % 2` in a kernel, two keys serve all steps.
+  /// Slower, and empty where it would be no better.
+  void make_reduced(const Inputs& inputs, LaunchKey& key);
+
+ private:
+  void start(const Inputs& inputs, LaunchKey& key) const;
+  std::optional<Wide> evaluate(const Inputs& inputs, const Node& node) const;
+
+  const Plan& plan_;
+  std::vector<NodeId> uniform_;  // the same for all work-items and rounds, ascending
+  std::vector<NodeId> results_;  // those of them that the rest uses, constants aside
+  std::vector<Wide> values_;     // by node
+};
+
+}  // namespace clvet::proof

@@ -1,0 +1,34 @@
+// Evaluates a kernel's access summary for one launch.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "common/kernel/kernel_info.hpp"
+#include "prover/inputs.hpp"
+#include "prover/verdict.hpp"
+
+namespace clvet::proof {
+
+/// Proves launches of one kernel, remembering recent verdicts. Safe to share between threads.
+class Prover {
+ public:
+  struct Options {
+    bool find_exclusive = false;  // also work out which memory each work-item has to itself
+  };
+
+  /// `kernel` is one of the program's.
+  Prover(std::shared_ptr<const ProgramInfo> program, const KernelInfo& kernel);
+  Prover(std::shared_ptr<const ProgramInfo> program, const KernelInfo& kernel, Options options);
+  ~Prover();
+
+  /// A launch that repeats a recent one, in all that matters, gets the same object.
+  std::shared_ptr<const Verdict> prove(const NDRange& range, std::span<const Argument> arguments);
+
+ private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace clvet::proof

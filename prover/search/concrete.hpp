@@ -1,0 +1,55 @@
+// Evaluates summary nodes for one work-item. A witness counts only once this has confirmed it.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "prover/inputs.hpp"
+
+namespace clvet::proof {
+
+/// A work-item, and a round of each loop; the first, for a loop that is not listed.
+struct Point {
+  std::array<uint64_t, 3> position{};  // the global id less the offset
+  std::vector<std::pair<NodeId, uint64_t>> rounds;
+};
+
+class Concrete {
+ public:
+  explicit Concrete(std::span<const Node> nodes) : nodes_(nodes), memos_(nodes.size()) {}
+
+  void begin(const Inputs& inputs);
+  void move_to(const Point& point);
+
+  /// Absent when it depends on data, or on the driver's choice of a work-group size.
+  std::optional<Wide> value(NodeId node);
+  /// Whether the node was needed since the last move, and its result did not fit.
+  bool overflowed(NodeId node) const { return memos_[node].stamp == stamp_ && memos_[node].overflowed; }
+
+  std::array<uint64_t, 3> global_id() const;
+
+ private:
+  struct Memo {
+    std::optional<Wide> value;
+    uint64_t stamp = 0;
+    bool overflowed = false;
+  };
+
+  std::optional<Wide> result(NodeId node);
+  std::optional<Wide> work_item_function(const Node& node) const;
+  std::optional<Wide> connective(const Node& node);
+  std::optional<Wide> reached(const Node& node);
+  uint64_t* round_of(NodeId iteration);
+
+  std::span<const Node> nodes_;
+  const Inputs* inputs_ = nullptr;
+  Point point_;
+  std::vector<Memo> memos_;
+  uint64_t stamp_ = 1;
+  int64_t replay_budget_ = 0;
+};
+
+}  // namespace clvet::proof

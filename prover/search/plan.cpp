@@ -1,0 +1,111 @@
+#include "prover/search/plan.hpp"
+
+namespace clvet::proof {
+namespace {
+
+Sources sources_of_leaf(const Node& leaf) {
+  const auto dimension = static_cast<uint8_t>(1U << leaf.index % 3);
+  switch (leaf.op) {
+    case Op::constant:
+      return {};
+    case Op::opaque:
+      return {.data = true};
+    case Op::iteration:
+      return {.rounds = true};
+    case Op::global_id:
+      return {.ids = dimension, .launch = true};
+    case Op::local_id:
+      return {.ids = dimension, .groups = dimension};
+    case Op::group_id:
+      return {.ids = dimension, .groups = dimension, .launch = true};
+    case Op::local_size:
+    case Op::enqueued_local_size:
+      return {.groups = dimension};
+    case Op::group_count:
+      return {.groups = dimension, .launch = true};
+    default:
+      return {.launch = true};
+  }
+}
+
+// A write that only ever follows a read of the same place leaves that read the first.
+std::vector<bool> find_reads_after_own_writes(std::span<const SummaryAccess> accesses, std::span<const Node> nodes) {
+  using Target = SummaryAccess::Target;
+  const auto follows = [&](const SummaryAccess& write, const SummaryAccess& read) {
+    NodeId guard = write.guard;
+    while (guard != read.guard && nodes[guard].op == Op::both) guard = nodes[guard].operands[0];
+    return guard == read.guard && write.offset == read.offset && write.end == read.end;
+  };
+  std::vector<bool> found(accesses.size());
+  std::vector<const SummaryAccess*> later_writes;
+  for (size_t i = accesses.size(); i-- > 0;) {
+    const SummaryAccess& access = accesses[i];
+    if (!later_writes.empty() && later_writes.back()->loop != access.loop) later_writes.clear();
+    if (access.loop == 0 || access.target == Target::variable) continue;
+    found[i] =
+        access.reads && std::ranges::any_of(later_writes, [&](const SummaryAccess* write) {
+          return write->target == Target::unknown || (write->object == access.object && !follows(*write, access));
+        });
+    if (access.writes) later_writes.push_back(&access);
+  }
+  return found;
+}
+
+}  // namespace
+
+Sources& Sources::operator|=(const Sources& other) {
+  ids |= other.ids;
+  groups |= other.groups;
+  data |= other.data;
+  rounds |= other.rounds;
+  launch |= other.launch;
+  return *this;
+}
+
+Plan::Plan(const ProgramInfo& program, const KernelInfo& kernel)
+    : program(program), kernel(kernel), nodes(kernel.summary.nodes) {
+  after_own_writes = find_reads_after_own_writes(kernel.summary.accesses, nodes);
+  sources.reserve(nodes.size());
+  for (const Node& node : nodes) {
+    if (node.op >= Op::argument && node.op <= Op::image_extent) argument_leaves.push_back(sources.size());
+    Sources from = node.op < Op::convert ? sources_of_leaf(node) : Sources{};
+    for (const NodeId operand : node.operands) {
+      if (operand != kNoNode) from |= sources[operand];
+    }
+    grouped |= from.groups;
+    counts_dimensions |= node.op == Op::dimensions;
+    sources.push_back(from);
+  }
+  for (const SummaryAccess& access : kernel.summary.accesses) {
+    const bool is_steady = access.target == SummaryAccess::Target::variable && !sources[access.guard].launch &&
+                           !sources_of_address(access).launch;
+    (is_steady ? steady : varying).push_back(&access);
+  }
+}
+
+Sources Plan::sources_of_address(const SummaryAccess& access) const {
+  Sources from;
+  for (const NodeId node : {access.end, access.coordinates[0], access.coordinates[1], access.coordinates[2]}) {
+    if (node != kNoNode) from |= sources[node];
+  }
+  return from;
+}
+
+bool Plan::feeds(NodeId part, NodeId whole) const {
+  if (whole == kNoNode || part > whole) return false;
+  std::vector<bool> seen(whole - part + 1);
+  std::vector<NodeId> pending{whole};
+  while (!pending.empty()) {
+    const NodeId node = pending.back();
+    pending.pop_back();
+    if (node == part) return true;
+    for (const NodeId operand : nodes[node].operands) {
+      if (operand == kNoNode || operand < part || seen[operand - part]) continue;
+      seen[operand - part] = true;
+      pending.push_back(operand);
+    }
+  }
+  return false;
+}
+
+}  // namespace clvet::proof

@@ -1,0 +1,47 @@
+// What can be said of a summary before any launch.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "common/kernel/kernel_info.hpp"
+
+namespace clvet::proof {
+
+/// The leaves that a node is computed from. The first two have a bit for each dimension.
+struct Sources {
+  uint8_t ids = 0;     // global, local and group ids
+  uint8_t groups = 0;  // whatever depends on the work-group size
+  bool data = false;
+  bool rounds = false;
+  bool launch = false;  // anything that tells two work-groups or two launches of one work-group size apart
+
+  Sources& operator|=(const Sources& other);
+};
+
+struct Plan {
+  Plan(const ProgramInfo& program, const KernelInfo& kernel);
+
+  Sources sources_of_address(const SummaryAccess& access) const;
+  /// Whether an earlier round of a loop may have written what this access reads.
+  bool reads_earlier_rounds(const SummaryAccess& access) const {
+    return after_own_writes[&access - kernel.summary.accesses.data()];
+  }
+  /// Whether `part` is `whole` or one of the nodes it is computed from.
+  bool feeds(NodeId part, NodeId whole) const;
+
+  const ProgramInfo& program;
+  const KernelInfo& kernel;
+  std::span<const Node> nodes;
+  std::vector<Sources> sources;         // by node
+  std::vector<bool> after_own_writes;   // by access
+  std::vector<NodeId> argument_leaves;  // the nodes whose values come from arguments
+  bool counts_dimensions = false;       // the kernel adapts to the number of dimensions
+  unsigned grouped = 0;                 // as for Context::begin
+
+  /// Accesses to the kernel's own arrays that depend on the work-group size alone. Most launches can skip them.
+  std::vector<const SummaryAccess*> steady;
+  std::vector<const SummaryAccess*> varying;  // the others
+};
+
+}  // namespace clvet::proof

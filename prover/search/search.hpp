@@ -1,0 +1,67 @@
+// Looks for a work-item that meets a goal, or shows that there is none, by splitting a launch into cases.
+#pragma once
+
+#include "prover/linear/context.hpp"
+#include "prover/search/concrete.hpp"
+#include "prover/search/plan.hpp"
+
+namespace clvet::proof {
+
+/// The guard holds, and something about `node` is so.
+struct Goal {
+  enum class Kind : uint8_t {
+    reachable,     // nothing more
+    above,         // node > bound
+    below,         // node < bound
+    off_grid,      // (node + bound) % grid != 0
+    result_above,  // the same as the second and third, before the result is fitted; `user` must need the node
+    result_below,
+  };
+
+  Kind kind = Kind::reachable;
+  NodeId guard = kNoNode;  // absent when it always holds
+  NodeId node = kNoNode;
+  Wide bound = 0;
+  Wide grid = 1;
+  NodeId user = kNoNode;
+};
+
+enum class Outcome : uint8_t { impossible, found, unknown };
+
+class Search {
+ public:
+  explicit Search(const Plan& plan) : plan_(plan), context_(plan.nodes), concrete_(plan.nodes) {}
+
+  /// Starts a launch, with a fresh allowance of cases.
+  void begin(const Inputs& inputs);
+
+  /// Looks at no more than `cases` cases. After `found`, `witness()` stands at a work-item that meets the goal.
+  Outcome run(const Goal& goal, int cases);
+  /// Tries the lowest work-item that the goal allows in a context that has assumed its guard. Splits nothing.
+  bool probe(Context& context, const Goal& goal);
+  /// How many work-items meet any of the goals, which share a guard, if few enough could for each to be tried.
+  std::optional<uint64_t> count(std::span<const Goal> goals);
+
+  bool has_split() const { return has_split_; }
+  Concrete& witness() { return concrete_; }
+  /// Free for other use between two runs.
+  Context& spare_context() { return context_; }
+
+ private:
+  Outcome explore(const Goal& goal);
+  std::optional<bool> try_lowest(Context& context, const Goal& goal);
+  std::optional<bool> meets(const Goal& goal);
+  Linear choose_split(const Goal& goal, const Linear& subject, bool may_bisect);
+  Linear bisect_variable(const Region::AtomSet& related);
+
+  const Plan& plan_;
+  const Inputs* inputs_ = nullptr;
+  Context context_;
+  Concrete concrete_;
+  Point point_;
+  int launch_cases_ = 0;
+  int cases_ = 0;
+  bool has_split_ = false;  // in this launch
+};
+
+}  // namespace clvet::proof

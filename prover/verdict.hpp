@@ -1,0 +1,98 @@
+// What the evaluator concludes about a launch.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "common/base/byte_range.hpp"
+#include "common/kernel/arithmetic.hpp"
+#include "common/kernel/kernel_info.hpp"
+
+namespace clvet::proof {
+
+enum class FaultKind : uint8_t {
+  out_of_bounds,
+  misaligned,
+  forbidden_read,
+  forbidden_write,
+};
+
+/// A bad access, with a work-item that certainly makes it.
+struct Fault {
+  FaultKind kind = FaultKind::out_of_bounds;
+  uint32_t site = 0;
+  ObjectRef object;
+  int64_t offset = 0;                    // bytes from the object's pointer
+  uint64_t width = 0;                    // 0 for an image, and for a forbidden access whose place depends on data
+  std::array<int64_t, 3> coordinates{};  // for an image
+  std::array<uint64_t, 3> work_item{};   // global id
+  std::optional<uint64_t> count;         // how many work-items do it, when known
+  std::optional<int64_t> reach;          // where the furthest access of this site ends, when known
+};
+
+/// Arithmetic behind an address that leaves the range it is exact in, with a work-item for which it does.
+struct IndexOverflow {
+  uint32_t site = 0;
+  Overflow kind = Overflow::undefined;
+  Op op = Op::convert;
+  IntType type;
+  std::array<Wide, 2> operands{};
+  std::array<uint64_t, 3> work_item{};
+};
+
+/// Slices of rows of bytes, or of an image's pixels, as the ...Rect and image calls describe them.
+struct Box {
+  std::array<uint64_t, 3> origin{};
+  std::array<uint64_t, 3> extent{};  // zeros when there is no box
+  std::array<uint64_t, 2> pitch{};   // of rows and of slices; unused for an image
+
+  friend bool operator==(const Box&, const Box&) = default;
+};
+
+/// The bytes of one argument that a launch reads, or those that it writes. For an image, all or none.
+struct Footprint {
+  enum class Certainty : uint8_t {
+    possible,  // perhaps none of them
+    some,      // at least one byte
+    ends,      // the first and the last byte
+    all,       // every byte
+  };
+  ByteRange bytes;  // from the start of the allocation (`before` is added); empty when there is no such access
+  Certainty certainty = Certainty::possible;
+  uint64_t at_most = 0;             // how many of those bytes, or of an image's pixels, can be touched
+  uint8_t dimensions = 0;           // a bit for each dimension that the addresses take for granted
+  uint32_t numeric_site = kNoSite;  // one that treats them as numbers, if all sites agree on the type
+  uint32_t site = kNoSite;          // one that does it, and certainly so unless the footprint is only possible
+  Box core;                         // a part of which all is touched, where the certainty is `some` or `ends`
+};
+
+struct ArgumentUse {
+  Footprint read;
+  Footprint written;
+  Footprint read_first;           // reads that come before anything the launch can write there through this argument
+  bool first_reads_copy = false;  // some of those only move the bytes elsewhere, padding and all
+  bool only_atomic = false;       // there are accesses, and each is an atomic
+  bool exclusive = false;         // no two work-items touch the same byte through this argument; see Prover::Options
+};
+
+/// A call of an image built-in that the launch can make.
+struct ImageUse {
+  uint32_t site = 0;
+  uint32_t parameter = 0;
+  std::optional<uint32_t> sampler;  // as CLK_ bits; absent without a sampler, or when it is not known
+  bool float_coordinates = false;
+  bool certain = false;  // a work-item is known to make it
+};
+
+struct Verdict {
+  std::vector<uint32_t> unproven_sites;  // bad or unknown, ascending; empty when the launch is proven
+  std::vector<Fault> faults;             // at most one for each site, object and kind
+  std::vector<ArgumentUse> uses;         // by parameter; never narrower than the truth
+  std::vector<IndexOverflow> overflows;  // at most one for each operation
+  std::vector<ImageUse> image_uses;
+  std::vector<uint32_t> exclusive_variables;  // like ArgumentUse::exclusive; ascending
+};
+
+}  // namespace clvet::proof

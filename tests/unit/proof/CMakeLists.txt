@@ -1,1 +1,0 @@
-clvet_add_unit_tests(proof clvet_proof clvet_compiler)

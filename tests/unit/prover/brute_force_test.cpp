@@ -1,0 +1,166 @@
+// Random kernels against enumeration of every work-item. CLVET_TEST_KERNELS sets how many.
+#include <gtest/gtest.h>
+
+#include <map>
+#include <set>
+
+#include "tests/unit/prover/random_kernel.hpp"
+#include "tests/unit/prover/test_launch.hpp"
+
+namespace clvet::proof {
+namespace {
+
+struct Scenario {
+  TestLaunch launch{{1}};
+  std::array<uint64_t, 2> local{};  // that the driver uses
+  std::array<int64_t, 2> elements{};
+  Machine machine;
+};
+
+struct Trace {
+  std::map<int, std::set<std::tuple<uint64_t, uint64_t, int, int64_t>>> bad;  // by line: work-item, buffer, element
+  std::array<std::array<std::set<int64_t>, 2>, 2> touched;                    // by buffer, then reads and writes
+  std::array<std::map<int64_t, std::set<std::array<uint64_t, 2>>>, 2> users;  // by buffer and element
+};
+
+Scenario make_scenario(std::mt19937& random) {
+  const auto pick = [&](uint64_t count) { return random() % count; };
+  Scenario scenario;
+  const bool flat = pick(2) == 0;
+  const bool uniform = pick(5) != 0;
+  scenario.local = {1 + pick(4), flat ? 1 : 1 + pick(2)};
+  const TestLaunch::Sizes global{scenario.local[0] * (1 + pick(3)) + (uniform ? 0 : pick(3)),
+                                 scenario.local[1] * (flat ? 1 : 1 + pick(2))};
+  const TestLaunch::Sizes offset{pick(4) == 0 ? pick(5) : 0, 0};
+  scenario.launch = TestLaunch(
+      global, pick(4) == 0 ? TestLaunch::Sizes{} : TestLaunch::Sizes{scenario.local[0], scenario.local[1]}, offset);
+  scenario.launch.range.uniform_groups = uniform;
+  scenario.launch.range.group_limit = 8;
+  scenario.elements = {static_cast<int64_t>(1 + pick(24)), static_cast<int64_t>(1 + pick(200))};
+  const auto n = static_cast<int32_t>(pick(14)) - 2;
+  const auto m = static_cast<uint32_t>(pick(12) == 0 ? UINT32_MAX - pick(3) : pick(12));
+  scenario.launch.ints(scenario.elements[0]).ints(scenario.elements[1]).ints(8).value(n).value(m);
+  scenario.machine.variables[0] = n;
+  scenario.machine.variables[1] = m;
+  for (int i = 0; i < 8; ++i) scenario.machine.data.push_back(static_cast<int32_t>(pick(30)) - 4);
+  return scenario;
+}
+
+// Nothing when some work-item runs too long.
+std::optional<Trace> enumerate(const RandomKernel& kernel, const Scenario& scenario) {
+  const NDRange& range = scenario.launch.range;
+  Trace trace;
+  for (uint64_t item = 0; item < range.global[0] * range.global[1]; ++item) {
+    Machine machine = scenario.machine;
+    const std::array<uint64_t, 2> position{item % range.global[0], item / range.global[0]};
+    for (int d = 0; d < 2; ++d) {
+      machine.global_id[d] = position[d] + range.offset[d];
+      machine.local_id[d] = position[d] % scenario.local[d];
+      machine.group_id[d] = position[d] / scenario.local[d];
+      machine.global_size[d] = range.global[d];
+      machine.local_size[d] = std::min(scenario.local[d], range.global[d] - machine.group_id[d] * scenario.local[d]);
+    }
+    kernel.run(machine);
+    if (machine.fuel < 0) return std::nullopt;
+    for (const auto& [line, buffer, element, writes] : machine.accesses) {
+      if (element < 0 || element >= scenario.elements[buffer]) {
+        trace.bad[line].emplace(machine.global_id[0], machine.global_id[1], buffer, element);
+        continue;
+      }
+      trace.touched[buffer][writes].insert(element);
+      trace.users[buffer][element].insert(machine.global_id);
+    }
+  }
+  return trace;
+}
+
+void expect_true_core(const Box& core, const std::set<int64_t>& touched) {
+  for (uint64_t row = 0; row < core.extent[1] * core.extent[2]; ++row) {
+    const uint64_t start = core.origin[0] + row % core.extent[1] * core.pitch[0] + row / core.extent[1] * core.pitch[1];
+    for (uint64_t byte = start; byte < start + core.extent[0]; ++byte) EXPECT_TRUE(touched.contains(byte / 4)) << byte;
+  }
+}
+
+void expect_true_footprint(const Footprint& footprint, const std::set<int64_t>& touched, bool any_bad) {
+  for (const int64_t element : touched) EXPECT_TRUE(footprint.bytes.contains(element * 4)) << element;
+  expect_true_core(footprint.core, touched);
+  EXPECT_GE(footprint.at_most, touched.size() * 4);
+  if (footprint.certainty >= Footprint::Certainty::some) {
+    EXPECT_TRUE(any_bad || !touched.empty());
+  }
+  if (footprint.certainty >= Footprint::Certainty::ends) {
+    EXPECT_TRUE(touched.contains(footprint.bytes.begin / 4) && touched.contains(footprint.bytes.end / 4 - 1));
+  }
+  if (footprint.certainty == Footprint::Certainty::all) {
+    EXPECT_EQ(touched.size() * 4, footprint.bytes.size());
+  }
+}
+
+struct Tally {
+  int safe = 0, proven = 0, bad = 0, witnessed = 0;
+};
+
+void compare(const ProgramInfo& program, const KernelInfo& kernel, const Verdict& verdict, Trace& trace, Tally& tally) {
+  const auto line_of = [&](uint32_t site) {
+    return static_cast<int>(program.sites[site].span.line - kernel.span.line);
+  };
+  std::set<int> unproven;
+  std::set<int> witnessed;
+  for (const uint32_t site : verdict.unproven_sites) unproven.insert(line_of(site));
+  for (const auto& [line, faults] : trace.bad)
+    EXPECT_TRUE(unproven.contains(line)) << "line " << line << " is not safe";
+  tally.bad += trace.bad.size();
+  tally.safe += kernel.sites.size() - trace.bad.size();
+  tally.proven += kernel.sites.size() - verdict.unproven_sites.size();
+
+  for (int buffer = 0; buffer < 2; ++buffer) {
+    expect_true_footprint(verdict.uses[buffer].read, trace.touched[buffer][0], !trace.bad.empty());
+    expect_true_footprint(verdict.uses[buffer].written, trace.touched[buffer][1], !trace.bad.empty());
+    for (const auto& [element, users] : trace.users[buffer])
+      EXPECT_TRUE(!verdict.uses[buffer].exclusive || users.size() == 1);
+  }
+  for (const Fault& fault : verdict.faults) {
+    const auto& faults = trace.bad[line_of(fault.site)];
+    EXPECT_TRUE(faults.contains({fault.work_item[0], fault.work_item[1], fault.object.index, fault.offset / 4}))
+        << "line " << line_of(fault.site) << ": false witness " << fault.work_item[0] << " at " << fault.offset;
+    const auto in_object = [&](const auto& bad) { return std::get<2>(bad) == static_cast<int>(fault.object.index); };
+    if (fault.count) {
+      EXPECT_EQ(*fault.count, static_cast<uint64_t>(std::ranges::count_if(faults, in_object)));
+    }
+    witnessed.insert(line_of(fault.site));
+  }
+  tally.witnessed += witnessed.size();
+}
+
+TEST(BruteForce, NeitherSafeNorBadIsEverWrong) {
+  const char* wanted = std::getenv("CLVET_TEST_KERNELS");
+  const uint32_t count = wanted ? std::stoul(wanted) : 100;
+  constexpr int kLaunchesPerKernel = 4;
+  Tally tally;
+  for (uint32_t seed = 0; seed < count && !HasFailure(); ++seed) {
+    const RandomKernel kernel(seed, "k");
+    const auto program = analyse(kernel.source());
+    ASSERT_EQ(program->kernels[0].summary.failure, "") << kernel.source();
+    std::mt19937 random(seed);
+    for (int attempt = 0; attempt < kLaunchesPerKernel && !HasFailure(); ++attempt) {
+      const Scenario scenario = make_scenario(random);
+      std::optional<Trace> trace = enumerate(kernel, scenario);
+      if (!trace) continue;
+      compare(*program, program->kernels[0], scenario.launch.prove(program), *trace, tally);
+      const NDRange& range = scenario.launch.range;
+      EXPECT_FALSE(HasFailure()) << "seed " << seed << ": global " << range.global[0] << "x" << range.global[1] << " + "
+                                 << range.offset[0] << ", local " << scenario.local[0] << "x" << scenario.local[1]
+                                 << (range.local_given ? "" : " by the driver") << ", sizes " << scenario.elements[0]
+                                 << " " << scenario.elements[1] << ", n " << scenario.machine.variables[0] << ", m "
+                                 << scenario.machine.variables[1] << "\n"
+                                 << kernel.source();
+    }
+  }
+  std::cout << tally.proven << " of " << tally.safe << " safe sites proven; " << tally.witnessed << " of " << tally.bad
+            << " bad sites have a witness\n";
+  EXPECT_GT(tally.proven, tally.safe * 7 / 10);
+  EXPECT_GT(tally.witnessed, tally.bad / 3);
+}
+
+}  // namespace
+}  // namespace clvet::proof

@@ -1,0 +1,68 @@
+// Takes a kernel from its source to a verdict, without a driver.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "compiler/frontend/serve.hpp"
+#include "prover/prover.hpp"
+
+namespace clvet::proof {
+
+inline std::shared_ptr<const ProgramInfo> analyse(const std::string& source, const std::string& options = "") {
+  HelperResponse response = compiler::serve({.units = {{.source = source, .options = options}},
+                                             .device = {.opencl_version = 200, .extensions = {"cl_khr_fp64"}},
+                                             .may_probe = false});
+  if (response.outcome != HelperResponse::Outcome::done) throw std::runtime_error(response.failure);
+  return std::make_shared<ProgramInfo>(std::move(response.program));
+}
+
+/// Arguments are given in order.
+class TestLaunch {
+ public:
+  using Sizes = std::vector<uint64_t>;
+
+  explicit TestLaunch(Sizes global, Sizes local = {}, Sizes offset = {}) {
+    range.dimensions = global.size();
+    range.local_given = !local.empty();
+    range.group_limit = 256;
+    std::ranges::copy(global, range.global.begin());
+    std::ranges::copy(local, range.local.begin());
+    std::ranges::copy(offset, range.offset.begin());
+  }
+
+  TestLaunch& pointer(const Argument& argument) {
+    arguments.push_back(argument);
+    return *this;
+  }
+  TestLaunch& bytes(uint64_t size) { return pointer({.size = size, .alignment = 128}); }
+  TestLaunch& ints(uint64_t count) { return bytes(count * 4); }
+  TestLaunch& image(uint64_t width, uint64_t height) {
+    return pointer({.size = width * height * 4, .image_extent = {width, height, 1}});
+  }
+
+  template <class T>
+  TestLaunch& value(const T& value) {
+    auto copy = std::make_shared<T>(value);
+    values_.push_back(copy);
+    return pointer({.value = std::as_bytes(std::span(copy.get(), 1))});
+  }
+
+  Verdict prove(const std::shared_ptr<const ProgramInfo>& program, size_t kernel = 0) const {
+    return *Prover(program, program->kernels.at(kernel), {.find_exclusive = true}).prove(range, arguments);
+  }
+
+  NDRange range;
+  std::vector<Argument> arguments;
+
+ private:
+  std::vector<std::shared_ptr<void>> values_;
+};
+
+/// "proven", "unknown", or "bad" when there is a witness.
+inline std::string outcome(const Verdict& verdict) {
+  if (!verdict.faults.empty()) return "bad";
+  return verdict.unproven_sites.empty() ? "proven" : "unknown";
+}
+
+}  // namespace clvet::proof

@@ -1,1 +1,0 @@
-clvet_add_unit_tests(state clvet_core)

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "layer/model/reference_calls.hpp"
+#include "layer/report/deferred_findings.hpp"
 #include "layer/report/internal_error.hpp"
 #include "layer/report/report.hpp"
 #include "layer/report/tally.hpp"

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "generated/dispatch.hpp"
+#include "layer/runtime/thread.hpp"
 
 namespace clvet {
 
@@ -13,7 +14,6 @@ void on_library_load();
 /// When the library's destructors run.
 void on_library_unload();
 
-constinit inline std::atomic<bool> process_started{false};
 void start_process(const Dispatch& next);
 
 /// At each call. The first one in a process, or in the child of a fork, opens the log.

@@ -19,7 +19,6 @@
 namespace clvet {
 namespace {
 
-constexpr size_t kMaxDeferred = 4096;
 constexpr uint64_t kRepeatGrowth = 10;
 
 /// All reports of one mistake.
@@ -42,12 +41,6 @@ struct Reporter {
 Reporter& reporter() {
   static Forever<Reporter> instance;
   return *instance;
-}
-
-/// Guarded by the state's lock.
-std::vector<Finding>& deferred() {
-  static Forever<std::vector<Finding>> findings;
-  return *findings;
 }
 
 /// What tells two findings with one stack apart.
@@ -167,10 +160,6 @@ void prepare_symbols_of(const Findings& found) {
   prepare_symbols(stacks);
 }
 
-bool is_held(const Finding& finding) {
-  return finding.deferral && std::ranges::any_of(finding.deferral->commands, Order::is_gated);
-}
-
 void stop_if_asked() {
   if (settings().on_error == OnError::abort) std::abort();
   if (settings().on_error == OnError::trap) std::raise(SIGTRAP);
@@ -199,33 +188,6 @@ void pause_check(const CheckInfo& check, bool paused) {
   const std::lock_guard lock(all.mutex);
   int& depth = all.pauses[&check];
   depth = std::max(0, depth + (paused ? 1 : -1));
-}
-
-void defer_gated_findings(Findings& found) {
-  const auto held = std::ranges::stable_partition(found.list, std::not_fn(is_held));
-  for (Finding& finding : held) {
-    if (!finding.call_stack) finding.call_stack = this_thread.frame->call_stack();
-    if (deferred().size() < kMaxDeferred) deferred().push_back(std::move(finding));
-  }
-  found.list.erase(held.begin(), held.end());
-}
-
-void review_deferred_findings(const State& state) {
-  std::erase_if(deferred(), [&](const Finding& finding) { return finding.deferral->cleared(state); });
-}
-
-void drop_findings_behind(const Gate& gate) {
-  const auto is_behind = [&](const Position& command) {
-    return std::ranges::any_of(Order::closed_gates(command), [&](const auto& closed) { return closed.get() == &gate; });
-  };
-  std::erase_if(deferred(),
-                [&](const Finding& finding) { return std::ranges::any_of(finding.deferral->commands, is_behind); });
-}
-
-void release_deferred_findings(Findings& found) {
-  const auto free = std::ranges::stable_partition(deferred(), is_held);
-  std::ranges::move(free, std::back_inserter(found.list));
-  deferred().erase(free.begin(), free.end());
 }
 
 void count_findings(SummaryRecord& summary) {

@@ -33,18 +33,6 @@ void check_and_report(const Event& event) {
 /// Switches a check off, or on again, for the whole process. Findings made meanwhile count as suppressed.
 void pause_check(const CheckInfo& check, bool paused);
 
-/// Takes those that a user event holds out of `found`. Call it before unlocking the state that the checks saw.
-void defer_gated_findings(Findings& found);
-
-/// Asks each finding that is held back whether it is cleared. Call it just before a user event is set.
-void review_deferred_findings(const State& state);
-
-/// A user event set to an error ends the commands behind it, so what they would have done never happens.
-void drop_findings_behind(const Gate& gate);
-
-/// Moves those that no user event holds any longer to `found`. Call it with the state locked.
-void release_deferred_findings(Findings& found);
-
 /// Adds the counts of findings, and the use of suppressions.
 void count_findings(SummaryRecord& summary);
 

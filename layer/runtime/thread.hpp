@@ -1,6 +1,7 @@
 // What the layer knows about the calling thread.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 
@@ -21,6 +22,9 @@ struct ThreadState {
 
 // Initial-exec, so that reading it never allocates: the allocator and signal hooks do.
 extern constinit thread_local ThreadState this_thread __attribute__((tls_model("initial-exec")));
+
+/// Whether this process has made its first OpenCL call. It is false again in the child of a fork.
+constinit inline std::atomic<bool> process_started{false};
 
 uint32_t number_new_thread();
 

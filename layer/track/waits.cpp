@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "layer/report/deferred_findings.hpp"
 #include "layer/report/report.hpp"
 #include "layer/runtime/observers.hpp"
 #include "layer/track/discovery.hpp"

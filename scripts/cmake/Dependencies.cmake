@@ -30,9 +30,19 @@ clvet_require_header(xxhash.h libxxhash-dev)
 clvet_require_header(elfutils/libdwfl.h libdw-dev)
 set(CLVET_OPENCL_INCLUDE_DIR ${CLVET_PATH_CL_cl_icd_h})
 
-# common/base/fmt/ names the templates of this one version. Others work too, and build more slowly.
+# The shared library of fmt must not be loaded into applications, and Debian ships no static one. Compiling fmt as
+# header-only in every unit would double the build's time. So one unit compiles it that way and keeps every function,
+# and the others link to that. Other compilers and other versions of fmt are untested with this, and go the slow way.
 file(STRINGS ${CLVET_PATH_fmt_format_h}/fmt/core.h fmt_is_version_9 REGEX "define FMT_VERSION 9[0-9][0-9][0-9][0-9]$")
-if(NOT fmt_is_version_9)
+if(fmt_is_version_9 AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/fmt.cpp CONTENT "#include <fmt/format.h>\n")
+  add_library(clvet_fmt STATIC ${PROJECT_BINARY_DIR}/fmt.cpp)
+  target_include_directories(clvet_fmt SYSTEM PRIVATE ${CLVET_PATH_fmt_format_h})
+  target_compile_definitions(clvet_fmt PRIVATE FMT_HEADER_ONLY)
+  target_compile_options(clvet_fmt PRIVATE -fkeep-inline-functions)
+  set_target_properties(clvet_fmt PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_link_libraries(clvet_headers INTERFACE clvet_fmt)
+else()
   target_compile_definitions(clvet_headers INTERFACE FMT_HEADER_ONLY)
 endif()
 

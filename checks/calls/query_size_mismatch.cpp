@@ -2,7 +2,7 @@
 #include "checks/calls/common/query_types.hpp"
 #include "checks/calls/common/rule.hpp"
 #include "common/base/text.hpp"
-#include "layer/host/blocks.hpp"
+#include "layer/host/address_space/blocks.hpp"
 #include "layer/model/driver_answers.hpp"
 #include "layer/model/query_calls.hpp"
 

@@ -2,15 +2,15 @@
 
 #include <csignal>
 
-#include "layer/host/loans.hpp"
-#include "layer/host/pages.hpp"
+#include "layer/host/address_space/memory_uses.hpp"
+#include "layer/host/address_space/pages.hpp"
 
 namespace clvet::checks {
 namespace {
 
 constexpr uint64_t kNullReach = 64 << 10;
 constexpr uint64_t kOverrunReach = 1 << 20;
-constexpr uint64_t kBelowStackPointer = 4096;  // pushes, the red zone and stack probes
+constexpr uint64_t kBelowStackPointer = 4096;  // Pushes, the red zone and stack probes reach this far.
 constexpr uint64_t kLargestFrame = uint64_t{1} << 30;
 
 ByteRange mapped_bytes(const Mapping& mapping) { return mapping.host_region.hull().shifted(to_word(mapping.pointer)); }
@@ -29,8 +29,8 @@ bool explain_svm(uintptr_t address, const State& state, Finding& finding) {
   return true;
 }
 
-bool explain_mapping(const clvet::crash::Crash& crash, Finding& finding) {
-  const uintptr_t address = crash.fault.address;
+bool explain_mapping(const Crash& crash, Finding& finding) {
+  const uintptr_t address = crash.fatal.address;
   const auto found = std::ranges::find_if(
       crash.mappings, [&](const auto& mapping) { return mapped_bytes(*mapping).contains(address); });
   if (found == crash.mappings.end()) return false;
@@ -49,21 +49,21 @@ bool explain_mapping(const clvet::crash::Crash& crash, Finding& finding) {
   return true;
 }
 
-bool explain_loan(uintptr_t address, const State& state, Finding& finding) {
-  const auto loans = host::loans_over(ByteRange::sized(address, 1), state);
-  if (loans.empty()) return false;
-  const host::Loan& loan = *loans.front();
+bool explain_host_memory(uintptr_t address, const State& state, Finding& finding) {
+  const auto uses = host::memory_uses(state).open_over(ByteRange::sized(address, 1), state);
+  if (uses.empty()) return false;
+  const HostMemoryUse& use = *uses.front();
   const std::string user =
-      loan.memory ? loan.memory->describe() : fmt::format("an unfinished {}", name_of(loan.call_stack.call));
-  finding.detail("the address lies {} bytes into the {} bytes of host memory that {} uses", address - loan.bytes.begin,
-                 loan.bytes.size(), user);
-  finding.see("memory given", loan.call_stack)
+      use.memory ? use.memory->describe() : fmt::format("an unfinished {}", name_of(use.call_stack.call));
+  finding.detail("the address lies {} bytes into the {} bytes of host memory that {} uses", address - use.bytes.begin,
+                 use.bytes.size(), user);
+  finding.see("memory given", use.call_stack)
       .advise("that memory was freed too early, or is smaller than the call was told");
   return true;
 }
 
-bool explain_overrun(const clvet::crash::Crash& crash, const State& state, Finding& finding) {
-  const uintptr_t address = crash.fault.address;
+bool explain_overrun(const Crash& crash, const State& state, Finding& finding) {
+  const uintptr_t address = crash.fatal.address;
   const auto is_overrun = [&](ByteRange bytes) { return address >= bytes.end && address - bytes.end < kOverrunReach; };
   for (const auto& mapping : crash.mappings) {
     if (!mapping->open || !is_overrun(mapped_bytes(*mapping))) continue;
@@ -87,27 +87,27 @@ bool explain_overrun(const clvet::crash::Crash& crash, const State& state, Findi
 }  // namespace
 
 /// The stack pointer itself has left the stack, or is about to.
-bool is_stack_overflow(const clvet::crash::Fault& fault) {
-  const uint64_t above = fault.address + kBelowStackPointer - fault.stack_pointer;
-  if (fault.signal != SIGSEGV || fault.code <= 0 || fault.touch == clvet::crash::Touch::execute) return false;
-  return above < 2 * kBelowStackPointer || (above < kLargestFrame && host::is_inaccessible(fault.stack_pointer));
+bool is_stack_overflow(const FatalSignal& fatal) {
+  const uint64_t above = fatal.address + kBelowStackPointer - fatal.stack_pointer;
+  if (fatal.signal != SIGSEGV || fatal.code <= 0 || fatal.access == CpuAccess::execute) return false;
+  return above < 2 * kBelowStackPointer || (above < kLargestFrame && host::is_inaccessible(fatal.stack_pointer));
 }
 
-void explain_fault_address(const clvet::crash::Crash& crash, const State& state, Finding& finding) {
-  const uintptr_t address = crash.fault.address;
-  if (is_stack_overflow(crash.fault)) {
+void explain_fault_address(const Crash& crash, const State& state, Finding& finding) {
+  const uintptr_t address = crash.fatal.address;
+  if (is_stack_overflow(crash.fatal)) {
     finding.detail("the address lies beyond the end of the thread's stack")
-        .advise("{}", crash.on_thread_of_driver
+        .advise("{}", crash.on_driver_thread
                           ? "on a CPU device, private arrays lie on this stack: make them smaller, or the work-group"
                           : "look for endless recursion, and allocate large local arrays on the heap");
   } else if (address < kNullReach) {
     finding.detail("{}",
                    address == 0 ? "the pointer is NULL" : fmt::format("the address is NULL plus {} bytes", address));
   } else if (!explain_svm(address, state, finding) && !explain_mapping(crash, finding) &&
-             !explain_loan(address, state, finding) && !explain_overrun(crash, state, finding)) {
+             !explain_host_memory(address, state, finding) && !explain_overrun(crash, state, finding)) {
     finding.detail("the address belongs to no object that clvet knows, and {}",
-                   crash.fault.signal == SIGBUS      ? "its page has nothing behind it, as in a truncated file"
-                   : crash.fault.code == SEGV_MAPERR ? "nothing is mapped there"
+                   crash.fatal.signal == SIGBUS      ? "its page has nothing behind it, as in a truncated file"
+                   : crash.fatal.code == SEGV_MAPERR ? "nothing is mapped there"
                                                      : "its page does not allow this access");
   }
 }

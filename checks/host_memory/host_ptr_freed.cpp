@@ -1,7 +1,7 @@
 #include "checks/host_memory/host_range.hpp"
-#include "layer/host/heap.hpp"
-#include "layer/host/loans.hpp"
-#include "layer/host/pages.hpp"
+#include "layer/host/address_space/heap_blocks.hpp"
+#include "layer/host/address_space/memory_uses.hpp"
+#include "layer/host/address_space/pages.hpp"
 
 namespace clvet::checks::host_ptr_freed {
 namespace {
@@ -28,33 +28,34 @@ void check_before_call(const HostRange& range, const State&, Findings& out) {
   }
 }
 
-void on_loan_broken(const host::LoanBroken& event, const State& state, Findings& out) {
+void on_deallocated(const DeallocatedInUse& event, const State& state, Findings& out) {
   constexpr const char* kCalls[] = {"free", "realloc", "munmap", "mremap"};
-  constexpr const char* kDeeds[] = {"freed", "reallocated", "unmapped", "remapped"};
-  const auto index = static_cast<size_t>(event.release);
-  const host::Loan& loan = event.loan;
+  constexpr const char* kVerbs[] = {"freed", "reallocated", "unmapped", "remapped"};
+  const auto index = static_cast<size_t>(event.kind);
+  const HostMemoryUse& use = event.use;
   const std::string user =
-      loan.memory ? loan.memory->describe() : fmt::format("a non-blocking {}", name_of(loan.call_stack.call));
+      use.memory ? use.memory->describe() : fmt::format("a non-blocking {}", name_of(use.call_stack.call));
   Finding& finding =
-      out.add("{} bytes of host memory are {} while {} still uses them", event.released.size(), kDeeds[index], user);
+      out.add("{} bytes of host memory are {} while {} still uses them", event.bytes.size(), kVerbs[index], user);
   finding.at(event.call_stack).call = kCalls[index];
-  if (!loan.memory) {
+  if (!use.memory) {
     finding
-        .detail("the transfer {} {} bytes there, and nothing has waited for it", loan.writes ? "writes" : "reads",
-                loan.bytes.size())
+        .detail("the transfer {} {} bytes there, and nothing has waited for it", use.writes ? "writes" : "reads",
+                use.bytes.size())
         .rule("{}", kTransferRule)
         .advise("wait for the transfer's event or call clFinish first, or make the transfer blocking")
-        .see("transfer enqueued", loan.call_stack);
+        .see("transfer enqueued", use.call_stack);
     return;
   }
-  finding.detail("{} has {} bytes, and was made over this memory with CL_MEM_USE_HOST_PTR", user, loan.memory->size)
-      .about(*loan.memory);
-  if (const Use* use = loan.unfinished_use(state)) {
-    finding.detail("nothing has waited for {}, which uses it", describe(*use)).see("command enqueued", use->call_stack);
+  finding.detail("{} has {} bytes, and was made over this memory with CL_MEM_USE_HOST_PTR", user, use.memory->size)
+      .about(*use.memory);
+  if (const Use* command = use.unfinished_use(state)) {
+    finding.detail("nothing has waited for {}, which uses it", describe(*command))
+        .see("command enqueued", command->call_stack);
   }
   finding.rule("{}", kObjectRule);
-  if (loan.memory->destroyed) {
-    finding.see(user + " released", loan.memory->released)
+  if (use.memory->destroyed) {
+    finding.see(user + " released", use.memory->released)
         .advise("a release does not wait: call clFinish first, or free in a clSetMemObjectDestructorCallback");
   } else {
     finding.advise("release {} and all that was made from it first, or create it with CL_MEM_COPY_HOST_PTR", user);
@@ -62,14 +63,14 @@ void on_loan_broken(const host::LoanBroken& event, const State& state, Findings&
 }
 
 void check_frames_of_commands(const HandlesUsed& event, const State& state, Findings& out) {
-  for (const host::StackLoan& loan : host::stack_loans()) {
-    if (state.order.is_complete(loan.tick) || !loan.frame.has_returned()) continue;
-    out.add("a function has returned while {} still uses {} bytes of its stack frame", name_of(loan.call_stack.call),
-            loan.bytes.size())
+  for (const host::StackMemoryUse& use : host::memory_uses(state).on_stacks()) {
+    if (state.order.is_complete(use.tick) || !use.frame.has_returned()) continue;
+    out.add("a function has returned while {} still uses {} bytes of its stack frame", name_of(use.call_stack.call),
+            use.bytes.size())
         .detail("the memory is a local variable, and nothing waited for the command before its function returned")
         .rule("{}", "host memory must stay valid until the commands that use it are complete")
         .advise("wait for the command before returning, or use memory that outlives the function")
-        .at(loan.call_stack)
+        .at(use.call_stack)
         .see("noticed by", event.frame.call_stack());
   }
 }
@@ -93,7 +94,7 @@ void check_frames_of_objects(const Command& command, const State&, Findings& out
 
 void listen(Listener& listener) {
   listen_to_host_ranges<check_before_call>(listener);
-  listener.on(on_loan_broken);
+  listener.on(on_deallocated);
   listener.on(check_frames_of_commands);
   listener.on(check_frames_of_objects);
 }

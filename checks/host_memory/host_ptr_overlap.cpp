@@ -1,32 +1,30 @@
 #include "checks/check.hpp"
-#include "layer/host/loans.hpp"
+#include "layer/model/events/host_memory.hpp"
 
 namespace clvet::checks::host_ptr_overlap {
 namespace {
 
-using host::SharesHostMemory;
-
-/// A use of another object over some of the same bytes.
-struct Clash {
+/// Another object was used over some of the same bytes.
+struct Conflict {
   ByteRange bytes;
   CallStack call_stack;
   bool writes;
 };
 
-void report_clash(const Command& command, const Memory& memory, const Memory& other, const Clash& clash,
-                  Findings& out) {
+void report_conflict(const Command& command, const Memory& memory, const Memory& other, const Conflict& conflict,
+                     Findings& out) {
   out.add("{} uses {}, which shares {} bytes of host memory with {}", command.describe(), memory.describe(),
-          clash.bytes.size(), other.describe())
+          conflict.bytes.size(), other.describe())
       .detail("both were made with CL_MEM_USE_HOST_PTR: {} has {} bytes and {} has {}", memory.describe(), memory.size,
               other.describe(), other.size)
       .detail("the shared bytes start at offset {} of {}, and {} writes them",
-              clash.bytes.begin - to_word(memory.host_pointer), memory.describe(),
-              clash.writes ? "a command on " + other.describe() : "this command")
+              conflict.bytes.begin - to_word(memory.host_pointer), memory.describe(),
+              conflict.writes ? "a command on " + other.describe() : "this command")
       .rule("commands on several objects over the same host memory have undefined results, as each may be cached")
       .advise("use one buffer, with sub-buffers for its parts")
       .about(memory)
       .about(other)
-      .see(other.describe() + " used", clash.call_stack);
+      .see(other.describe() + " used", conflict.call_stack);
 }
 
 ByteRange host_bytes(const Access& access) {
@@ -38,16 +36,16 @@ bool is_write(const Access& access) {
   return access.writes && (access.certainty != Certainty::possible || (access.memory->flags & CL_MEM_WRITE_ONLY) != 0);
 }
 
-std::optional<Clash> find_clash(const Command& command, const Access& access, const Memory& other) {
+std::optional<Conflict> find_conflict(const Command& command, const Access& access, const Memory& other) {
   const ByteRange bytes = host_bytes(access);
   for (const Access& second : command.accesses) {
     if (second.memory->storage != other.storage || !host_bytes(second).overlaps(bytes)) continue;
-    if (is_write(access)) return Clash{bytes.intersect(host_bytes(second)), {}, false};
+    if (is_write(access)) return Conflict{bytes.intersect(host_bytes(second)), {}, false};
   }
   const auto& earlier = *other.storage->attached.find<SharesHostMemory>();
-  if (earlier.written.overlaps(bytes)) return Clash{bytes.intersect(earlier.written), earlier.last_write, true};
+  if (earlier.written.overlaps(bytes)) return Conflict{bytes.intersect(earlier.written), earlier.last_write, true};
   if (earlier.used.overlaps(bytes) && is_write(access))
-    return Clash{bytes.intersect(earlier.used), earlier.last_use, false};
+    return Conflict{bytes.intersect(earlier.used), earlier.last_use, false};
   return std::nullopt;
 }
 
@@ -60,8 +58,8 @@ void check_shared_memory(const Command& command, const State&, Findings& out) {
     for (const auto& known : shared->others) {
       const auto other = known.lock();
       if (!other || other->destroyed) continue;
-      if (const auto clash = find_clash(command, access, *other)) {
-        return report_clash(command, *access.memory, *other, *clash, out);
+      if (const auto conflict = find_conflict(command, access, *other)) {
+        return report_conflict(command, *access.memory, *other, *conflict, out);
       }
     }
   }

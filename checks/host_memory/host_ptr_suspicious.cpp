@@ -1,7 +1,7 @@
 #include "checks/host_memory/host_range.hpp"
-#include "layer/host/heap.hpp"
-#include "layer/host/pages.hpp"
-#include "layer/host/stack.hpp"
+#include "layer/host/address_space/heap_blocks.hpp"
+#include "layer/host/address_space/pages.hpp"
+#include "layer/host/address_space/stack.hpp"
 #include "layer/runtime/safe_memory.hpp"
 
 namespace clvet::checks::host_ptr_suspicious {
@@ -11,9 +11,9 @@ using host::Block;
 
 constexpr uintptr_t kLowestPointer = 0x10000;
 constexpr uintptr_t kHighestPointer = uintptr_t{1} << 48;
-constexpr uint64_t kSmallestUsableSize = 24;  // in glibc
+constexpr uint64_t kSmallestUsableSize = 24;  // glibc gives no block less.
 
-/// Whether the range cannot be one variable, because it leaves the block or frame that it starts in.
+/// A range cannot be one variable if it leaves the block or frame that it starts in.
 bool overruns(const HostRange& range, const Block& home) {
   if (home.kind != Block::Kind::stack) return range.size > home.room_after(range.pointer);
   const auto frame = host::find_stack_place(range.address()).frame;
@@ -28,7 +28,7 @@ bool looks_like_block_for(const HostRange& range, uintptr_t value) {
   return range.size != sizeof value && host::usable_size_by_header(value) - range.size <= slack;
 }
 
-/// What the stored pointer points to, if that is evidently what the call was meant for.
+/// Describes what the stored pointer points to, if the call was evidently meant for that.
 std::optional<std::string> meant_memory(const HostRange& range, const Block& home, uintptr_t value) {
   const auto* pointer = reinterpret_cast<const void*>(value);
   const auto meant = host::find_block(pointer);

@@ -1,7 +1,7 @@
 #include "checks/host_memory/host_range.hpp"
-#include "layer/host/heap.hpp"
-#include "layer/host/pages.hpp"
-#include "layer/host/stack.hpp"
+#include "layer/host/address_space/heap_blocks.hpp"
+#include "layer/host/address_space/pages.hpp"
+#include "layer/host/address_space/stack.hpp"
 
 namespace clvet::checks::host_ptr_too_small {
 namespace {
@@ -39,9 +39,9 @@ void check_local_variables(const HostRange& range, Findings& out) {
 
 void check_pages(const HostRange& range, Findings& out) {
   // A pointer just past a heap block belongs to nothing else, unless a mapping can start there.
-  const auto before = host::heap_map.find(range.address() - 1);
-  if (before && range.address() % host::page_size() != 0 && host::allocator_confirms(before->bytes)) {
-    return report_overrun(range, before->bytes, host::Block{host::Block::Kind::heap, before->bytes}.describe(), out);
+  const auto before = host::find_heap_block(range.address() - 1);
+  if (before && range.address() % host::page_size() != 0 && host::allocator_confirms(*before)) {
+    return report_overrun(range, *before, host::Block{host::Block::Kind::heap, *before}.describe(), out);
   }
   if (host::pages_around(range.bytes()).size() == host::page_size()) return;
 

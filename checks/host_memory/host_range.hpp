@@ -1,16 +1,15 @@
-// The host memory of every call that creates a memory object from it, or transfers to or from it, in one shape.
+// Every call that creates a memory object from host memory, or transfers to or from it, is reduced to one HostRange.
 #pragma once
 
 #include <optional>
 
 #include "checks/calls/common/image_request.hpp"
 #include "checks/check.hpp"
-#include "layer/host/blocks.hpp"
+#include "layer/host/address_space/blocks.hpp"
 
 namespace clvet::checks {
 
 struct HostRange {
-  /// "reads", "writes" or "uses".
   const char* verb() const { return use == Use::source ? "reads" : use == Use::target ? "writes" : "uses"; }
   uintptr_t address() const { return to_word(pointer); }
   ByteRange bytes() const { return ByteRange::sized(address(), size); }
@@ -18,14 +17,14 @@ struct HostRange {
   enum class Use : uint8_t { source, target, storage };
 
   const void* pointer;
-  uint64_t size;  // from `pointer` to the last byte that is touched
+  uint64_t size;  // It runs from `pointer` to the last byte that is touched.
   Use use;
   std::string_view call = name_of(this_thread.frame->id);
 };
 
 using HostRangeCheck = void (*)(const HostRange&, const State&, Findings&);
 
-/// Empty for a call without host memory, and for SVM, which has checks of its own.
+/// These give nothing for a call without host memory, or for SVM, which has checks of its own.
 std::optional<HostRange> range_of_creation(cl_mem_flags flags, const void* pointer, uint64_t size, const State& state);
 std::optional<HostRange> range_of_image(const ImageRequest& image, const State& state);
 std::optional<HostRange> range_of_transfer(const std::optional<HostAccess>& host, const Command& command,

@@ -1,10 +1,10 @@
 #include "checks/check.hpp"
-#include "layer/postmortem/watchdog/deadlock.hpp"
+#include "layer/model/events/postmortem.hpp"
 
 namespace clvet::checks::event_deadlock {
 namespace {
 
-void on_deadlock(const watchdog::Deadlock& deadlock, const State&, Findings& out) {
+void on_deadlock(const Deadlock& deadlock, const State&, Findings& out) {
   const Gate& first = *deadlock.gates.front();
   Finding& finding = out.add("{} waits for ever: it depends on user event #{}, which nothing is left to set",
                              name_of(deadlock.call_stack.call), first.event_number);

@@ -3,8 +3,8 @@
 
 #include "checks/check.hpp"
 #include "checks/wording.hpp"
-#include "layer/host/blocks.hpp"
-#include "layer/host/heap.hpp"
+#include "layer/host/address_space/blocks.hpp"
+#include "layer/host/address_space/heap_blocks.hpp"
 #include "layer/runtime/safe_memory.hpp"
 
 namespace clvet::checks::svm_invalid_pointer {

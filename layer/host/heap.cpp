@@ -6,19 +6,18 @@
 #include <new>
 #include <utility>
 
-#include "layer/host/loans.hpp"
-#include "layer/host/pages.hpp"
-#include "layer/host/unwritten.hpp"
-#include "layer/runtime/safe_memory.hpp"
+#include "layer/host/address_space/pages.hpp"
+#include "layer/host/deallocation.hpp"
+#include "layer/host/poison.hpp"
 
 namespace clvet::host {
 namespace {
 
 using Status = HeapMap::Status;
 
-constexpr uint64_t kQuarantineBudget = 8 << 20;   // of the first thread; the nth gets an nth of it
-constexpr size_t kLargestMarkedBlock = 16 << 20;  // marking more would commit memory that may never be used
-constexpr size_t kMarkedStartOfLargeBlock = 1 << 20;
+constexpr uint64_t kQuarantineBudget = 8 << 20;     // The nth thread gets an nth of this.
+constexpr size_t kLargestPoisonedBlock = 16 << 20;  // Poisoning more would commit memory that may never be used.
+constexpr size_t kPoisonedStartOfLargeBlock = 1 << 20;
 constexpr size_t kLargestMovedBlock = 1 << 20;
 
 constinit thread_local bool had_quarantine __attribute__((tls_model("initial-exec"))) = false;
@@ -76,44 +75,26 @@ void* reallocate_early_block(void* block, size_t size) {
 
 }  // namespace
 
-bool sees_heap() {
-  static const bool sees = [] {
-    const Inside application(false);
-    void* volatile block = std::malloc(1);
-    const bool listed = heap_map.at(reinterpret_cast<uintptr_t>(block)).status == Status::live;
-    std::free(block);
-    return listed;
-  }();
-  return sees;
-}
+void start_poisoning_new_blocks() { poisons_new_blocks = true; }
+void give_blocks_own_pages(int count) { own_page_blocks_left = count; }
 
-void mark_new_block(void* block, size_t size) {
-  mark_unwritten({static_cast<std::byte*>(block), size <= kLargestMarkedBlock ? size : kMarkedStartOfLargeBlock});
+void poison_new_block(void* block, size_t size) {
+  poison({static_cast<std::byte*>(block), size <= kLargestPoisonedBlock ? size : kPoisonedStartOfLargeBlock});
 }
 
 void* allocate_own_pages(size_t size) {
-  if (this_thread.number == 0 || size == 0 || size > kLargestMarkedBlock) return nullptr;
+  if (this_thread.number == 0 || size == 0 || size > kLargestPoisonedBlock) return nullptr;
   if (own_page_blocks_left.fetch_sub(1, std::memory_order_relaxed) <= 0) return nullptr;
   return next_libc().memalign(page_size(), pages_around({0, size}).end);
-}
-
-ByteRange with_own_padding(ByteRange block) {
-  const ByteRange pages = pages_around(block);
-  return pages.begin == block.begin && usable_size_by_header(block.begin) >= pages.size() ? pages : block;
-}
-
-void return_to_allocator(ByteRange block) {
-  heap_map.erase(block);
-  next_libc().free(reinterpret_cast<void*>(block.begin));
 }
 
 void free_any_block(void* block, const void* caller) {
   const HeapMap::Entry entry = heap_map.at(reinterpret_cast<uintptr_t>(block));
   if (entry.status == Status::live) [[likely]]
     return retire_block(entry.bytes, caller);
-  if (entry.status == Status::lent) {
-    if (!report_if_on_loan(entry.bytes, Release::free)) return retire_block(entry.bytes, caller);
-    return hold_until_returned(entry.bytes);
+  if (entry.status == Status::used_by_opencl) {
+    if (!report_if_in_use(entry.bytes, Deallocation::free)) return retire_block(entry.bytes, caller);
+    return defer_free(entry.bytes);
   }
   if (entry.status == Status::freed) end_quarantine_of(entry.bytes.begin);
   if (!is_early_block(block)) next_libc().free(block);
@@ -128,20 +109,20 @@ void* reallocate_block(void* block, size_t size, const void* caller) {
     return libc.realloc(block, size);
   }
   const bool listed = entry.status != Status::none;
-  const bool on_loan = entry.status == Status::lent && report_if_on_loan(entry.bytes, Release::realloc);
-  if (on_loan || (listed && moves_by_hand(entry.bytes, size))) {
+  const bool in_use = entry.status == Status::used_by_opencl && report_if_in_use(entry.bytes, Deallocation::realloc);
+  if (in_use || (listed && moves_by_hand(entry.bytes, size))) {
     void* moved = size != 0 ? copy_to_new_block(block, size) : nullptr;
     if (moved == nullptr && size != 0) return nullptr;
-    on_loan ? hold_until_returned(entry.bytes) : retire_block(entry.bytes, caller);
+    in_use ? defer_free(entry.bytes) : retire_block(entry.bytes, caller);
     return moved;
   }
 
-  // First, because another thread may get the address as soon as the allocator lets go of it.
+  // The block leaves the map first, because another thread may get its address as soon as the allocator frees it.
   if (listed) heap_map.erase(entry.bytes);
   void* moved = libc.realloc(block, size);
   if (moved == nullptr && size != 0 && listed) heap_map.insert(entry.bytes.begin, entry.bytes.size());
-  if (moved != nullptr && listed && size > entry.bytes.size() && marks_new_blocks.load(std::memory_order_relaxed)) {
-    mark_new_block(static_cast<char*>(moved) + entry.bytes.size(), size - entry.bytes.size());
+  if (moved != nullptr && listed && size > entry.bytes.size() && poisons_new_blocks.load(std::memory_order_relaxed)) {
+    poison_new_block(static_cast<char*>(moved) + entry.bytes.size(), size - entry.bytes.size());
   }
   return lists_blocks(libc) ? allocated(moved, size, block == nullptr ? Contents::undefined : Contents::defined)
                             : moved;
@@ -155,27 +136,6 @@ size_t claim_usable_size(void* block) {
   heap_map.insert(entry.bytes.begin, usable);
   heap_map.set_status(entry.bytes.begin, entry.status);
   return usable;
-}
-
-CallStack stack_of_free(uintptr_t start) {
-  const auto caller = reinterpret_cast<uintptr_t>(quarantine != nullptr ? quarantine->caller_of(start) : nullptr);
-  return caller != 0 ? CallStack{intern_stack({&caller, 1})} : CallStack{};
-}
-
-uint64_t usable_size_by_header(uintptr_t start) {
-  constexpr uint64_t kFlagBits = 7;
-  constexpr uint64_t kIsMapped = 2;
-  constexpr uint64_t kSmallestChunk = 32;
-  const uint64_t header = try_read<uint64_t>(reinterpret_cast<const uint64_t*>(start) - 1).value_or(0);
-  const uint64_t chunk = header & ~kFlagBits;
-  if (chunk < kSmallestChunk || chunk % 16 != 0) return 0;
-  return chunk - ((header & kIsMapped) != 0 ? 16 : 8);
-}
-
-bool allocator_confirms(ByteRange block) {
-  // An aligned block that has a mapping of its own can be followed by much slack.
-  const uint64_t slack = 2 * std::max(page_size(), block.begin & -block.begin);
-  return usable_size_by_header(block.begin) - block.size() < slack;
 }
 
 }  // namespace clvet::host

@@ -1,25 +1,27 @@
-// What the allocator's hooks do. Only the application's blocks are listed, not those of clvet or of a driver's calls.
+// The allocator's hooks do their work here. They list only the application's blocks, not those of clvet or a driver.
+// They take no lock unless OpenCL uses the block, because they run inside every malloc and free.
 #pragma once
 
 #include <atomic>
 #include <cstddef>
 
-#include "layer/host/heap_map.hpp"
-#include "layer/host/quarantine.hpp"
+#include "layer/host/address_space/heap_map.hpp"
+#include "layer/host/address_space/quarantine.hpp"
 #include "layer/runtime/call_stack.hpp"
 #include "layer/runtime/next_libc.hpp"
 #include "layer/runtime/thread.hpp"
 
 namespace clvet::host {
 
-constinit inline HeapMap heap_map;
+/// From now on, new blocks are filled with the pattern of poison.hpp.
+void start_poisoning_new_blocks();
 
-// Both are set in deep mode only.
-constinit inline std::atomic<bool> marks_new_blocks{false};  // with the pattern of unwritten.hpp
-constinit inline std::atomic<int> own_page_blocks_left{0};   // blocks that get whole pages, which can be guarded
+/// The next `count` blocks get whole pages, so that guard pages can cover them.
+void give_blocks_own_pages(int count);
 
-/// Whether the process's malloc is clvet's hook, with glibc's behind it.
-bool sees_heap();
+// These are here only so that the hooks can read them inline. Set them through the two functions above.
+constinit inline std::atomic<bool> poisons_new_blocks{false};
+constinit inline std::atomic<int> own_page_blocks_left{0};
 
 enum class Contents : uint8_t { undefined, defined };
 
@@ -27,21 +29,19 @@ enum class Contents : uint8_t { undefined, defined };
   return libc.allocator_is_glibc && !this_thread.inside;
 }
 
-void mark_new_block(void* block, size_t size);
+void poison_new_block(void* block, size_t size);
 
 /// Lists a block that the allocator has just returned, which may be null.
 [[gnu::always_inline]] inline void* allocated(void* block, size_t size, Contents contents) {
   if (block == nullptr) return nullptr;
   heap_map.insert(reinterpret_cast<uintptr_t>(block), size);
-  if (contents == Contents::undefined && marks_new_blocks.load(std::memory_order_relaxed)) mark_new_block(block, size);
+  if (contents == Contents::undefined && poisons_new_blocks.load(std::memory_order_relaxed))
+    poison_new_block(block, size);
   return block;
 }
 
-/// Null when this block is not to have pages of its own.
+/// Returns null when this block is not to have pages of its own.
 void* allocate_own_pages(size_t size);
-
-/// The block's bytes, with the rest of its last page if no other block shares its pages.
-ByteRange with_own_padding(ByteRange block);
 
 /// `caller` is the application's return address.
 void free_any_block(void* block, const void* caller);
@@ -62,17 +62,5 @@ size_t claim_usable_size(void* block);
   cell->store(0, std::memory_order_relaxed);
   libc->free(block);
 }
-
-/// Gives a block that is listed as freed back to the allocator.
-void return_to_allocator(ByteRange block);
-
-/// Where the calling thread freed this block, if it still remembers.
-CallStack stack_of_free(uintptr_t start);
-
-/// Whether the allocator agrees that this block exists. A library that bypasses the hooks may have freed it.
-bool allocator_confirms(ByteRange block);
-
-/// By glibc's own header, the usable size of a block that starts here; 0 when there is no such header.
-uint64_t usable_size_by_header(uintptr_t start);
 
 }  // namespace clvet::host

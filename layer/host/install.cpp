@@ -1,7 +1,9 @@
 #include "layer/host/install.hpp"
 
-#include "layer/host/heap.hpp"
-#include "layer/host/loans.hpp"
+#include "layer/host/address_space/heap_blocks.hpp"
+#include "layer/host/address_space/heap_map.hpp"
+#include "layer/host/deallocation.hpp"
+#include "layer/host/use_tracking.hpp"
 #include "layer/model/events.hpp"
 #include "layer/runtime/observers.hpp"
 #include "layer/runtime/settings.hpp"
@@ -16,12 +18,16 @@ void note_heap_checks_off(const char* reason) {
 }  // namespace
 
 void install() {
-  if (!sees_heap() && !heap_map.has_gaps())
+  if (!sees_heap() && !heap_map.is_incomplete())
     note_heap_checks_off("for the heap, because the program has another allocator");
-  observe_loans();
+  observe(record_uses_of_command);
+  observe(record_use_of_object);
+  observe<Forked>([](Forked&) { forget_memory_uses(); });
+  observe<Exiting>([](Exiting&) { set_checks_deallocations(false); });
   observe<Exiting>([](Exiting&) {
-    if (heap_map.has_gaps()) note_heap_checks_off("for part of the heap, because address space ran out");
+    if (heap_map.is_incomplete()) note_heap_checks_off("for part of the heap, because address space ran out");
   });
+  set_checks_deallocations(true);
 }
 
 }  // namespace clvet::host

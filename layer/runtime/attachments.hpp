@@ -6,7 +6,8 @@
 
 namespace clvet {
 
-/// Data that a subsystem keeps with an object, one value of each type.
+/// A subsystem keeps its own data with an object here, one value of each type. The data is no part of the object's
+/// state, so its owner may write it through a const object.
 class Attachments {
  public:
   template <class T>
@@ -19,7 +20,7 @@ class Attachments {
 
   /// Makes the value on first use.
   template <class T>
-  T& get() {
+  T& get() const {
     if (T* found = find<T>()) return *found;
     return *static_cast<T*>(values_.emplace_back(&kKey<T>, std::make_shared<T>()).second.get());
   }
@@ -28,7 +29,7 @@ class Attachments {
   template <class T>
   static constexpr char kKey = 0;
 
-  std::vector<std::pair<const void*, std::shared_ptr<void>>> values_;
+  mutable std::vector<std::pair<const void*, std::shared_ptr<void>>> values_;
 };
 
 }  // namespace clvet

@@ -6,7 +6,7 @@
 
 #include "layer/runtime/safe_memory.hpp"
 
-namespace clvet::crash {
+namespace clvet {
 namespace {
 
 _Unwind_Reason_Code add_frame(_Unwind_Context* context, void* data) {
@@ -24,14 +24,14 @@ void RawStack::capture() { _Unwind_Backtrace(add_frame, this); }
 
 #if defined(__x86_64__)
 
-Touch touch_of(const ucontext_t& context) {
+CpuAccess cpu_access_of(const ucontext_t& context) {
   constexpr greg_t kPageFault = 14;
   constexpr greg_t kWriteBit = 1 << 1;
   constexpr greg_t kFetchBit = 1 << 4;
   const greg_t* registers = context.uc_mcontext.gregs;
-  if (registers[REG_TRAPNO] != kPageFault) return Touch::unknown;
-  if ((registers[REG_ERR] & kFetchBit) != 0) return Touch::execute;
-  return (registers[REG_ERR] & kWriteBit) != 0 ? Touch::write : Touch::read;
+  if (registers[REG_TRAPNO] != kPageFault) return CpuAccess::unknown;
+  if ((registers[REG_ERR] & kFetchBit) != 0) return CpuAccess::execute;
+  return (registers[REG_ERR] & kWriteBit) != 0 ? CpuAccess::write : CpuAccess::read;
 }
 
 uintptr_t instruction_of(const ucontext_t& context) { return context.uc_mcontext.gregs[REG_RIP]; }
@@ -45,7 +45,7 @@ void undo_wild_call(ucontext_t& context) {
 
 #elif defined(__aarch64__)
 
-Touch touch_of(const ucontext_t& context) {
+CpuAccess cpu_access_of(const ucontext_t& context) {
   constexpr uint64_t kDataAbort = 0x24;
   constexpr uint64_t kInstructionAbort = 0x20;
   constexpr uint64_t kWriteBit = 1 << 6;
@@ -55,10 +55,10 @@ Touch touch_of(const ucontext_t& context) {
     if (record->magic != ESR_MAGIC) continue;
     const uint64_t syndrome = reinterpret_cast<const esr_context*>(record)->esr;
     const uint64_t kind = syndrome >> 26 & 0x3f;
-    if (kind == kInstructionAbort) return Touch::execute;
-    if (kind == kDataAbort) return (syndrome & kWriteBit) != 0 ? Touch::write : Touch::read;
+    if (kind == kInstructionAbort) return CpuAccess::execute;
+    if (kind == kDataAbort) return (syndrome & kWriteBit) != 0 ? CpuAccess::write : CpuAccess::read;
   }
-  return Touch::unknown;
+  return CpuAccess::unknown;
 }
 
 uintptr_t instruction_of(const ucontext_t& context) { return context.uc_mcontext.pc; }
@@ -67,11 +67,11 @@ void undo_wild_call(ucontext_t& context) { context.uc_mcontext.pc = context.uc_m
 
 #else
 
-Touch touch_of(const ucontext_t&) { return Touch::unknown; }
+CpuAccess cpu_access_of(const ucontext_t&) { return CpuAccess::unknown; }
 uintptr_t instruction_of(const ucontext_t&) { return 0; }
 uintptr_t stack_pointer_of(const ucontext_t&) { return 0; }
 void undo_wild_call(ucontext_t&) {}
 
 #endif
 
-}  // namespace clvet::crash
+}  // namespace clvet

@@ -1,4 +1,4 @@
-// What a signal handler can learn about the code that it interrupted.
+// These functions tell a signal handler about the code that it interrupted.
 #pragma once
 
 #include <ucontext.h>
@@ -9,12 +9,12 @@
 
 #include "layer/runtime/call_stack.hpp"
 
-namespace clvet::crash {
+namespace clvet {
 
-enum class Touch : uint8_t { unknown, read, write, execute };
+enum class CpuAccess : uint8_t { unknown, read, write, execute };
 
-/// For the context of a page fault.
-Touch touch_of(const ucontext_t& context);
+/// Only the context of a page fault tells the kind of access.
+CpuAccess cpu_access_of(const ucontext_t& context);
 
 /// Both are 0 on a processor whose contexts clvet cannot read.
 uintptr_t instruction_of(const ucontext_t& context);
@@ -23,7 +23,7 @@ uintptr_t stack_pointer_of(const ucontext_t& context);
 /// Lets an unwinder get past a call through a wild pointer, by making the context return from it.
 void undo_wild_call(ucontext_t& context);
 
-/// Return addresses, innermost first. An interrupted instruction is given as if it were a call: one byte further on.
+/// This holds return addresses, innermost first. An interrupted instruction is listed one byte further on, like a call.
 struct RawStack {
   /// Unwinds from the innermost signal frame. It neither allocates nor needs much stack.
   void capture();
@@ -33,4 +33,4 @@ struct RawStack {
   size_t depth = 0;
 };
 
-}  // namespace clvet::crash
+}  // namespace clvet

@@ -25,13 +25,13 @@ constexpr size_t kSymbolsPerRead = 4096;
 constexpr size_t kLongestSymbolName = 256;
 
 struct Variable {
-  ByteRange bytes;  // from the module's bias
-  uint64_t name;    // an offset in the file
+  ByteRange bytes;  // These are offsets from the module's bias.
+  uint64_t name;    // This is an offset in the file.
 };
 
 struct Variables {
-  std::string segments;          // tells this module from another that was loaded in its place
-  std::vector<Variable> sorted;  // disjoint
+  std::string segments;          // These tell the module from another that was loaded in its place.
+  std::vector<Variable> sorted;  // No two of them overlap.
 };
 
 struct VariableCache {
@@ -43,7 +43,7 @@ Descriptor open_module(const Module& module) {
   return Descriptor(open(*module.name != '\0' ? module.name : kOwnProgram, O_RDONLY | O_CLOEXEC));
 }
 
-/// Fewer than `count` when the file ends early.
+/// Returns fewer than `count` when the file ends early.
 template <class T>
 std::vector<T> read_entries(int file, uint64_t offset, size_t count) {
   std::vector<T> entries(count);
@@ -150,11 +150,11 @@ std::optional<Module> find_module(uintptr_t address) {
   return search.found;
 }
 
-std::optional<Block> find_global(uintptr_t address) {
+std::optional<ByteRange> find_global(uintptr_t address) {
   const auto module = find_module(address);
   const auto variable = module ? find_variable(*module, address) : std::nullopt;
   if (!variable) return std::nullopt;
-  return Block{Block::Kind::global, variable->bytes.shifted(module->bias)};
+  return variable->bytes.shifted(module->bias);
 }
 
 std::string name_of_global(uintptr_t address) {

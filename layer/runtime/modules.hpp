@@ -1,4 +1,4 @@
-// The program and its libraries, as the dynamic linker has loaded them.
+// A module is the program or one of its libraries, as the dynamic linker has loaded it.
 #pragma once
 
 #include <link.h>
@@ -8,7 +8,7 @@
 #include <span>
 #include <string>
 
-#include "layer/host/blocks.hpp"
+#include "common/base/byte_range.hpp"
 
 namespace clvet::host {
 
@@ -16,14 +16,14 @@ struct Module {
   std::string path() const;
 
   uintptr_t bias = 0;
-  const char* name = "";  // empty for the program
+  const char* name = "";  // It is empty for the program.
   std::span<const ElfW(Phdr)> segments;
 };
 
 std::optional<Module> find_module(uintptr_t address);
 
-/// The variable at this address. A module's symbol table is read when an address first falls into it.
-std::optional<Block> find_global(uintptr_t address);
+/// Finds the variable at this address. A module's symbol table is read when an address first falls into it.
+std::optional<ByteRange> find_global(uintptr_t address);
 std::string name_of_global(uintptr_t address);
 
 }  // namespace clvet::host

@@ -1,4 +1,4 @@
-// The definitions that come after clvet's own: the C library's, or those of another interposer.
+// clvet's hooks pass calls on to these definitions, which are the C library's or those of another interposer.
 #pragma once
 
 #include <aio.h>
@@ -18,7 +18,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-// What _FORTIFY_SOURCE turns calls into. The headers declare these only under it.
+// _FORTIFY_SOURCE turns calls into these, and the headers declare them only under it.
 extern "C" {
 ssize_t __read_chk(int, void*, size_t, size_t);
 ssize_t __pread_chk(int, void*, size_t, off_t, size_t);
@@ -71,7 +71,7 @@ inline const Libc& next_libc() {
   return known != nullptr ? *known : look_up_libc();
 }
 
-/// The stand-in heap that serves the look-up itself. Its blocks are never freed.
+/// The look-up itself may allocate, so this heap serves it. Its blocks are never freed.
 alignas(std::max_align_t) constinit inline std::array<char, 16384> early_bytes{};
 
 inline bool is_early_block(const void* pointer) {

@@ -14,7 +14,7 @@
 namespace clvet {
 namespace {
 
-/// For sandboxes that forbid process_vm_readv: the kernel also checks what is written to a pipe.
+/// Some sandboxes forbid process_vm_readv, but the kernel also checks what is written to a pipe.
 bool read_through_pipe(char* destination, const char* source, size_t size) {
   const Uncancellable uncancellable;
   int ends[2];

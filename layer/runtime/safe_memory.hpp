@@ -1,4 +1,4 @@
-// Reading through the application's pointers, which may be wild.
+// The application's pointers may be wild, so clvet reads through them with these.
 #pragma once
 
 #include <cstddef>
@@ -6,7 +6,7 @@
 
 namespace clvet {
 
-/// False when any of the bytes cannot be read. Costs a system call; async-signal-safe.
+/// Returns false when any of the bytes cannot be read. It costs a system call, and is async-signal-safe.
 bool try_read(void* destination, const void* source, size_t size);
 
 template <class T>

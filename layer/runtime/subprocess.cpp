@@ -18,7 +18,7 @@
 #include "common/formats/paths.hpp"
 #include "layer/runtime/settings.hpp"
 
-// glibc's own name for clone(), which sanitizers do not intercept.
+// This is glibc's own name for clone(), which sanitizers do not intercept.
 extern "C" int __clone(int (*function)(void*), void* stack, int flags, void* argument, ...);
 
 namespace clvet {
@@ -84,7 +84,7 @@ __attribute__((no_sanitize("address", "thread"))) ProcessEnd await_program(pid_t
 __attribute__((no_sanitize("address", "thread"))) int keep_program(void* argument) {
   const Job& job = *static_cast<const Job*>(argument);
   syscall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
-  const unsigned long default_action[8] = {};  // all zeros is SIG_DFL in every kernel layout
+  const unsigned long default_action[8] = {};  // All zeros is SIG_DFL in every kernel layout.
   syscall(SYS_rt_sigaction, SIGCHLD, default_action, nullptr, kKernelSigsetSize);
   arrange_descriptors(job);
   const pid_t program = __clone(start_program, job.program_stack, CLONE_VM | CLONE_VFORK | SIGCHLD, argument);

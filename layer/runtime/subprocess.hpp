@@ -14,7 +14,7 @@ struct ProcessLimits {
 
 enum class ProcessEnd : uint8_t { succeeded, failed, crashed, timed_out, not_started };
 
-/// Runs a program from `input` to `output`, two descriptors, and waits for it. Async-signal-safe.
+/// Runs a program from `input` to `output`, two descriptors, and waits for it. It is async-signal-safe.
 ProcessEnd run_process(const char* path, char* const* environment, int input, int output, ProcessLimits limits);
 
 struct ProcessResult {

@@ -2,34 +2,34 @@
 
 #include "checks/check.hpp"
 #include "checks/wording.hpp"
-#include "layer/host/guard/gaps.hpp"
+#include "layer/model/events/host_memory.hpp"
 
 namespace clvet::checks::uninitialized_read::ranges {
 namespace {
 
-/// The first unwritten range that the read certainly meets. A mere copy may carry padding along, so it counts only when
-/// one such range is at least half of it.
+/// Finds the first unwritten range that the read certainly meets. A mere copy may carry padding along, so it counts
+/// only when one such range is at least half of it.
 std::optional<ByteRange> unwritten_in(const Storage& storage, const Region& read, Certainty certainty, bool copies) {
   ByteRange rest = read.hull();
-  while (const std::optional<ByteRange> gap = storage.unwritten.first_within(rest)) {
-    const bool large_enough = !copies || 2 * gap->size() >= read.hull().size();
-    if (large_enough && certain_overlap(Region::of(*gap), Certainty::all, read, certainty)) return gap;
-    rest.begin = gap->end;
+  while (const std::optional<ByteRange> unwritten = storage.unwritten.first_within(rest)) {
+    const bool large_enough = !copies || 2 * unwritten->size() >= read.hull().size();
+    if (large_enough && certain_overlap(Region::of(*unwritten), Certainty::all, read, certainty)) return unwritten;
+    rest.begin = unwritten->end;
   }
   return std::nullopt;
 }
 
-Finding& report_unwritten(const Command& command, const Access& access, ByteRange gap, Findings& out) {
+Finding& report_unwritten(const Command& command, const Access& access, ByteRange unwritten, Findings& out) {
   const Memory& memory = *access.memory;
   const bool all = memory.storage->unwritten.first_within(memory.bytes()) == memory.bytes();
   Finding& finding = out.add("{} reads {}, {} nothing wrote", command.describe(), accessed_text(command, access),
                              all ? "which" : "part of which");
-  finding.detail("{} are unwritten, of {}", bytes_within(memory, gap), memory_text(memory))
+  finding.detail("{} are unwritten, of {}", bytes_within(memory, unwritten), memory_text(memory))
       .about(memory)
       .distinguish(std::to_string(access.parameter));
-  const uint64_t written = gap.begin - memory.offset;
-  const auto* from_host = memory.storage->attached.find<guard::HostGap>();
-  if (from_host != nullptr && from_host->bytes.contains(gap)) {
+  const uint64_t written = unwritten.begin - memory.offset;
+  const auto* from_host = memory.storage->attached.find<UnwrittenByHost>();
+  if (from_host != nullptr && from_host->bytes.contains(unwritten)) {
     finding.see(from_host->by_mapping ? "mapped" : "uploaded", from_host->call_stack)
         .advise("the host never wrote these bytes {}: check the loop that should fill them",
                 from_host->by_mapping ? "while they were mapped" : "between malloc and the upload");
@@ -39,10 +39,10 @@ Finding& report_unwritten(const Command& command, const Access& access, ByteRang
     finding.advise("only the first {} bytes were written: was an element count given where bytes are wanted?", written);
   }
   finding.extent = {memory.describe(), memory.size, static_cast<int64_t>(written),
-                    static_cast<int64_t>(gap.end - memory.offset)};
+                    static_cast<int64_t>(unwritten.end - memory.offset)};
   // A command that is enqueued later can still run first.
-  finding.deferral = Deferral{{command.position}, [storage = memory.storage, gap](const State&) {
-                                return storage->unwritten.first_within(gap) != gap;
+  finding.deferral = Deferral{{command.position}, [storage = memory.storage, unwritten](const State&) {
+                                return storage->unwritten.first_within(unwritten) != unwritten;
                               }};
   return finding;
 }
@@ -64,9 +64,9 @@ void check_kernel_read(const Command& command, const Access& access, Findings& o
   const ByteRange bytes =
       is_image ? memory.bytes() : use.read_first.bytes.intersect({0, memory.size}).shifted(memory.offset);
   const Certainty certainty = is_image ? std::min(use.read_first.certainty, Certainty::some) : use.read_first.certainty;
-  const auto gap = unwritten_in(access.storage(), Region::of(bytes), certainty, use.first_reads_copy);
-  if (!gap) return;
-  Finding& finding = report_unwritten(command, access, *gap, out);
+  const auto unwritten = unwritten_in(access.storage(), Region::of(bytes), certainty, use.first_reads_copy);
+  if (!unwritten) return;
+  Finding& finding = report_unwritten(command, access, *unwritten, out);
   const std::vector<AccessSite>& sites = launch.program_info().sites;
   if (use.read_first.site < sites.size()) finding.in_kernel(*launch.kernel, sites[use.read_first.site].span);
   finding.in_kernel(*launch.kernel).kernel->evidence = "proof";
@@ -79,8 +79,8 @@ void on_command(const Command& command, const State& state, Findings& out) {
     if (command.launch) {
       check_kernel_read(command, access, out);
     } else if (command.host_target || command.maps) {
-      const auto gap = unwritten_in(access.storage(), access.region, access.certainty, true);
-      if (gap) report_unwritten(command, access, *gap, out);
+      const auto unwritten = unwritten_in(access.storage(), access.region, access.certainty, true);
+      if (unwritten) report_unwritten(command, access, *unwritten, out);
     }
   }
 }

@@ -1,11 +1,11 @@
-// The allocator's and mmap's hooks. They run in every process that loads clvet, from before its constructors on.
+// These hooks of the allocator and of mmap run in every process that loads clvet, from before its constructors on.
 #include <cerrno>
 #include <cstdarg>
 #include <cstring>
 
+#include "layer/host/address_space/pages.hpp"
+#include "layer/host/deallocation.hpp"
 #include "layer/host/heap.hpp"
-#include "layer/host/loans.hpp"
-#include "layer/host/pages.hpp"
 
 #ifndef CLVET_SANITIZED
 
@@ -58,7 +58,7 @@ CLVET_INTERPOSE void* realloc(void* block, size_t size) noexcept {
 
 CLVET_INTERPOSE void* reallocarray(void* block, size_t count, size_t each) noexcept {
   size_t size = 0;
-  // Through realloc, which may be the program's own.
+  // This goes through realloc, which may be the program's own.
   if (!__builtin_mul_overflow(count, each, &size)) return realloc(block, size);
   errno = ENOMEM;
   return nullptr;
@@ -106,7 +106,7 @@ CLVET_INTERPOSE void* mmap64(void* address, size_t size, int protection, int fla
 CLVET_INTERPOSE int munmap(void* address, size_t size) noexcept {
   if (size != 0 && is_page_start(address)) {
     // Pages that a command is about to touch stay mapped, which keeps the process alive.
-    if (host::report_if_on_loan(pages_at(address, size), host::Release::munmap)) return 0;
+    if (host::report_if_in_use(pages_at(address, size), clvet::Deallocation::munmap)) return 0;
     host::note_unmapped(pages_at(address, size));
   }
   return host::next_libc().munmap(address, size);
@@ -124,7 +124,7 @@ CLVET_INTERPOSE void* mremap(void* address, size_t old_size, size_t size, int fl
   const ByteRange after = pages_at(mapped, size);
   const ByteRange lost = mapped == address ? ByteRange{after.end, before.end} : before;
   if (!lost.empty() && (flags & MREMAP_DONTUNMAP) == 0) {
-    host::report_if_on_loan(lost, host::Release::mremap);
+    host::report_if_in_use(lost, clvet::Deallocation::mremap);
     host::note_unmapped(lost);
   }
   host::note_unmapped(after);

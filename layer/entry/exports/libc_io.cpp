@@ -1,10 +1,10 @@
-// The hooks of calls that hand memory to the kernel, which fails on a protected page where the processor would fault.
+// These calls are hooked because the kernel fails them on a guard page, where the processor would fault.
 #include <algorithm>
 #include <climits>
 #include <span>
 
-#include "layer/host/guard/guard.hpp"
-#include "layer/host/guard/zones.hpp"
+#include "layer/host/guard/guard_pages.hpp"
+#include "layer/host/guard/process.hpp"
 #include "layer/report/internal_error.hpp"
 #include "layer/runtime/next_libc.hpp"
 #include "layer/runtime/safe_memory.hpp"
@@ -13,25 +13,26 @@
 
 namespace {
 
-using clvet::guard::admit;
-using clvet::guard::Touch;
+using clvet::CpuAccess;
+using clvet::guard::unprotect_for_syscall;
 
 __attribute__((constructor)) void prepare_guards_early() { clvet::catch_exceptions(clvet::guard::prepare_process); }
 
-void fills(const void* memory, size_t size) { admit(memory, size, Touch::write); }
-void sends(const void* memory, size_t size) { admit(memory, size, Touch::read); }
+void fills(const void* memory, size_t size) { unprotect_for_syscall(memory, size, CpuAccess::write); }
+void sends(const void* memory, size_t size) { unprotect_for_syscall(memory, size, CpuAccess::read); }
 
 /// A wild list must fail in the kernel, as it would have.
-void admit_list(const iovec* list, size_t count, Touch touch) {
-  for (size_t index = 0; clvet::guard::zone_count != 0 && index < std::min<size_t>(count, IOV_MAX); ++index) {
-    if (const auto piece = clvet::try_read<iovec>(list + index)) admit(piece->iov_base, piece->iov_len, touch);
+void unprotect_list(const iovec* list, size_t count, CpuAccess access) {
+  for (size_t index = 0; clvet::guard::guard_count != 0 && index < std::min<size_t>(count, IOV_MAX); ++index) {
+    if (const auto piece = clvet::try_read<iovec>(list + index))
+      unprotect_for_syscall(piece->iov_base, piece->iov_len, access);
   }
 }
 
-void fills_list(const iovec* list, size_t count) { admit_list(list, count, Touch::write); }
+void fills_list(const iovec* list, size_t count) { unprotect_list(list, count, CpuAccess::write); }
 
 void fills_message(const msghdr* message) {
-  const auto copy = clvet::guard::zone_count != 0 ? clvet::try_read<msghdr>(message) : std::nullopt;
+  const auto copy = clvet::guard::guard_count != 0 ? clvet::try_read<msghdr>(message) : std::nullopt;
   if (copy) fills_list(copy->msg_iov, copy->msg_iovlen);
 }
 
@@ -39,10 +40,10 @@ void fills_message(const msghdr* message) {
 
 // Each has a name of its own in C++, since _FORTIFY_SOURCE defines the real one inline.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define CLVET_HOOK_AS(symbol, name, parameters, arguments, admission)                             \
+#define CLVET_HOOK_AS(symbol, name, parameters, arguments, preparation)                           \
   CLVET_INTERPOSE auto clvet_hook_##symbol parameters->decltype(name arguments) __asm__(#symbol); \
   auto clvet_hook_##symbol parameters->decltype(name arguments) {                                 \
-    admission;                                                                                    \
+    preparation;                                                                                  \
     return clvet::host::next_libc().name arguments;                                               \
   }
 // NOLINTEND(bugprone-macro-parentheses)
@@ -88,7 +89,7 @@ CLVET_HOOK(__fread_unlocked_chk, (void* to, size_t room, size_t each, size_t cou
 CLVET_HOOK(write, (int file, const void* from, size_t size), (file, from, size), sends(from, size))
 CLVET_HOOK_TWICE(pwrite, pwrite64, (int file, const void* from, size_t size, off_t at), (file, from, size, at),
                  sends(from, size))
-CLVET_HOOK(writev, (int file, const iovec* list, int count), (file, list, count), admit_list(list, count, Touch::read))
+CLVET_HOOK(writev, (int file, const iovec* list, int count), (file, list, count), unprotect_list(list, count, CpuAccess::read))
 CLVET_HOOK(send, (int socket, const void* from, size_t size, int flags), (socket, from, size, flags), sends(from, size))
 CLVET_HOOK(fwrite, (const void* from, size_t each, size_t count, FILE* file), (from, each, count, file),
            sends(from, each * count))

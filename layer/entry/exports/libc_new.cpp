@@ -1,21 +1,21 @@
-// The library's own uses of the heap, which the report of a crash must avoid. None of this is exported.
+// The library has its own `new`, because the report of a crash must avoid the process's heap. None of this is exported.
 #include <cstdlib>
 #include <new>
 
-#include "layer/postmortem/crash/spare_heap.hpp"
+#include "layer/postmortem/crash/emergency_heap.hpp"
 #include "layer/runtime/next_libc.hpp"
 
 #ifndef CLVET_SANITIZED
 
 [[gnu::noinline]] void* operator new(size_t size) {
-  clvet::crash::SpareHeap& spare = clvet::crash::spare_heap;
-  void* block = spare.has_taken_over() ? spare.allocate(size) : std::malloc(size != 0 ? size : 1);
+  clvet::crash::EmergencyHeap& heap = clvet::crash::emergency_heap;
+  void* block = heap.has_taken_over() ? heap.allocate(size) : std::malloc(size != 0 ? size : 1);
   if (block == nullptr) throw std::bad_alloc();
   return block;
 }
 
 [[gnu::noinline]] void operator delete(void* block) noexcept {
-  if (!clvet::crash::spare_heap.has_taken_over()) std::free(block);
+  if (!clvet::crash::emergency_heap.has_taken_over()) std::free(block);
 }
 
 void operator delete(void* block, size_t /*size*/) noexcept { operator delete(block); }

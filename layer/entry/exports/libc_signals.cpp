@@ -1,7 +1,7 @@
-// The hooks that keep clvet's signal handler in front, and able to run. Until OpenCL is used they change no action.
-#include "layer/postmortem/crash/signals.hpp"
-#include "layer/postmortem/crash/threads.hpp"
+// These hooks keep clvet's signal handler in front, and able to run. Until OpenCL is used they change no action.
 #include "layer/runtime/next_libc.hpp"
+#include "layer/runtime/signal_chain.hpp"
+#include "layer/runtime/signal_stack.hpp"
 
 #ifndef CLVET_SANITIZED
 
@@ -9,12 +9,12 @@ namespace {
 
 sighandler_t change_handler(decltype(&signal) change, int number, sighandler_t handler) {
   const sighandler_t old = change(number, handler);
-  clvet::crash::take_lead(number);
-  return clvet::crash::unwrapped(old);
+  clvet::signals::reinstall_handler(number);
+  return clvet::signals::unwrapped(old);
 }
 
 int change_mask(decltype(&sigprocmask) change, int how, const sigset_t* signals, sigset_t* old) {
-  if (signals == nullptr || how == SIG_UNBLOCK || !clvet::crash::needs_faults_delivered)
+  if (signals == nullptr || how == SIG_UNBLOCK || !clvet::signals::keeps_sigsegv_unblocked())
     return change(how, signals, old);
   sigset_t harmless = *signals;
   sigdelset(&harmless, SIGSEGV);
@@ -24,7 +24,7 @@ int change_mask(decltype(&sigprocmask) change, int how, const sigset_t* signals,
 }  // namespace
 
 CLVET_INTERPOSE int sigaction(int number, const struct sigaction* action, struct sigaction* old) noexcept {
-  return clvet::crash::change_action(number, action, old);
+  return clvet::signals::change_action(number, action, old);
 }
 
 CLVET_INTERPOSE sighandler_t signal(int number, sighandler_t handler) noexcept {
@@ -53,7 +53,7 @@ CLVET_INTERPOSE int pthread_sigmask(int how, const sigset_t* signals, sigset_t* 
 
 CLVET_INTERPOSE int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*function)(void*),
                                    void* argument) noexcept {
-  return clvet::crash::create_thread(thread, attributes, function, argument);
+  return clvet::signals::create_thread(thread, attributes, function, argument);
 }
 
 #endif

@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
+#include "layer/host/guard/range_table.hpp"
 #include "layer/host/guard/transfers.hpp"
-#include "layer/host/guard/watches.hpp"
 
 namespace clvet::guard {
 namespace {
 
-/// Attached to the storage.
+/// This is attached to the storage.
 struct HostCopy {
-  Snapshot known_to_driver;
-  bool device_wrote = false;  // from then on the driver may change the host's bytes at any time
+  ByteSnapshot known_to_driver;
+  bool device_wrote = false;  // From then on, the driver may change the host's bytes at any time.
 };
 
 HostCopy* host_copy_of(const Access& access) { return access.storage().attached.find<HostCopy>(); }
@@ -20,7 +20,7 @@ bool is_mapped(const Storage& storage) {
   return std::ranges::any_of(storage.mappings, [](const auto& mapping) { return mapping->open; });
 }
 
-/// A map, an unmap, or a transfer between the object and its own host memory.
+/// A map, an unmap, and a transfer between an object and its own host memory make the two copies equal.
 bool synchronises(const Command& command, const Access& access) {
   const auto other_side = host_side(command, !access.writes);
   return command.maps || command.unmaps || (other_side && other_side->hull().overlaps(addresses_of(access).hull()));
@@ -31,9 +31,9 @@ Restriction restriction_of(Reason reason, const Command& command, const Memory& 
   return {reason, bytes, memory.label, memory.made, command.call_stack, command.describe()};
 }
 
-void end_watches_over(ByteRange bytes, Reason reason) {
-  end_watches([&](const Watch& watch) {
-    return watch.target.restriction.reason == reason && watch.target.addresses.hull().overlaps(bytes);
+void unwatch_over(ByteRange bytes, Reason reason) {
+  unwatch_if([&](const WatchedRange& watched) {
+    return watched.target.restriction.reason == reason && watched.target.addresses.hull().overlaps(bytes);
   });
 }
 
@@ -48,17 +48,17 @@ void watch_access(const Command& command, const Access& access, const HostCopy& 
   const Region addresses = addresses_of(access);
   if (!command.blocking) {
     const Reason reason = access.writes ? Reason::written_by_command : Reason::read_by_command;
-    end_watches_over(addresses.hull(), reason);
-    add_watch({.restriction = restriction_of(reason, command, *access.memory),
-               .addresses = addresses,
-               .command = command.position,
-               .ends_with_command = true});
+    unwatch_over(addresses.hull(), reason);
+    watch_range({.restriction = restriction_of(reason, command, *access.memory),
+                 .addresses = addresses,
+                 .command = command.position,
+                 .ends_with_command = true});
   }
   if (!access.writes || Order::is_gated(command.position)) return;
-  end_watches_over(addresses.hull(), Reason::stale_on_host);
-  add_watch({.restriction = restriction_of(Reason::stale_on_host, command, *access.memory),
-             .addresses = addresses,
-             .owner = &copy});
+  unwatch_over(addresses.hull(), Reason::stale_on_host);
+  watch_range({.restriction = restriction_of(Reason::stale_on_host, command, *access.memory),
+               .addresses = addresses,
+               .owner = &copy});
 }
 
 }  // namespace
@@ -72,21 +72,21 @@ void note_host_copy(const Memory& created, const State& state) {
 void forget_host_copy(const Memory& destroyed) {
   auto* copy = destroyed.storage->attached.find<HostCopy>();
   if (copy == nullptr || destroyed.parent) return;
-  end_watches_of(copy);
+  unwatch_owned_by(copy);
   copy->known_to_driver = {};
 }
 
 void compare_host_copies(const Command& command) {
-  if (const auto target = host_side(command, true)) end_watches_over(target->hull(), Reason::stale_on_host);
+  if (const auto target = host_side(command, true)) unwatch_over(target->hull(), Reason::stale_on_host);
   for (const Access& access : command.accesses) {
     HostCopy* copy = host_copy_of(access);
     if (copy == nullptr) continue;
     const ByteRange bytes = addresses_of(access).hull();
     const bool is_in_step = synchronises(command, access);
-    if (is_in_step) end_watches_over(bytes, Reason::stale_on_host);
+    if (is_in_step) unwatch_over(bytes, Reason::stale_on_host);
     const bool relies_on_copy = !is_in_step && !access.writes && !Order::is_gated(command.position);
     const auto change = relies_on_copy ? copy->known_to_driver.first_change(bytes) : std::nullopt;
-    if (change) add_stray({restriction_of(Reason::changed_on_host, command, *access.memory), *change});
+    if (change) add_violation({restriction_of(Reason::changed_on_host, command, *access.memory), *change});
     if (change || access.writes) copy->known_to_driver = {};
     copy->device_wrote |= access.writes && !is_in_step;
   }

@@ -2,7 +2,7 @@
 
 namespace clvet::guard {
 
-/// Starts deep mode's watch over the host's own accesses.
+/// Starts watching the host's own accesses in deep mode. docs/host-memory.md describes how.
 void install();
 
 }  // namespace clvet::guard

@@ -1,20 +1,20 @@
-// Watches over mappings, from the map until long after the unmap. Call these with no lock held, but for the last.
+// This watches mappings from the map until long after the unmap. No lock may be held, except where noted.
 #pragma once
 
 #include "layer/model/events.hpp"
 
 namespace clvet::guard {
 
-/// For a map that the driver has finished. It may change the mapping's pointer to that of a shadow.
+/// The driver must have finished the map, because this may replace the mapping's pointer with that of a staging copy.
 void watch_mapping(const Command& command);
 
-/// Before an unmap is forwarded. `call` is null for SVM.
+/// Gives the driver its own pointer and the host's data, before an unmap is forwarded. `call` is null for SVM.
 void close_mapping(const Command& command, call::EnqueueUnmapMemObject* call);
 
-/// After the driver has answered.
+/// Forbids all access to the staging copy if the driver has accepted the unmap.
 void retire_mapping(const Command& command, bool accepted);
 
-/// For an object that is destroyed with mappings open. The caller holds the state's lock.
+/// Does the same for an object that is destroyed with mappings open. The caller holds the state's lock.
 void retire_mappings_of(const Memory& memory);
 
 }  // namespace clvet::guard

@@ -4,21 +4,21 @@
 #include <utility>
 
 #include "common/base/forever.hpp"
+#include "layer/host/address_space/pages.hpp"
+#include "layer/host/guard/range_table.hpp"
 #include "layer/host/guard/transfers.hpp"
-#include "layer/host/guard/watches.hpp"
-#include "layer/host/pages.hpp"
 #include "layer/runtime/observers.hpp"
 
 namespace clvet::guard {
 namespace {
 
-/// What the driver returned, by what the application got. The state's lock guards it.
+/// This maps the application's pointers to the driver's. The state's lock guards it.
 std::map<const void*, void*>& padded_allocations() {
   static Forever<std::map<const void*, void*>> allocations;
   return *allocations;
 }
 
-/// Whole pages for the bytes, and one more to catch an overrun.
+/// The bytes get whole pages, and one more page catches an overrun.
 uint64_t padded_size(uint64_t size) { return host::pages_around({0, size}).end + host::page_size(); }
 
 /// Drivers turn down an alignment as large as a page, so there is one more to align within.
@@ -34,16 +34,16 @@ void align_allocation(Forwarded<call::SVMAlloc>& event) {
   const uint64_t asked = this_thread.frame->words[2];
   if (std::exchange(event.call.size, asked) == asked) return;
   if (event.result == nullptr) {
-    event.result = event.call.forward(driver());  // the padding may have been too much
+    event.result = event.call.forward(driver());  // The padding may have been too much.
     return;
   }
-  void* of_driver = event.result;
-  event.result = reinterpret_cast<void*>(host::pages_around({0, to_word(of_driver)}).end);
+  void* driver_pointer = event.result;
+  event.result = reinterpret_cast<void*>(host::pages_around({0, to_word(driver_pointer)}).end);
   const LockedState lock;
-  padded_allocations()[event.result] = of_driver;
+  padded_allocations()[event.result] = driver_pointer;
 }
 
-Watch::Target target_in_svm(Reason reason, const Memory& allocation, ByteRange bytes, ByteRange own_pages) {
+WatchedRange::Target target_in_svm(Reason reason, const Memory& allocation, ByteRange bytes, ByteRange own_pages) {
   return {.restriction = {reason,
                           addresses_of_storage(allocation),
                           allocation.label,
@@ -60,7 +60,7 @@ Watch::Target target_in_svm(Reason reason, const Memory& allocation, ByteRange b
 void watch_new_allocation(Returned<call::SVMAlloc>& event) {
   const LockedState state;
   if (const auto& allocation = state->find_svm(event.result)) watch_unmapped_svm(*allocation, *state);
-  refresh_watches(state->order);
+  refresh_ranges(state->order);
 }
 
 /// Gives the pointer that the driver knows. The state may have forgotten the allocation already.
@@ -68,8 +68,8 @@ void* stop_watching(void* pointer, const State& state) {
   const Memory* allocation = state.find_svm(pointer) ? state.find_svm(pointer).get() : state.find_freed_svm(pointer);
   if (allocation == nullptr || allocation->handle != pointer) return pointer;
   const ByteRange bytes = addresses_of_storage(*allocation);
-  end_watches([&](const Watch& watch) {
-    return watch.target.owner == allocation->storage.get() || watch.target.addresses.hull().overlaps(bytes);
+  unwatch_if([&](const WatchedRange& watched) {
+    return watched.target.owner == allocation->storage.get() || watched.target.addresses.hull().overlaps(bytes);
   });
   const auto padded = padded_allocations().find(pointer);
   return padded != padded_allocations().end() ? padded->second : pointer;
@@ -82,7 +82,7 @@ void before_free(Forwarding<call::SVMFree>& event) {
   padded_allocations().erase(given);
 }
 
-/// Attached to the queue, since the driver reads the list during the call.
+/// This is attached to the queue, because the list must outlive the observer that builds it.
 struct FreedPointers {
   std::map<uint32_t, std::vector<void*>> by_thread;
 };
@@ -116,7 +116,7 @@ void forget_padding(Enqueued& event) {
 void watch_unmapped_svm(const Memory& memory, const State& state) {
   const Memory* allocation = state.find_svm(memory.host_pointer).get();
   if (allocation == nullptr || allocation->storage != memory.storage || allocation->is_fine_grained()) return;
-  end_watches_of(allocation->storage.get());
+  unwatch_owned_by(allocation->storage.get());
   if (state.unmodelled.writes) return;
 
   const ByteRange all = addresses_of_storage(*allocation);
@@ -127,12 +127,12 @@ void watch_unmapped_svm(const Memory& memory, const State& state) {
   }
   if (padded_allocations().contains(allocation->handle) && unmapped.first_within(all) != all) {
     const ByteRange padding{all.end, all.begin + padded_size(all.size())};
-    add_watch(target_in_svm(Reason::outside_mapping, *allocation, padding, padding));
+    watch_range(target_in_svm(Reason::outside_mapping, *allocation, padding, padding));
   }
   ByteRange rest = all;
-  while (const auto gap = unmapped.first_within(rest)) {
-    rest.begin = gap->end;
-    add_watch(target_in_svm(Reason::svm_unmapped, *allocation, *gap, own_pages_in_svm(*gap, state)));
+  while (const auto part = unmapped.first_within(rest)) {
+    rest.begin = part->end;
+    watch_range(target_in_svm(Reason::svm_unmapped, *allocation, *part, own_pages_in_svm(*part, state)));
   }
 }
 

@@ -7,10 +7,10 @@ namespace clvet::guard {
 
 void observe_svm();
 
-/// After a map or an unmap of this memory, which need not be SVM. The caller holds the state's lock, as for the next.
+/// Call this after any map or unmap; it ignores all but SVM. The caller of this and the next holds the state's lock.
 void watch_unmapped_svm(const Memory& memory, const State& state);
 
-/// These bytes, with the padding after them if they end an allocation. Empty unless clvet has padded it.
+/// Extends the bytes over the padding if they end an allocation. The result is empty unless clvet has padded it.
 ByteRange own_pages_in_svm(ByteRange bytes, const State& state);
 
 }  // namespace clvet::guard

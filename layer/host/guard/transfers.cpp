@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "layer/host/guard/settle.hpp"
-#include "layer/host/guard/watches.hpp"
+#include "layer/host/guard/early_wait.hpp"
+#include "layer/host/guard/range_table.hpp"
 #include "layer/runtime/call_frame.hpp"
 
 namespace clvet::guard {
@@ -55,19 +55,19 @@ bool follows_pointers(const Launch& launch) {
          });
 }
 
-void check_given_memory(const Region& addresses, Touch touch, bool counts_transfers) {
-  const Watch* broken = find_watch(addresses.hull(), [&](const Watch& watch) {
-    const Reason reason = watch.target.restriction.reason;
+void check_given_memory(const Region& addresses, CpuAccess access, bool counts_transfers) {
+  const WatchedRange* violated = find_watched_range(addresses.hull(), [&](const WatchedRange& watched) {
+    const Reason reason = watched.target.restriction.reason;
     const bool is_final =
         reason == Reason::unmapped || reason == Reason::outside_mapping || reason == Reason::read_mapping;
     const bool counts =
         is_final || (counts_transfers && (reason == Reason::download_target || reason == Reason::pending_map));
-    return counts && !watch.target.is_svm && forbids(watch.ban(), touch) && !Order::is_gated(watch.target.command) &&
-           watch.target.addresses.overlap(addresses);
+    return counts && !watched.target.is_svm && forbids(watched.forbidden(), access) &&
+           !Order::is_gated(watched.target.command) && watched.target.addresses.overlap(addresses);
   });
-  if (broken == nullptr) return;
-  add_stray({broken->target.restriction, broken->target.addresses.overlap(addresses)->begin, touch,
-             this_thread.frame->call_stack()});
+  if (violated == nullptr) return;
+  add_violation({violated->target.restriction, violated->target.addresses.overlap(addresses)->begin, access,
+                 this_thread.frame->call_stack()});
 }
 
 void add_driver_uses(const Command& command) {
@@ -75,7 +75,7 @@ void add_driver_uses(const Command& command) {
   for (const bool written : {false, true}) {
     const auto addresses = host_side(command, written);
     if (!addresses) continue;
-    check_given_memory(*addresses, written ? Touch::write : Touch::read, false);
+    check_given_memory(*addresses, written ? CpuAccess::write : CpuAccess::read, false);
     add_driver_use({.bytes = addresses->hull(), .writes = written, .tick = tick});
   }
   // A driver that keeps a copy of such memory may update either side for any command.
@@ -100,17 +100,17 @@ void watch_transfer(const Command& command) {
     if (!addresses) continue;
     const Reason reason = written ? Reason::download_target : Reason::upload_source;
     // In a loop, the latest transfer stands for those before it.
-    end_watches([&](const Watch& watch) {
-      return watch.target.restriction.reason == reason && watch.target.addresses == *addresses &&
-             watch.target.command.tick.lane == command.position.tick.lane && !Order::is_gated(command.position);
+    unwatch_if([&](const WatchedRange& watched) {
+      return watched.target.restriction.reason == reason && watched.target.addresses == *addresses &&
+             watched.target.command.tick.lane == command.position.tick.lane && !Order::is_gated(command.position);
     });
     Restriction restriction{reason,      addresses->hull(),  memory.label,
                             memory.made, command.call_stack, command.describe()};
     restriction.is_held_back = Order::is_gated(command.position);
-    add_watch({.restriction = std::move(restriction),
-               .addresses = *addresses,
-               .command = command.position,
-               .ends_with_command = true});
+    watch_range({.restriction = std::move(restriction),
+                 .addresses = *addresses,
+                 .command = command.position,
+                 .ends_with_command = true});
   }
 }
 

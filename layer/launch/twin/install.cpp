@@ -11,6 +11,7 @@
 #include "layer/launch/twin/variants.hpp"
 #include "layer/launch/twin/workspace.hpp"
 #include "layer/launch/twin/written.hpp"
+#include "layer/model/events/host_memory.hpp"
 #include "layer/runtime/observers.hpp"
 #include "layer/runtime/settings.hpp"
 
@@ -96,6 +97,7 @@ void install() {
   observe(on_queue_made<call::CreateCommandQueueWithProperties>);
   observe<Submitting>([](Submitting& submitting) { carry_shadow_through_copy(submitting.command); });
   observe<Enqueued>([](Enqueued& enqueued) { note_writes(enqueued.command); });
+  observe<BytesBecameUnwritten>([](BytesBecameUnwritten& event) { drop_written_shadows(*share(event.memory)); });
 }
 
 }  // namespace clvet::twin

@@ -1,43 +1,39 @@
 #include "layer/postmortem/crash/install.hpp"
 
-#include "layer/postmortem/crash/crash.hpp"
 #include "layer/postmortem/crash/death.hpp"
-#include "layer/postmortem/crash/landmarks.hpp"
-#include "layer/postmortem/crash/signals.hpp"
-#include "layer/postmortem/crash/threads.hpp"
+#include "layer/postmortem/crash/evidence.hpp"
 #include "layer/report/report.hpp"
 #include "layer/runtime/observers.hpp"
+#include "layer/runtime/resolved_addresses.hpp"
 #include "layer/runtime/settings.hpp"
+#include "layer/runtime/signal_chain.hpp"
+#include "layer/runtime/signal_stack.hpp"
 
 namespace clvet::crash {
 namespace {
 
 /// Drivers install handlers when they start and when they compile, and the application may have done so meanwhile.
 template <class... Calls>
-void take_lead_after() {
-  (observe<Returned<Calls>>([](Returned<Calls>&) { take_lead(); }), ...);
-}
-
-void expect_stop(FindingLogged& event) {
-  if (event.record.severity == Severity::error) stops_on_purpose = true;
+void reinstall_handlers_after() {
+  (observe<Returned<Calls>>([](Returned<Calls>&) { signals::reinstall_handlers(); }), ...);
 }
 
 }  // namespace
 
 void install() {
-  find_landmarks();
+  resolve_addresses();
   collect_evidence();
   prepare_for_death();
-  start_preparing_threads();
-  take_lead();
-  take_lead_after<call::GetPlatformIDs, call::GetDeviceIDs, call::CreateContext, call::CreateContextFromType,
-                  call::BuildProgram, call::CompileProgram, call::LinkProgram, call::CreateKernel>();
-  observe<CallEntered>([](CallEntered&) { provide_signal_stack(); });
+  signals::enable_signal_stacks();
+  signals::start_chaining({.before_handler = remember_handled_signal, .before_death = report_death});
+  reinstall_handlers_after<call::GetPlatformIDs, call::GetDeviceIDs, call::CreateContext, call::CreateContextFromType,
+                           call::BuildProgram, call::CompileProgram, call::LinkProgram, call::CreateKernel>();
+  observe<CallEntered>([](CallEntered&) { signals::provide_signal_stack(); });
   observe<Forked>([](Forked&) { prepare_for_death(); });
   observe<Exiting>([](Exiting&) { await_death_in_progress(); });
   if (settings().on_error == OnError::abort || settings().on_error == OnError::trap) {
     observe(expect_stop);
-    observe<CallLeft>([](CallLeft&) { stops_on_purpose = false; });  // a debugger has let it go on
+    observe<CallLeft>([](CallLeft&) { stops_on_purpose = false; });  // A debugger has let it go on.
   }
 }
 

@@ -12,10 +12,11 @@
 #include <cstring>
 
 #include "layer/postmortem/crash/death.hpp"
-#include "layer/postmortem/crash/signals.hpp"
-#include "layer/postmortem/crash/spare_heap.hpp"
+#include "layer/postmortem/crash/emergency_heap.hpp"
+#include "layer/postmortem/crash/evidence.hpp"
 #include "layer/runtime/fork_safe_mutex.hpp"
 #include "layer/runtime/next_libc.hpp"
+#include "layer/runtime/signal_chain.hpp"
 #include "layer/runtime/thread.hpp"
 
 namespace clvet::crash {
@@ -24,10 +25,10 @@ namespace {
 constexpr int kPollStepMs = 5;
 constexpr int kReportLimitMs = 20'000;
 constexpr size_t kReportStackSize = 1 << 20;
-constexpr size_t kSpareHeapSize = 16 << 20;
+constexpr size_t kEmergencyHeapSize = 16 << 20;
 
 // The copy has one thread, and the signal stack may be small, so its variables are static.
-constinit Fault reported_fault;
+constinit FatalSignal reported_signal;
 constinit RawStack reported_stack;
 constinit sigjmp_buf unwinding_failed{};
 constinit ucontext_t on_own_stack{};
@@ -43,7 +44,7 @@ void handle_own_faults(sighandler_t handler) {
   action.sa_flags = SA_NODEFER;
   sigset_t faults;
   sigemptyset(&faults);
-  for (const int signal : kFatalSignals) {
+  for (const int signal : signals::kFatalSignals) {
     host::next_libc().sigaction(signal, &action, nullptr);
     sigaddset(&faults, signal);
   }
@@ -57,33 +58,34 @@ void unwind_as_far_as_possible() {
   handle_own_faults([](int) { end_copy(stops_on_purpose); });
 }
 
-void choose_fault(const Fault& fault, const Fault& earlier) {
-  reported_fault = fault;
-  if (fault.code > 0 || fault.signal != earlier.signal) return;
+void choose_signal(const FatalSignal& fatal, const FatalSignal& earlier) {
+  reported_signal = fatal;
+  if (fatal.code > 0 || fatal.signal != earlier.signal) return;
   const auto frames = reported_stack.frames();
   const auto first = std::ranges::find(frames, earlier.instruction + 1);
   if (first == frames.end()) return;
-  reported_fault = earlier;
+  reported_signal = earlier;
   reported_stack.depth = frames.end() - first;
   std::memmove(reported_stack.addresses.data(), &*first, reported_stack.depth * sizeof(uintptr_t));
 }
 
 void write_report() {
-  describe_crash(reported_fault, reported_stack.frames());
+  describe_crash(reported_signal, reported_stack.frames());
   end_copy(true);
 }
 
-[[noreturn]] void run_copy(const Fault& fault, const Fault& earlier, ucontext_t& context) {
+[[noreturn]] void run_copy(const FatalSignal& fatal, const FatalSignal& earlier, ucontext_t& context) {
   syscall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
-  if (fault.touch == Touch::execute) undo_wild_call(context);
+  if (fatal.access == CpuAccess::execute) undo_wild_call(context);
   unwind_as_far_as_possible();
-  choose_fault(fault, earlier);
+  choose_signal(fatal, earlier);
 
   const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-  const long mapped = syscall(SYS_mmap, 0L, kReportStackSize + kSpareHeapSize, PROT_READ | PROT_WRITE, flags, -1, 0L);
+  const long mapped =
+      syscall(SYS_mmap, 0L, kReportStackSize + kEmergencyHeapSize, PROT_READ | PROT_WRITE, flags, -1, 0L);
   if (mapped == -1 || getcontext(&on_own_stack) != 0) end_copy(false);
   auto* memory = reinterpret_cast<std::byte*>(mapped);
-  spare_heap.take_over({memory + kReportStackSize, kSpareHeapSize});
+  emergency_heap.take_over({memory + kReportStackSize, kEmergencyHeapSize});
   ForkSafeMutex::abandon_all();
   this_thread.inside = true;
 
@@ -95,11 +97,11 @@ void write_report() {
 
 }  // namespace
 
-bool report_from_copy(const Fault& fault, const Fault& earlier, ucontext_t& context) {
+bool report_from_copy(const FatalSignal& fatal, const FatalSignal& earlier, ucontext_t& context) {
   // Unlike fork(), this runs no handlers, takes no locks and raises no SIGCHLD.
   const long copy = syscall(SYS_clone, 0L, 0L, 0L, 0L, 0L);
   if (copy < 0) return false;
-  if (copy == 0) run_copy(fault, earlier, context);
+  if (copy == 0) run_copy(fatal, earlier, context);
 
   int status = 0;
   for (int waited = 0; waited < kReportLimitMs; waited += kPollStepMs) {

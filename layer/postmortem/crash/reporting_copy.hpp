@@ -2,11 +2,12 @@
 // and the copy does the work: there the state stands still, and a second fault or a hang harms nothing.
 #pragma once
 
-#include "layer/postmortem/crash/crash.hpp"
+#include "layer/model/events/postmortem.hpp"
 
 namespace clvet::crash {
 
-/// False when no finding was written. `earlier` is reported instead if `fault` only repeats it. Async-signal-safe.
-bool report_from_copy(const Fault& fault, const Fault& earlier, ucontext_t& context);
+/// Returns false when no finding was written. It reports `earlier` if `fatal` only repeats it, and is
+/// async-signal-safe.
+bool report_from_copy(const FatalSignal& fatal, const FatalSignal& earlier, ucontext_t& context);
 
 }  // namespace clvet::crash

@@ -15,9 +15,9 @@ namespace {
 
 constexpr int kListItemsKept = 2;
 
-// Arguments by their place in the call.
-constexpr uint32_t kArgumentValue = 3;  // of clSetKernelArg
-constexpr uint32_t kGlobalSize = 4;     // of clEnqueueNDRangeKernel, like the next
+// These are the places of arguments in their calls.
+constexpr uint32_t kArgumentValue = 3;  // This belongs to clSetKernelArg.
+constexpr uint32_t kGlobalSize = 4;     // These two belong to clEnqueueNDRangeKernel.
 constexpr uint32_t kLocalSize = 5;
 
 bool is_in_progress(CallEntry& entry) {
@@ -51,8 +51,8 @@ CallEntry& open_entry(CallFrame& frame) {
 
   CallEntry& entry = entry_of(frame);
   prefetch_entries_after(entry);
-  publish(entry.sequence, 0);
-  publish(entry.left, 0);
+  store_ordered(entry.sequence, 0);
+  store_ordered(entry.left, 0);
   entry.entered = now();
   entry.made = 0;
   entry.thread = thread_number();
@@ -62,7 +62,7 @@ CallEntry& open_entry(CallFrame& frame) {
   entry.object_arguments = 0;
   entry.pointee_count = 0;
   std::ranges::copy(frame.words, entry.words.begin());
-  publish(entry.sequence, frame.ticket);
+  store_ordered(entry.sequence, frame.ticket);
   return entry;
 }
 
@@ -124,10 +124,10 @@ void on_waiting(Waiting& /*event*/) {
 
 void on_call_left(CallLeft& event) {
   CallEntry& entry = entry_of(event.frame);
-  if (entry.sequence != event.frame.ticket) return;  // it began in the parent of a fork
+  if (entry.sequence != event.frame.ticket) return;  // It began in the parent of a fork.
   entry.result = event.frame.result;
   entry.status = event.frame.status;
-  publish(entry.left, now());
+  store_ordered(entry.left, now());
 }
 
 RecordedCall decode(const CallEntry& entry) {
@@ -163,7 +163,7 @@ void observe_calls() {
   observe(on_argument_handle);
   observe(on_submitting);
   observe(on_waiting);
-  if (settings().trace) observe(trace_call);  // while the slot is still the call's own
+  if (settings().trace) observe(trace_call);  // This must run while the slot is still the call's own.
   observe(on_call_left);
 }
 

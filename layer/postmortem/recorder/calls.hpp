@@ -5,7 +5,7 @@
 
 namespace clvet::recorder {
 
-/// The entry of a call in progress.
+/// Only a call in progress is sure to still own its entry.
 inline CallEntry& entry_of(const CallFrame& frame) { return file->calls[frame.ticket % file->calls.size()]; }
 
 }  // namespace clvet::recorder

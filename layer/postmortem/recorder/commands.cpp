@@ -11,15 +11,15 @@
 namespace clvet::recorder {
 namespace {
 
-/// Guarded by the state's lock. The commands of a lane complete in order, so only the first of each needs a look.
-struct Flights {
+/// The state's lock guards this. The commands of a lane complete in order, so only the first of each is examined.
+struct CommandsByLane {
   std::vector<std::deque<CommandInFlight>> by_lane;
   std::vector<uint32_t> busy_lanes;
   uint32_t next_slot = 0;
 };
 
-Flights& flights() {
-  static Forever<Flights> instance;
+CommandsByLane& commands_by_lane() {
+  static Forever<CommandsByLane> instance;
   return *instance;
 }
 
@@ -30,13 +30,13 @@ void on_command_enqueued(Enqueued& event) {
   const Tick tick = command.position.tick;
   if (command.blocking || event.state.order.is_complete(tick)) return;
 
-  Flights& all = flights();
+  CommandsByLane& all = commands_by_lane();
   const uint32_t slot = all.next_slot++ % file->commands.size();
   const CallEntry& call = entry_of(*this_thread.frame);
   CommandEntry& entry = file->commands[slot];
-  publish(entry.sequence, 0);
+  store_ordered(entry.sequence, 0);
   entry = {0, call.entered, word_of(command.queue->label), call.thread, call.stack, call.name, call.call};
-  publish(entry.sequence, this_thread.frame->ticket);
+  store_ordered(entry.sequence, this_thread.frame->ticket);
 
   if (tick.lane >= all.by_lane.size()) all.by_lane.resize(tick.lane + 1);
   std::deque<CommandInFlight>& lane = all.by_lane[tick.lane];
@@ -48,32 +48,32 @@ void on_command_enqueued(Enqueued& event) {
 
 void on_commands_completed(Completed& /*event*/) {
   const LockedState state;
-  Flights& all = flights();
+  CommandsByLane& all = commands_by_lane();
   std::erase_if(all.busy_lanes, [&](uint32_t number) {
     std::deque<CommandInFlight>& lane = all.by_lane[number];
     for (; !lane.empty() && state->order.is_complete(lane.front().tick); lane.pop_front()) {
-      if (is_listed(lane.front())) publish(file->commands[lane.front().slot].sequence, 0);
+      if (is_listed(lane.front())) store_ordered(file->commands[lane.front().slot].sequence, 0);
     }
     return lane.empty();
   });
 }
 
-void forget_flights(Forked& /*event*/) { flights() = {}; }
+void forget_commands(Forked& /*event*/) { commands_by_lane() = {}; }
 
 }  // namespace
 
 std::vector<CommandInFlight> commands_in_flight() {
   std::vector<CommandInFlight> commands;
-  for (const auto& lane : flights().by_lane) std::ranges::copy(lane, std::back_inserter(commands));
+  for (const auto& lane : commands_by_lane().by_lane) std::ranges::copy(lane, std::back_inserter(commands));
   std::ranges::sort(commands, {}, &CommandInFlight::sequence);
   return commands;
 }
 
 void observe_commands() {
-  flights();
+  commands_by_lane();
   observe(on_command_enqueued);
   observe(on_commands_completed);
-  observe(forget_flights);
+  observe(forget_commands);
 }
 
 }  // namespace clvet::recorder

@@ -14,7 +14,9 @@
 
 #include "common/base/files.hpp"
 #include "common/base/forever.hpp"
+#include "layer/postmortem/recorder/recorder.hpp"
 #include "layer/report/output.hpp"
+#include "layer/runtime/thread.hpp"
 
 namespace clvet::recorder {
 namespace {
@@ -68,7 +70,7 @@ void* map_new_file(std::string& path) {
                          (log_path().starts_with("/dev/") || log_path().starts_with("/proc/") || S_ISFIFO(log.st_mode));
   if (log_path().empty() || is_stream) return MAP_FAILED;
   const Descriptor descriptor(create_beside_log(path));
-  if (!descriptor) return MAP_FAILED;  // the log is about to fail too, and says why
+  if (!descriptor) return MAP_FAILED;  // The log is about to fail too, and says why.
 
   int error = reserve_blocks(*descriptor);
   if (error == 0) {
@@ -115,7 +117,7 @@ void open_file() {
     mapped = mmap(nullptr, sizeof(File), kReadWrite, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   }
   if (mapped == MAP_FAILED) throw std::bad_alloc();
-  if (file != nullptr) munmap(file, sizeof(File));  // the parent's
+  if (file != nullptr) munmap(file, sizeof(File));  // The old mapping is the parent's.
   file = static_cast<File*>(mapped);
   write_header();
   set_recorder_path(path);
@@ -125,10 +127,16 @@ void remove_file() {
   if (!file_path().empty()) unlink(file_path().c_str());
 }
 
-bool rescue_file(const void* address) {
-  if (file == nullptr || reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(file) >= sizeof(File)) {
-    return false;
-  }
+void record_death(int signal, uint64_t address) {
+  if (file == nullptr) return;
+  file->header.fault_address = address;
+  file->header.signal_thread = this_thread.number;
+  file->header.signal = signal;
+}
+
+bool rescue_file(const siginfo_t& info, const ucontext_t& /*context*/) {
+  const uintptr_t offset = reinterpret_cast<uintptr_t>(info.si_addr) - reinterpret_cast<uintptr_t>(file);
+  if (info.si_signo != SIGBUS || file == nullptr || offset >= sizeof(File)) return false;
   return mmap(file, sizeof(File), kReadWrite, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
 }
 

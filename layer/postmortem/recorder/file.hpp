@@ -1,8 +1,9 @@
-// The recorder's file, mapped into memory. The kernel keeps what is stored there however the process ends.
+// The recorder's file is mapped into memory, so that the kernel keeps what is stored there however the process ends.
 #pragma once
 
 #include <array>
 #include <atomic>
+#include <csignal>
 #include <string>
 
 #include "common/formats/recorder_format.hpp"
@@ -11,28 +12,28 @@ namespace clvet::recorder {
 
 struct File {
   Header header;
-  alignas(64) std::array<CallEntry, kCallsShown + 256> calls;  // the spare slots are for calls that stay in progress
+  alignas(64) std::array<CallEntry, kCallsShown + 256> calls;  // The spare slots are for calls that stay in progress.
   std::array<CommandEntry, 1024> commands;
   std::array<ObjectEntry, 8192> objects;
   std::array<char, 1 << 20> notes;
 };
 
-/// Never null once the layer has started.
+/// It is never null once the layer has started.
 constinit inline File* file = nullptr;
 
 /// Starts a new recording beside the log, or in memory alone when there can be no file.
 void open_file();
 void remove_file();
 
-/// For a fault at this address, which happens when the file is truncated or its disk fills up: goes on in memory.
-/// Async-signal-safe.
-bool rescue_file(const void* address);
+/// This signal filter moves the recording into memory when a store faults because the file was truncated or its disk is
+/// full. It is async-signal-safe.
+bool rescue_file(const siginfo_t& info, const ucontext_t& context);
 
-/// Ticks since the recording began; never 0.
+/// Counts the ticks since the recording began. It never gives 0, which marks an unset time.
 uint64_t now();
 
 /// Makes an entry visible to a reader, or withdraws it. A process can die between any two stores.
-inline void publish(uint64_t& field, uint64_t value) {
+inline void store_ordered(uint64_t& field, uint64_t value) {
   std::atomic_ref(field).store(value, std::memory_order_release);
   std::atomic_signal_fence(std::memory_order_seq_cst);
 }

@@ -5,17 +5,12 @@
 #include "layer/postmortem/recorder/notes.hpp"
 #include "layer/postmortem/recorder/recorder.hpp"
 #include "layer/runtime/observers.hpp"
+#include "layer/runtime/signal_chain.hpp"
 
 namespace clvet::recorder {
 
-void record_death(int signal, uint64_t address) {
-  if (file == nullptr) return;
-  file->header.fault_address = address;
-  file->header.signal_thread = this_thread.number;
-  file->header.signal = signal;
-}
-
 void install() {
+  signals::add_filter(rescue_file);
   open_file();
   observe<Forked>([](Forked&) {
     open_file();

@@ -29,7 +29,7 @@ constinit std::array<IndexEntry, size_t{1} << kIndexBits> note_index{};
 
 struct NoteWriter {
   ForkSafeMutex mutex{LockRank::leaf};
-  size_t used = sizeof(Note);  // no note has offset 0
+  size_t used = sizeof(Note);  // No note has offset 0.
   size_t keys = 0;
   tsl::robin_map<std::string, Note> texts;
 };
@@ -39,7 +39,7 @@ NoteWriter& note_writer() {
   return *writer;
 }
 
-/// The key's entry, or the empty one where it belongs.
+/// Finds the key's entry, or the empty one where it belongs.
 IndexEntry& index_entry(uint64_t key) {
   for (size_t at = hash_word(key, kIndexBits);; at = (at + 1) % note_index.size()) {
     const uint64_t found = note_index[at].key.load(std::memory_order_acquire);

@@ -1,4 +1,4 @@
-// Names and stacks in the recorder's file. Each is written once, and found again without a lock.
+// Each name and stack is written to the recorder's file once, and is found again without a lock.
 #pragma once
 
 #include "common/formats/recorder_format.hpp"
@@ -7,12 +7,12 @@
 
 namespace clvet::recorder {
 
-/// For a text that stays at its address as long as the process lives.
+/// The text is looked up by its address, so it must stay there as long as the process lives.
 Note note_of_name(const char* name);
 Note note_of_stack(StackId stack);
 ObjectWord word_of(const Label& label);
 
-/// For a new file.
+/// Call this for a new file, in which the old offsets mean nothing.
 void forget_notes();
 
 }  // namespace clvet::recorder

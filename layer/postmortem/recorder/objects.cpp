@@ -15,12 +15,12 @@ namespace {
 constexpr size_t kSlotsTried = 8;
 constexpr uint64_t kMappingKey = uint64_t{1} << 63;
 
-/// The key of a mapping's entry; 0 when it has none.
+/// This holds the key of a mapping's entry, or 0 when it has none.
 struct ListedMapping {
   uint64_t key = 0;
 };
 
-/// The first of the slots for `key` that holds `wanted`.
+/// Finds the first of the slots for `key` that holds `wanted`.
 ObjectEntry* find_slot(uint64_t key, uint64_t wanted) {
   const size_t home = hash_word(key);
   for (size_t step = 0; step < kSlotsTried; ++step) {
@@ -37,14 +37,14 @@ void list_entry(uint64_t key, const ObjectEntry& entry) {
     ++std::atomic_ref(file->header.objects_left_out);
     return;
   }
-  // All but the key, which other threads may be reading.
+  // The key is left out, because other threads may be reading it.
   std::memcpy(&slot->object, &entry.object, sizeof entry - offsetof(ObjectEntry, object));
-  publish(slot->key, key);
+  store_ordered(slot->key, key);
 }
 
 void unlist_entry(uint64_t key) {
   if (ObjectEntry* slot = find_slot(key, key)) {
-    publish(slot->key, 0);
+    store_ordered(slot->key, 0);
   } else if (std::atomic_ref left_out(file->header.objects_left_out); left_out > 0) {
     --left_out;
   }
@@ -81,7 +81,7 @@ void unlist_svm(const Memory& allocation) {
 
 void on_svm_free(Entering<call::SVMFree>& event) {
   const LockedState state;
-  const std::shared_ptr<Memory>& allocation = state->find_svm(event.call.svm_pointer);
+  const auto& allocation = state->find_svm(event.call.svm_pointer);
   if (!allocation || allocation->handle != event.call.svm_pointer) return;
   unlist_svm(*allocation);
   CallEntry& call = entry_of(event.frame);
@@ -89,7 +89,7 @@ void on_svm_free(Entering<call::SVMFree>& event) {
   call.object_arguments |= 1U << 1;
 }
 
-void list_mapping(Mapping& mapping) {
+void list_mapping(const Mapping& mapping) {
   const uint64_t key = kMappingKey | this_thread.frame->ticket;
   mapping.attached.get<ListedMapping>().key = key;
   list_entry(key, {.object = word_of(mapping.memory_label),

@@ -1,30 +1,21 @@
-// The flight recorder: the last calls, the commands in flight and the live objects, kept in a file beside the log.
+// The flight recorder keeps the last calls, the commands in flight and the live objects in a file beside the log.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "common/formats/recorder.hpp"
-#include "layer/model/state.hpp"
+#include "layer/model/events/postmortem.hpp"
 
 namespace clvet::recorder {
 
-struct CommandInFlight {
-  uint64_t sequence;
-  Tick tick;
-  CallStack call_stack;
-  uint32_t queue_number;
-  uint32_t slot;
-  const std::string* kernel;  // null unless it is a launch
-};
-
-/// The latest that the application has not waited for, oldest first. The state must not change meanwhile.
+/// Lists the latest commands that the application has not waited for, oldest first. The state must not change
+/// meanwhile.
 std::vector<CommandInFlight> commands_in_flight();
 
-/// On all threads, oldest first.
+/// Lists the calls of all threads, oldest first.
 std::vector<RecordedCall> calls_in_progress();
 
-/// Async-signal-safe.
+/// It is async-signal-safe.
 void record_death(int signal, uint64_t address);
 
 void observe_calls();

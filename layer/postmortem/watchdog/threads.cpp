@@ -18,7 +18,7 @@ std::string thread_file(pid_t thread, const char* name) {
   return read_whole_file(fmt::format("/proc/self/task/{}/{}", thread, name)).value_or("");
 }
 
-/// The system call that a thread is in, and its first four arguments. All zeros while it runs.
+/// Gives the system call that a thread is in, and its first four arguments. All are 0 while it runs.
 std::array<uint64_t, 5> system_call_of(pid_t thread) {
   const std::string text = thread_file(thread, "syscall");
   std::array<uint64_t, 5> words{};
@@ -27,7 +27,7 @@ std::array<uint64_t, 5> system_call_of(pid_t thread) {
   return words;
 }
 
-/// On a lock, a condition or a join, with no time limit, so that only a thread of this process can wake it.
+/// A wait on a lock, a condition or a join with no time limit can be ended only by a thread of this process.
 bool waits_for_another_thread(pid_t thread, const ThreadIds& all) {
   const auto [call, address, operation, value, time_limit] = system_call_of(thread);
   const int command = static_cast<int>(operation) & FUTEX_CMD_MASK;
@@ -48,7 +48,7 @@ ThreadIds list_threads() {
   return threads;
 }
 
-std::optional<std::string> standstill(const ThreadIds& blocked, const ThreadIds& of_drivers) {
+std::optional<std::string> describe_idle_threads(const ThreadIds& blocked, const ThreadIds& of_drivers) {
   const ThreadIds all = list_threads();
   if (all.empty()) return std::nullopt;
   std::string description;

@@ -1,4 +1,4 @@
-// The process's threads, as /proc shows them.
+// These functions read the state of the process's threads from /proc.
 #pragma once
 
 #include <sys/types.h>
@@ -11,11 +11,11 @@ namespace clvet::watchdog {
 
 using ThreadIds = std::set<pid_t>;
 
-/// Empty when /proc cannot be read.
+/// The set is empty when /proc cannot be read.
 ThreadIds list_threads();
 
-/// A description of the threads that is the same at two moments only if none of the application's ran in between.
-/// Nothing when one of them could wake by itself. Those in `blocked` are known to be stuck in OpenCL.
-std::optional<std::string> standstill(const ThreadIds& blocked, const ThreadIds& of_drivers);
+/// Gives a text that is the same at two moments only if none of the application's threads ran in between, or nothing
+/// when one of them could wake by itself. Those in `blocked` are known to be stuck in OpenCL.
+std::optional<std::string> describe_idle_threads(const ThreadIds& blocked, const ThreadIds& of_drivers);
 
 }  // namespace clvet::watchdog

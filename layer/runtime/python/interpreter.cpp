@@ -9,16 +9,16 @@
 
 namespace clvet::python {
 
-/// Offsets of fields on a 64-bit machine, from each version's own headers.
+/// These offsets of fields on a 64-bit machine come from each version's own headers.
 struct Layout {
   std::string_view version;
-  int thread_frame;    // PyThreadState: frame, cframe or current_frame
-  int cframe_frame;    // _PyCFrame: current_frame
-  int frame_previous;  // PyFrameObject or _PyInterpreterFrame, like the next three
+  int thread_frame;    // This is frame, cframe or current_frame of PyThreadState.
+  int cframe_frame;    // This is current_frame of _PyCFrame.
+  int frame_previous;  // These four lie in PyFrameObject or _PyInterpreterFrame.
   int frame_code;
   int frame_instruction;
   int frame_owner;
-  int code_file;  // PyCodeObject, like the next two
+  int code_file;  // These three lie in PyCodeObject.
   int code_function;
   int code_instructions;
 };
@@ -36,7 +36,7 @@ constexpr std::array<Layout, 5> kLayouts{{
 
 constexpr int kObjectType = 8;
 constexpr uintptr_t kReferenceTags = 3;
-constexpr char kFirstInternalOwner = 3;  // such frames only mark an entry from C
+constexpr char kFirstInternalOwner = 3;  // Such frames only mark an entry from C.
 constexpr int kInstructionBytes = 2;
 
 template <class Field = const char*>
@@ -49,7 +49,7 @@ Field field_at(const char* object, int offset) {
 template <class Pointer>
 bool bind_symbol(Pointer& pointer, const char* name) {
   pointer = reinterpret_cast<Pointer>(dlsym(RTLD_DEFAULT, name));
-  if (pointer == nullptr) dlerror();  // the application may ask for its own error next
+  if (pointer == nullptr) dlerror();  // The application may ask for its own error next.
   return pointer != nullptr;
 }
 

@@ -14,12 +14,12 @@
 
 namespace clvet::python {
 
-/// An instruction in a code object. It can be described only while the frame it came from is running.
+/// A place is an instruction in a code object. It can be described only while the frame it came from is running.
 struct Place {
   const char* code;
-  const void* file;  // with these two, a new code object at an old address is unlikely to pass for the old one
+  const void* file;  // With these two, a new code object at an old address is unlikely to pass for the old one.
   const void* function;
-  ptrdiff_t offset;  // in bytes
+  ptrdiff_t offset;  // It counts bytes.
 
   friend bool operator==(const Place&, const Place&) = default;
 };
@@ -28,10 +28,10 @@ struct Layout;
 
 class Interpreter {
  public:
-  /// Nothing when the process has no CPython, or one whose layout is not known.
+  /// Returns nothing when the process has no CPython, or one whose layout is not known.
   static std::optional<Interpreter> find();
 
-  /// Innermost first. Returns how many it wrote.
+  /// Writes the innermost place first, and returns how many it wrote.
   size_t running_places(std::span<Place> places) const;
   Frame describe(const Place& place) const;
 

@@ -63,7 +63,7 @@ size_t provide_frames(std::span<uintptr_t> frames) {
 void install() {
   interpreter = Interpreter::find();
   if (!interpreter) return;
-  known_frames();  // its mutex must not be made while another is held
+  known_frames();  // Its mutex must not be made while another is held.
   set_frame_provider(provide_frames);
 }
 

@@ -1,2 +1,2 @@
 clvet_add_unit_tests(host clvet_headers)
-target_sources(test_host PRIVATE ${PROJECT_SOURCE_DIR}/layer/host/heap_map.cpp)
+target_sources(test_host PRIVATE ${PROJECT_SOURCE_DIR}/layer/host/address_space/heap_map.cpp)

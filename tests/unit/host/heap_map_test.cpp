@@ -1,5 +1,5 @@
 // The map never touches the blocks that it lists, so these addresses are made up.
-#include "layer/host/heap_map.hpp"
+#include "layer/host/address_space/heap_map.hpp"
 
 #include <gtest/gtest.h>
 
@@ -63,7 +63,7 @@ TEST(HeapMap, OnlyTheStartOfASmallLiveBlockTakesTheQuickFree) {
   EXPECT_TRUE(is_quick(0x10000));
   EXPECT_FALSE(is_quick(0x10010));
   EXPECT_FALSE(is_quick(0x20000));
-  map->set_status(0x10000, HeapMap::Status::lent);
+  map->set_status(0x10000, HeapMap::Status::used_by_opencl);
   EXPECT_FALSE(is_quick(0x10000));
 }
 

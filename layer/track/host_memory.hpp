@@ -1,0 +1,16 @@
+// The guards on host memory change the state through these functions alone. The caller holds the state's lock.
+#pragma once
+
+#include <span>
+
+#include "layer/model/command.hpp"
+
+namespace clvet::track {
+
+/// Records that the application gets `pointer` from this map command, in place of the driver's own pointer.
+void redirect_mapping(const Command& map, void* pointer);
+
+/// Records that the host passed on these ranges of the memory's storage without having written them.
+void mark_unwritten_by_host(const Memory& memory, std::span<const ByteRange> ranges);
+
+}  // namespace clvet::track

@@ -1,6 +1,7 @@
 #include "layer/postmortem/crash/evidence.hpp"
 
 #include <algorithm>
+#include <csignal>
 
 #include "common/base/forever.hpp"
 #include "common/base/text.hpp"

@@ -1,14 +1,18 @@
-# Reading logs. It is several times quicker than nlohmann-json, which writes them.
-clvet_require_header(rapidjson/reader.h rapidjson-dev)
-
 file(READ html/style.css CLVET_STYLE)
 configure_file(html/style.hpp.in ${CLVET_GENERATED_DIR}/generated/html_style.hpp @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS html/style.css)
 
-clvet_add_part(cli FOLDER main TYPE EXECUTABLE USES command)
+clvet_add_part(cli_support FOLDER support USES formats)
+clvet_add_part(cli_log FOLDER log USES cli_support)
+clvet_add_part(cli_review FOLDER review USES cli_log)
+clvet_add_part(cli_formats FOLDER formats USES cli_review)
+clvet_add_part(cli_html FOLDER html USES cli_formats)
+clvet_add_part(cli_report FOLDER report USES cli_html)
+clvet_add_part(cli_run FOLDER run USES cli_report)
+clvet_add_part(cli_doctor FOLDER doctor USES cli_run)
+clvet_add_part(cli_help FOLDER help USES cli_support)
+clvet_add_part(cli FOLDER main TYPE EXECUTABLE USES cli_doctor cli_help)
 set_target_properties(clvet_cli PROPERTIES OUTPUT_NAME clvet)
-# All of the command but its argument parser, so that unit tests can link it.
-clvet_add_part(command USES formats)
 
 # Parsing arguments takes no time to run, and optimising the parser takes long.
 target_compile_options(clvet_cli PRIVATE -O0)

@@ -177,7 +177,7 @@ class Doctor {
     for (const auto& [kernel, where] :
          {std::pair(kProvableKernel, "before the launch"), std::pair(kDataDependentKernel, "on the device")}) {
       const bool caught = std::ranges::any_of(trial.log.findings, [kernel = kernel](const MergedFinding& finding) {
-        return finding.record.id == "kernel-out-of-bounds" && finding.record.kernel &&
+        return finding.record.id == name_of(CheckId::kernel_out_of_bounds) && finding.record.kernel &&
                finding.record.kernel->name == kernel;
       });
       verdict(caught, fmt::format("{} a planted kernel-out-of-bounds {}", caught ? "caught" : "missed", where));

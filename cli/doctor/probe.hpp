@@ -10,7 +10,7 @@ enum class Binding : unsigned char {
   opened,  // symbols come from the dlopen handle, as in OpenCV
 };
 
-/// A line for the loader, for each platform and for each device: a kind, a tab and a description.
+/// Prints a line for the loader, each platform and each device, with a kind, a tab and a description.
 std::string describe_machine(Binding binding);
 
 /// Reads just past a buffer twice: at an index known before the launch, and at one that comes from the data.

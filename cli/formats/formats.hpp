@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "cli/report/report.hpp"
+#include "cli/formats/report.hpp"
 #include "common/formats/options.hpp"
 
 namespace clvet::cli {
@@ -20,7 +20,7 @@ std::string as_json(const Report& report);
 /// Files below `source_root` get relative addresses, which code-scanning services need.
 std::string as_sarif(const Report& report, const std::filesystem::path& source_root);
 
-/// One test case for each finding. It fails when the finding counts at this level.
+/// Each finding is a test case. It fails when the finding counts at this level.
 std::string as_junit(const Report& report, FailOn level);
 
 }  // namespace clvet::cli

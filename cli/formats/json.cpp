@@ -1,107 +1,129 @@
+#include <array>
+
 #include "cli/formats/formats.hpp"
-#include "cli/formats/json_text.hpp"
+#include "common/base/json_writer.hpp"
 
 namespace clvet::cli {
 namespace {
 
-/// The report has the log's own fields, so that one reader serves both.
-template <class Record>
-OrderedJson fields_in_log(const Record& record) {
-  OrderedJson json = OrderedJson::parse(to_log_line({}, record));
-  for (const char* field : {"type", "run", "pid", "key", "format", "version", "region"}) json.erase(field);
-  return json;
-}
+class JsonReport {
+ public:
+  std::string write(const Report& report) {
+    json_.object([&] {
+      json_.field("format", kLogFormat);
+      json_.field("version", CLVET_VERSION);
+      json_.key("summary").object([&] {
+        write_as_in_log(report.summary);
+        if (report.known) json_.field("in_baseline", *report.known);
+      });
+      json_.field("problems", report.log.problems);
+      write_list("devices", report.log.devices);
+      write_list("processes", report.log.processes);
+      write_list("unfinished", report.reviews);
+      if (!report.object.empty()) write_list("history", report.history);
+      write_list("findings", report.log.findings);
+    });
+    return json_.finish();
+  }
 
-OrderedJson origin_json(const RecordOrigin& origin) {
-  OrderedJson json{{"run", origin.run}, {"pid", origin.pid}, {"host", origin.host}};
-  if (origin.rank) json["rank"] = *origin.rank;
-  return json;
-}
+ private:
+  template <class Item>
+  void write_list(std::string_view name, const std::vector<Item>& items) {
+    json_.key(name).objects(items, [this](const Item& item) { write_fields(item); });
+  }
 
-OrderedJson finding_json(const MergedFinding& finding) {
-  OrderedJson json = fields_in_log(finding.record);
-  json["fingerprint"] = finding.fingerprint;
-  json["count"] = finding.count;
-  json["rendered"] = render_text(finding.record, false);
-  json["regions"] = finding.regions;
-  json["process_count"] = finding.process_count;
-  OrderedJson& processes = json["processes"] = OrderedJson::array();
-  for (const RecordOrigin& origin : finding.origins) processes.push_back(origin_json(origin));
-  return json;
-}
+  /// The report has the log's own fields, so that one reader serves both.
+  void write_as_in_log(const auto& record) {
+    constexpr std::array<std::string_view, 4> kLeftOut{"key", "format", "version", "region"};
+    write_log_fields(json_, record, kLeftOut);
+  }
 
-OrderedJson process_json(const Process& process) {
-  OrderedJson json = origin_json(process.origin);
-  json.update(fields_in_log(process.start));
-  json["log"] = process.log;
-  json["finished"] = process.finished;
-  return json;
-}
+  void write_fields(const DeviceRecord& device) { write_as_in_log(device); }
 
-template <class Item>
-OrderedJson json_list(const std::vector<Item>& items, OrderedJson (*json_of)(const Item&)) {
-  OrderedJson list = OrderedJson::array();
-  for (const Item& item : items) list.push_back(json_of(item));
-  return list;
-}
+  void write_fields(const RecordOrigin& origin) {
+    json_.field("run", origin.run);
+    json_.field("pid", origin.pid);
+    json_.field("host", origin.host);
+    if (origin.rank) json_.field("rank", *origin.rank);
+  }
 
-OrderedJson call_json(const RecordedCall& call) {
-  OrderedJson json{{"sequence", call.sequence},
-                   {"thread", call.thread},
-                   {"time", call.entered},
-                   {"name", call.name},
-                   {"arguments", OrderedJson::object()},
-                   {"result", call.result},
-                   {"in_progress", call.in_progress()},
-                   {"site", site_of(call.stack)}};
-  for (const RecordedArgument& argument : call.arguments) json["arguments"][argument.name] = argument.value;
-  return json;
-}
+  void write_fields(const MergedFinding& finding) {
+    write_as_in_log(finding.record);
+    json_.field("fingerprint", finding.fingerprint);
+    json_.field("count", finding.count);
+    json_.field("rendered", render_text(finding.record, false));
+    json_.field("regions", finding.regions);
+    json_.field("process_count", finding.process_count);
+    write_list("processes", finding.origins);
+  }
 
-OrderedJson command_json(const RecordedCommand& command) {
-  return {
-      {"call", command.call}, {"queue", command.queue}, {"kernel", command.kernel}, {"site", site_of(command.stack)}};
-}
+  void write_fields(const Process& process) {
+    write_fields(process.origin);
+    write_as_in_log(process.start);
+    json_.field("log", process.log);
+    json_.field("finished", process.finished);
+  }
 
-OrderedJson object_json(const RecordedObject& object) {
-  return {{"object", object.label}, {"size", object.size}, {"call", object.call}, {"site", site_of(object.stack)}};
-}
+  void write_fields(const RecordedCall& call) {
+    json_.field("sequence", call.sequence);
+    json_.field("thread", call.thread);
+    json_.field("time", call.entered);
+    json_.field("name", call.name);
+    json_.key("arguments").object([&] {
+      for (const RecordedArgument& argument : call.arguments) json_.field(argument.name, argument.value);
+    });
+    json_.field("result", call.result);
+    json_.field("in_progress", call.in_progress());
+    json_.field("site", site_of(call.stack));
+  }
 
-OrderedJson mapping_json(const RecordedMapping& mapping) {
-  return {
-      {"object", mapping.object}, {"size", mapping.size}, {"flags", mapping.flags}, {"site", site_of(mapping.stack)}};
-}
+  void write_fields(const RecordedCommand& command) {
+    json_.field("call", command.call);
+    json_.field("queue", command.queue);
+    json_.field("kernel", command.kernel);
+    json_.field("site", site_of(command.stack));
+  }
 
-OrderedJson suspect_json(const Suspect& suspect) {
-  return {{"fingerprint", suspect.fingerprint}, {"reason", suspect.reason}};
-}
+  void write_fields(const RecordedObject& object) {
+    json_.field("object", object.label);
+    json_.field("size", object.size);
+    json_.field("call", object.call);
+    json_.field("site", site_of(object.stack));
+  }
 
-OrderedJson review_json(const Review& review) {
-  OrderedJson json = origin_json(review.process.origin);
-  json["ending"] = review.ending;
-  if (review.recording.signal) json["signal"] = review.recording.signal->number;
-  json["suspects"] = json_list(review.suspects, suspect_json);
-  json["in_flight"] = json_list(review.recording.in_flight, command_json);
-  json["calls"] = json_list(review.recording.calls, call_json);
-  json["objects"] = json_list(review.recording.objects, object_json);
-  json["mappings"] = json_list(review.recording.mappings, mapping_json);
-  return json;
-}
+  void write_fields(const RecordedMapping& mapping) {
+    json_.field("object", mapping.object);
+    json_.field("size", mapping.size);
+    json_.field("flags", mapping.flags);
+    json_.field("site", site_of(mapping.stack));
+  }
 
-OrderedJson table_json(const Table& table) { return {{"title", table.title}, {"rows", table.rows}}; }
+  void write_fields(const Suspect& suspect) {
+    json_.field("fingerprint", suspect.fingerprint);
+    json_.field("reason", suspect.reason);
+  }
+
+  void write_fields(const Review& review) {
+    write_fields(review.process.origin);
+    json_.field("ending", review.ending);
+    if (review.recording.signal) json_.field("signal", review.recording.signal->number);
+    write_list("suspects", review.suspects);
+    write_list("in_flight", review.recording.in_flight);
+    write_list("calls", review.recording.calls);
+    write_list("objects", review.recording.objects);
+    write_list("mappings", review.recording.mappings);
+  }
+
+  void write_fields(const Table& table) {
+    json_.field("title", table.title);
+    json_.field("rows", table.rows);
+  }
+
+  JsonWriter json_{JsonWriter::Layout::indented, JsonWriter::Charset::ascii};
+};
 
 }  // namespace
 
-std::string as_json(const Report& report) {
-  OrderedJson json{{"format", kLogFormat}, {"version", CLVET_VERSION}, {"summary", fields_in_log(report.summary)}};
-  if (report.known) json["summary"]["in_baseline"] = *report.known;
-  json["problems"] = report.log.problems;
-  json["devices"] = json_list(report.log.devices, fields_in_log<DeviceRecord>);
-  json["processes"] = json_list(report.log.processes, process_json);
-  json["unfinished"] = json_list(report.reviews, review_json);
-  if (!report.object.empty()) json["history"] = json_list(report.history, table_json);
-  json["findings"] = json_list(report.log.findings, finding_json);
-  return json_text(json);
-}
+std::string as_json(const Report& report) { return JsonReport().write(report); }
 
 }  // namespace clvet::cli

@@ -5,7 +5,8 @@
 
 namespace clvet::cli {
 
-/// Any bytes as the text of an XML or HTML element, or of an attribute in double quotes. Lines stay lines.
+/// Escapes any bytes for use as the text of an XML or HTML element, or of an attribute in double quotes. Lines stay
+/// lines.
 std::string escaped(std::string_view text);
 
 }  // namespace clvet::cli

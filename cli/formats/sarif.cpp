@@ -4,8 +4,8 @@
 #include <map>
 
 #include "cli/formats/formats.hpp"
-#include "cli/formats/json_text.hpp"
 #include "cli/log/identity.hpp"
+#include "common/base/json_writer.hpp"
 #include "common/base/text.hpp"
 #include "common/formats/catalog.hpp"
 
@@ -26,21 +26,10 @@ std::string percent_encoded(std::string_view path) {
   return uri;
 }
 
-OrderedJson sarif_message(const std::string& text) { return {{"text", text}}; }
-
 /// Source that was passed as a string has a name such as "<source of program #1>".
 bool is_real_file(std::string_view name) { return !name.empty() && !name.starts_with('<'); }
 
-OrderedJson rule_for(const FindingRecord& finding) {
-  OrderedJson rule{{"id", finding.id}};
-  const CheckInfo* check = find_check(finding.id);
-  if (check == nullptr) return rule;
-  rule["shortDescription"] = sarif_message(std::string(check->summary));
-  rule["fullDescription"] = rule["shortDescription"];
-  rule["help"] = {{"text", check->explanation}, {"markdown", check->explanation}};
-  rule["defaultConfiguration"] = {{"level", name_of(check->severity)}};
-  return rule;
-}
+bool has_stack(const RelatedRecord& step) { return !step.stack.empty(); }
 
 std::string full_message(const FindingRecord& finding) {
   std::string text = finding.message.empty() ? finding.id : finding.message;
@@ -56,57 +45,106 @@ class SarifWriter {
  public:
   SarifWriter(const Report& report, fs::path root) : report_(report), root_(std::move(root)) {}
 
-  OrderedJson document() {
-    OrderedJson results = OrderedJson::array();
-    for (const MergedFinding& finding : report_.log.findings) results.push_back(result_for(finding));
-    OrderedJson run;
-    run["tool"]["driver"] = {{"name", "clvet"}, {"version", CLVET_VERSION}, {"rules", rules_}};
-    run["originalUriBaseIds"][kRootName]["uri"] = "file://" + percent_encoded((root_ / "").string());
-    run["invocations"] = OrderedJson::array({invocation()});
-    run["results"] = std::move(results);
-    OrderedJson document{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}};
-    document["runs"].push_back(std::move(run));
-    return document;
+  std::string document() {
+    json_.object([&] {
+      json_.field("$schema", "https://json.schemastore.org/sarif-2.1.0.json");
+      json_.field("version", "2.1.0");
+      write_list_of_one("runs", [&] { write_run(); });
+    });
+    return json_.finish();
   }
 
  private:
-  OrderedJson invocation() const {
-    OrderedJson notices = OrderedJson::array();
-    for (const std::string& problem : report_.log.problems) {
-      notices.push_back({{"level", "warning"}, {"message", sarif_message(problem)}});
-    }
-    for (const Review& review : report_.reviews)
-      notices.push_back({{"level", "error"}, {"message", sarif_message(headline_of(review))}});
-    return {{"executionSuccessful", report_.log.records > 0}, {"toolExecutionNotifications", notices}};
+  void write_list_of_one(std::string_view name, const auto& write_fields) {
+    json_.key(name).array([&] { json_.object(write_fields); });
   }
 
-  /// Empty for a file outside the root.
+  void write_text(std::string_view name, std::string_view text) {
+    json_.key(name).object([&] { json_.field("text", text); });
+  }
+
+  void write_run() {
+    json_.key("tool").object([&] { json_.key("driver").object([&] { write_driver(); }); });
+    json_.key("originalUriBaseIds").object([&] {
+      json_.key(kRootName).object([&] { json_.field("uri", "file://" + percent_encoded((root_ / "").string())); });
+    });
+    write_list_of_one("invocations", [&] { write_invocation(); });
+    json_.key("results").objects(report_.log.findings, [&](const MergedFinding& finding) { write_result(finding); });
+  }
+
+  void write_driver() {
+    json_.field("name", "clvet");
+    json_.field("version", CLVET_VERSION);
+    json_.key("rules").array([&] {
+      for (const MergedFinding& finding : report_.log.findings) {
+        const bool is_new = rule_indices_.try_emplace(finding.record.id, rule_indices_.size()).second;
+        if (is_new) json_.object([&] { write_rule(finding.record.id); });
+      }
+    });
+  }
+
+  void write_rule(const std::string& id) {
+    json_.field("id", id);
+    const CheckInfo* check = find_check(id);
+    if (check == nullptr) return;
+    write_text("shortDescription", check->summary);
+    write_text("fullDescription", check->summary);
+    json_.key("help").object([&] {
+      json_.field("text", check->explanation);
+      json_.field("markdown", check->explanation);
+    });
+    json_.key("defaultConfiguration").object([&] { json_.field("level", name_of(check->severity)); });
+  }
+
+  void write_invocation() {
+    json_.field("executionSuccessful", report_.log.records > 0);
+    json_.key("toolExecutionNotifications").array([&] {
+      for (const std::string& problem : report_.log.problems) write_notification("warning", problem);
+      for (const Review& review : report_.reviews) write_notification("error", headline_of(review));
+    });
+  }
+
+  void write_notification(std::string_view level, std::string_view message) {
+    json_.object([&] {
+      json_.field("level", level);
+      write_text("message", message);
+    });
+  }
+
+  /// Returns an empty path for a file outside the root.
   fs::path below_root(const std::string& file) const {
     const fs::path relative = (root_ / file).lexically_normal().lexically_relative(root_);
     return relative.empty() || *relative.begin() == ".." ? fs::path() : relative;
   }
 
-  OrderedJson location_in(const std::string& file, uint32_t line) const {
-    OrderedJson physical;
-    if (const fs::path relative = below_root(file); !relative.empty()) {
-      physical["artifactLocation"] = {{"uri", percent_encoded(relative.string())}, {"uriBaseId", kRootName}};
-    } else {
-      physical["artifactLocation"]["uri"] = "file://" + percent_encoded((root_ / file).lexically_normal().string());
+  void write_location(const std::string& file, uint32_t line) {
+    json_.key("physicalLocation").object([&] {
+      json_.key("artifactLocation").object([&] {
+        if (const fs::path relative = below_root(file); !relative.empty()) {
+          json_.field("uri", percent_encoded(relative.string()));
+          json_.field("uriBaseId", kRootName);
+        } else {
+          json_.field("uri", "file://" + percent_encoded((root_ / file).lexically_normal().string()));
+        }
+      });
+      if (line > 0) json_.key("region").object([&] { json_.field("startLine", line); });
+    });
+  }
+
+  void write_location(const Frame& frame) {
+    if (is_real_file(frame.file)) {
+      write_location(frame.file, frame.line);
+    } else if (!frame.module.empty()) {
+      write_location(frame.module, 0);
     }
-    if (line > 0) physical["region"]["startLine"] = line;
-    return {{"physicalLocation", physical}};
+    if (frame.function.empty()) return;
+    write_list_of_one("logicalLocations", [&] {
+      json_.field("name", frame.function);
+      json_.field("kind", "function");
+    });
   }
 
-  OrderedJson location_of(const Frame& frame) const {
-    const std::string& file = is_real_file(frame.file) ? frame.file : frame.module;
-    OrderedJson location =
-        file.empty() ? OrderedJson::object() : location_in(file, is_real_file(frame.file) ? frame.line : 0);
-    if (!frame.function.empty())
-      location["logicalLocations"].push_back({{"name", frame.function}, {"kind", "function"}});
-    return location;
-  }
-
-  /// The innermost frame in the project's own sources, or else in any source. The stack must not be empty.
+  /// Returns the innermost frame in the project's own sources, or else in any source. The stack must not be empty.
   const Frame& best_frame(const std::vector<Frame>& stack) const {
     const std::vector<const Frame*> frames = own_frames(stack);
     const auto best = std::ranges::find_if(
@@ -115,61 +153,65 @@ class SarifWriter {
     return *frame;
   }
 
-  OrderedJson main_location(const FindingRecord& finding) const {
-    if (finding.kernel && is_real_file(finding.kernel->at.file))
-      return location_in(finding.kernel->at.file, finding.kernel->at.line);
-    if (!finding.stack.empty()) return location_of(best_frame(finding.stack));
-    for (const RelatedRecord& step : finding.related) {
-      if (!step.stack.empty()) return location_of(best_frame(step.stack));
+  void write_main_location(const FindingRecord& finding) {
+    const auto related = std::ranges::find_if(finding.related, has_stack);
+    if (finding.kernel && is_real_file(finding.kernel->at.file)) {
+      write_location(finding.kernel->at.file, finding.kernel->at.line);
+    } else if (!finding.stack.empty()) {
+      write_location(best_frame(finding.stack));
+    } else if (related != finding.related.end()) {
+      write_location(best_frame(related->stack));
+    } else {
+      const std::vector<Process>& processes = report_.log.processes;
+      const bool has_program = !processes.empty() && !processes.front().start.argv.empty();
+      write_location(has_program ? processes.front().start.argv.front() : "unknown", 0);
     }
-    const std::vector<Process>& processes = report_.log.processes;
-    const bool has_program = !processes.empty() && !processes.front().start.argv.empty();
-    return location_in(has_program ? processes.front().start.argv.front() : "unknown", 0);
   }
 
-  void add_trail(OrderedJson& result, const FindingRecord& finding) const {
-    if (!finding.stack.empty()) {
-      OrderedJson stack{{"message", sarif_message(finding.call.empty() ? "stack" : finding.call)}};
-      for (const Frame& frame : finding.stack) stack["frames"].push_back({{"location", location_of(frame)}});
-      result["stacks"].push_back(std::move(stack));
-    }
+  void write_stack(const FindingRecord& finding) {
+    write_text("message", finding.call.empty() ? "stack" : finding.call);
+    json_.key("frames").objects(
+        finding.stack, [&](const Frame& frame) { json_.key("location").object([&] { write_location(frame); }); });
+  }
+
+  void write_related_locations(const FindingRecord& finding) {
     size_t number = 0;
     for (const RelatedRecord& step : finding.related) {
-      if (step.stack.empty()) continue;
-      OrderedJson location = location_of(best_frame(step.stack));
-      location["id"] = ++number;
-      location["message"] =
-          sarif_message(step.call.empty() ? step.label : fmt::format("{} ({})", step.label, step.call));
-      result["relatedLocations"].push_back(std::move(location));
+      if (!has_stack(step)) continue;
+      json_.object([&] {
+        write_location(best_frame(step.stack));
+        json_.field("id", ++number);
+        write_text("message", step.call.empty() ? step.label : fmt::format("{} ({})", step.label, step.call));
+      });
     }
   }
 
-  OrderedJson result_for(const MergedFinding& merged) {
+  void write_result(const MergedFinding& merged) {
     const FindingRecord& finding = merged.record;
-    const auto [rule, is_new] = rule_indices_.try_emplace(finding.id, rules_.size());
-    if (is_new) rules_.push_back(rule_for(finding));
-    OrderedJson result{{"ruleId", finding.id},
-                       {"ruleIndex", rule->second},
-                       {"level", name_of(finding.severity)},
-                       {"message", sarif_message(full_message(finding))},
-                       {"occurrenceCount", merged.count}};
-    result["locations"].push_back(main_location(finding));
-    result["partialFingerprints"]["clvet/v1"] = merged.fingerprint;
-    if (report_.known) result["baselineState"] = "new";
-    add_trail(result, finding);
-    return result;
+    json_.field("ruleId", finding.id);
+    json_.field("ruleIndex", rule_indices_.at(finding.id));
+    json_.field("level", name_of(finding.severity));
+    write_text("message", full_message(finding));
+    json_.field("occurrenceCount", merged.count);
+    write_list_of_one("locations", [&] { write_main_location(finding); });
+    json_.key("partialFingerprints").object([&] { json_.field("clvet/v1", merged.fingerprint); });
+    if (report_.known) json_.field("baselineState", "new");
+    if (!finding.stack.empty()) write_list_of_one("stacks", [&] { write_stack(finding); });
+    if (std::ranges::any_of(finding.related, has_stack)) {
+      json_.key("relatedLocations").array([&] { write_related_locations(finding); });
+    }
   }
 
   const Report& report_;
   fs::path root_;
-  OrderedJson rules_ = OrderedJson::array();
+  JsonWriter json_{JsonWriter::Layout::indented, JsonWriter::Charset::ascii};
   std::map<std::string, size_t> rule_indices_;
 };
 
 }  // namespace
 
 std::string as_sarif(const Report& report, const fs::path& source_root) {
-  return json_text(SarifWriter(report, source_root).document());
+  return SarifWriter(report, source_root).document();
 }
 
 }  // namespace clvet::cli

@@ -81,7 +81,7 @@ class TextReport {
  private:
   void add_heading(std::string_view heading) { text_ += tinted(printable(heading), Tint::bold, style_.color) + '\n'; }
 
-  /// In full the first time, and by its first line when another process has it too.
+  /// A finding is shown in full the first time, and by its first line when another process has it too.
   void add_finding(const MergedFinding& finding) {
     const std::string text = render_text(record_to_show(finding, report_.log), style_.color);
     text_ += (shown_.insert(&finding).second ? text : text.substr(0, text.find('\n') + 1)) + '\n';

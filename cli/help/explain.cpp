@@ -28,9 +28,9 @@ std::string wrapped(std::string_view text, size_t indent = 0) {
       lines += '\n' + std::string(indent, ' ');
       column = indent;
     }
-    const std::string_view gap = column > indent ? " " : "";
-    lines.append(gap).append(word);
-    column += gap.size() + word.size();
+    const std::string_view separator = column > indent ? " " : "";
+    lines.append(separator).append(word);
+    column += separator.size() + word.size();
   }
   return lines + '\n';
 }
@@ -90,8 +90,8 @@ std::string explain_code(const ErrorCode& code, bool color) {
       fmt::format("{} ({})\n\n{}", tinted(code.name, Tint::bold, color), code.value, wrapped(code.meaning));
   if (!code.advice.empty()) text += wrapped(code.advice);
   std::string checks;
-  for (const std::string_view id : split(code.checks, ' ')) {
-    if (const CheckInfo* check = find_check(id)) checks += fmt::format("  {:<24}{}", id, wrapped(check->summary, 26));
+  for (const CheckId check : code.checks) {
+    checks += fmt::format("  {:<24}{}", name_of(check), wrapped(info_of(check).summary, 26));
   }
   return checks.empty() ? text : text + "\nUnder 'clvet run', these checks name the cause:\n" + checks;
 }

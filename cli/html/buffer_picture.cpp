@@ -12,7 +12,7 @@
 namespace clvet::cli {
 namespace {
 
-/// Wide enough for a size, for an offset of either sign, and for the distance between them.
+/// This is wide enough for a size, for an offset of either sign, and for the distance between them.
 __extension__ using Offset = __int128;
 
 struct Stretch {

@@ -6,7 +6,7 @@
 
 namespace clvet::cli {
 
-/// The object as a bar, with the touched bytes on it and any overrun beside it.
+/// Draws the object as a bar, with the touched bytes on it and any overrun beside it.
 std::string buffer_picture(const Extent& extent);
 
 }  // namespace clvet::cli

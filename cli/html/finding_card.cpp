@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "cli/formats/markup.hpp"
+#include "cli/formats/report.hpp"
 #include "cli/html/buffer_picture.hpp"
 #include "cli/html/source_view.hpp"
-#include "cli/report/report.hpp"
 
 namespace clvet::cli {
 namespace {

@@ -14,7 +14,7 @@
 namespace clvet::cli {
 namespace {
 
-// The policy is a second line of defence: text that escaped its escaping could still load and run nothing.
+// The policy is a second line of defence: even if some text were not escaped, it could load and run nothing.
 constexpr std::string_view kPage = R"(<!doctype html>
 <html lang="en">
 <head>
@@ -81,7 +81,7 @@ std::string reviews_section(const Report& report) {
                      html);
 }
 
-/// From the flight recorder of each process that has one, or else from the trace of the process that was last to log.
+/// Timelines come from each process's flight recorder, or else from the trace of the process that logged last.
 std::string timelines_section(const Report& report) {
   std::string html;
   for (const Review& review : report.reviews)

@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "cli/report/report.hpp"
+#include "cli/formats/report.hpp"
 
 namespace clvet::cli {
 
-/// How the process ended, and what points at the cause.
+/// Shows how the process ended, and what points at the cause.
 std::string review_card(const Review& review, const Report& report);
 
 /// `ending` closes the timeline, unless it is empty.

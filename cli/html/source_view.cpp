@@ -21,7 +21,7 @@ constexpr auto kKeywords = std::to_array<std::string_view>(
 bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 bool is_in_word(char byte) { return byte == '_' || (byte & 0x80) != 0 || isalnum(byte) != 0; }
 
-/// Also in its vector and underscored forms, such as float4 and __global.
+/// A word also matches in its vector and underscored forms, such as float4 and __global.
 bool is_keyword(std::string_view word) {
   if (word.starts_with("__")) word.remove_prefix(2);
   while (!word.empty() && is_digit(word.back())) word.remove_suffix(1);

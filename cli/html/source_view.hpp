@@ -6,7 +6,7 @@
 
 namespace clvet::cli {
 
-/// The line in the colours of OpenCL C, with the finding's stretch marked and labelled.
+/// Shows the line in the colours of OpenCL C, with the finding's stretch marked and labelled.
 std::string source_view(const KernelLine& at);
 
 }  // namespace clvet::cli

@@ -1,4 +1,4 @@
-// When two findings are the same one.
+// These hashes decide when two findings are the same one.
 #pragma once
 
 #include <cstdint>
@@ -9,13 +9,13 @@
 
 namespace clvet::cli {
 
-/// The frames in the program's own sources, as opposed to installed libraries; all of them when there is none.
+/// Returns the frames in the program's own sources, as opposed to installed libraries, or all if it has none.
 std::vector<const Frame*> own_frames(const std::vector<Frame>& stack);
 
-/// Equal for one mistake at one place, in any process of the same build.
+/// This hash is equal for one mistake at one place, in any process of the same build.
 uint64_t hash_of_place(const FindingRecord& finding);
 
-/// Also equal after lines have shifted, sizes have changed or the sources have moved to another folder.
+/// This hash also stays equal after lines have shifted, sizes have changed or the sources have moved to another folder.
 uint64_t hash_of_kind(const FindingRecord& finding);
 
 uint64_t hash_with(uint64_t hash, std::string_view text);

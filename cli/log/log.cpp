@@ -11,11 +11,11 @@
 
 #include "cli/log/line_reader.hpp"
 #include "cli/log/merger.hpp"
-#include "cli/log/parse.hpp"
 #include "cli/support/console.hpp"
 #include "cli/support/files.hpp"
 #include "common/base/text.hpp"
 #include "common/formats/catalog.hpp"
+#include "common/formats/log_parser.hpp"
 
 namespace clvet::cli {
 namespace {
@@ -55,7 +55,7 @@ std::string_view record_after_torn_write(std::string_view text) {
   return start == std::string_view::npos || start == 0 ? std::string_view() : text.substr(start);
 }
 
-/// The run of the last start record, or nothing when there is none.
+/// Returns the run of the last start record, or nothing when there is none.
 std::optional<std::string> latest_run(FILE* file) {
   std::optional<std::string> run;
   LineParser parser;
@@ -65,7 +65,7 @@ std::optional<std::string> latest_run(FILE* file) {
     if (memmem(line->text.data(), line->text.size(), kStart.data(), kStart.size()) == nullptr) continue;
     ParsedLine parsed = parser.parse(content_of(*line));
     if (std::holds_alternative<LineFault>(parsed.record)) parsed = parser.parse(record_after_torn_write(line->text));
-    if (std::holds_alternative<VersionedStart>(parsed.record)) run = std::move(parsed.origin.run);
+    if (std::holds_alternative<StartRecord>(parsed.record)) run = std::move(parsed.origin.run);
   }
   return run;
 }
@@ -154,9 +154,9 @@ class LogFile {
     ++records_;
     if (auto* finding = std::get_if<FindingRecord>(&parsed.record)) {
       merger_.add(origin, std::move(*finding), bytes);
-    } else if (auto* start = std::get_if<VersionedStart>(&parsed.record)) {
+    } else if (auto* start = std::get_if<StartRecord>(&parsed.record)) {
       format_ = std::max(format_, start->format);
-      merger_.add(origin, std::move(start->start), bytes);
+      merger_.add(origin, std::move(*start), bytes);
     } else if (auto* call = std::get_if<RecordedCall>(&parsed.record)) {
       merger_.add(origin, std::move(*call), bytes);
     } else if (const auto* repeat = std::get_if<RepeatRecord>(&parsed.record)) {

@@ -1,4 +1,4 @@
-// What one or more logs say, merged, in bounded memory.
+// Reads one or more logs and merges them in bounded memory.
 #pragma once
 
 #include <cstdint>
@@ -13,12 +13,6 @@
 
 namespace clvet::cli {
 
-/// What `clvet run` saw of a program that wrote no summary.
-struct ExitRecord {
-  int status = 0;
-  int signal = 0;  // that killed it
-};
-
 struct Process {
   RecordOrigin origin;
   StartRecord start;
@@ -27,7 +21,7 @@ struct Process {
   std::optional<ExitRecord> exit;
 };
 
-/// One mistake, however many processes and regions made it.
+/// This is one mistake, however many processes and regions made it.
 struct MergedFinding {
   FindingRecord record;  // the first one seen
   uint64_t identity = 0;
@@ -48,7 +42,7 @@ struct FindingCounts {
   uint64_t total() const { return errors + warnings + notes; }
 };
 
-/// From a log that was written with --trace.
+/// Only a log that was written with --trace has these.
 struct TracedCall {
   RecordOrigin origin;
   RecordedCall call;
@@ -67,7 +61,7 @@ struct Log {
   SummaryRecord totals;               // the sum of the summaries
   std::vector<std::string> problems;  // what could not be read
 
-  /// The totals, with findings counted as they now stand in `findings` and `omitted`.
+  /// Returns the totals, with findings counted as they now stand in `findings` and `omitted`.
   SummaryRecord summary() const;
 };
 
@@ -84,12 +78,12 @@ struct LogSelection {
   std::function<bool(const RecordedCall&)> keeps_call;  // no call when unset
 };
 
-/// Throws Misuse when a file cannot be opened. Whatever it holds only adds to `problems`.
+/// Throws Misuse when a file cannot be opened. Damage within a file only adds to `problems`.
 Log read_logs(const std::vector<LogSource>& sources, const LogSelection& selection);
 
-/// "rank 2 (pid 41)" or "pid 41".
+/// Returns "rank 2 (pid 41)" or "pid 41".
 std::string describe(const RecordOrigin& origin);
-/// "app --size 3", or "pid 41" when the log has no start record.
+/// Returns "app --size 3", or "pid 41" when the log has no start record.
 std::string command_of(const Process& process);
 bool same_process(const RecordOrigin& left, const RecordOrigin& right);
 

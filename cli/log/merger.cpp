@@ -54,7 +54,7 @@ Merger::KnownProcess& Merger::process_of(const RecordOrigin& origin) {
   return found != processes_.end() ? found.value() : add_process(origin, {}, origin.run.size() + origin.host.size());
 }
 
-// A second start under one pid is an exec, so it replaces the first without making it a death.
+// A second start under one pid is an exec, so the first program does not count as having died.
 Merger::KnownProcess& Merger::add_process(const RecordOrigin& origin, StartRecord start, size_t bytes) {
   make_room_for_process();
   KnownProcess& known = processes_[hash_of_process(origin)];
@@ -114,7 +114,7 @@ void Merger::add(const RecordOrigin& origin, FindingRecord finding, size_t bytes
     }
   }
 
-  // What one process told apart at one place stays apart; the nth of each process is the same finding.
+  // One process can have several findings at one place. They stay apart, and merge with other processes' by position.
   make_room_for_sighting();
   const uint64_t place = hash_of_place(finding);
   const uint64_t tally = hash_with(hash_with(place, serial), finding.region);

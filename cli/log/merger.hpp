@@ -33,7 +33,7 @@ class Merger {
     size_t bytes = 0;
   };
 
-  /// One process's key for a finding.
+  /// This ties the key that one process gave a finding to the merged finding.
   struct Sighting {
     size_t finding = 0;
     uint64_t count = 0;

@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "cli/formats/json_text.hpp"
 #include "cli/support/files.hpp"
+#include "common/base/files.hpp"
 #include "common/formats/paths.hpp"
 
 namespace clvet::cli {
@@ -23,9 +23,8 @@ std::string as_log_pattern(std::string_view path) {
 
 std::string absolute_pattern(const std::string& pattern, const RecordOrigin& origin) {
   if (expand_log_path(pattern, origin).starts_with('/')) return pattern;
-  std::error_code error;
-  const fs::path here = fs::current_path(error);
-  return error ? pattern : as_log_pattern(here.string()) + '/' + pattern;
+  const std::string here = working_directory();
+  return here.empty() ? pattern : as_log_pattern(here) + '/' + pattern;
 }
 
 std::map<std::string, uint64_t> sizes_of_logs(const std::string& pattern) {
@@ -90,11 +89,7 @@ void RunLog::close() const {
 }
 
 void log_exit(const Process& process, const ExitRecord& exit) {
-  const RecordOrigin& origin = process.origin;
-  OrderedJson record{{"type", "exit"}, {"run", origin.run}, {"pid", origin.pid}, {"host", origin.host}};
-  if (origin.rank) record["rank"] = *origin.rank;
-  record[exit.signal != 0 ? "signal" : "status"] = exit.signal != 0 ? exit.signal : exit.status;
-  std::ofstream(process.log, std::ios::app) << record.dump(-1, ' ', true, OrderedJson::error_handler_t::replace) + '\n';
+  std::ofstream(process.log, std::ios::app) << to_log_line(process.origin, exit);
 }
 
 std::vector<std::string> logs_of_last_run() {

@@ -15,13 +15,13 @@ class RunLog {
   /// `pattern` is the user's --log, or empty for the default log. Notes what the files already hold.
   RunLog(const std::string& pattern, RecordOrigin origin);
 
-  /// For CLVET_LOG; absolute, since programs change their folder.
+  /// This is the value for CLVET_LOG. It is absolute, since programs change their folder.
   const std::string& pattern() const { return pattern_; }
 
-  /// False for a pipe, a device, a full disk or a place that cannot be written.
+  /// Returns false for a pipe, a device, a full disk or a place that cannot be written.
   bool can_be_read_back() const;
 
-  /// The files that have grown since.
+  /// Returns the files that have grown since the run began.
   std::vector<LogSource> written() const;
 
   /// Leaves no folder behind when nothing was logged, and otherwise tells `clvet report` where the log is.
@@ -37,7 +37,7 @@ class RunLog {
 /// Appends to the process's log what the process could not say itself.
 void log_exit(const Process& process, const ExitRecord& exit);
 
-/// The files of the run that logged last, wherever they are; empty when there is none.
+/// Returns the files of the run that logged last, wherever they are, or none.
 std::vector<std::string> logs_of_last_run();
 
 }  // namespace clvet::cli

@@ -21,7 +21,7 @@ namespace {
 
 using Arguments = std::vector<std::string>;
 
-/// The one option of `clvet run` that the layer has no variable for.
+/// This is the one option of `clvet run` that the layer has no variable for.
 constexpr const char* kReportFlag = "--report";
 
 const Option* find_option(std::string_view flag) {
@@ -71,7 +71,7 @@ bool is_listed(const CLI::App* command) { return !command->get_group().empty(); 
       suggestion.empty() ? fmt::format("; see 'clvet {}--help'", is_top ? "" : command.get_name() + ' ') : suggestion));
 }
 
-/// An option whose value is one of `choices`, which spell the enumerators in their order.
+/// Adds an option whose value is one of `choices`, which spell the enumerators in their order.
 template <class Enum, class Target>
 void add_choice(CLI::App& command, const std::string& flag, std::string_view choices, Target& target,
                 const std::string& help) {

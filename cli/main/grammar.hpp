@@ -21,7 +21,7 @@ struct CommandGrammar {
 
 std::string manual_page(const std::vector<CommandGrammar>& commands);
 
-/// For bash; zsh can load it too.
+/// The script is for bash, and zsh can load it too.
 std::string completion_script(const std::vector<CommandGrammar>& commands);
 
 }  // namespace clvet::cli

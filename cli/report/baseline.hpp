@@ -1,4 +1,4 @@
-// Living with findings that are already known.
+// Baselines and generated suppressions let users accept findings that are already known.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 
 namespace clvet::cli {
 
-/// All that is kept of an old finding.
+/// A baseline keeps only these hashes of an old finding.
 struct KnownFinding {
   uint64_t identity = 0;
   uint64_t kind = 0;
@@ -21,7 +21,7 @@ std::vector<KnownFinding> known_findings(const Log& baseline);
 /// Returns how many were removed.
 uint64_t remove_known(std::vector<MergedFinding>& findings, const std::vector<KnownFinding>& known);
 
-/// A suppression file with the narrowest entry for each error and warning.
+/// Returns a suppression file with the narrowest entry for each error and warning.
 std::string suppressions_for(const std::vector<MergedFinding>& findings);
 
 }  // namespace clvet::cli

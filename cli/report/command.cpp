@@ -8,10 +8,10 @@
 #include <set>
 
 #include "cli/formats/formats.hpp"
+#include "cli/formats/report.hpp"
 #include "cli/html/page.hpp"
 #include "cli/log/run_log.hpp"
 #include "cli/report/baseline.hpp"
-#include "cli/report/report.hpp"
 #include "cli/review/history.hpp"
 #include "cli/review/timeline.hpp"
 #include "cli/support/console.hpp"

@@ -10,7 +10,7 @@
 
 namespace clvet::cli {
 
-/// An object as a person names it: "buffer #1", "buffer1", or the name that the program gave it.
+/// A person may name an object as "buffer #1", "buffer1", or the name that the program gave it.
 class ObjectName {
  public:
   explicit ObjectName(std::string_view typed);
@@ -23,7 +23,7 @@ class ObjectName {
   std::string squeezed_;
 };
 
-/// A table for each process that has calls on the object in its trace, or else in its flight recorder.
+/// Returns a table for each process that has calls on the object in its trace, or else in its flight recorder.
 std::vector<Table> history_of(const ObjectName& object, const Log& log);
 
 }  // namespace clvet::cli

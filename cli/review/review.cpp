@@ -21,11 +21,13 @@ constexpr size_t kMaxReviews = 16;
 constexpr size_t kMaxSuspects = 3;
 constexpr size_t kCallsPerThread = 8;
 
-/// Mistakes that can damage memory or stop a process, even when they concern nothing that was in flight.
-constexpr auto kHarmfulChecks = std::to_array<std::string_view>(
-    {"barrier-divergence", "event-deadlock", "blocking-in-callback", "host-ptr-freed", "host-ptr-too-small",
-     "kernel-arg-mismatch", "kernel-misaligned", "kernel-out-of-bounds", "map-access-violation", "query-size-mismatch",
-     "svm-free-in-use", "svm-invalid-pointer", "svm-language-version", "transfer-out-of-bounds", "use-after-release"});
+/// These mistakes can damage memory or stop a process, even when they concern nothing that was in flight.
+constexpr auto kHarmfulChecks = std::to_array<CheckId>(
+    {CheckId::barrier_divergence, CheckId::event_deadlock, CheckId::blocking_in_callback, CheckId::host_ptr_freed,
+     CheckId::host_ptr_too_small, CheckId::kernel_arg_mismatch, CheckId::kernel_misaligned,
+     CheckId::kernel_out_of_bounds, CheckId::map_access_violation, CheckId::query_size_mismatch,
+     CheckId::svm_free_in_use, CheckId::svm_invalid_pointer, CheckId::svm_language_version,
+     CheckId::transfer_out_of_bounds, CheckId::use_after_release});
 
 bool was_made_by(const MergedFinding& finding, const Process& process) {
   return std::ranges::any_of(finding.origins,
@@ -53,7 +55,7 @@ Scene scene_of(const Recording& recording, const FindingRecord* crash) {
     scene.objects.insert(call.objects.begin(), call.objects.end());
   }
   if (crash != nullptr) scene.objects.insert(crash->objects.begin(), crash->objects.end());
-  // Everything shares these, so they point at nothing.
+  // Nearly every call names these objects, so they do not single out a finding.
   std::erase_if(scene.objects,
                 [](const std::string& label) { return label.starts_with("queue") || label.starts_with("context"); });
   scene.kernels.erase("");
@@ -66,7 +68,8 @@ struct Suspicion {
 };
 
 Suspicion suspicion_of(const FindingRecord& finding, const Scene& scene) {
-  const bool is_harmful = std::ranges::find(kHarmfulChecks, finding.id) != kHarmfulChecks.end();
+  const bool is_harmful =
+      std::ranges::any_of(kHarmfulChecks, [&](CheckId check) { return finding.id == name_of(check); });
   if (finding.id == name_of(CheckId::crash) || (finding.severity == Severity::note && !is_harmful)) return {};
   const int weight = (is_harmful ? 3 : 0) + (finding.severity == Severity::error ? 2 : 0);
   if (finding.kernel && scene.kernels.contains(finding.kernel->name)) {

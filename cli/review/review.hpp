@@ -1,4 +1,4 @@
-// What became of a process that wrote no summary.
+// Works out what became of a process that wrote no summary.
 #pragma once
 
 #include <string>
@@ -20,7 +20,7 @@ struct Review {
   std::string ending;             // such as "died on SIGSEGV"
   std::string crash;              // the fingerprint of its crash finding, if it has one
   std::vector<Suspect> suspects;  // the likeliest first
-  /// Symbolised, and cut down to the last calls of each thread and the last commands.
+  /// This is symbolized, and cut down to the last calls of each thread and the last commands.
   Recording recording;
 
   bool is_running() const { return recording.end == Recording::End::running; }
@@ -32,7 +32,7 @@ std::vector<Review> review_unfinished(Log& log);
 /// Reads the process's flight recorder, wherever it and its log have been moved to.
 Recording recording_of(const Process& process);
 
-/// "'./app' (pid 41) died on SIGSEGV"
+/// Returns text such as "'./app' (pid 41) died on SIGSEGV".
 std::string headline_of(const Review& review);
 
 }  // namespace clvet::cli

@@ -18,27 +18,26 @@ using Address = std::pair<std::string, uint64_t>;
 /// The name comes from a file that may be damaged, and opening a pipe would block.
 bool can_be_looked_up(const Frame& frame) {
   std::error_code ignored;
-  return !is_opencl_plumbing(frame.module) && frame.module.find('\n') == std::string::npos &&
-         std::filesystem::is_regular_file(frame.module, ignored);
+  return frame.module.find('\n') == std::string::npos && std::filesystem::is_regular_file(frame.module, ignored);
+}
+
+std::string run_symbolizer(const std::string& input) {
+  return capture({installed_path("lib/clvet/clvet-symbolize")}, {}, kSecondsForSymbols, input).output;
 }
 
 std::map<Address, std::vector<Frame>> look_up(const std::vector<std::vector<Frame>*>& stacks) {
   std::map<Address, std::vector<Frame>> known;
+  std::vector<Frame> addresses;
   for (const std::vector<Frame>* stack : stacks) {
     for (const Frame& frame : *stack) {
-      if (!known.contains({frame.module, frame.offset}) && can_be_looked_up(frame))
-        known[{frame.module, frame.offset}] = {frame};
+      if (known.contains({frame.module, frame.offset}) || !can_be_looked_up(frame)) continue;
+      known.try_emplace({frame.module, frame.offset});
+      addresses.push_back(frame);
     }
   }
-  if (known.empty()) return known;
-  std::string request;
-  for (const auto& [address, frames] : known) request += symbol_request_line(address.first, address.second);
-  const Captured symbolizer = capture({installed_path("lib/clvet/clvet-symbolize")}, {}, kSecondsForSymbols, request);
-  auto entry = known.begin();
-  for (std::vector<Frame>& answer : parse_symbol_answers(symbolizer.output)) {
-    if (entry == known.end()) break;
-    if (!answer.empty()) entry->second = std::move(answer);
-    ++entry;
+  std::vector<std::vector<Frame>> resolved = resolve_addresses(addresses, run_symbolizer);
+  for (size_t index = 0; index < addresses.size(); ++index) {
+    known[{addresses[index].module, addresses[index].offset}] = std::move(resolved[index]);
   }
   return known;
 }

@@ -13,13 +13,13 @@ struct Table {
   std::vector<std::vector<std::string>> rows;
 };
 
-/// What was in flight, the last calls of each thread, the live objects and the open mappings.
+/// The tables show what was in flight, the last calls of each thread, the live objects and the open mappings.
 std::vector<Table> tables_of(const Recording& recording);
 
-/// Its time, its place in the program, and the call.
+/// The row holds the call's time, its place in the program, and the call.
 std::vector<std::string> row_of(const RecordedCall& call);
 
-/// "main app.c:32", for the innermost frame that is the program's own.
+/// Returns text such as "main app.c:32" for the innermost frame that is the program's own.
 std::string site_of(const std::vector<Frame>& stack);
 std::string seconds_of(uint64_t nanoseconds);
 

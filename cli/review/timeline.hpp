@@ -23,12 +23,12 @@ struct Timeline {
   std::vector<TimelineRow> rows;  // oldest first; they point into the recording
 };
 
-/// Enqueues and waits.
+/// A timeline shows only enqueues and waits.
 bool belongs_on_timeline(const RecordedCall& call);
 
 Timeline timeline_of(const Recording& recording);
 
-/// The buffers, images and SVM allocations that the call names.
+/// Returns the buffers, images and SVM allocations that the call names.
 std::vector<std::string> memory_of(const RecordedCall& call);
 
 }  // namespace clvet::cli

@@ -18,7 +18,7 @@ namespace {
 constexpr std::string_view kLayerName = "libclvet.so";
 constexpr std::string_view kShimFolder = "lib/clvet/shim";
 
-/// The variable's list without the entries of an outer `clvet run`, which may be another version.
+/// Returns the variable's list without the entries of an outer `clvet run`, which may be another version.
 std::vector<std::string> user_entries(const char* variable, std::string_view separators) {
   std::string list = environment_value(variable);
   std::ranges::replace_if(list, [&](char letter) { return separators.find(letter) != std::string_view::npos; }, ':');
@@ -66,9 +66,9 @@ Variables injection_variables() {
 
   const std::string asan_options = environment_value("ASAN_OPTIONS");
   return {
-      // First, so that it sees the calls of a preloaded allocator.
+      // The layer comes first, so that it sees the calls of a preloaded allocator.
       {"LD_PRELOAD", joined({has_space ? std::string(kLayerName) : layer.string()}, user_entries("LD_PRELOAD", " "))},
-      // Last, which is nearest to the application.
+      // The layer comes last, which is nearest to the application.
       {"OPENCL_LAYERS", joined(user_entries("OPENCL_LAYERS", ""), {layer})},
       {"LD_LIBRARY_PATH", joined(folders, user_entries("LD_LIBRARY_PATH", ""))},
       {"CLVET_LOADER", loader},

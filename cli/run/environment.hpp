@@ -7,10 +7,10 @@
 
 namespace clvet::cli {
 
-/// All three ways in, on top of what the user has set. Throws Misuse when the layer cannot be loaded.
+/// Adds the preload, the layer and the shim to what the user has set. Throws Misuse when the layer cannot be loaded.
 Variables injection_variables();
 
-/// The file that `libOpenCL.so.1` stands for outside clvet; empty when the machine has no loader.
+/// Returns the file that `libOpenCL.so.1` stands for outside clvet, or nothing when the machine has no loader.
 std::string system_loader();
 
 }  // namespace clvet::cli

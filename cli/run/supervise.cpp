@@ -57,7 +57,7 @@ void let_go_of_streams() {
 }
 
 void pass_on(const siginfo_t& signal, pid_t child) {
-  // The terminal sends these to the whole group, so the program has its own already.
+  // The terminal sends these to the whole group, so the program has already received them.
   const bool from_keyboard = signal.si_code == SI_KERNEL && (signal.si_signo == SIGINT || signal.si_signo == SIGQUIT);
   const bool from_program = signal.si_code <= 0 && signal.si_pid == child;
   if (signal.si_signo == SIGCHLD || from_keyboard || from_program) return;
@@ -97,7 +97,7 @@ Ending supervise(const std::vector<std::string>& command) {
   if (!started) say(fmt::format("cannot run '{}': {}", command.front(), strerror(error)));
   let_go_of_streams();
 
-  // Signals stay blocked: one sent to the whole group must not cut the closing words short.
+  // Signals stay blocked: one sent to the whole group must not cut the summary short.
   const int status = wait_passing_signals(child, handled);
   return {child, started, WIFEXITED(status) ? WEXITSTATUS(status) : 0, WIFSIGNALED(status) ? WTERMSIG(status) : 0};
 }

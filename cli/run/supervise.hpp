@@ -1,4 +1,4 @@
-// Standing between a program and its caller without either noticing.
+// The command stands between a program and its caller, and neither must notice.
 #pragma once
 
 #include <string>

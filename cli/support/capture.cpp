@@ -4,22 +4,19 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
 
 #include "cli/support/files.hpp"
+#include "common/base/files.hpp"
 
 namespace clvet::cli {
 namespace {
 
-std::string contents_of(FILE* file) {
-  fseek(file, 0, SEEK_SET);
-  std::string text;
-  std::array<char, 4096> block{};
-  while (const size_t size = fread(block.data(), 1, block.size(), file)) text.append(block.data(), size);
-  return text;
+std::string contents_of(const File& file) {
+  lseek(fileno(file.get()), 0, SEEK_SET);
+  return read_all(fileno(file.get())).value_or("");
 }
 
 std::string ending_of(int status) {
@@ -59,7 +56,7 @@ Captured capture(const std::vector<std::string>& command, const Variables& varia
   }
   int status = 0;
   if (child < 0 || waitpid(child, &status, 0) < 0) return {.ending = strerror(errno)};
-  return {status == 0, ending_of(status), contents_of(out.get()), contents_of(errors.get())};
+  return {status == 0, ending_of(status), contents_of(out), contents_of(errors)};
 }
 
 }  // namespace clvet::cli

@@ -15,7 +15,7 @@ class Misuse : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// One line on stderr, after "clvet: ".
+/// Prints one line on stderr, after "clvet: ".
 void say(std::string_view message);
 
 /// Writes to stdout.

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "cli/support/console.hpp"
+#include "common/base/files.hpp"
 
 namespace clvet::cli {
 
@@ -24,9 +25,8 @@ std::vector<std::string> paths_matching(const std::string& glob) {
 }
 
 void write_private_file(const std::string& path, std::string_view text) {
-  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-  const File file(descriptor < 0 ? nullptr : fdopen(descriptor, "w"));
-  if (!file || fwrite(text.data(), 1, text.size(), file.get()) != text.size() || fflush(file.get()) != 0) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+  if (!file || !write_all(*file, text)) {
     throw Misuse(fmt::format("cannot write {}: {}", path, strerror(errno)));
   }
 }

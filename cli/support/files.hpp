@@ -16,7 +16,7 @@ struct FileCloser {
 };
 using File = std::unique_ptr<FILE, FileCloser>;
 
-/// A path below the install prefix or build tree that this program lies in.
+/// Returns a path below the install prefix or build tree that this program lies in.
 std::filesystem::path installed_path(std::string_view relative);
 
 std::vector<std::string> paths_matching(const std::string& glob);

@@ -25,7 +25,7 @@ struct ByteRange {
   constexpr bool overlaps(ByteRange other) const { return !intersect(other).empty(); }
   constexpr ByteRange shifted(uint64_t offset) const { return {begin + offset, end + offset}; }
 
-  /// The smallest range that holds both.
+  /// Returns the smallest range that holds both.
   constexpr ByteRange hull(ByteRange other) const {
     if (empty()) return other;
     if (other.empty()) return *this;

@@ -56,12 +56,12 @@ bool write_all(int descriptor, std::string_view bytes) {
   return error == 0;
 }
 
-std::optional<std::string> read_all(int descriptor) {
+std::optional<std::string> read_all(int descriptor, size_t limit) {
   struct stat status{};
   const size_t expected = fstat(descriptor, &status) == 0 ? status.st_size : 0;
-  std::string bytes(std::max<size_t>(expected + 1, 4096), '\0');
+  std::string bytes(std::max<size_t>(std::min(expected, limit) + 1, 4096), '\0');
   size_t filled = 0;
-  while (true) {
+  while (filled <= limit) {
     if (filled == bytes.size()) bytes.resize(2 * filled);
     const ssize_t count = read(descriptor, bytes.data() + filled, bytes.size() - filled);
     if (count == 0) break;
@@ -72,10 +72,10 @@ std::optional<std::string> read_all(int descriptor) {
   return bytes;
 }
 
-std::optional<std::string> read_whole_file(const std::string& path) {
+std::optional<std::string> read_whole_file(const std::string& path, size_t limit) {
   const Uncancellable uncancellable;
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  return file ? read_all(*file) : std::nullopt;
+  return file ? read_all(*file, limit) : std::nullopt;
 }
 
 std::string working_directory() {

@@ -1,6 +1,7 @@
 // Plain file access. The layer keeps no descriptor open, because applications close and reuse them.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,12 +22,15 @@ class Descriptor {
   int descriptor_;
 };
 
-/// Leaves the cause in errno when it fails. A closed pipe or a file size limit raises no signal. Async-signal-safe.
+/// Leaves the cause in errno when it fails. A closed pipe or a file size limit raises no signal. A signal
+/// handler may call it.
 bool write_all(int descriptor, std::string_view bytes);
-std::optional<std::string> read_all(int descriptor);
-std::optional<std::string> read_whole_file(const std::string& path);
 
-/// Empty when the directory is gone.
+/// These stop once they have more than `limit` bytes, and leave the cause in errno when they fail.
+std::optional<std::string> read_all(int descriptor, size_t limit = SIZE_MAX);
+std::optional<std::string> read_whole_file(const std::string& path, size_t limit = SIZE_MAX);
+
+/// Returns an empty string when the directory is gone.
 std::string working_directory();
 
 }  // namespace clvet

@@ -9,7 +9,7 @@ namespace clvet {
 /// The keys of findings are made with it, so its values must never change.
 uint64_t content_hash(std::string_view bytes, uint64_t seed = 0);
 
-/// Fibonacci hashing to `bits` bits. It suits aligned addresses, whose low bits alone would collide.
+/// Hashes to `bits` bits by Fibonacci's method. It suits aligned addresses, whose low bits alone would collide.
 constexpr uint64_t hash_word(uint64_t word, unsigned bits = 32) {
   constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
   return word * kGoldenRatio >> (64 - bits);

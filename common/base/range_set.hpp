@@ -17,7 +17,7 @@ class RangeSet {
   bool empty() const { return ends_.empty(); }
   size_t range_count() const { return ends_.size(); }
 
-  /// The first run of bytes within `range` that the set holds.
+  /// Returns the first run of bytes within `range` that the set holds.
   std::optional<ByteRange> first_within(ByteRange range) const;
 
  private:

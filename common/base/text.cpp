@@ -6,32 +6,19 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
-#include <optional>
 
 namespace clvet {
 namespace {
 
-struct Character {
-  char32_t code;
-  size_t bytes;
-};
-
 bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
 
-std::optional<Character> first_character(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return Character{lead, 1};
-  const size_t bytes = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-  if (lead < 0xc2 || lead > 0xf4 || text.size() < bytes) return std::nullopt;
-  char32_t code = lead & (0x7fU >> bytes);
-  for (const char byte : text.substr(1, bytes - 1)) {
-    if (!continues_character(byte)) return std::nullopt;
-    code = code << 6 | (byte & 0x3f);
-  }
-  constexpr std::array<char32_t, 5> kSmallest{0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  if (code < kSmallest[bytes] || code > 0x10ffff || surrogate) return std::nullopt;
-  return Character{code, bytes};
+/// The second byte rules out overlong forms, surrogates and codes above U+10FFFF.
+bool may_follow(unsigned char lead, unsigned char second) {
+  if (lead == 0xe0) return second >= 0xa0;
+  if (lead == 0xed) return second <= 0x9f;
+  if (lead == 0xf0) return second >= 0x90;
+  if (lead == 0xf4) return second <= 0x8f;
+  return true;
 }
 
 bool is_harmless(char32_t code) {
@@ -57,15 +44,29 @@ size_t edit_distance(std::string_view left, std::string_view right) {
 
 }  // namespace
 
+Character first_character(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  if (lead < 0x80) return {lead, 1};
+  if (lead < 0xc2 || lead > 0xf4) return {std::nullopt, 1};
+  const size_t bytes = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+  char32_t code = lead & (0x7fU >> bytes);
+  for (size_t index = 1; index < bytes; ++index) {
+    const bool continues = index < text.size() && continues_character(text[index]);
+    if (!continues || (index == 1 && !may_follow(lead, text[1]))) return {std::nullopt, index};
+    code = code << 6 | (text[index] & 0x3f);
+  }
+  return {code, bytes};
+}
+
 std::string printable(std::string_view text) {
   std::string result;
   result.reserve(text.size());
   while (!text.empty()) {
-    const std::optional<Character> character = first_character(text);
-    const std::string_view bytes = text.substr(0, character ? character->bytes : 1);
+    const Character character = first_character(text);
+    const std::string_view bytes = text.substr(0, character.bytes);
     if (bytes == "\t") {
       result += ' ';
-    } else if (character && is_harmless(character->code)) {
+    } else if (character.code && is_harmless(*character.code)) {
       result += bytes;
     } else {
       for (const char byte : bytes) result += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));

@@ -4,7 +4,7 @@
 
 namespace clvet {
 
-/// For clvet's own input and output on an application's thread, where a pending pthread_cancel must not take effect.
+/// A pending pthread_cancel must not take effect in clvet's own input and output on an application's thread.
 class Uncancellable {
  public:
   Uncancellable() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }

@@ -25,7 +25,7 @@ struct CheckInfo {
   std::string_view explanation;  // Markdown: the mistake, why it matters, the repair
 };
 
-/// Sorted by id, and indexed by CheckId.
+/// The checks are sorted by id, and indexed by CheckId.
 std::span<const CheckInfo> all_checks();
 
 inline const CheckInfo& info_of(CheckId check) { return all_checks()[static_cast<size_t>(check)]; }

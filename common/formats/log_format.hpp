@@ -1,17 +1,21 @@
-// The records of the JSON Lines log, and how each is written. docs/log-format.md describes the fields.
+// The records of the JSON Lines log, and their writer. log_schema.hpp lists the fields of each.
 #pragma once
 
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "common/formats/record.hpp"
 
 namespace clvet {
 
-/// Rises only when a reader of the previous format would misread a record.
+class JsonWriter;
+
+/// This rises only when a reader of the previous format would misread a record.
 inline constexpr int kLogFormat = 1;
 
 /// The process that wrote a record.
@@ -29,6 +33,7 @@ struct StartRecord {
   std::string cwd;
   std::string time;      // from current_time()
   std::string recorder;  // the flight recorder's file; empty when there is none
+  uint64_t format = kLogFormat;
 };
 
 struct RepeatRecord {
@@ -70,7 +75,13 @@ struct SummaryRecord {
   std::vector<SuppressionUse> suppressions;
 };
 
-/// Now, in UTC, as "2025-01-31T23:59:59.123Z".
+/// `clvet run` writes this for a program that wrote no summary.
+struct ExitRecord {
+  int status = 0;
+  int signal = 0;  // that killed it
+};
+
+/// Returns the time in UTC, as "2025-01-31T23:59:59.123Z".
 std::string current_time();
 
 // Each gives one line of valid UTF-8 that ends in a newline, whatever bytes the record holds.
@@ -79,11 +90,16 @@ std::string to_log_line(const RecordOrigin& origin, const FindingRecord& finding
 std::string to_log_line(const RecordOrigin& origin, const RepeatRecord& repeat);
 std::string to_log_line(const RecordOrigin& origin, const DeviceRecord& device);
 std::string to_log_line(const RecordOrigin& origin, const SummaryRecord& summary);
+std::string to_log_line(const RecordOrigin& origin, const ExitRecord& exit);
 
-/// For each reason, its checks as "a, b, c".
+/// Writes the fields of a start, finding, device or summary record into the object that `json` has open.
+template <class Record>
+void write_log_fields(JsonWriter& json, const Record& record, std::span<const std::string_view> left_out);
+
+/// Returns the checks of each reason as "a, b, c".
 std::map<std::string, std::string> checks_by_reason(const std::vector<CheckOff>& off);
 
-/// The closing lines of a run as a terminal shows them, ending in a newline.
+/// Returns the closing lines of a run as a terminal shows them, ending in a newline.
 std::string render_summary(const SummaryRecord& summary, bool color);
 
 }  // namespace clvet

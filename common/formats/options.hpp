@@ -15,7 +15,7 @@ namespace clvet {
 
 /// The run's id, which descendants inherit.
 inline constexpr const char* kRunVariable = "CLVET_RUN";
-/// Set when a parent judges the run from its log, so the layer leaves exit statuses alone.
+/// This is set when a parent judges the run from its log, so the layer leaves exit statuses alone.
 inline constexpr const char* kSupervisedVariable = "CLVET_SUPERVISED";
 /// The region that a process starts in: a test runner names the current test here.
 inline constexpr const char* kRegionVariable = "CLVET_REGION";
@@ -45,9 +45,9 @@ struct Settings {
   bool supervised = false;
   std::string region;
 
-  /// Whether `kernels` selects this kernel.
+  /// Tells whether `kernels` selects this kernel.
   bool checks_kernel(const std::string& name) const;
-  /// Whether text written to this descriptor gets colour.
+  /// Tells whether text written to this descriptor gets colour.
   bool colors(int descriptor) const;
 };
 
@@ -62,16 +62,16 @@ struct Option {
 
 std::span<const Option> all_options();
 
-/// From the environment. A bad variable adds a complaint and leaves its default in place.
+/// Reads the environment. A bad variable adds a complaint and leaves its default in place.
 Settings read_settings(std::vector<std::string>& complaints);
 
-/// Whether a process or run with this summary counts as failed.
+/// Tells whether a process or run with this summary counts as failed.
 bool fails(const SummaryRecord& summary, FailOn level);
 
-/// An id as people type it ("Map_Leak") in the catalog's spelling.
+/// Turns an id as people type it ("Map_Leak") into the catalog's spelling.
 std::string normal_check_id(std::string_view typed);
 std::vector<std::string> checks_matching(const std::string& glob);
-/// The complaint about an id that matches no check, with a suggestion.
+/// Returns the complaint about an id that matches no check, with a suggestion.
 std::string unknown_check(std::string_view id);
 
 }  // namespace clvet

@@ -10,18 +10,18 @@
 
 namespace clvet {
 
-/// Empty when the variable is not set.
+/// Returns an empty string when the variable is not set.
 std::string environment_value(const char* name);
 
-/// Random, except that all ranks of one MPI job get the same id.
+/// The id is random, except that all ranks of one MPI job get the same id.
 std::string new_run_id();
 
-/// This process, with its host and its MPI rank. Ask again after a fork.
+/// Describes this process, with its host and its MPI rank. Ask again after a fork.
 RecordOrigin origin_of_this_process(std::string run);
 
 /// Replaces %p, %h, %q{VAR} and %%.
 std::string expand_log_path(std::string_view pattern, const RecordOrigin& origin);
-/// A glob for every file that the pattern can expand to.
+/// Returns a glob for every file that the pattern can expand to.
 std::string glob_of_log_pattern(std::string_view pattern);
 std::optional<std::string> fault_in_log_pattern(std::string_view pattern);
 
@@ -30,11 +30,11 @@ std::optional<std::string> fault_in_log_pattern(std::string_view pattern);
 std::string state_folder();
 std::string cache_folder();
 
-/// The log of a run that was given none, in a folder of its own that this creates; empty when it cannot.
+/// Creates a folder for the log of a run that was given none, and returns the log's path, or nothing on failure.
 /// Making room for a new run removes all but the last 20 that ended and the last 20 that died.
 std::string default_log_path(const std::string& run);
 
-/// The default logs that exist, newest first.
+/// Returns the default logs that exist, newest first.
 std::vector<std::string> default_logs();
 
 }  // namespace clvet

@@ -83,7 +83,7 @@ struct LaunchCounts {
   uint64_t total() const { return proven + instrumented + unchecked + refused; }
 };
 
-/// The finding as a terminal shows it, ending in a newline. Control characters in it are made visible.
+/// Returns the finding as a terminal shows it, ending in a newline. Control characters in it are made visible.
 std::string render_text(const FindingRecord& finding, bool color);
 
 /// A source line in three printable parts, cut down to what surrounds the mark.
@@ -94,13 +94,13 @@ struct MarkedLine {
 };
 MarkedLine marked_line(const KernelLine& at);
 
-/// Without the C library's start-up, and with one frame for a run of nameless ones in a library.
+/// Leaves out the C library's start-up, and keeps one frame of a run of nameless ones in a library.
 std::vector<Frame> frames_to_show(std::span<const Frame> stack);
 
-/// What stands before a finding's own stack, such as "launched by".
+/// Returns the words before a finding's own stack, such as "launched by".
 std::string label_of_call(std::string_view call);
 
-/// "file.c:32", or "libfoo.so+0x1a2b" for code without line tables.
+/// Returns "file.c:32", or "libfoo.so+0x1a2b" for code without line tables.
 std::string place_of(const Frame& frame);
 
 }  // namespace clvet

@@ -85,14 +85,14 @@ struct Recording {
   uint64_t started = 0;  // nanoseconds since 1970
   uint64_t total_calls = 0;
 
-  /// Oldest first: the last 4096, and any older ones that were still in progress.
+  /// These are the last 4096 and any older ones that were still in progress, oldest first.
   std::vector<RecordedCall> calls;
   std::vector<RecordedCommand> in_flight;  // oldest first
   std::vector<RecordedObject> objects;     // alive, oldest first
   std::vector<RecordedMapping> mappings;   // open
   uint64_t objects_left_out = 0;           // live objects and mappings that the file had no room for
 
-  /// What could not be read, each a sentence. All else is still given.
+  /// Each sentence names something that could not be read. All else is still given.
   std::vector<std::string> problems;
 };
 
@@ -100,10 +100,10 @@ struct Recording {
 Recording read_recording(const std::string& path);
 Recording parse_recording(std::string_view bytes);
 
-/// Such as "clFinish(command_queue=queue #1) = CL_SUCCESS".
+/// Returns text such as "clFinish(command_queue=queue #1) = CL_SUCCESS".
 std::string describe(const RecordedCall& call);
 
-/// Such as "SIGSEGV".
+/// Returns a name such as "SIGSEGV".
 std::string signal_name(int number);
 
 }  // namespace clvet

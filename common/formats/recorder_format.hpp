@@ -16,7 +16,7 @@ namespace clvet::recorder {
 
 inline constexpr std::array<char, 8> kMagic{'c', 'l', 'v', 'e', 't', 'r', 'e', 'c'};
 
-/// Rises only when a reader of the previous version would misread the file.
+/// This rises only when a reader of the previous version would misread the file.
 inline constexpr uint32_t kVersion = 1;
 
 inline constexpr size_t kCallsShown = 4096;
@@ -112,7 +112,7 @@ struct FrameEntry {
 static_assert(sizeof(Header) == 336 && sizeof(CallEntry) == 320 && sizeof(CommandEntry) == 40 &&
               sizeof(ObjectEntry) == 48 && sizeof(FrameEntry) == 24);
 
-/// Tells a running process from every other that has had its id. Empty when there is none.
+/// Tells a running process from every other that has had its id. Returns nothing when there is no such process.
 std::string process_identity(int pid);
 
 /// Puts entries into words. It trusts neither them nor the notes.
@@ -125,7 +125,7 @@ class Decoder {
   RecordedObject object(const ObjectEntry& entry);
   RecordedMapping mapping(const ObjectEntry& entry);
 
-  /// Whether an entry pointed to a note that is not there.
+  /// Tells whether an entry pointed to a note that is not there.
   bool met_damage() const { return met_damage_; }
 
  private:
@@ -142,7 +142,7 @@ class Decoder {
   bool met_damage_ = false;
 };
 
-/// The log's record of one call, for --trace.
+/// Returns the log's record of one call, for --trace.
 std::string to_log_line(const RecordOrigin& origin, const RecordedCall& call);
 
 }  // namespace clvet::recorder

@@ -31,11 +31,11 @@ struct Suppressions {
   static Suppressions load(const std::string& path);
   static Suppressions parse(std::string_view text, const std::string& path);
 
-  /// The index of the first entry that matches.
+  /// Returns the index of the first entry that matches.
   std::optional<size_t> match(const FindingRecord& finding) const;
 };
 
-/// The entry as it would stand in a file.
+/// Returns the entry as it would stand in a file.
 std::string to_toml(const Suppression& entry);
 
 }  // namespace clvet

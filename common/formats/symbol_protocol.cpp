@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "common/base/text.hpp"
+
 namespace clvet {
 namespace {
 
@@ -32,25 +34,8 @@ Frame parse_frame_line(std::string_view line) {
   return frame;
 }
 
-std::string_view module_name(std::string_view module) { return module.substr(module.rfind('/') + 1); }
-
-bool is_start_up(const Frame& frame) {
-  return frame.function == "_start" || module_name(frame.module).starts_with("libc.so");
-}
-
-}  // namespace
-
 std::string symbol_request_line(std::string_view module, uint64_t offset) {
   return fmt::format("{:x} {}\n", offset, without_separators(std::string(module)));
-}
-
-std::string symbol_answer(const std::vector<Frame>& frames) {
-  std::string text;
-  for (const Frame& frame : frames) {
-    text += fmt::format("{}\t{}\t{}\t{:x}\t{}\n", without_separators(frame.function), without_separators(frame.file),
-                        frame.line, frame.offset, frame.module);
-  }
-  return text + "\n";
 }
 
 std::vector<std::vector<Frame>> parse_symbol_answers(std::string_view text) {
@@ -68,16 +53,40 @@ std::vector<std::vector<Frame>> parse_symbol_answers(std::string_view text) {
   return answers;
 }
 
-bool is_opencl_plumbing(std::string_view module) {
-  const std::string_view name = module_name(module);
-  return name.starts_with("libclvet") || name.starts_with("libOpenCL") || name.starts_with("libunwind");
+}  // namespace
+
+std::string symbol_answer(const std::vector<Frame>& frames) {
+  std::string text;
+  for (const Frame& frame : frames) {
+    text += fmt::format("{}\t{}\t{}\t{:x}\t{}\n", without_separators(frame.function), without_separators(frame.file),
+                        frame.line, frame.offset, frame.module);
+  }
+  return text + "\n";
 }
 
-void trim_to_application(std::vector<Frame>& stack) {
-  std::erase_if(stack, [](const Frame& frame) { return is_opencl_plumbing(frame.module); });
-  const auto main = std::ranges::find(stack, "main", &Frame::function);
-  if (main != stack.end()) stack.erase(main + 1, stack.end());
-  while (stack.size() > 1 && is_start_up(stack.back())) stack.pop_back();
+std::vector<std::vector<Frame>> resolve_addresses(std::span<const Frame> addresses, RunSymbolizer run) {
+  std::vector<std::vector<Frame>> resolved;
+  std::vector<size_t> asked;
+  std::string request;
+  for (const Frame& address : addresses) {
+    if (!address.module.empty() && !is_opencl_plumbing(address.module)) {
+      asked.push_back(resolved.size());
+      request += symbol_request_line(address.module, address.offset);
+    }
+    resolved.push_back({address});
+  }
+  if (asked.empty()) return resolved;
+
+  std::vector<std::vector<Frame>> answers = parse_symbol_answers(run(request));
+  for (size_t index = 0; index < std::min(asked.size(), answers.size()); ++index) {
+    if (!answers[index].empty()) resolved[asked[index]] = std::move(answers[index]);
+  }
+  return resolved;
+}
+
+bool is_opencl_plumbing(std::string_view module) {
+  const std::string_view name = base_name(module);
+  return name.starts_with("libclvet") || name.starts_with("libOpenCL") || name.starts_with("libunwind");
 }
 
 }  // namespace clvet

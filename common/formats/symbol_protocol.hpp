@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,17 +14,20 @@
 
 namespace clvet {
 
-std::string symbol_request_line(std::string_view module, uint64_t offset);
 std::string symbol_answer(const std::vector<Frame>& frames);
-std::vector<std::vector<Frame>> parse_symbol_answers(std::string_view text);
 
-/// Whether this module is clvet or an OpenCL loader.
+/// Runs clvet-symbolize on this input and returns its output. The layer and the command start it in different ways.
+using RunSymbolizer = std::string (*)(const std::string& input);
+
+/// Returns the frames at each address, inlined ones first. An address that cannot be resolved stays as it was given.
+/// The symbolizer runs at most once.
+std::vector<std::vector<Frame>> resolve_addresses(std::span<const Frame> addresses, RunSymbolizer run);
+
+/// Tells whether this module is clvet or an OpenCL loader.
 bool is_opencl_plumbing(std::string_view module);
 
-/// Takes clvet and the loader off a stack, and whatever called main() or started the thread.
-void trim_to_application(std::vector<Frame>& stack);
-
-/// The same for a stack with an interpreter's frames, which take the place of the interpreter's own native ones.
+/// Takes clvet and the loader off a stack, and whatever called main() or started the thread. The frames of an
+/// interpreted program take the place of the interpreter's own native ones.
 std::vector<Frame> application_stack(std::vector<Frame> native, const std::vector<Frame>& interpreted);
 
 }  // namespace clvet

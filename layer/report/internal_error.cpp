@@ -1,7 +1,9 @@
 #include "layer/report/internal_error.hpp"
 
-#include "layer/report/output.hpp"
+#include <fmt/format.h>
+
 #include "layer/report/report.hpp"
+#include "layer/report/terminal.hpp"
 
 namespace clvet {
 

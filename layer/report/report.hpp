@@ -1,4 +1,5 @@
-// The way out for findings: folding of repeats, symbols, suppressions, the log and the terminal.
+// Every finding leaves through here. It is folded if it repeats, symbolized, matched against the suppressions, logged
+// and printed.
 #pragma once
 
 #include <string>
@@ -9,10 +10,11 @@
 #include "layer/model/check_hooks.hpp"
 #include "layer/model/events.hpp"
 #include "layer/model/finding.hpp"
+#include "layer/report/pauses.hpp"
 
 namespace clvet {
 
-/// For observers, under the reporter's lock: a new finding has been logged.
+/// Observers hear this under the reporter's lock when a new finding has been logged.
 struct FindingLogged {
   const FindingRecord& record;
 };
@@ -30,16 +32,13 @@ void check_and_report(const Event& event) {
   report(found);
 }
 
-/// Switches a check off, or on again, for the whole process. Findings made meanwhile count as suppressed.
-void pause_check(const CheckInfo& check, bool paused);
-
 /// Adds the counts of findings, and the use of suppressions.
 void count_findings(SummaryRecord& summary);
 
 /// Logs the final count of each finding that repeated.
 void log_final_repeats();
 
-/// In the child of a fork, which reports on its own.
+/// The child of a fork calls this, because it reports on its own.
 void forget_findings();
 
 }  // namespace clvet

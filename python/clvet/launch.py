@@ -21,14 +21,14 @@ class LaunchError(RuntimeError):
 
 
 def is_pytest_command(arguments: Sequence[str]) -> bool:
-    """Whether this process is `pytest ARGUMENTS` and nothing more, so that starting it again repeats no work."""
+    """Tells whether this process is just `pytest ARGUMENTS`, so that starting it again repeats no work."""
     program = Path(sys.argv[0])
     name = program.parent.name if program.name == "__main__.py" else program.name
     return name.startswith(("pytest", "py.test")) and not name.endswith(".py") and list(arguments) == sys.argv[1:]
 
 
 def was_restarted() -> bool:
-    """True only once, so that a pytest which a test starts gets a run of its own."""
+    """Returns true only once, so that a pytest which a test starts gets a run of its own."""
     return os.environ.pop(_RESTARTED, None) is not None
 
 
@@ -50,7 +50,7 @@ def restart_under_clvet(installation: Installation, options: Sequence[str]) -> N
 
 
 def environment_of_run(installation: Installation, options: Sequence[str]) -> dict[str, str]:
-    """What `clvet run` would give a program, for a process that cannot start again."""
+    """Provides what `clvet run` would give a program, for a process that cannot start again."""
     command = [*_run_command(installation, options), "-I", "-c", _PRINT_ENVIRONMENT]
     child = subprocess.run(command, env=_environment_for_run(), capture_output=True, text=True, check=False)
     if child.returncode != 0:

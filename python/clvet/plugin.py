@@ -25,7 +25,7 @@ _WATCHER = pytest.StashKey[Watcher]()
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("clvet", "OpenCL validation")
     group.addoption("--clvet", action="store_true", help="Fail each test that makes an OpenCL mistake")
-    # Options of their own, because an optional value would swallow the path in `pytest --clvet tests`.
+    # Each mode is an option of its own, because an optional value would swallow the path in `pytest --clvet tests`.
     for mode in _MODES:
         group.addoption(
             f"--clvet={mode}", action="store_const", const=mode, dest="clvet_mode", help=f"The same, in mode {mode}"
@@ -76,7 +76,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
 
 
 def _launch_in_place(config: pytest.Config, options: argparse.Namespace) -> None:
-    """For `pytest.main()`. It lacks the preload, and misses a loader that is already in use."""
+    """This serves `pytest.main()`. It lacks the preload, and misses a loader that is already in use."""
     installation = _find_installation()
     patch = pytest.MonkeyPatch()
     config.add_cleanup(patch.undo)

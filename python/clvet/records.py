@@ -62,7 +62,7 @@ class Finding:
 
     @property
     def identity(self) -> str:
-        """Unique within a run."""
+        """The value is unique within a run."""
         return f"{self.record.get('host')}:{self.pid}:{self.record.get('key')}"
 
     @property

@@ -26,7 +26,7 @@ class RunLog:
         self._offset = 0
 
     def new_records(self) -> list[Record]:
-        """Those of this run that were completed since the last call."""
+        """Returns the records of this run that were completed since the last call."""
         if not self.path.exists():
             return []
         with self.path.open("rb") as log:

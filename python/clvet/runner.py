@@ -106,7 +106,7 @@ def _environment_outside_any_run() -> dict[str, str]:
 def _run_in_own_group(
     command: Command, environment: dict[str, str], cwd: Path | None, input: str, timeout: float | None
 ) -> tuple[int, str, str]:
-    # Files, since a pipe stays open for as long as any descendant lives.
+    # The output goes to files, since a pipe stays open for as long as any descendant lives.
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         process = subprocess.Popen(
             command,

@@ -82,9 +82,9 @@ class Verdict:
         if len(listed) > _MOST_LISTED:
             lines.append(f"... and {len(listed) - _MOST_LISTED} more")
         severities = Counter(finding.severity for finding in listed)
-        gaps = sum(finding.id == "not-checked" for finding in self._findings)
+        unchecked = sum(finding.id == "not-checked" for finding in self._findings)
         lines.append(
             f"errors: {severities['error']}, warnings: {severities['warning']}, "
-            f"expected or ignored: {len(alarms) - len(listed)}, not checked: {gaps}"
+            f"expected or ignored: {len(alarms) - len(listed)}, not checked: {unchecked}"
         )
         return [*lines, f"in full: clvet report {self._log.path}"]

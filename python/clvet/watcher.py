@@ -77,7 +77,7 @@ class Watcher:
             report.longrepr.addsection("clvet", complaint)
         elif complaint and failed_already:
             report.sections.append(("clvet", complaint))
-        # Plain values, which pytest-xdist carries to the controller.
+        # These are plain values, so that pytest-xdist can carry them to the controller.
         report.clvet = {
             "region": self._test.region,
             "judged": [finding.identity for finding in findings],

@@ -21,7 +21,7 @@ target_compile_definitions(clvet_headers INTERFACE CLVET_VERSION="${PROJECT_VERS
 clvet_require_header(CL/cl_icd.h opencl-c-headers)
 clvet_require_header(fmt/format.h libfmt-dev)
 clvet_require_header(spdlog/spdlog.h libspdlog-dev)
-clvet_require_header(nlohmann/json.hpp nlohmann-json3-dev)
+clvet_require_header(rapidjson/reader.h rapidjson-dev)
 clvet_require_header(toml++/toml.h libtomlplusplus-dev)
 clvet_require_header(CLI/CLI.hpp libcli11-dev)
 clvet_require_header(cereal/cereal.hpp libcereal-dev)

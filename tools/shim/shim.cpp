@@ -25,7 +25,7 @@ std::string own_path() {
   return dladdr(reinterpret_cast<void*>(&own_path), &info) != 0 ? info.dli_fname : "";
 }
 
-/// Where the dynamic linker would look on behalf of a module, apart from its cache.
+/// Lists where the dynamic linker would look on behalf of a module, apart from its cache.
 Folders search_folders(const char* module) {
   void* handle = dlopen(module, RTLD_LAZY | RTLD_NOLOAD);
   Dl_serinfo sizes{};
@@ -57,7 +57,7 @@ int collect_if_it_needs_loader(dl_phdr_info* module, size_t /*size*/, void* name
   return 0;
 }
 
-/// In the order of the dynamic linker: LD_LIBRARY_PATH, the users' run paths, its cache, the system's folders.
+/// This follows the dynamic linker's order: LD_LIBRARY_PATH, the users' run paths, its cache, the system's folders.
 std::vector<std::string> loader_candidates() {
   const char* variable = std::getenv("LD_LIBRARY_PATH");
   const std::string library_path = ":" + std::string(variable != nullptr ? variable : "") + ":";

@@ -18,7 +18,7 @@ namespace {
 
 using clvet::Frame;
 
-/// Demangled, and without the parameter list.
+/// Returns the name demangled and without the parameter list.
 std::string readable(const char* symbol) {
   if (symbol == nullptr) return {};
   if (!std::string_view(symbol).starts_with("_Z")) return symbol;
@@ -53,7 +53,7 @@ std::string source_path(Dwarf_Die* unit, const char* file) {
   return *file == '/' || folder == nullptr || *folder != '/' ? file : std::string(folder) + "/" + file;
 }
 
-/// The inlined calls around an address, outermost first.
+/// Returns the inlined calls around an address, outermost first.
 void find_inlined_calls(Dwarf_Die* parent, Dwarf_Addr address, std::vector<Dwarf_Die>& calls) {
   Dwarf_Die child;
   if (dwarf_child(parent, &child) != 0) return;

@@ -1,1 +1,1 @@
-clvet_add_unit_tests(cli clvet_command)
+clvet_add_unit_tests(cli clvet_cli_report clvet_cli_help)

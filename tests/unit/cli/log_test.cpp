@@ -7,9 +7,9 @@
 #include "cli/formats/formats.hpp"
 #include "cli/html/page.hpp"
 #include "cli/log/line_reader.hpp"
-#include "cli/log/parse.hpp"
 #include "cli/report/baseline.hpp"
 #include "common/base/text.hpp"
+#include "common/formats/log_parser.hpp"
 #include "common/formats/suppressions.hpp"
 #include "tests/unit/cli/samples.hpp"
 
@@ -55,6 +55,16 @@ TEST_F(Logs, FindingSurvivesTheRoundTrip) {
   const std::string line = to_log_line({"r1", 41, "node", 2}, finding);
   const ParsedLine parsed = LineParser().parse(line);
   EXPECT_EQ(to_log_line(parsed.origin, std::get<FindingRecord>(parsed.record)), line);
+}
+
+TEST(LogLine, SpellsEscapesAndInvalidBytesAsEarlierReleasesDid) {
+  const RepeatRecord repeat{"\x1b\t\"\\/\x7f \u00e9\U0001f600 \xff \xe2\x82 \xed\xa0\x80 \xf0\x9f\x98", 2};
+  EXPECT_EQ(to_log_line({"r", 1}, repeat),
+            R"({"type":"repeat","run":"r","pid":1,"key":"\u001b\t\"\\/)"
+            "\x7f \u00e9\U0001f600 \ufffd \ufffd \ufffd\ufffd\ufffd \ufffd\",\"count\":2}\n");
+  EXPECT_EQ(to_log_line({"\x7f\U0001f600\xff", 1, "h"}, ExitRecord{.signal = 9}),
+            R"({"type":"exit","run":"\u007f\ud83d\ude00\ufffd","pid":1,"host":"h","signal":9})"
+            "\n");
 }
 
 TEST_F(Logs, WriterKeepsAHugeOrBinaryDetailReadable) {

@@ -57,6 +57,15 @@ TEST(Suppression, ErrorsNameFileLineAndCause) {
   EXPECT_EQ(Suppressions::load("/").errors, std::vector<std::string>{"/: cannot read suppressions: Is a directory"});
 }
 
+TEST(Suppression, NonAsciiTextSurvivesInValuesKeysAndErrors) {
+  const std::string letters = "\u00e9\u0416\u3042\ufe70\u4e2d\U0001f600";
+  const Suppressions file =
+      Suppressions::parse("[[suppress]]\nkernel = 'k'\nreason = \"\"\"\\\n" + letters + "\"\"\"", "s");
+  EXPECT_EQ(file.entries.at(0).reason, letters);
+  EXPECT_TRUE(only_error("'" + letters + "' = 1").starts_with("s.toml:1: unexpected '" + letters + "'"));
+  EXPECT_TRUE(only_error("\u00e9 = 1").ends_with("'\u00e9'"));
+}
+
 TEST(Suppression, BadEntryDoesNotCostTheGoodOnes) {
   const Suppressions file =
       Suppressions::parse("[[suppress]]\nkernel = 'a'\n[[suppress]]\nkernel = 'heights'\nreason = 'x'", "s.toml");

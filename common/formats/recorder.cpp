@@ -8,6 +8,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "common/base/files.hpp"
 #include "common/formats/recorder_format.hpp"
 
 namespace clvet {
@@ -27,7 +28,7 @@ std::string_view text_in(const std::array<char, Size>& field) {
   return {field.data(), strnlen(field.data(), Size)};
 }
 
-/// As much of the table as the file holds.
+/// Returns as much of the table as the file holds.
 std::string_view bytes_of(const Table& table, std::string_view file, std::string_view name, Recording& recording) {
   const uint64_t size = uint64_t{table.entry_size} * table.count;
   const std::string_view bytes = file.substr(std::min<uint64_t>(table.offset, file.size()), size);
@@ -37,7 +38,7 @@ std::string_view bytes_of(const Table& table, std::string_view file, std::string
   return bytes;
 }
 
-/// The entries in use, ordered by `key`.
+/// Returns the entries in use, ordered by `key`.
 template <class Entry>
 std::vector<Entry> entries_of(const Table& table, std::string_view bytes, uint64_t Entry::* key) {
   std::vector<Entry> entries;
@@ -147,12 +148,9 @@ Recording read_recording(const std::string& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) return failure(std::strerror(errno));
   if (!S_ISREG(status.st_mode)) return failure("it is not a regular file");
-  std::ifstream file(path, std::ios::binary);
-  if (!file) return failure(std::strerror(errno));
-  std::string bytes(std::min(status.st_size, kLargestRecording), '\0');
-  file.read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-  bytes.resize(file.gcount());
-  return parse_recording(bytes);
+  const std::optional<std::string> bytes = read_whole_file(path, kLargestRecording);
+  if (!bytes) return failure(std::strerror(errno));
+  return parse_recording(std::string_view(*bytes).substr(0, kLargestRecording));
 }
 
 }  // namespace clvet

@@ -166,9 +166,9 @@ bool Settings::colors(int descriptor) const {
 }
 
 bool fails(const SummaryRecord& summary, FailOn level) {
-  const bool has_gaps = summary.launches.unchecked > 0 || summary.not_checked > 0;
+  const bool has_unchecked = summary.launches.unchecked > 0 || summary.not_checked > 0;
   return summary.errors > 0 || (level >= FailOn::warning && summary.warnings > 0) ||
-         (level >= FailOn::unchecked && has_gaps);
+         (level >= FailOn::unchecked && has_unchecked);
 }
 
 std::string normal_check_id(std::string_view typed) {

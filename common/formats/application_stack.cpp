@@ -17,6 +17,17 @@ bool is_python_start_up(const Frame& frame) {
          file == "<frozen runpy>";
 }
 
+bool is_start_up(const Frame& frame) {
+  return frame.function == "_start" || base_name(frame.module).starts_with("libc.so");
+}
+
+void trim_to_application(std::vector<Frame>& stack) {
+  std::erase_if(stack, [](const Frame& frame) { return is_opencl_plumbing(frame.module); });
+  const auto main = std::ranges::find(stack, "main", &Frame::function);
+  if (main != stack.end()) stack.erase(main + 1, stack.end());
+  while (stack.size() > 1 && is_start_up(stack.back())) stack.pop_back();
+}
+
 }  // namespace
 
 std::vector<Frame> application_stack(std::vector<Frame> native, const std::vector<Frame>& interpreted) {

@@ -23,10 +23,10 @@ struct Report {
   const MergedFinding* find(const std::string& fingerprint) const;
 };
 
-/// Such as "seen 12 times, in ranks 0, 1"; empty for one sighting in a run of one process.
+/// Returns text such as "seen 12 times, in ranks 0, 1", or nothing for one sighting in a run of one process.
 std::string occurrences_of(const MergedFinding& finding, const Log& log);
 
-/// The record with its occurrences among the details.
+/// Returns the record with its occurrences added to the details.
 FindingRecord record_to_show(const MergedFinding& finding, const Log& log);
 
 }  // namespace clvet::cli

@@ -26,7 +26,7 @@ std::optional<int> mpi_rank() {
   return std::nullopt;
 }
 
-/// Text that all ranks of this job share and no other job has; empty outside a job.
+/// Returns text that all ranks of this job share and no other job has, or nothing outside a job.
 std::string mpi_job() {
   const std::string pmix = environment_value("PMIX_NAMESPACE");
   // Open MPI 4 derives the namespace from a pid, which recurs; the key is random.

@@ -59,7 +59,7 @@ fs::path runs_folder() {
   return state.empty() ? state : state / "runs";
 }
 
-/// Newest first, by the time of the log, or of the folder while it has none.
+/// Sorts newest first, by the time of the log, or of the folder while it has none.
 std::vector<fs::path> run_folders(const fs::path& runs) {
   std::vector<std::pair<fs::file_time_type, fs::path>> dated;
   std::error_code error;

@@ -1,4 +1,4 @@
-// One line of JSON, parsed without an allocation for each value: a log can have a gigabyte of them.
+// Parses one line of JSON without an allocation for each value, because a log can have a gigabyte of them.
 #pragma once
 
 #include <charconv>
@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace clvet::cli {
+namespace clvet {
 
 /// Values lie in one array, each followed by all that it holds.
 struct JsonValue {
@@ -26,17 +26,17 @@ struct JsonValue {
   std::string_view name;      // within an object
   std::string_view spelling;  // of a string, a number or a boolean
 
-  /// The items of an array, or the members of an object.
+  /// These walk the items of an array, or the members of an object.
   Iterator begin() const { return {this + 1}; }
   Iterator end() const { return {this + 1 + descendants}; }
 
-  /// Null when there is no such member.
+  /// Returns a null value when there is no such member.
   const JsonValue& operator[](std::string_view member) const;
 
-  /// Empty for anything but a string.
+  /// Returns an empty string for anything but a string.
   std::string text() const { return std::string(kind == Kind::string ? spelling : ""); }
 
-  /// 0 for anything but a number that fits.
+  /// Returns 0 for anything but a number that fits.
   template <class Number>
   Number number() const {
     Number value = 0;
@@ -58,4 +58,4 @@ class JsonLine {
   std::vector<JsonValue> values_;
 };
 
-}  // namespace clvet::cli
+}  // namespace clvet

@@ -1,4 +1,4 @@
-// From one line of a log to one record.
+// Turns one line of a log into one record.
 #pragma once
 
 #include <cstdint>
@@ -6,17 +6,11 @@
 #include <string_view>
 #include <variant>
 
-#include "cli/log/json_line.hpp"
-#include "cli/log/log.hpp"
+#include "common/base/json_line.hpp"
 #include "common/formats/log_format.hpp"
 #include "common/formats/recorder.hpp"
 
-namespace clvet::cli {
-
-struct VersionedStart {
-  StartRecord start;
-  uint64_t format = kLogFormat;
-};
+namespace clvet {
 
 /// A record of a type that this reader has no use for.
 struct OtherRecord {};
@@ -24,7 +18,7 @@ struct OtherRecord {};
 enum class LineFault : uint8_t { foreign, damaged, too_deep, too_large };
 
 struct ParsedLine {
-  using Record = std::variant<OtherRecord, LineFault, VersionedStart, FindingRecord, RepeatRecord, DeviceRecord,
+  using Record = std::variant<OtherRecord, LineFault, StartRecord, FindingRecord, RepeatRecord, DeviceRecord,
                               SummaryRecord, ExitRecord, RecordedCall>;
 
   RecordOrigin origin;
@@ -40,4 +34,4 @@ class LineParser {
   JsonLine json_;
 };
 
-}  // namespace clvet::cli
+}  // namespace clvet

@@ -1,12 +1,12 @@
-#include "cli/log/json_line.hpp"
+#include "common/base/json_line.hpp"
 
-// Only the streaming reader: document.h of RapidJSON 1.1 does not compile with newer compilers.
+// We use only the streaming interface, because document.h of RapidJSON 1.1 does not compile with newer compilers.
 #include <rapidjson/reader.h>
 
 #include <array>
 #include <utility>
 
-namespace clvet::cli {
+namespace clvet {
 namespace {
 
 constexpr size_t kDeepestNesting = 64;
@@ -80,4 +80,4 @@ JsonLine::Outcome JsonLine::parse(std::string_view line) {
   return stream.Tell() == line.size() ? Outcome::parsed : Outcome::invalid;
 }
 
-}  // namespace clvet::cli
+}  // namespace clvet

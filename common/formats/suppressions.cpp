@@ -3,15 +3,22 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cstdio>
 #include <cstring>
-#include <memory>
 #include <sstream>
 
+#include "common/base/files.hpp"
 #include "common/base/text.hpp"
 #include "common/formats/options.hpp"
 #include "common/formats/suppressions.hpp"
-#include "toml.hpp"
+#include "common/formats/toml_input.hpp"
+
+// toml++ 3.3 asserts that a table's header starts with a key, and under NDEBUG it assumes so. With neither, it reports
+// the error. TOML_ASSERT is its documented hook.
+#pragma push_macro("NDEBUG")
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_cast<void>(0)
+#include <toml++/toml.h>
+#pragma pop_macro("NDEBUG")
 
 namespace clvet {
 namespace {
@@ -46,10 +53,10 @@ class FileReader {
 
   void read(std::string_view text) {
     try {
-      const toml::table file = toml::parse(text);
-      for (const auto& [key, value] : file) read_section(key.str(), value);
+      const toml::table file = toml::parse(to_toml_input(text));
+      for (const auto& [key, value] : file) read_section(from_toml_input(key.str()), value);
     } catch (const toml::parse_error& error) {
-      complain(error.source(), error.description());
+      complain(error.source(), from_toml_input(error.description()));
     }
   }
 
@@ -71,7 +78,7 @@ class FileReader {
   void read_entry(const toml::table& table) {
     const size_t errors_before = result_.errors.size();
     Suppression entry{.line = table.source().begin.line};
-    for (const auto& [key, value] : table) read_field(lower_case(key.str()), value, entry);
+    for (const auto& [key, value] : table) read_field(lower_case(from_toml_input(key.str())), value, entry);
     if (result_.errors.size() > errors_before) return;
 
     if (std::ranges::all_of(kCriteria, [&](const Criterion& criterion) { return (entry.*criterion.globs).empty(); })) {
@@ -98,7 +105,7 @@ class FileReader {
   }
 
   std::string read_text(std::string_view key, const toml::node& value) {
-    std::string text(trimmed(value.value_or(std::string_view())));
+    std::string text = from_toml_input(trimmed(value.value_or(std::string_view())));
     if (text.empty()) complain(value.source(), fmt::format("'{}' needs some text in quotes", key));
     return text;
   }
@@ -137,16 +144,10 @@ Suppressions Suppressions::load(const std::string& path) {
     return Suppressions{.path = path,
                         .errors = {fmt::format("{}: cannot read suppressions: {}", printable(path), why)}};
   };
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(fopen(path.c_str(), "re"), fclose);
-  if (!file) return failure(strerror(errno));
-  std::string text;
-  std::array<char, 4096> block{};
-  while (const size_t size = fread(block.data(), 1, block.size(), file.get())) {
-    text.append(block.data(), size);
-    if (text.size() > kLargestFile) return failure("the file is larger than 16 MiB");
-  }
-  if (ferror(file.get()) != 0) return failure(strerror(errno));
-  return parse(text, path);
+  const std::optional<std::string> text = read_whole_file(path, kLargestFile);
+  if (!text) return failure(strerror(errno));
+  if (text->size() > kLargestFile) return failure("the file is larger than 16 MiB");
+  return parse(*text, path);
 }
 
 std::string to_toml(const Suppression& entry) {

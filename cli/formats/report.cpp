@@ -1,4 +1,4 @@
-#include "cli/report/report.hpp"
+#include "cli/formats/report.hpp"
 
 #include <fmt/format.h>
 

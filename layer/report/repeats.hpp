@@ -1,0 +1,42 @@
+// Folds the repeats of a finding into a count.
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace clvet {
+
+/// The count is logged each time it has grown tenfold, so a process that dies still leaves a rough one.
+class RepeatTable {
+ public:
+  /// Counts a repeat and returns true if the signature is known.
+  bool fold_by_signature(const std::string& signature);
+
+  /// Counts a repeat and returns true if the key is known. Otherwise it starts a count for the key.
+  bool fold_by_key(const std::string& key, const std::string& signature);
+
+  /// Keeps the repeats of a suppressed finding out of the log.
+  void mute(const std::string& key);
+
+  void log_final_counts();
+
+ private:
+  struct Entry {
+    void count_repeat();
+    void log_count();
+
+    std::string key;
+    bool muted = false;
+    uint64_t count = 1;
+    uint64_t logged = 1;
+  };
+
+  tsl::robin_map<std::string, size_t> by_signature_;
+  tsl::robin_map<std::string, size_t> by_key_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace clvet

@@ -1,0 +1,21 @@
+// What the layer prints on stderr.
+#pragma once
+
+#include <string_view>
+
+#include "common/formats/record.hpp"
+
+namespace clvet {
+
+/// The text must end in a newline.
+void print(std::string_view text);
+
+/// Tells of a problem of clvet's own, even under --quiet.
+void warn(std::string_view message);
+
+/// Prints the finding unless --quiet or the lack of --notes hides it.
+void print_finding(const FindingRecord& finding);
+
+bool prints_color();
+
+}  // namespace clvet

@@ -19,7 +19,7 @@ class Expectation:
 
 
 def header_of(path):
-    return dict(re.findall(r"^// (expect|mode|mention|needs): *(.*)$", path.read_text(errors="replace"), re.M))
+    return dict(re.findall(r"^// (expect|also|mode|mention|needs): *(.*)$", path.read_text(errors="replace"), re.M))
 
 
 def expectations_of(path):
@@ -38,6 +38,17 @@ def expectations_of(path):
 
 def lines_in(finding, path):
     return {frame.line for frame in finding.stack if Path(frame.file).name == path.name}
+
+
+def follow_on_ids(header):
+    return set(header.get("also", "").split())
+
+
+def is_expected(finding, header, expectations, path):
+    if header["expect"] != "marked":
+        return finding.id in follow_on_ids(header) | set(expectations[0].ids)
+    on_its_lines = [expectation for expectation in expectations if lines_in(finding, path) & expectation.lines]
+    return any(finding.id in follow_on_ids(header) | set(expectation.ids) for expectation in on_its_lines)
 
 
 def meets(finding, expectation, path):
@@ -80,8 +91,7 @@ def test_wrong_variant_is_reported(clvet, compile_c, path):
 
     for expectation in expectations:
         assert any(meets(finding, expectation, path) for finding in run.findings), f"{expectation}\n{run.output}"
-    if header["expect"] == "marked":
-        marked = set().union(*(expectation.lines for expectation in expectations))
-        assert [finding for finding in run.errors + run.warnings if not lines_in(finding, path) & marked] == []
+    alarms = run.errors + run.warnings
+    assert [finding for finding in alarms if not is_expected(finding, header, expectations, path)] == [], run.output
     if "kernel-out-of-bounds" in header["expect"]:
         assert 0 <= run.status < 128, "the program must survive the overrun"

@@ -1,5 +1,6 @@
 // Regions that leave their image, or the buffer that it is copied to.
 // expect: marked
+// also: invalid-argument
 // mode: api
 #include "marked.h"
 

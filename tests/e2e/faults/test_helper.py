@@ -6,6 +6,8 @@ import sys
 import pytest
 
 CRASH = f"exec '{sys.executable}' -S -c 'import ctypes; ctypes.string_at(0)'"
+# The pages are never touched, so only a limit on the address space makes this fail.
+ALLOCATE = f"'{sys.executable}' -S -c 'import mmap; mmap.mmap(-1, {{gib}} << 30, mmap.MAP_PRIVATE, mmap.PROT_READ)'"
 
 
 @pytest.fixture
@@ -38,7 +40,7 @@ def run_with_helper(clvet, build_dir, workload, own_cache, tmp_path):
         pytest.param('"$real" | head -c 100; kill -KILL $$', "crashed", id="killed-while-answering"),
         pytest.param('"$real" | head -c 100', "could not be read", id="answers-half"),
         pytest.param("yes | head -c 4096", "could not be read", id="answers-nonsense"),
-        pytest.param('[ "$(ulimit -v)" = 4194304 ] && exit 1', "more than 4 GiB", id="out-of-memory"),
+        pytest.param(f'{ALLOCATE.format(gib=4)} || exit 1; exec "$real"', "more than 4 GiB", id="out-of-memory"),
         pytest.param("exec sleep 600", "more than 20 s", id="hangs"),
     ],
 )
@@ -47,6 +49,10 @@ def test_launches_run_unchecked_without_an_analysis(run_with_helper, native_outp
     assert (result.status, result.stdout, result.ids) == (0, native_output, [])
     assert result.summary.launches.unchecked == 17
     assert {note.kernel.name for note in result.with_id("not-checked") if reason in note.text} == {"advance", "gather"}
+
+
+def test_helper_may_use_memory_below_its_limit(run_with_helper, assert_undisturbed):
+    assert_undisturbed(run_with_helper(f'{ALLOCATE.format(gib=3)} || exit 1; exec "$real"'))
 
 
 def test_proofs_stand_when_the_helper_is_killed_over_a_twin(run_with_helper, native_output):

@@ -8,7 +8,7 @@
 #include <span>
 #include <sstream>
 
-#include "compiler/frontend/serve.hpp"
+#include "compiler/opencl_c/serve.hpp"
 
 namespace {
 

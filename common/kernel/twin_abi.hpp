@@ -9,28 +9,12 @@
 
 #include <cstdint>
 
+#include "common/kernel/device_checks.hpp"
 #include "common/kernel/kernel_info.hpp"
 
 namespace clvet::twin_abi {
 
-/// Each slot has one channel for each kind.
-enum class Kind : uint32_t {
-  out_of_bounds,    // first: offset, or x and y of an image; second: width, or z
-  misaligned,       // as above
-  forbidden,        // as above
-  undeclared_svm,   // first: address; second: width
-  race,             // first: offset; second: the other access's stamp
-  same_value_race,  // as above
-  uninitialized,    // first: offset; second: width
-  divergence,       // first: where the group's first work-item is (a slot, or kFunctionEnd); second: where this one is
-  copy_never_waited,   // the slot is the copy's
-  copy_range_touched,  // first: offset; second: the copy's slot
-  copy_arguments_differ,
-  division_by_zero,
-  non_finite_store,   // first: offset
-  too_many_barriers,  // the stamps' barrier count is used up
-};
-inline constexpr uint32_t kKinds = 16;
+/// A report of divergence has this in place of a slot for a work-item that has returned.
 inline constexpr uint32_t kFunctionEnd = 0xffffff;
 
 // The report buffer, in 32-bit words: a Header, a Channel for each slot and kind, then the Records.

@@ -5,26 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "common/kernel/device_checks.hpp"
 #include "common/kernel/kernel_info.hpp"
 
 namespace clvet {
-
-/// What a twin watches for besides bad addresses.
-struct DeepChecks {
-  bool races = false;
-  bool uninitialized = false;
-  bool barriers = false;
-  bool async_copies = false;
-  bool division = false;
-  bool non_finite = false;
-
-  friend bool operator==(const DeepChecks&, const DeepChecks&) = default;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(races, uninitialized, barriers, async_copies, division, non_finite);
-  }
-};
 
 struct TwinRequest {
   std::string kernel;

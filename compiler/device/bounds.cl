@@ -3,14 +3,14 @@
 __CLV_INLINE bool __clv_holds(ulong size, ulong offset, ulong width) { return size >= width && offset <= size - width; }
 
 // Says what is wrong with an access, and whether it is to happen all the same.
-__CLV_COLD bool __clv_judge(__global uint* report, bool is_news, ulong item, uint slot, uint id, ulong base, ulong size,
+__CLV_COLD bool __clv_diagnose(__global uint* report, bool is_first_report, ulong item, uint slot, uint id, ulong base, ulong size,
                             ulong address, ulong width, uint alignment) {
   uint number = id & __CLV_NUMBER_MASK;
   ulong where = number >= __CLV_ALLOCATION ? address : address - base;
   uint kind = (id & __CLV_UNDECLARED) != 0 ? __CLV_KIND_UNDECLARED_SVM : __CLV_KIND_FORBIDDEN;
   if ((address & (alignment - 1)) != 0) kind = __CLV_KIND_MISALIGNED;
   if (!__clv_holds(size, address - base, width)) kind = __CLV_KIND_OUT_OF_BOUNDS;
-  if (is_news) __clv_record(report, slot, kind, number, item, where, width);
+  if (is_first_report) __clv_record(report, slot, kind, number, item, where, width);
   return kind != __CLV_KIND_OUT_OF_BOUNDS && kind != __CLV_KIND_MISALIGNED;
 }
 
@@ -31,7 +31,7 @@ __CLV_INLINE bool __clv_allows_elements(__clv_object object, ulong array, long f
 __CLV_INLINE bool __clv_check(__CLV_CONTEXT, uint slot, __clv_object object, ulong address, ulong width, uint alignment,
                               uint denied) {
   if (__clv_likely(__clv_allows(object, address, width, alignment, denied))) return true;
-  return __clv_judge(__clv->report, __clv_is_news(__clv, slot), __clv->item, slot, object.id, object.base, object.size,
+  return __clv_diagnose(__clv->report, __clv_is_first_report(__clv, slot), __clv->item, slot, object.id, object.base, object.size,
                      address, width, alignment);
 }
 

@@ -12,13 +12,15 @@
 #define __clv_likely(condition) __builtin_expect(!!(condition), 1)
 #define __clv_unlikely(condition) __builtin_expect(!!(condition), 0)
 #define __clv_address(pointer) ((ulong)(size_t)(pointer))
+#define __clv_lane() ((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
+#define __clv_lanes() (get_local_size(0) * get_local_size(1) * get_local_size(2))
 
 // What a pointer came from. It travels beside the pointer.
 typedef struct {
   ulong base;
   ulong size;
   uint id;
-#if __CLV_SHADOWS
+#if __CLV_HAS_SHADOWS
   uint granule_shift;
   ulong window_begin;
   ulong window_size;
@@ -49,14 +51,14 @@ typedef struct {
   ulong item;
   uint reported[__CLV_SLOTS / 32 + 1];  // a bit for each slot, so that work-items are counted and not accesses
   __clv_object returned;
-  uint met_non_finite;
-#if __CLV_LOOKUP
+  uint saw_non_finite;
+#if __CLV_HAS_LOOKUP
   __private __clv_object* known;
   __global const ulong* allocations;
   ulong allocation_count;
   uint lenient_spaces;
 #endif
-#if __CLV_SHADOWS
+#if __CLV_HAS_SHADOWS
   ulong clock[2];  // for local memory, then for global
   ulong group;
   uint group_first;
@@ -64,10 +66,10 @@ typedef struct {
   uint item_bits;
   __global uchar* moved_marks;  // of the value that is being moved; 0 when it counts as written
 #endif
-#if __CLV_VOTES
-  volatile __local uint* ballot;
+#if __CLV_HAS_BARRIERS
+  volatile __local uint* exchange;
 #endif
-#if __CLV_COPIES
+#if __CLV_HAS_ASYNC_COPIES
   __private __clv_copy* copies;
   uint copy_count;
 #endif
@@ -79,7 +81,7 @@ __CLV_INLINE __clv_object __clv_make(ulong base, ulong size, uint id) {
   object.base = base;
   object.size = size;
   object.id = id;
-#if __CLV_SHADOWS
+#if __CLV_HAS_SHADOWS
   object.granule_shift = 0;
   object.window_begin = 0;
   object.window_size = 0;
@@ -129,20 +131,20 @@ __CLV_COLD void __clv_record(__global uint* report, uint slot, uint kind, uint o
 }
 
 // For what is not counted: all but the lowest work-items leave at the cost of one read.
-__CLV_INLINE void __clv_note(__global uint* report, uint slot, uint kind, uint object, ulong item, ulong first, ulong second) {
+__CLV_INLINE void __clv_record_lowest(__global uint* report, uint slot, uint kind, uint object, ulong item, ulong first, ulong second) {
   volatile __global uint* counters = report + __CLV_HEADER_WORDS + 2 * (slot * __CLV_KINDS + kind);
   if (counters[1] < __clv_rank(item)) __clv_record(report, slot, kind, object, item, first, second);
 }
 
 // True the first time that this work-item asks about this slot.
-__CLV_INLINE bool __clv_is_news(__CLV_CONTEXT, uint slot) {
+__CLV_INLINE bool __clv_is_first_report(__CLV_CONTEXT, uint slot) {
   uint before = __clv->reported[slot / 32];
   __clv->reported[slot / 32] = before | 1u << slot % 32;
   return (before & 1u << slot % 32) == 0;
 }
 
 __CLV_INLINE void __clv_report(__CLV_CONTEXT, uint slot, uint kind, uint object, ulong first, ulong second) {
-  if (__clv_is_news(__clv, slot)) __clv_record(__clv->report, slot, kind, object, __clv->item, first, second);
+  if (__clv_is_first_report(__clv, slot)) __clv_record(__clv->report, slot, kind, object, __clv->item, first, second);
 }
 
 __CLV_INLINE void __clv_begin(__CLV_CONTEXT, __global uint* report) {
@@ -150,7 +152,7 @@ __CLV_INLINE void __clv_begin(__CLV_CONTEXT, __global uint* report) {
   ulong y = get_global_id(1) - get_global_offset(1);
   ulong z = get_global_id(2) - get_global_offset(2);
   __clv->report = report;
-  __clv->met_non_finite = false;
+  __clv->saw_non_finite = false;
   for (uint i = 0; i <= __CLV_SLOTS / 32; i++) __clv->reported[i] = 0;
   __clv->item = (z * get_global_size(1) + y) * get_global_size(0) + x;
 }

@@ -1,1 +1,1 @@
-clvet_add_unit_tests(prover clvet_prover clvet_compiler)
+clvet_add_unit_tests(prover clvet_prover clvet_opencl_c)

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "compiler/frontend/serve.hpp"
+#include "compiler/opencl_c/serve.hpp"
 #include "prover/prover.hpp"
 
 namespace clvet::proof {

@@ -1,0 +1,136 @@
+#include "compiler/algebra/recorder.hpp"
+
+#include <set>
+#include <tuple>
+
+namespace clvet::compiler {
+namespace {
+
+using Target = SummaryAccess::Target;
+
+bool is_always_safe(const Graph& graph, const RecordedAccess& recorded, const MemoryObject& object) {
+  const std::optional<Wide> offset = object.is_private ? graph.known(recorded.access.offset) : std::nullopt;
+  return offset && *offset >= 0 && graph.range(recorded.access.end).high <= object.size &&
+         recorded.alignment <= object.alignment && *offset % recorded.alignment == 0;
+}
+
+/// One access for each object that the pointer can point into.
+std::vector<SummaryAccess> resolve(Graph& graph, const RecordedAccess& recorded,
+                                   const std::vector<MemoryObject>& objects) {
+  std::vector<SummaryAccess> resolved;
+  const ObjectChoices choices = choices_of(graph, recorded.object);
+  NodeId is_unknown = choices.others ? Graph::kTrue : Graph::kFalse;
+  for (const uint32_t number : choices.known) {
+    const MemoryObject& object = objects[number];
+    const NodeId is_this = graph.equal(recorded.object, graph.constant(number));
+    if (object.target == Target::unknown) {
+      is_unknown = graph.either(is_unknown, is_this);
+    } else if (!is_always_safe(graph, recorded, object)) {
+      SummaryAccess& access = resolved.emplace_back(recorded.access);
+      access.guard = graph.both(access.guard, is_this);
+      access.target = object.target;
+      access.object = object.index;
+      access.object_alignment = object.alignment;
+    }
+  }
+  const SummaryAccess& access = recorded.access;
+  resolved.push_back({.site = access.site,
+                      .object = access.object,
+                      .reads = access.reads,
+                      .writes = access.writes,
+                      .loop = access.loop,
+                      .guard = graph.both(access.guard, is_unknown)});
+  return resolved;
+}
+
+void keep_needed_nodes(const Graph& graph, AccessSummary& summary) {
+  std::vector<bool> needed(graph.size());
+  for (const SummaryAccess& access : summary.accesses) {
+    SummaryAccess::each_node(access, [&](NodeId node) { needed[node] = true; });
+  }
+  for (NodeId node = graph.size(); node-- > 0;) {
+    for (const NodeId operand : graph[node].operands) {
+      if (needed[node] && operand != kNoNode) needed[operand] = true;
+    }
+  }
+  std::vector<NodeId> renumbered(graph.size(), kNoNode);
+  for (NodeId node = 0; node < graph.size(); ++node) {
+    if (!needed[node]) continue;
+    renumbered[node] = static_cast<NodeId>(summary.nodes.size());
+    for (NodeId& operand : summary.nodes.emplace_back(graph[node]).operands) {
+      if (operand != kNoNode) operand = renumbered[operand];
+    }
+  }
+  for (SummaryAccess& access : summary.accesses) {
+    SummaryAccess::each_node(access, [&](NodeId& node) { node = renumbered[node]; });
+  }
+}
+
+}  // namespace
+
+ObjectChoices choices_of(const Graph& graph, NodeId object) {
+  ObjectChoices choices;
+  std::set<NodeId> seen;
+  std::vector<NodeId> pending{object};
+  while (!pending.empty()) {
+    const NodeId node = pending.back();
+    pending.pop_back();
+    if (!seen.insert(node).second) continue;
+    if (const std::optional<Wide> number = graph.known(node)) {
+      choices.known.push_back(static_cast<uint32_t>(*number));
+    } else if (graph[node].op == Op::select) {
+      pending.insert(pending.end(), {graph[node].operands[2], graph[node].operands[1]});
+    } else {
+      choices.others = true;
+    }
+  }
+  return choices;
+}
+
+void mark_numeric(const Graph& graph, std::vector<RecordedAccess>& accesses, const std::vector<AccessSite>& sites) {
+  const auto computes = [](const Node& n) {
+    return (n.op >= Op::add && n.op <= Op::remainder) || n.overflow == Overflow::rounds;
+  };
+  std::vector<bool> computed_with(graph.size());
+  std::vector<bool> taken_apart(graph.size());
+  for (NodeId node = graph.size(); node-- > 0;) {
+    const Node& n = graph[node];
+    for (const NodeId operand : n.operands) {
+      if (operand == kNoNode) continue;
+      if (computes(n) || (n.op == Op::convert && computed_with[node])) computed_with[operand] = true;
+      if ((n.op >= Op::shift_left && n.op <= Op::bit_xor) || (n.op == Op::convert && taken_apart[node]))
+        taken_apart[operand] = true;
+    }
+  }
+  for (auto& [access, object, alignment, contents] : accesses) {
+    const NumberKind number = sites[access.site].type.number;
+    if (number == NumberKind::other || access.only_copies || access.offset == kNoNode) continue;
+    if (number == NumberKind::floating) {
+      // Zero suits every type, and an argument that is merely stored may well be zero.
+      access.numeric = contents != Graph::kFalse && (contents == kNoNode || graph[contents].op != Op::argument);
+    } else if (contents != kNoNode && access.writes) {
+      const Node& n = graph[graph[contents].op == Op::convert ? graph[contents].operands[0] : contents];
+      access.numeric = computes(n) || (n.op >= Op::global_id && n.op <= Op::group_id);
+    } else if (contents != kNoNode) {
+      access.numeric = computed_with[contents] && !taken_apart[contents];
+    }
+  }
+}
+
+AccessSummary pack(Graph& graph, const std::vector<RecordedAccess>& accesses,
+                   const std::vector<MemoryObject>& objects) {
+  AccessSummary summary{.failure = ""};
+  std::set<std::tuple<uint32_t, Target, uint32_t, NodeId, NodeId, NodeId, std::array<NodeId, 3>, NodeId>> seen;
+  for (const RecordedAccess& recorded : accesses) {
+    for (const SummaryAccess& a : resolve(graph, recorded, objects)) {
+      if (a.guard == Graph::kFalse) continue;
+      if (seen.emplace(a.site, a.target, a.object, a.guard, a.offset, a.end, a.coordinates, a.sampler).second) {
+        summary.accesses.push_back(a);
+      }
+    }
+  }
+  keep_needed_nodes(graph, summary);
+  return summary;
+}
+
+}  // namespace clvet::compiler

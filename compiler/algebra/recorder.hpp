@@ -1,0 +1,42 @@
+// Collects accesses while a kernel is executed, and packs them into its summary.
+#pragma once
+
+#include <vector>
+
+#include "common/kernel/kernel_info.hpp"
+#include "compiler/algebra/graph.hpp"
+
+namespace clvet::compiler {
+
+/// Something that a pointer can point into.
+struct MemoryObject {
+  SummaryAccess::Target target = SummaryAccess::Target::unknown;
+  uint32_t index = 0;
+  uint32_t alignment = 1;
+  uint64_t size = 0;  // of a variable
+  bool is_private = false;
+  bool is_exposed = false;  // its address may be held in a pointer
+};
+
+/// An access whose object is still a node: its value is an index into the list of objects.
+struct RecordedAccess {
+  SummaryAccess access;  // as it would be if the object were unknown
+  NodeId object;
+  uint32_t alignment;         // that the access needs
+  NodeId contents = kNoNode;  // the first number that it moves, if that is followed
+};
+
+/// The objects that a node can name.
+struct ObjectChoices {
+  std::vector<uint32_t> known;
+  bool others = false;
+};
+ObjectChoices choices_of(const Graph& graph, NodeId object);
+
+/// Sets `numeric` on the accesses that move numbers and not merely bits.
+void mark_numeric(const Graph& graph, std::vector<RecordedAccess>& accesses, const std::vector<AccessSite>& sites);
+
+/// Keeps only the nodes that the accesses need, and leaves out private accesses that no launch can make unsafe.
+AccessSummary pack(Graph& graph, const std::vector<RecordedAccess>& accesses, const std::vector<MemoryObject>& objects);
+
+}  // namespace clvet::compiler

@@ -1,0 +1,24 @@
+# These parts read OpenCL C, and are the only code that links Clang.
+
+include(FindClang.cmake)
+
+# The helper carries Clang's OpenCL header, so that it needs only the shared libraries at run time.
+file(READ ${CLVET_OPENCL_BASE_HEADER} base_header)
+file(CONFIGURE OUTPUT ${CLVET_GENERATED_DIR}/opencl_c_base.inc CONTENT "R\"clvet(@base_header@)clvet\"\n" @ONLY)
+
+function(clvet_add_clang_part name)
+  clvet_add_part(${name} OWN_FLAGS ${ARGN})
+  target_include_directories(clvet_${name} SYSTEM PRIVATE ${CLVET_CLANG_INCLUDE_DIR})
+  target_link_libraries(clvet_${name} PUBLIC ${CLVET_CLANG_LIBRARY} ${CLVET_LLVM_LIBRARY})
+  # Not every distribution builds LLVM with run-time type information. GCC raises -Wnonnull falsely in Clang's headers.
+  target_compile_options(clvet_${name} PRIVATE -fno-rtti -Wno-nonnull)
+  # Clang's headers take seconds to parse, so a part is one unit however many folders it has.
+  get_target_property(sources clvet_${name} SOURCES)
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
+endfunction()
+
+clvet_add_clang_part(frontend FOLDER frontend USES kernel)
+clvet_add_clang_part(catalog FOLDER catalog USES frontend)
+clvet_add_clang_part(summary FOLDER summary USES catalog algebra)
+clvet_add_clang_part(rewrite FOLDER rewrite USES catalog device)
+clvet_add_clang_part(opencl_c USES summary rewrite)

@@ -1,0 +1,31 @@
+// How OpenCL C's built-in functions touch memory.
+#pragma once
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Expr.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/kernel/kernel_info.hpp"
+#include "compiler/opencl_c/catalog/catalog.hpp"
+
+namespace clvet::compiler {
+
+struct BuiltinAccess {
+  SiteNode node;
+  AccessSite site;
+};
+
+/// The name of the function that a call names; empty for a call to a block.
+std::string callee_name(const clang::CallExpr& call);
+
+bool is_barrier(const clang::CallExpr& call);
+bool is_async_copy(const clang::CallExpr& call);
+
+/// Gives nothing for a function that takes a pointer or an image and whose effect is not known.
+std::optional<std::vector<BuiltinAccess>> accesses_of_builtin(const clang::CallExpr& call,
+                                                              const clang::ASTContext& context);
+
+}  // namespace clvet::compiler

@@ -1,0 +1,95 @@
+#include "compiler/opencl_c/catalog/lvalue.hpp"
+
+#include <clang/AST/RecordLayout.h>
+
+namespace clvet::compiler {
+namespace {
+
+/// The array that a pointer expression decayed from, if it did so directly.
+const clang::Expr* decayed_array(const clang::Expr* pointer) {
+  const auto* cast = llvm::dyn_cast<clang::ImplicitCastExpr>(pointer->IgnoreParens());
+  return cast && cast->getCastKind() == clang::CK_ArrayToPointerDecay ? cast->getSubExpr()->IgnoreParens() : nullptr;
+}
+
+uint64_t natural_alignment(clang::QualType type, const clang::ASTContext& context) {
+  return type->isIncompleteType() && !type->isArrayType() ? 1 : context.getTypeAlignInChars(type).getQuantity();
+}
+
+}  // namespace
+
+bool is_vector_subscript(const clang::Expr* expression) {
+  const auto* subscript = llvm::dyn_cast<clang::ArraySubscriptExpr>(expression);
+  return subscript && subscript->getBase()->getType()->isVectorType();
+}
+
+const clang::Expr* enclosing_lvalue(const clang::Expr* lvalue) {
+  lvalue = lvalue->IgnoreParens();
+  if (const auto* member = llvm::dyn_cast<clang::MemberExpr>(lvalue); member && !member->isArrow()) {
+    return enclosing_lvalue(member->getBase());
+  }
+  if (const auto* lanes = llvm::dyn_cast<clang::ExtVectorElementExpr>(lvalue); lanes && !lanes->isArrow()) {
+    return enclosing_lvalue(lanes->getBase());
+  }
+  if (is_vector_subscript(lvalue)) return enclosing_lvalue(llvm::cast<clang::ArraySubscriptExpr>(lvalue)->getBase());
+  return lvalue;
+}
+
+const clang::Expr* pointer_of(const clang::Expr* lvalue) {
+  const clang::Expr* base = nullptr;
+  if (const auto* member = llvm::dyn_cast<clang::MemberExpr>(lvalue)) base = member->getBase();
+  if (const auto* lanes = llvm::dyn_cast<clang::ExtVectorElementExpr>(lvalue)) base = lanes->getBase();
+  if (const auto* subscript = llvm::dyn_cast<clang::ArraySubscriptExpr>(lvalue)) base = subscript->getBase();
+  if (const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(lvalue);
+      unary && unary->getOpcode() == clang::UO_Deref) {
+    base = unary->getSubExpr();
+  }
+  return base && base->getType()->isPointerType() ? base : nullptr;
+}
+
+const clang::VarDecl* variable_holding(const clang::Expr* lvalue) {
+  lvalue = enclosing_lvalue(lvalue);
+  if (const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(lvalue)) {
+    return llvm::dyn_cast<clang::VarDecl>(name->getDecl());
+  }
+  const clang::Expr* pointer = pointer_of(lvalue);
+  const clang::Expr* array = pointer ? decayed_array(pointer) : nullptr;
+  return array ? variable_holding(array) : nullptr;
+}
+
+Swizzle swizzle_of(const clang::Expr* lvalue) {
+  lvalue = lvalue->IgnoreParens();
+  const auto* selection = llvm::dyn_cast<clang::ExtVectorElementExpr>(lvalue);
+  if (!selection) return {lvalue, {}};
+  Swizzle result{selection->getBase()->IgnoreParens(), {}};
+  selection->getEncodedElementAccess(result.lanes);
+  if (selection->isArrow()) return result;
+  const Swizzle inner = swizzle_of(selection->getBase());
+  if (inner.lanes.empty()) return result;
+  result.vector = inner.vector;
+  // The `.hi` of three lanes names a fourth.
+  for (uint32_t& lane : result.lanes) lane = inner.lanes[std::min<size_t>(lane, inner.lanes.size() - 1)];
+  return result;
+}
+
+uint32_t alignment_of(const clang::Expr* lvalue, const clang::ASTContext& context) {
+  lvalue = lvalue->IgnoreParens();
+  uint64_t alignment = natural_alignment(lvalue->getType(), context);
+  if (const auto* selection = llvm::dyn_cast<clang::ExtVectorElementExpr>(lvalue)) {
+    const auto* vector = lvalue->getType()->getAs<clang::VectorType>();
+    if (vector) alignment = natural_alignment(vector->getElementType(), context);
+    return selection->isArrow() ? alignment
+                                : std::min<uint64_t>(alignment, alignment_of(selection->getBase(), context));
+  }
+  if (const auto* member = llvm::dyn_cast<clang::MemberExpr>(lvalue)) {
+    const clang::Expr* base = member->getBase();
+    const uint64_t outer =
+        member->isArrow() ? natural_alignment(base->getType()->getPointeeType(), context) : alignment_of(base, context);
+    const uint64_t offset = context.getFieldOffset(member->getMemberDecl()) / context.getCharWidth();
+    return std::min(alignment, llvm::MinAlign(outer, offset));
+  }
+  const clang::Expr* pointer = pointer_of(lvalue);
+  const clang::Expr* array = pointer ? decayed_array(pointer) : nullptr;
+  return array ? std::min<uint64_t>(alignment, alignment_of(array, context)) : alignment;
+}
+
+}  // namespace clvet::compiler

@@ -1,0 +1,118 @@
+// Keeps each async copy pending until a wait names its event. It reports accesses to the ranges of a pending copy, and
+// a copy that is still pending when the kernel ends.
+#include "compiler/opencl_c/catalog/builtins.hpp"
+#include "compiler/opencl_c/rewrite/analysis/copy_events.hpp"
+#include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
+#include "compiler/opencl_c/rewrite/provenance.hpp"
+#include "compiler/opencl_c/rewrite/rewriter.hpp"
+#include "compiler/opencl_c/rewrite/twin_plan.hpp"
+
+namespace clvet::compiler {
+namespace {
+
+// An event's key is its variable's position in the source, with room below for the index into an array.
+constexpr uint32_t kEventsPerVariable = 256;
+
+class AsyncCopyCheck : public Pass {
+ public:
+  explicit AsyncCopyCheck(const PassContext& context) : Pass(context), events_(plan_events(plan_.functions)) {
+    if (plan_.source.has_shadows) {
+      plan_.library.require("races");
+      plan_.library.require("uninitialized");
+    }
+    plan_.library.require("async_copies");
+  }
+
+  Code at_kernel_entry() override {
+    return "__clv_copy __clv_copies[__CLV_MAX_COPIES];\n__clv->copies = __clv_copies;\n__clv->copy_count = 0;\n";
+  }
+
+  Code at_function_exit() override { return is_in_kernel() ? "__clv_report_pending_copies(__clv);\n" : ""; }
+
+  std::optional<Replacement> rewrite(const clang::Stmt& node) override {
+    if (const auto* exit = llvm::dyn_cast<clang::ReturnStmt>(&node); exit && is_in_kernel()) {
+      return rewriter_.replace_statement(
+          node, fill_in("{ $result; $report return; }\n",
+                        {{"result", provenance_.render_result(*exit)}, {"report", at_function_exit()}}));
+    }
+    const auto* call = llvm::dyn_cast<clang::CallExpr>(&node);
+    if (!call || callee_name(*call) != "wait_group_events" || plan_.catalog.definition_called_by(*call))
+      return std::nullopt;
+    return rewriter_.replace(*call, fill_in("({ int $count = $given_count; wait_group_events($count, $list); "
+                                            "__clv_end_copies(__clv, $first, $count); })",
+                                            {{"count", rewriter_.fresh_name("n")},
+                                             {"given_count", rewriter_.render(call->getArg(0))},
+                                             {"list", rewriter_.render(call->getArg(1))},
+                                             {"first", event_key(first_event_of(call->getArg(1)))}}));
+  }
+
+  bool observes(uint32_t site) const override { return plan_.is_in_shared_memory(site); }
+
+  Code on_read(const MemoryAccess& access, const AccessedRange& range) override {
+    return check_pending(access, range, /*writes=*/false);
+  }
+
+  Code on_write(const MemoryAccess& access, const AccessedRange& range, const AccessedValue& /*value*/) override {
+    return check_pending(access, range, /*writes=*/true);
+  }
+
+  Code before_async_copy(const AsyncCopy& copy) override {
+    const auto& [target, source] = copy.sides;
+    const auto describe = [&](const AsyncCopy::Side& side) {
+      return fill_in("$object, $address, $stride * $size", {{"object", side.access.object},
+                                                            {"address", side.access.address},
+                                                            {"stride", side.stride},
+                                                            {"size", copy.element_size}});
+    };
+    Code code;
+    const Code event = event_of(*copy.call, code);
+    if (plan_.non_uniform_copies.contains(copy.call)) {
+      code += call_statement("__clv_compare_copy",
+                             {"__clv", target.access.slot, copy.requested_count, describe(target), describe(source)});
+    }
+    return code +
+           call_statement("__clv_start_copy", {"__clv", target.access.slot, source.access.slot, event,
+                                               copy.element_size, copy.count, describe(target), describe(source)});
+  }
+
+ private:
+  bool is_in_kernel() const { return &rewriter_.function() == plan_.kernel; }
+
+  static Code check_pending(const MemoryAccess& access, const AccessedRange& range, bool writes) {
+    return call_statement("__clv_check_pending_copies",
+                          {"__clv", access.slot, access.object, range.address, range.width, writes});
+  }
+
+  Code event_key(const EventLocation& event) {
+    if (!event.variable || !events_.traceable) return "__CLV_ANY_EVENT";
+    const uint32_t position = rewriter_.source().position_of(event.variable->getLocation());
+    Code first = std::to_string((position + 1) * kEventsPerVariable + event.element) + "u";
+    if (!event.index) return first;
+    return fill_in("($first + (uint)($index))", {{"first", first}, {"index", rewriter_.render(event.index)}});
+  }
+
+  /// Gives the key of the copy's event, and appends to `setup` what must happen to the event that it replaces.
+  Code event_of(const clang::CallExpr& copy, Code& setup) {
+    const clang::Expr* given = copy.getArg(copy.getNumArgs() - 1);
+    const bool starts_event = llvm::isa<clang::IntegerLiteral>(given->IgnoreParenCasts());
+    if (events_.discarded.contains(&copy))
+      return starts_event ? "__CLV_LOST_EVENT" : event_key(event_location_of(given));
+    Code key = event_key(events_.results.lookup(&copy));
+    if (starts_event && events_.traceable) setup += call_statement("__clv_overwrite_event", {"__clv", key});
+    return key;
+  }
+
+  const EventPlan events_;
+};
+
+}  // namespace
+
+std::unique_ptr<Pass> make_async_copies_pass(const PassContext& context) {
+  const TwinPlan& plan = context.plan;
+  const bool has_copies = llvm::any_of(plan.calls(), [](const clang::CallExpr* call) { return is_async_copy(*call); });
+  // The shadows must learn what async copies write, even if the copies themselves are not to be checked.
+  if (!has_copies || !(plan.request.deep.async_copies || plan.source.has_shadows)) return nullptr;
+  return std::make_unique<AsyncCopyCheck>(context);
+}
+
+}  // namespace clvet::compiler

@@ -1,0 +1,45 @@
+// Small questions about Clang's tree, and the spelling of types in a twin.
+#pragma once
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Expr.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <string>
+
+#include "common/kernel/kernel_info.hpp"
+
+namespace clvet::compiler {
+
+/// The children that can run: none of sizeof, and only the chosen one of _Generic.
+llvm::SmallVector<const clang::Stmt*, 4> evaluated_children(const clang::Stmt* node);
+
+/// Whether the node or any evaluated node below it passes the test.
+bool any_node(const clang::Stmt* node, llvm::function_ref<bool(const clang::Stmt*)> test);
+void for_each_node(const clang::Stmt* node, llvm::function_ref<void(const clang::Stmt*)> visit);
+
+/// The variable that a value initialises, if `statement` declares it.
+const clang::VarDecl* variable_initialized_by(const clang::Expr& value, const clang::Stmt* statement);
+
+/// Gives null for a variable whose initialiser must stay a constant expression, and for one that has none.
+const clang::Expr* run_time_initializer(const clang::VarDecl& variable);
+
+/// Gives the lvalue whose value the expression is, or null if the expression is not a load.
+const clang::Expr* lvalue_loaded_by(const clang::Stmt& node);
+
+/// A structure with a constant member cannot be assigned.
+bool is_assignable(clang::QualType type);
+
+/// Takes off the implicit conversions from one pointer type to another.
+const clang::Expr* pointer_as_written(const clang::Expr* pointer);
+
+/// Such as "__global"; empty for the generic space, which not every driver has a keyword for.
+const char* space_keyword(AddressSpace space);
+
+/// Spells the type of an expression without its qualifiers and its address space. An array gives a pointer.
+std::string unqualified_type_of(const std::string& expression);
+
+/// The name of a scalar or vector type, such as "uint4"; empty for any other type.
+std::string number_type_name(clang::QualType type, const clang::ASTContext& context);
+
+}  // namespace clvet::compiler

@@ -1,4 +1,4 @@
-// What a launch gives the evaluator.
+// Describes what a launch gives the prover.
 #pragma once
 
 #include <array>
@@ -23,7 +23,7 @@ struct NDRange {
   friend bool operator==(const NDRange&, const NDRange&) = default;
 };
 
-/// One argument's value, as far as it bears on addresses.
+/// Holds one argument's value, as far as it bears on addresses.
 struct Argument {
   std::span<const std::byte> value;  // of a by-value parameter
 
@@ -44,10 +44,10 @@ struct Inputs {
   NDRange range;
   std::span<const Argument> arguments;
 
-  /// The work-group size in one dimension, unless the driver has a choice.
+  /// Gives the work-group size in one dimension, unless the driver has a choice.
   std::optional<uint64_t> local_size(uint32_t dimension) const;
 
-  /// The value of a leaf that is the same for every work-item and every legal work-group size.
+  /// Gives the value of a leaf that is the same for every work-item and every legal work-group size.
   std::optional<Wide> value_of(const Node& leaf) const;
 };
 

@@ -61,7 +61,7 @@ void KeyMaker::make_literal(const Inputs& inputs, LaunchKey& key) const {
   seal(key);
 }
 
-// Nothing for an overflow that might be reported, since the report would name its operands.
+// Gives nothing for an overflow that might be reported, since the report would name its operands.
 std::optional<Wide> KeyMaker::evaluate(const Inputs& inputs, const Node& node) const {
   if (node.op < Op::convert) return inputs.value_of(node);
   const Wide a = values_[node.operands[0]];

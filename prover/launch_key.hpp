@@ -21,10 +21,10 @@ class KeyMaker {
  public:
   explicit KeyMaker(const Plan& plan);
 
-  /// From the range, the objects, and the scalars that addresses and guards use.
+  /// Makes a key from the range, the objects, and the scalars that addresses and guards use.
   void make_literal(const Inputs& inputs, LaunchKey& key) const;
   /// Takes what is computed from those scalars in their place: with `step % 2` in a kernel, two keys serve all steps.
-  /// Slower, and empty where it would be no better.
+  /// This is slower, and the key is empty where it would be no better.
   void make_reduced(const Inputs& inputs, LaunchKey& key);
 
  private:

@@ -9,13 +9,13 @@
 namespace clvet::proof {
 namespace {
 
-constexpr size_t kRememberedVerdicts = 32;
-constexpr size_t kRememberedHardVerdicts = 256;  // enough for all the passes of a sorting network
+constexpr size_t kCachedVerdicts = 32;
+constexpr size_t kCachedSplitVerdicts = 256;  // enough for all the passes of a sorting network
 
 }  // namespace
 
 struct Prover::Impl {
-  struct RememberedVerdict {
+  struct CachedVerdict {
     LaunchKey literal;
     LaunchKey reduced;
     std::shared_ptr<const Verdict> verdict;
@@ -24,33 +24,33 @@ struct Prover::Impl {
   Impl(std::shared_ptr<const ProgramInfo> info, const KernelInfo& kernel, Options options)
       : program(std::move(info)), plan(*program, kernel), keys(plan), judge(plan, options.find_exclusive) {}
 
-  std::shared_ptr<const Verdict> recall_or_judge(const Inputs& inputs);
+  std::shared_ptr<const Verdict> cached_or_judged(const Inputs& inputs);
 
   std::shared_ptr<const ProgramInfo> program;
   Plan plan;
   std::mutex mutex;  // guards the rest
   KeyMaker keys;
   Judge judge;
-  RememberedVerdict current;  // kept for the room in its keys
-  std::vector<RememberedVerdict> recent;
+  CachedVerdict current;  // kept for the room in its keys
+  std::vector<CachedVerdict> recent;
   size_t replaced = 0;
 };
 
-std::shared_ptr<const Verdict> Prover::Impl::recall_or_judge(const Inputs& inputs) {
+std::shared_ptr<const Verdict> Prover::Impl::cached_or_judged(const Inputs& inputs) {
   keys.make_literal(inputs, current.literal);
-  auto known = std::ranges::find(recent, current.literal, &RememberedVerdict::literal);
+  auto known = std::ranges::find(recent, current.literal, &CachedVerdict::literal);
   if (known != recent.end()) return known->verdict;
 
   keys.make_reduced(inputs, current.reduced);
-  if (!current.reduced.words.empty()) known = std::ranges::find(recent, current.reduced, &RememberedVerdict::reduced);
+  if (!current.reduced.words.empty()) known = std::ranges::find(recent, current.reduced, &CachedVerdict::reduced);
   if (known != recent.end()) {
     std::swap(known->literal, current.literal);
     return known->verdict;
   }
 
   current.verdict = std::make_shared<const Verdict>(judge.judge(inputs));
-  const bool has_room = recent.size() < (judge.was_hard() ? kRememberedHardVerdicts : kRememberedVerdicts);
-  RememberedVerdict& slot = has_room ? recent.emplace_back() : recent[replaced++ % recent.size()];
+  const bool has_room = recent.size() < (judge.needed_case_split() ? kCachedSplitVerdicts : kCachedVerdicts);
+  CachedVerdict& slot = has_room ? recent.emplace_back() : recent[replaced++ % recent.size()];
   std::swap(slot, current);
   return slot.verdict;
 }
@@ -76,7 +76,7 @@ std::shared_ptr<const Verdict> Prover::prove(const NDRange& range, std::span<con
   }
 
   const std::lock_guard lock(impl_->mutex);
-  return impl_->recall_or_judge(inputs);
+  return impl_->cached_or_judged(inputs);
 }
 
 }  // namespace clvet::proof

@@ -1,4 +1,4 @@
-// What the evaluator concludes about a launch.
+// Describes what the prover concludes about a launch.
 #pragma once
 
 #include <array>
@@ -19,7 +19,7 @@ enum class FaultKind : uint8_t {
   forbidden_write,
 };
 
-/// A bad access, with a work-item that certainly makes it.
+/// A fault is a bad access, with a work-item that certainly makes it.
 struct Fault {
   FaultKind kind = FaultKind::out_of_bounds;
   uint32_t site = 0;
@@ -32,7 +32,7 @@ struct Fault {
   std::optional<int64_t> reach;          // where the furthest access of this site ends, when known
 };
 
-/// Arithmetic behind an address that leaves the range it is exact in, with a work-item for which it does.
+/// Describes arithmetic behind an address that leaves the range it is exact in, with a work-item for which it does.
 struct IndexOverflow {
   uint32_t site = 0;
   Overflow kind = Overflow::undefined;
@@ -42,7 +42,7 @@ struct IndexOverflow {
   std::array<uint64_t, 3> work_item{};
 };
 
-/// Slices of rows of bytes, or of an image's pixels, as the ...Rect and image calls describe them.
+/// A box is made of slices of rows of bytes, or of an image's pixels, as the ...Rect and image calls describe them.
 struct Box {
   std::array<uint64_t, 3> origin{};
   std::array<uint64_t, 3> extent{};  // zeros when there is no box
@@ -51,7 +51,7 @@ struct Box {
   friend bool operator==(const Box&, const Box&) = default;
 };
 
-/// The bytes of one argument that a launch reads, or those that it writes. For an image, all or none.
+/// A footprint is the bytes of one argument that a launch reads, or writes. For an image it is all or none.
 struct Footprint {
   enum class Certainty : uint8_t {
     possible,  // perhaps none of them
@@ -77,7 +77,7 @@ struct ArgumentUse {
   bool exclusive = false;         // no two work-items touch the same byte through this argument; see Prover::Options
 };
 
-/// A call of an image built-in that the launch can make.
+/// Describes a call of an image built-in that the launch can make.
 struct ImageUse {
   uint32_t site = 0;
   uint32_t parameter = 0;

@@ -1,4 +1,4 @@
-// A kernel's accesses as expressions over its work-item ids and arguments.
+// A summary holds a kernel's accesses as expressions over its work-item ids and arguments.
 #pragma once
 
 #include <array>
@@ -8,7 +8,7 @@
 
 namespace clvet {
 
-/// An index into AccessSummary::nodes. Operands come before their users.
+/// This indexes AccessSummary::nodes. Operands come before their users.
 using NodeId = uint32_t;
 inline constexpr NodeId kNoNode = UINT32_MAX;
 inline constexpr uint32_t kNoSite = UINT32_MAX;
@@ -23,7 +23,7 @@ enum class Op : uint8_t {
   opaque,        // any value of the type: loaded data, or something that is not modelled
   iteration,     // counts the rounds of one loop from 0; guards say which rounds happen
 
-  // Work-item functions, of dimension `index`.
+  // These are the work-item functions of dimension `index`.
   global_id,
   local_id,
   group_id,
@@ -49,7 +49,7 @@ enum class Op : uint8_t {
   maximum,
   select,  // condition, if true, if false
 
-  // Conditions, which are 0 or 1.
+  // These are conditions, which are 0 or 1.
   less,
   equal,
   invert,
@@ -70,7 +70,7 @@ struct IntType {
   }
 };
 
-/// What it means when a result does not fit its type.
+/// Says what it means when a result does not fit its type.
 enum class Overflow : uint8_t {
   wraps,
   undefined,  // signed arithmetic; taken to wrap
@@ -95,7 +95,7 @@ struct Node {
   }
 };
 
-/// One way in which a site is executed: a helper that is called twice gives two for each of its sites.
+/// Describes one way in which a site is executed: a helper that is called twice gives two for each of its sites.
 struct SummaryAccess {
   enum class Target : uint8_t {
     parameter,
@@ -109,7 +109,7 @@ struct SummaryAccess {
   uint32_t object = 0;
   bool reads = false;
   bool writes = false;
-  bool has_gaps = false;          // some bytes between the first and the last are left alone
+  bool is_sparse = false;         // some bytes between the first and the last are left alone
   bool only_copies = false;       // it is one side of a plain copy from memory to memory
   bool numeric = false;           // it reads what is computed with, or writes what was computed, rather than mere bits
   uint32_t loop = 0;              // numbers the outermost loop around it; 0 outside loops
@@ -134,7 +134,7 @@ struct SummaryAccess {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(site, target, object, reads, writes, has_gaps, only_copies, numeric, loop, object_alignment, guard, offset,
+    archive(site, target, object, reads, writes, is_sparse, only_copies, numeric, loop, object_alignment, guard, offset,
             end, coordinates, sampler, float_coordinates);
   }
 };

@@ -16,11 +16,11 @@ class Graph {
   const Node& operator[](NodeId node) const { return nodes_[node]; }
   NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
 
-  /// Holds whatever the launch.
+  /// The answer holds for every launch.
   Interval range(NodeId node) const { return facts_[node].range; }
   std::optional<Wide> known(NodeId node) const;
   bool is(NodeId node, Wide value) const { return known(node) == value; }
-  /// Whether the node is computed from an opaque or iteration node numbered `first` or later.
+  /// Says whether the node is computed from an opaque or iteration node numbered `first` or later.
   bool varies_since(NodeId node, NodeId first) const { return facts_[node].unknowns_end > first; }
 
   NodeId constant(Wide value);
@@ -44,7 +44,7 @@ class Graph {
   NodeId reached(NodeId iteration, NodeId goes_on);
   bool are_opposite(NodeId a, NodeId b) const;
 
-  /// The same operation on other operands.
+  /// Builds the same operation on other operands.
   NodeId rebuild(const Node& node);
 
   static constexpr NodeId kFalse = 0;  // the constant 0

@@ -1,4 +1,4 @@
-// One round of a loop, standing for all of them.
+// Executes one round of a loop that stands for all of them.
 #pragma once
 
 #include <map>
@@ -7,7 +7,7 @@
 
 namespace clvet::compiler {
 
-/// What one loop has been seen to change, by variable and offset.
+/// Records what one loop has been seen to change, by variable and offset.
 struct Change {
   bool number = false;
   bool object = false;  // a pointer moves to another object
@@ -22,7 +22,7 @@ class Loop {
   /// Turns the state before the loop into that at the start of a round.
   Loop(Graph& graph, State& state, LoopChanges& changes);
 
-  /// True if the round changed something new, in which case it has to be run again with a new Loop.
+  /// Returns true if the round changed something new, in which case it has to be run again with a new Loop.
   bool learn_changes(const State& back_edge);
   /// Works out the closed forms. The rest may be called after this.
   void solve_for(const State& back_edge);

@@ -14,7 +14,7 @@ bool is_always_safe(const Graph& graph, const RecordedAccess& recorded, const Me
          recorded.alignment <= object.alignment && *offset % recorded.alignment == 0;
 }
 
-/// One access for each object that the pointer can point into.
+/// Gives one access for each object that the pointer can point into.
 std::vector<SummaryAccess> resolve(Graph& graph, const RecordedAccess& recorded,
                                    const std::vector<MemoryObject>& objects) {
   std::vector<SummaryAccess> resolved;

@@ -8,7 +8,7 @@
 
 namespace clvet::compiler {
 
-/// Something that a pointer can point into.
+/// An object is something that a pointer can point into.
 struct MemoryObject {
   SummaryAccess::Target target = SummaryAccess::Target::unknown;
   uint32_t index = 0;
@@ -18,7 +18,7 @@ struct MemoryObject {
   bool is_exposed = false;  // its address may be held in a pointer
 };
 
-/// An access whose object is still a node: its value is an index into the list of objects.
+/// The object of this access is still a node, whose value is an index into the list of objects.
 struct RecordedAccess {
   SummaryAccess access;  // as it would be if the object were unknown
   NodeId object;
@@ -26,7 +26,7 @@ struct RecordedAccess {
   NodeId contents = kNoNode;  // the first number that it moves, if that is followed
 };
 
-/// The objects that a node can name.
+/// Lists the objects that a node can name.
 struct ObjectChoices {
   std::vector<uint32_t> known;
   bool others = false;

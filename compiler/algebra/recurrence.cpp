@@ -19,7 +19,7 @@ class StepFinder {
   StepFinder(Graph& graph, NodeId current, NodeId round)
       : graph_(graph), current_(current), round_(round), type_{graph[current].type.bits, true} {}
 
-  /// A step that is the same in every round.
+  /// Finds a step that is the same in every round.
   std::optional<NodeId> fixed_step(NodeId node) {
     if (node == current_) return Graph::kFalse;
     const Node n = graph_[node];
@@ -36,7 +36,7 @@ class StepFinder {
     return step ? std::optional(graph_.binary(n.op, *step, amount, type_)) : std::nullopt;
   }
 
-  /// A fixed step that is taken only in the rounds in which a condition holds.
+  /// Finds a fixed step that is taken only in the rounds in which a condition holds.
   std::optional<ConditionalStep> conditional_step(NodeId node) {
     if (const std::optional<NodeId> step = fixed_step(node)) return ConditionalStep{Graph::kTrue, *step};
     const Node n = graph_[node];
@@ -48,7 +48,7 @@ class StepFinder {
     return ConditionalStep{graph_.both(condition, inner->condition), inner->step};
   }
 
-  /// Bounds on a step that differs from round to round.
+  /// Gives bounds on a step that differs from round to round.
   std::optional<Interval> step_range(NodeId node) {
     if (node == current_) return Interval{0, 0};
     const Node n = graph_[node];
@@ -75,7 +75,7 @@ class StepFinder {
     return n.op >= Op::convert && n.op <= Op::subtract && wraps_around(n) && n.type.bits >= type_.bits;
   }
 
-  /// The operand that leads to the variable, then the other.
+  /// Gives the operand that leads to the variable, then the other.
   std::pair<NodeId, NodeId> split_sum(const Node& n) const {
     const auto [a, b, unused] = n.operands;
     const bool swapped = n.op == Op::add && (b == current_ || !varies(a));
@@ -89,7 +89,7 @@ class StepFinder {
   int allowance_ = kWalkAllowance;
 };
 
-/// Whether two rounds bring the variable back to where it was, as with `side = 1 - side`.
+/// Says whether two rounds bring the variable back to where it was, as with `side = 1 - side`.
 bool is_toggle(const Graph& graph, const Recurrence& recurrence, NodeId round) {
   const Node& n = graph[recurrence.next];
   const auto [a, b, unused] = n.operands;
@@ -98,7 +98,7 @@ bool is_toggle(const Graph& graph, const Recurrence& recurrence, NodeId round) {
   return b == recurrence.current && !graph.varies_since(a, round);
 }
 
-/// For a variable that is multiplied or divided by a power of two in each round.
+/// Solves for a variable that is multiplied or divided by a power of two in each round.
 std::optional<NodeId> solve_scaling(Graph& graph, const Recurrence& recurrence, NodeId round) {
   const IntType type = graph[recurrence.current].type;
   Node n = graph[recurrence.next];
@@ -145,7 +145,7 @@ class TripCounter {
   }
 
  private:
-  /// A value that is `start + slope * round` for as long as that stays within its type.
+  /// Describes a value that is `start + slope * round` for as long as that stays within its type.
   struct Line {
     NodeId start;
     NodeId slope;
@@ -166,7 +166,7 @@ class TripCounter {
     return slope;
   }
 
-  // Modulo the width of `type`.
+  // The result holds modulo the width of `type`.
   std::optional<NodeId> slope_of_operand(NodeId node, IntType type) {
     const Node& n = graph_[node];
     const bool modular = graph_.varies_since(node, round_) && wraps_around(n) && n.type.bits >= type.bits;
@@ -200,9 +200,10 @@ class TripCounter {
     if (!rise || !retreat) return std::nullopt;
     const NodeId speed = graph_.binary(Op::subtract, *rise, *retreat);
     const NodeId upper_start = in_round(upper, 0);
-    const NodeId gap = graph_.binary(Op::subtract, upper_start, in_round(lower, 0));
+    const NodeId separation = graph_.binary(Op::subtract, upper_start, in_round(lower, 0));
 
-    TripCount count = comparison.op == Op::equal ? until_equal(gap, speed) : until_passed(gap, speed, swapped);
+    TripCount count =
+        comparison.op == Op::equal ? until_equal(separation, speed) : until_passed(separation, speed, swapped);
     for (const Line& line : lines_) {
       const NodeId last = graph_.binary(Op::add, line.start, graph_.binary(Op::multiply, line.slope, count.limit));
       Interval allowed = range_of(line.type);
@@ -219,15 +220,15 @@ class TripCounter {
     return TripCount{graph_.select(count.exact, count.limit, never_), count.exact};
   }
 
-  TripCount until_passed(NodeId gap, NodeId speed, bool inclusive) {
+  TripCount until_passed(NodeId separation, NodeId speed, bool inclusive) {
     const NodeId slack = inclusive ? speed : graph_.binary(Op::subtract, speed, Graph::kTrue);
-    const NodeId distance = graph_.binary(Op::maximum, graph_.binary(Op::add, gap, slack), Graph::kFalse);
+    const NodeId distance = graph_.binary(Op::maximum, graph_.binary(Op::add, separation, slack), Graph::kFalse);
     return {graph_.binary(Op::divide, distance, speed), graph_.less(Graph::kFalse, speed)};
   }
 
-  TripCount until_equal(NodeId gap, NodeId speed) {
-    const NodeId trips = graph_.binary(Op::divide, gap, speed);
-    const NodeId lands = graph_.equal(graph_.binary(Op::remainder, gap, speed), Graph::kFalse);
+  TripCount until_equal(NodeId separation, NodeId speed) {
+    const NodeId trips = graph_.binary(Op::divide, separation, speed);
+    const NodeId lands = graph_.equal(graph_.binary(Op::remainder, separation, speed), Graph::kFalse);
     return {trips, graph_.both(graph_.both(graph_.nonzero(speed), lands), graph_.at_most(Graph::kFalse, trips))};
   }
 

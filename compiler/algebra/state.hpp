@@ -1,4 +1,5 @@
-// What is known at one point of a kernel: the conditions that lead there, and the contents of private variables.
+// A state holds what is known at one point of a kernel: the conditions that lead there, and the contents of private
+// variables.
 #pragma once
 
 #include <memory>
@@ -8,7 +9,7 @@
 
 namespace clvet::compiler {
 
-/// One number or pointer inside a value.
+/// A scalar is one number or pointer inside a value.
 struct Scalar {
   enum class Kind : uint8_t {
     integer,
@@ -29,11 +30,11 @@ struct Scalar {
   bool same_shape(const Scalar& other) const { return kind == other.kind && type == other.type && size == other.size; }
 };
 
-/// Ascending by offset. Nothing is known of the bytes that no scalar covers.
+/// The scalars ascend by offset. Nothing is known of the bytes that no scalar covers.
 using Value = std::vector<Scalar>;
 
 const Scalar* scalar_at(const Value& value, uint64_t offset);
-/// The scalars that lie wholly within some bytes, as a value of its own.
+/// Gives the scalars that lie wholly within some bytes, as a value of its own.
 Value extract(const Value& value, uint64_t offset, uint64_t size);
 void overwrite(Value& value, uint64_t offset, uint64_t size, const Value& part);
 Value select_value(Graph& graph, NodeId condition, const Value& if_true, const Value& if_false);
@@ -53,11 +54,11 @@ class State {
   const Path& path() const { return path_; }
   NodeId guard() const { return path_.empty() ? Graph::kTrue : path_.back().guard; }
   void assume(Graph& graph, NodeId condition);
-  /// For when control is known to arrive here whenever it took that path.
+  /// Call this only when control is known to arrive here whenever it took that path.
   void restore_path(const Path& path) { path_ = path; }
 
   uint32_t variable_count() const { return static_cast<uint32_t>(variables_.size()); }
-  /// Null for a variable that is not in scope.
+  /// Gives null for a variable that is not in scope.
   const Value* variable(uint32_t number) const {
     return number < variables_.size() ? variables_[number].get() : nullptr;
   }
@@ -78,7 +79,7 @@ class State {
   bool live_ = true;
 };
 
-/// All conditions of a path from one step on.
+/// Joins all conditions of a path from one step on.
 NodeId conjunction(Graph& graph, const State::Path& path, size_t from);
 
 }  // namespace clvet::compiler

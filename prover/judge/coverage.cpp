@@ -5,8 +5,8 @@ namespace {
 
 constexpr size_t kMaxNeighbours = 64;
 
-/// Blocks of `width` bytes at every value of the form, as far as a box can hold them: an atom that fits no axis is left
-/// at one end of its range. The origin is not filled in.
+/// Gives blocks of `width` bytes at every value of the form, as far as a box can hold them: an atom that fits no axis
+/// is left at one end of its range. The origin is not filled in.
 Box arrange(const Region& region, const Linear& offset, Wide width) {
   std::array<Wide, 3> pitch{1, 0, 0};
   std::array<Wide, 3> count{width, 1, 1};
@@ -32,7 +32,7 @@ Box arrange(const Region& region, const Linear& offset, Wide width) {
           .pitch = {narrow(pitch[1]), narrow(pitch[2])}};
 }
 
-/// Whether blocks of `width` at every value of the form leave no gap.
+/// Says whether blocks of `width` at every value of the form are contiguous.
 bool is_dense(const Region& region, const Linear& offset, Wide width) {
   const Interval starts = region.box(offset);
   return arrange(region, offset, width).extent[0] == starts.high - starts.low + width;
@@ -40,10 +40,11 @@ bool is_dense(const Region& region, const Linear& offset, Wide width) {
 
 }  // namespace
 
-// Confines the ids and loop counters to the ranges that the guard leaves them. False if the launch is no such box.
+// Confines the ids and loop counters to the ranges that the guard leaves them. Returns false if the launch is no such
+// box.
 bool Coverage::enter(const SummaryAccess& access) {
-  if (!walker_.enter(access.guard)) return false;
-  Context& guarded = walker_.context();
+  if (!guards_.enter(access.guard)) return false;
+  Context& guarded = guards_.context();
   if (access.offset != kNoNode) guarded.value(access.offset);
   for (const NodeId coordinate : access.coordinates) {
     if (coordinate != kNoNode) guarded.value(coordinate);
@@ -77,7 +78,7 @@ bool Coverage::always_holds(NodeId condition) {
     return always_holds(node.operands[0]) && always_holds(node.operands[1]);
   }
   const Context::Scope scope(context_);
-  return !context_.assume(condition, false) || context_.region().provably_empty();
+  return !context_.assume(condition, false) || context_.region().proves_empty();
 }
 
 // Accesses side by side under one guard, such as those to the members of a struct, count as one.
@@ -85,7 +86,7 @@ Wide Coverage::joint_width(const SummaryAccess& access, std::span<const SummaryA
   const Linear offset = context_.value(access.offset);
   pieces_.clear();
   for (const SummaryAccess* other : neighbours) {
-    if (other->guard != access.guard || other->has_gaps) continue;
+    if (other->guard != access.guard || other->is_sparse) continue;
     const Linear begin = context_.value(other->offset) - offset;
     const Linear end = context_.value(other->end) - offset;
     if (begin.is_constant() && end.is_constant()) pieces_.push_back({begin.constant(), end.constant()});
@@ -116,7 +117,7 @@ std::optional<Box> Coverage::bytes_of(const SummaryAccess& access, std::span<con
   if (plan_.sources_of_address(access).data || !enter(access)) return std::nullopt;
   const Linear offset = context_.value(access.offset);
   if (!is_free(offset)) return std::nullopt;
-  // Whatever else an access with gaps leaves alone, it touches its first byte.
+  // Whatever else a sparse access leaves alone, it touches its first byte.
   const Wide width = std::max<Wide>(joint_width(access, neighbours), 1);
   const Interval starts = context_.region().box(offset);
   if (!offsets.contains({starts.low, starts.high + width}) || !always_holds(access.guard)) return std::nullopt;

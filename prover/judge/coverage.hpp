@@ -1,7 +1,7 @@
 // Finds memory of which a launch touches every byte, so that findings can rest on it.
 #pragma once
 
-#include "prover/judge/walker.hpp"
+#include "prover/judge/guard_stack.hpp"
 #include "prover/verdict.hpp"
 
 namespace clvet::proof {
@@ -11,13 +11,13 @@ namespace clvet::proof {
 class Coverage {
  public:
   /// `spare` is overwritten by every question.
-  Coverage(const Plan& plan, Walker& walker, Context& spare) : plan_(plan), walker_(walker), context_(spare) {}
+  Coverage(const Plan& plan, GuardStack& guards, Context& spare) : plan_(plan), guards_(guards), context_(spare) {}
 
   void begin(const Inputs& inputs) { inputs_ = &inputs; }
 
-  /// Whether the access, with those of `neighbours` that lie beside it, touches each of the bytes [low, high).
+  /// Says whether the access, with those of `neighbours` that lie beside it, touches each of the bytes [low, high).
   bool covers(const SummaryAccess& access, std::span<const SummaryAccess* const> neighbours, Interval offsets);
-  /// Bytes within [low, high) that they touch, counted from `origin` below the pointer.
+  /// Gives bytes within [low, high) that they touch, counted from `origin` below the pointer.
   std::optional<Box> bytes_of(const SummaryAccess& access, std::span<const SummaryAccess* const> neighbours,
                               Interval offsets, Wide origin);
   std::optional<Box> pixels_of(const SummaryAccess& access);
@@ -29,7 +29,7 @@ class Coverage {
   Wide joint_width(const SummaryAccess& access, std::span<const SummaryAccess* const> neighbours);
 
   const Plan& plan_;
-  Walker& walker_;
+  GuardStack& guards_;
   Context& context_;
   const Inputs* inputs_ = nullptr;
   Region::AtomSet free_;  // the atoms of `context_` that take every combination of values

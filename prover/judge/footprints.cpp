@@ -20,11 +20,11 @@ void Footprints::begin(const Inputs& inputs) {
   inputs_ = &inputs;
   coverage_.begin(inputs);
   covered_ = nullptr;
-  tallies_.resize(inputs.arguments.size());
-  for (std::array<Tally, 3>& tallies : tallies_) {
-    for (Tally& tally : tallies) {
-      tally.members.clear();
-      tally = {.members = std::move(tally.members)};
+  groups_.resize(inputs.arguments.size());
+  for (std::array<AccessGroup, 3>& tallies : groups_) {
+    for (AccessGroup& group : tallies) {
+      group.members.clear();
+      group = {.members = std::move(group.members)};
     }
   }
 }
@@ -41,23 +41,23 @@ bool Footprints::is_better_witness(const SummaryAccess& access, const SummaryAcc
   return !than || (hangs_on_data(*than) && !hangs_on_data(access));
 }
 
-void Footprints::add_to(Tally& tally, const SummaryAccess& access, Interval offsets, Wide at_most) const {
-  const Interval known = tally.offsets;
-  if (offsets.low < known.low || (offsets.low == known.low && is_better_witness(access, tally.lowest)))
-    tally.lowest = &access;
-  if (offsets.high > known.high || (offsets.high == known.high && is_better_witness(access, tally.highest)))
-    tally.highest = &access;
-  tally.offsets = known.hull(offsets);
-  tally.at_most += std::min(at_most, offsets.high - offsets.low);
-  tally.dimensions |= plan_.sources_of_address(access).ids;
-  tally.copies |= access.only_copies || access.has_gaps;
-  tally.members.push_back(&access);
+void Footprints::add_to(AccessGroup& group, const SummaryAccess& access, Interval offsets, Wide at_most) const {
+  const Interval known = group.offsets;
+  if (offsets.low < known.low || (offsets.low == known.low && is_better_witness(access, group.lowest)))
+    group.lowest = &access;
+  if (offsets.high > known.high || (offsets.high == known.high && is_better_witness(access, group.highest)))
+    group.highest = &access;
+  group.offsets = known.hull(offsets);
+  group.at_most += std::min(at_most, offsets.high - offsets.low);
+  group.dimensions |= plan_.sources_of_address(access).ids;
+  group.copies |= access.only_copies || access.is_sparse;
+  group.members.push_back(&access);
 }
 
 void Footprints::add(const SummaryAccess& access, Interval offsets, Wide at_most) {
   offsets = offsets.meet(extent_of(access.object));
   if (offsets.low >= offsets.high) return;
-  std::array<Tally, 3>& tallies = tallies_[access.object];
+  std::array<AccessGroup, 3>& tallies = groups_[access.object];
   if (access.reads) {
     add_to(tallies[kReads], access, offsets, at_most);
     const Interval rewritten = offsets.meet(tallies[kWrites].offsets);
@@ -68,41 +68,40 @@ void Footprints::add(const SummaryAccess& access, Interval offsets, Wide at_most
 }
 
 void Footprints::add_anywhere(AddressSpace space, bool reads, bool writes) {
-  for (uint32_t index = 0; index < tallies_.size(); ++index) {
+  for (uint32_t index = 0; index < groups_.size(); ++index) {
     const Parameter& parameter = plan_.kernel.parameters[index];
     const bool is_image = parameter.kind == ParameterKind::image;
     const bool reachable = is_image
                                ? space == AddressSpace::global
                                : parameter.kind == ParameterKind::pointer && can_point_into(space, parameter.space);
-    const auto widen = [&](Tally& tally) {
-      tally.anywhere = true;
-      tally.offsets = extent_of(index);
-      tally.at_most = tally.offsets.high - tally.offsets.low;
+    const auto widen = [&](AccessGroup& group) {
+      group.anywhere = true;
+      group.offsets = extent_of(index);
+      group.at_most = group.offsets.high - group.offsets.low;
     };
-    if (reachable && reads && !(is_image && parameter.access == ImageAccess::write_only))
-      widen(tallies_[index][kReads]);
+    if (reachable && reads && !(is_image && parameter.access == ImageAccess::write_only)) widen(groups_[index][kReads]);
     if (reachable && writes && !(is_image && parameter.access == ImageAccess::read_only))
-      widen(tallies_[index][kWrites]);
+      widen(groups_[index][kWrites]);
   }
 }
 
 void Footprints::confirm(const SummaryAccess& access) {
-  for (Tally& tally : tallies_[access.object]) {
-    if (!tally.members.empty() && tally.members.back() == &access) tally.confirmed = &access;
+  for (AccessGroup& group : groups_[access.object]) {
+    if (!group.members.empty() && group.members.back() == &access) group.confirmed = &access;
   }
 }
 
 std::vector<ArgumentUse> Footprints::finish() {
-  std::vector<ArgumentUse> uses(tallies_.size());
+  std::vector<ArgumentUse> uses(groups_.size());
   for (uint32_t index = 0; index < uses.size(); ++index) {
-    const auto& [reads, writes, first_reads] = tallies_[index];
+    const auto& [reads, writes, first_reads] = groups_[index];
     ArgumentUse& use = uses[index];
     use.read = conclude(index, reads);
     use.written = writes == reads ? use.read : conclude(index, writes);
     use.read_first = first_reads == reads ? use.read : conclude(index, first_reads);
     use.first_reads_copy = first_reads.copies;
-    const auto is_atomic = [&](const Tally& tally) {
-      return !tally.anywhere && std::ranges::all_of(tally.members, [&](const SummaryAccess* access) {
+    const auto is_atomic = [&](const AccessGroup& group) {
+      return !group.anywhere && std::ranges::all_of(group.members, [&](const SummaryAccess* access) {
         return plan_.program.sites[access->site].atomic;
       });
     };
@@ -111,79 +110,79 @@ std::vector<ArgumentUse> Footprints::finish() {
   return uses;
 }
 
-Footprint Footprints::conclude(uint32_t parameter, const Tally& tally) {
-  const Interval offsets = tally.offsets;
+Footprint Footprints::conclude(uint32_t parameter, const AccessGroup& group) {
+  const Interval offsets = group.offsets;
   if (offsets.low >= offsets.high) return {};
   const Wide before = inputs_->arguments[parameter].before;
   Footprint footprint{
       .bytes = {static_cast<uint64_t>(offsets.low + before), static_cast<uint64_t>(offsets.high + before)},
-      .at_most = static_cast<uint64_t>(std::min(tally.at_most, offsets.high - offsets.low)),
-      .dimensions = plan_.counts_dimensions ? uint8_t{0} : tally.dimensions,
-      .numeric_site = numeric_site_of(tally)};
-  if (tally.confirmed) {
+      .at_most = static_cast<uint64_t>(std::min(group.at_most, offsets.high - offsets.low)),
+      .dimensions = plan_.counts_dimensions ? uint8_t{0} : group.dimensions,
+      .numeric_site = numeric_site_of(group)};
+  if (group.confirmed) {
     footprint.certainty = Certainty::some;
-    footprint.site = tally.confirmed->site;
-  } else if (tally.lowest) {
-    footprint.site = tally.lowest->site;
+    footprint.site = group.confirmed->site;
+  } else if (group.lowest) {
+    footprint.site = group.lowest->site;
     const bool shared = plan_.kernel.parameters[parameter].space != AddressSpace::local;
-    if (shared && tally.lowest->offset != kNoNode) footprint.certainty = certainty_of(tally, offsets);
+    if (shared && group.lowest->offset != kNoNode) footprint.certainty = certainty_of(group, offsets);
   }
   const bool is_patchy = footprint.certainty == Certainty::some || footprint.certainty == Certainty::ends;
-  if (is_patchy) footprint.core = core_of(parameter, tally);
+  if (is_patchy) footprint.core = core_of(parameter, group);
   return footprint;
 }
 
-uint32_t Footprints::numeric_site_of(const Tally& tally) const {
-  const auto numeric = std::ranges::find_if(tally.members, [](const SummaryAccess* access) { return access->numeric; });
-  if (numeric == tally.members.end() || tally.anywhere) return kNoSite;
+uint32_t Footprints::numeric_site_of(const AccessGroup& group) const {
+  const auto numeric = std::ranges::find_if(group.members, [](const SummaryAccess* access) { return access->numeric; });
+  if (numeric == group.members.end() || group.anywhere) return kNoSite;
   const TypeInfo& type = plan_.program.sites[(*numeric)->site].type;
   const auto agrees = [&](const SummaryAccess* access) {
     const TypeInfo& other = plan_.program.sites[access->site].type;
     return other.number == type.number && other.lane_size == type.lane_size;
   };
-  return std::ranges::all_of(tally.members, agrees) ? (*numeric)->site : kNoSite;
+  return std::ranges::all_of(group.members, agrees) ? (*numeric)->site : kNoSite;
 }
 
 // Arrays are often indexed alike, and then one answer serves for all.
-bool Footprints::is_covered(const Tally& tally) {
+bool Footprints::is_covered(const AccessGroup& group) {
   const auto is_alike = [](const SummaryAccess* a, const SummaryAccess* b) {
-    return a->guard == b->guard && a->offset == b->offset && a->end == b->end && a->has_gaps == b->has_gaps;
+    return a->guard == b->guard && a->offset == b->offset && a->end == b->end && a->is_sparse == b->is_sparse;
   };
-  if (covered_ != nullptr && covered_->offsets == tally.offsets &&
-      std::ranges::equal(covered_->members, tally.members, is_alike))
+  if (covered_ != nullptr && covered_->offsets == group.offsets &&
+      std::ranges::equal(covered_->members, group.members, is_alike))
     return true;
-  if (!coverage_.covers(*tally.lowest, tally.members, tally.offsets)) return false;
-  covered_ = &tally;
+  if (!coverage_.covers(*group.lowest, group.members, group.offsets)) return false;
+  covered_ = &group;
   return true;
 }
 
-Certainty Footprints::certainty_of(const Tally& tally, Interval offsets) {
-  const SummaryAccess& lowest = *tally.lowest;
-  if (tally.at_most >= offsets.high - offsets.low && is_covered(tally)) return Certainty::all;
+Certainty Footprints::certainty_of(const AccessGroup& group, Interval offsets) {
+  const SummaryAccess& lowest = *group.lowest;
+  if (group.at_most >= offsets.high - offsets.low && is_covered(group)) return Certainty::all;
 
   const auto attains = [&](const SummaryAccess& access, const Goal& goal, Wide wanted) {
-    if (plan_.sources_of_address(access).data || !walker_.enter(access.guard)) return false;
-    return search_.probe(walker_.context(), goal) && search_.witness().value(goal.node) == wanted;
+    if (plan_.sources_of_address(access).data || !guards_.enter(access.guard)) return false;
+    return search_.probe(guards_.context(), goal) && search_.witness().value(goal.node) == wanted;
   };
   if (attains(lowest, {Goal::Kind::below, lowest.guard, lowest.offset, offsets.low + 1}, offsets.low)) {
-    const SummaryAccess& highest = *tally.highest;
+    const SummaryAccess& highest = *group.highest;
     const Goal at_end{Goal::Kind::above, highest.guard, highest.end, offsets.high - 1};
-    return !highest.has_gaps && attains(highest, at_end, offsets.high) ? Certainty::ends : Certainty::some;
+    return !highest.is_sparse && attains(highest, at_end, offsets.high) ? Certainty::ends : Certainty::some;
   }
 
-  // An access whose place hangs on data is taken to stay inside its object; if it does not, that is the finding.
+  // An access whose address depends on data is taken to stay inside its object; if it does not, that is the finding.
   if (search_.run({Goal::Kind::reachable, lowest.guard}, kCasesForAFootprint) != Outcome::found)
     return Certainty::possible;
   const std::optional<Wide> offset = search_.witness().value(lowest.offset);
   return !offset || (offsets.low <= *offset && *offset < offsets.high) ? Certainty::some : Certainty::possible;
 }
 
-Box Footprints::core_of(uint32_t parameter, const Tally& tally) {
+Box Footprints::core_of(uint32_t parameter, const AccessGroup& group) {
   const Wide before = inputs_->arguments[parameter].before;
-  for (const SummaryAccess* access : tally.members | std::views::take(kAccessesTriedForACore)) {
+  for (const SummaryAccess* access : group.members | std::views::take(kAccessesTriedForACore)) {
     const std::optional<Box> box = access->offset == kNoNode
                                        ? coverage_.pixels_of(*access)
-                                       : coverage_.bytes_of(*access, tally.members, tally.offsets, before);
+                                       : coverage_.bytes_of(*access, group.members, group.offsets, before);
     if (box) return *box;
   }
   return {};

@@ -9,14 +9,14 @@ namespace clvet::proof {
 
 class Footprints {
  public:
-  Footprints(const Plan& plan, Walker& walker, Search& search)
-      : plan_(plan), walker_(walker), search_(search), coverage_(plan, walker, search.spare_context()) {}
+  Footprints(const Plan& plan, GuardStack& guards, Search& search)
+      : plan_(plan), guards_(guards), search_(search), coverage_(plan, guards, search.spare_context()) {}
 
   void begin(const Inputs& inputs);
 
-  /// An access to a parameter that lies within the offsets [low, high) and touches at most `at_most` of them.
+  /// Adds an access to a parameter that lies within the offsets [low, high) and touches at most `at_most` of them.
   void add(const SummaryAccess& access, Interval offsets, Wide at_most);
-  /// The whole of every argument that a pointer into `space` could point into.
+  /// Adds the whole of every argument that a pointer into `space` could point into.
   void add_anywhere(AddressSpace space, bool reads, bool writes);
   /// Takes note that a work-item does make an access to an image.
   void confirm(const SummaryAccess& access);
@@ -26,7 +26,7 @@ class Footprints {
  private:
   enum Kind : uint8_t { kReads, kWrites, kFirstReads };
 
-  struct Tally {
+  struct AccessGroup {
     Interval offsets{kWideLimit, -kWideLimit};
     Wide at_most = 0;
     uint8_t dimensions = 0;
@@ -38,25 +38,25 @@ class Footprints {
 
     std::vector<const SummaryAccess*> members;
 
-    friend bool operator==(const Tally&, const Tally&) = default;
+    friend bool operator==(const AccessGroup&, const AccessGroup&) = default;
   };
 
   Interval extent_of(uint32_t parameter) const;
   bool is_better_witness(const SummaryAccess& access, const SummaryAccess* than) const;
-  void add_to(Tally& tally, const SummaryAccess& access, Interval offsets, Wide at_most) const;
-  Footprint conclude(uint32_t parameter, const Tally& tally);
-  uint32_t numeric_site_of(const Tally& tally) const;
-  Footprint::Certainty certainty_of(const Tally& tally, Interval offsets);
-  bool is_covered(const Tally& tally);
-  Box core_of(uint32_t parameter, const Tally& tally);
+  void add_to(AccessGroup& group, const SummaryAccess& access, Interval offsets, Wide at_most) const;
+  Footprint conclude(uint32_t parameter, const AccessGroup& group);
+  uint32_t numeric_site_of(const AccessGroup& group) const;
+  Footprint::Certainty certainty_of(const AccessGroup& group, Interval offsets);
+  bool is_covered(const AccessGroup& group);
+  Box core_of(uint32_t parameter, const AccessGroup& group);
 
   const Plan& plan_;
-  Walker& walker_;
+  GuardStack& guards_;
   Search& search_;
   Coverage coverage_;
   const Inputs* inputs_ = nullptr;
-  std::vector<std::array<Tally, 3>> tallies_;  // by parameter and kind
-  const Tally* covered_ = nullptr;             // the latest that was found to have no gap
+  std::vector<std::array<AccessGroup, 3>> groups_;  // by parameter and kind
+  const AccessGroup* covered_ = nullptr;            // the latest that was found to be contiguous
 };
 
 }  // namespace clvet::proof

@@ -27,7 +27,7 @@ ObjectRef object_of(const SummaryAccess& access) {
   return {access.target == Target::variable ? ObjectRef::Kind::variable : ObjectRef::Kind::parameter, access.object};
 }
 
-/// A bound on how many different values a form takes.
+/// Gives a bound on how many different values a form takes.
 Wide count_values(const Region& region, const Linear& form) {
   Wide count = form.valid() ? 1 : kWideLimit;
   for (const Term term : form.terms()) {
@@ -37,7 +37,7 @@ Wide count_values(const Region& region, const Linear& form) {
   return count;
 }
 
-/// A node that is computed where a guard holds.
+/// Names a node that is computed where a guard holds.
 struct Computation {
   NodeId guard;
   NodeId node;
@@ -60,7 +60,7 @@ std::optional<Computation> first_test_of(const Plan& plan, NodeId index, NodeId 
 }  // namespace
 
 Judge::Judge(const Plan& plan, bool find_exclusive)
-    : plan_(plan), walker_(plan), search_(plan), footprints_(plan, walker_, search_) {
+    : plan_(plan), guards_(plan), search_(plan), footprints_(plan, guards_, search_) {
   if (find_exclusive) ownership_.emplace(plan);
 }
 
@@ -73,7 +73,7 @@ Verdict Judge::judge(const Inputs& inputs) {
   if (!plan_.kernel.summary.failure.empty()) {
     give_up();
   } else if (has_work(inputs.range)) {
-    judge_steady_accesses();
+    judge_invariant_accesses();
     judge_all(plan_.varying);
   }
   verdict_.uses = footprints_.finish();
@@ -88,40 +88,40 @@ void Judge::give_up() {
   footprints_.add_anywhere(AddressSpace::constant, true, false);
 }
 
-void Judge::judge_steady_accesses() {
-  if (plan_.steady.empty()) return;
+void Judge::judge_invariant_accesses() {
+  if (plan_.invariant.empty()) return;
   const NDRange& range = inputs_->range;
   const bool repeatable = has_full_groups(range) && !ownership_;
   if (repeatable && std::ranges::count(safe_group_sizes_, range.local) != 0) return;
-  judge_all(plan_.steady);
+  judge_all(plan_.invariant);
   const bool safe = verdict_.unproven_sites.empty() && verdict_.overflows.empty();
   if (repeatable && safe && safe_group_sizes_.size() < kRememberedGroupSizes) safe_group_sizes_.push_back(range.local);
 }
 
 void Judge::judge_all(std::span<const SummaryAccess* const> accesses) {
-  walker_.begin(*inputs_);
+  guards_.begin(*inputs_);
   search_.begin(*inputs_);
   for (const SummaryAccess* access : accesses) {
-    if (!walker_.enter(access->guard)) continue;
+    if (!guards_.enter(access->guard)) continue;
     if (access->target == Target::unknown) {
-      judge_lost_pointer(*access);
+      judge_unknown_pointer(*access);
     } else if (access->target == Target::image) {
       judge_image(*access);
     } else {
       judge_memory(*access);
     }
-    if (ownership_) ownership_->add(walker_.context(), *access);
+    if (ownership_) ownership_->add(guards_.context(), *access);
   }
 }
 
-void Judge::judge_lost_pointer(const SummaryAccess& access) {
+void Judge::judge_unknown_pointer(const SummaryAccess& access) {
   if (search_.run({Goal::Kind::reachable, access.guard}, kCasesOnceUnproven) == Outcome::impossible) return;
   mark_unproven(access.site);
   footprints_.add_anywhere(static_cast<AddressSpace>(access.object), access.reads, access.writes);
 }
 
 void Judge::judge_memory(const SummaryAccess& access) {
-  Context& context = walker_.context();
+  Context& context = guards_.context();
   const Linear offset = context.value(access.offset);
   const Linear end = context.value(access.end);
   const Region& region = context.region();
@@ -156,7 +156,7 @@ void Judge::check_bounds(const SummaryAccess& access, Interval extent, Interval 
   Fault* fault = refute(access, FaultKind::out_of_bounds, goals);
   if (!fault || offsets.high <= extent.high) return;
   const Goal furthest{Goal::Kind::above, access.guard, access.end, offsets.high - 1};
-  if (offsets.high <= INT64_MAX && search_.probe(walker_.context(), furthest)) fault->reach = offsets.high;
+  if (offsets.high <= INT64_MAX && search_.probe(guards_.context(), furthest)) fault->reach = offsets.high;
 }
 
 void Judge::check_alignment(const SummaryAccess& access) {
@@ -170,7 +170,7 @@ void Judge::check_alignment(const SummaryAccess& access) {
     misalignment = argument.misalignment;
   }
   const uint64_t grid = std::clamp<uint64_t>(known, 1, needed);
-  const Linear address = walker_.context().value(access.offset) + misalignment;
+  const Linear address = guards_.context().value(access.offset) + misalignment;
   const bool on_grid = address.valid() && ((address.stride() | address.constant()) & (grid - 1)) == 0;
   if (!on_grid) {
     const Goal off_grid{Goal::Kind::off_grid, access.guard, access.offset, misalignment, grid};
@@ -188,7 +188,7 @@ void Judge::check_flags(const SummaryAccess& access) {
 }
 
 void Judge::judge_image(const SummaryAccess& access) {
-  Context& context = walker_.context();
+  Context& context = guards_.context();
   const Argument& argument = inputs_->arguments[access.object];
   std::optional<uint32_t> sampler;
   if (access.sampler != kNoNode) {
@@ -226,7 +226,7 @@ void Judge::note_image_use(const SummaryAccess& access, std::optional<uint32_t> 
   if (known != uses.end() && known->certain) return;
   const Goal reachable{Goal::Kind::reachable, access.guard};
   const Outcome outcome =
-      search_.probe(walker_.context(), reachable) ? Outcome::found : search_.run(reachable, kCasesOnceUnproven);
+      search_.probe(guards_.context(), reachable) ? Outcome::found : search_.run(reachable, kCasesOnceUnproven);
   if (outcome == Outcome::impossible) return;
   if (known == uses.end()) known = uses.insert(known, {access.site, access.object, sampler, access.float_coordinates});
   known->certain = outcome == Outcome::found;
@@ -234,7 +234,7 @@ void Judge::note_image_use(const SummaryAccess& access, std::optional<uint32_t> 
 }
 
 void Judge::check_arithmetic(const SummaryAccess& access, NodeId address) {
-  for (const NodeId suspect : walker_.context().suspects()) {
+  for (const NodeId suspect : guards_.context().suspects()) {
     if (plan_.sources[suspect].data || std::ranges::count(overflowing_, suspect) != 0) continue;
     if (!plan_.feeds(suspect, address)) continue;
     const Node& node = plan_.nodes[suspect];
@@ -272,12 +272,12 @@ Fault* Judge::refute(const SummaryAccess& access, FaultKind kind, std::span<cons
     int cases = goal.node == kNoNode            ? kCasesForReachability
                 : plan_.sources[goal.node].data ? kCasesWithData
                                                 : kCasesPerGoal;
-    if (was_unproven || fruitless_searches_[access.site] >= kMaxFruitlessSearches) cases = kCasesOnceUnproven;
+    if (was_unproven || failed_searches_[access.site] >= kMaxFruitlessSearches) cases = kCasesOnceUnproven;
     const Outcome outcome = search_.run(goal, cases);
     if (outcome == Outcome::impossible) continue;
     mark_unproven(access.site);
     if (outcome == Outcome::unknown) {
-      fruitless_searches_[access.site] += cases > kCasesOnceUnproven;
+      failed_searches_[access.site] += cases > kCasesOnceUnproven;
       continue;
     }
     Fault& fault = verdict_.faults.emplace_back(describe_witness(access, kind));

@@ -5,8 +5,8 @@
 #include <unordered_map>
 
 #include "prover/judge/footprints.hpp"
+#include "prover/judge/guard_stack.hpp"
 #include "prover/judge/ownership.hpp"
-#include "prover/judge/walker.hpp"
 #include "prover/search/search.hpp"
 #include "prover/verdict.hpp"
 
@@ -18,17 +18,17 @@ class Judge {
   Judge(const Plan& plan, bool find_exclusive);
 
   Verdict judge(const Inputs& inputs);
-  /// Whether the latest launch had to be split into cases.
-  bool was_hard() const { return search_.has_split(); }
+  /// Says whether the latest launch had to be split into cases.
+  bool needed_case_split() const { return search_.has_split(); }
 
  private:
-  void judge_steady_accesses();
+  void judge_invariant_accesses();
   void judge_all(std::span<const SummaryAccess* const> accesses);
   void give_up();
 
   void judge_memory(const SummaryAccess& access);
   void judge_image(const SummaryAccess& access);
-  void judge_lost_pointer(const SummaryAccess& access);
+  void judge_unknown_pointer(const SummaryAccess& access);
   void note_image_use(const SummaryAccess& access, std::optional<uint32_t> sampler);
   void check_bounds(const SummaryAccess& access, Interval extent, Interval offsets);
   void check_alignment(const SummaryAccess& access);
@@ -42,12 +42,12 @@ class Judge {
   void mark_unproven(uint32_t site);
 
   const Plan& plan_;
-  Walker walker_;
+  GuardStack guards_;
   Search search_;
   Footprints footprints_;
   std::optional<Ownership> ownership_;
-  std::vector<std::array<uint64_t, 3>> safe_group_sizes_;  // for which the steady accesses are proven
-  std::unordered_map<uint32_t, int> fruitless_searches_;   // by site
+  std::vector<std::array<uint64_t, 3>> safe_group_sizes_;  // for which the invariant accesses are proven
+  std::unordered_map<uint32_t, int> failed_searches_;      // by site
 
   const Inputs* inputs_ = nullptr;
   Verdict verdict_;

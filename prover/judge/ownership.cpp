@@ -5,10 +5,10 @@ namespace clvet::proof {
 void Ownership::begin(const Inputs& inputs) {
   inputs_ = &inputs;
   layouts_.clear();
-  lost_a_pointer_ = false;
+  has_unknown_pointer_ = false;
 }
 
-// False when two work-items that differ in this dimension could share a slot.
+// Returns false when two work-items that differ in this dimension could share a slot.
 bool Ownership::add_digits(Context& context, uint32_t dimension, bool per_group, const Linear& offset, Linear& slot,
                            std::vector<Digit>& digits) const {
   const auto add_value = [&](const Linear& value, int64_t factor, Wide count) {
@@ -67,7 +67,7 @@ Ownership::Layout Ownership::layout_of(Context& context, const SummaryAccess& ac
 
 void Ownership::add(Context& context, const SummaryAccess& access) {
   if (access.target == SummaryAccess::Target::unknown) {
-    lost_a_pointer_ |= static_cast<AddressSpace>(access.object) != AddressSpace::private_;
+    has_unknown_pointer_ |= static_cast<AddressSpace>(access.object) != AddressSpace::private_;
     return;
   }
   if (access.target == SummaryAccess::Target::image) return;
@@ -79,7 +79,7 @@ void Ownership::add(Context& context, const SummaryAccess& access) {
 }
 
 void Ownership::finish(Verdict& verdict) const {
-  if (lost_a_pointer_) return;
+  if (has_unknown_pointer_) return;
   for (const auto& [object, layout] : layouts_) {
     if (!layout.exclusive) continue;
     if (object.first == SummaryAccess::Target::variable) {

@@ -40,7 +40,7 @@ class Ownership {
   const Plan& plan_;
   const Inputs* inputs_ = nullptr;
   std::map<std::pair<SummaryAccess::Target, uint32_t>, Layout> layouts_;
-  bool lost_a_pointer_ = false;
+  bool has_unknown_pointer_ = false;
 };
 
 }  // namespace clvet::proof

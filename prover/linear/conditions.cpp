@@ -1,4 +1,4 @@
-// Deciding and assuming conditions, and the operations that choose between two values.
+// Decides and assumes conditions, and models the operations that choose between two values.
 #include "prover/linear/context.hpp"
 
 namespace clvet::proof {
@@ -10,18 +10,18 @@ Linear Context::difference(NodeId comparison) {
 }
 
 std::optional<bool> Context::truth_of_comparison(NodeId comparison) {
-  const Linear gap = difference(comparison);
-  if (!gap.valid()) return std::nullopt;
-  Interval bounds = region_.box(gap);
-  if (bounds.contains(0) && !bounds.single()) bounds = region_.bounds(gap);
+  const Linear delta = difference(comparison);
+  if (!delta.valid()) return std::nullopt;
+  Interval bounds = region_.box(delta);
+  if (bounds.contains(0) && !bounds.single()) bounds = region_.bounds(delta);
   if (nodes_[comparison].op == Op::less) {
     if (bounds.high < 0 || bounds.low >= 0) return bounds.high < 0;
-    suggest(comparison, gap + 1);
+    suggest(comparison, delta + 1);
     return std::nullopt;
   }
   if (!bounds.contains(0) || bounds.single()) return bounds.contains(0);
-  if (const int64_t stride = gap.stride(); stride > 1 && floor_modulo(gap.constant(), stride) != 0) return false;
-  suggest(comparison, bounds.low < 0 ? gap + 1 : gap);
+  if (const int64_t stride = delta.stride(); stride > 1 && floor_modulo(delta.constant(), stride) != 0) return false;
+  suggest(comparison, bounds.low < 0 ? delta + 1 : delta);
   return std::nullopt;
 }
 
@@ -56,17 +56,17 @@ std::optional<bool> Context::truth(NodeId condition) {
 }
 
 void Context::assume_comparison(NodeId comparison, bool holds) {
-  const Linear gap = difference(comparison);
+  const Linear delta = difference(comparison);
   if (nodes_[comparison].op == Op::less) {
-    region_.require(holds ? gap + 1 : -gap);
+    region_.require(holds ? delta + 1 : -delta);
   } else if (holds) {
-    region_.require_within(gap, {0, 0});
-  } else if (region_.plainly(gap)) {
-    region_.require(gap + 1);
-  } else if (region_.plainly(-gap)) {
-    region_.require(Linear(1) - gap);
-  } else if (region_.box(gap).contains(0)) {
-    suggest(comparison, gap);
+    region_.require_within(delta, {0, 0});
+  } else if (region_.bounds_show_nonpositive(delta)) {
+    region_.require(delta + 1);
+  } else if (region_.bounds_show_nonpositive(-delta)) {
+    region_.require(Linear(1) - delta);
+  } else if (region_.box(delta).contains(0)) {
+    suggest(comparison, delta);
   }
 }
 
@@ -117,18 +117,18 @@ Linear Context::choose(NodeId node) {
   const Interval range = bounds_if(condition, true, a).hull(bounds_if(condition, false, b));
   const Linear chosen = atom_for(node, range.meet(range_of(kUnbounded)));
   // Alternatives that lie close together keep their relation to everything else.
-  if (const Interval gap = region_.box(a - b); gap.high - gap.low < range.high - range.low && !b.is_constant()) {
-    region_.require_within(chosen - b, gap.hull({0, 0}));
+  if (const Interval delta = region_.box(a - b); delta.high - delta.low < range.high - range.low && !b.is_constant()) {
+    region_.require_within(chosen - b, delta.hull({0, 0}));
   }
   return chosen;
 }
 
-// The minimum when `sign` is 1, the maximum when it is -1.
+// Gives the minimum when `sign` is 1, the maximum when it is -1.
 Linear Context::extreme(NodeId node, const Linear& a, const Linear& b, int sign) {
-  const Linear gap = (a - b) * sign;
-  if (region_.plainly(gap)) return a;
-  if (region_.plainly(-gap)) return b;
-  suggest(node, gap);
+  const Linear delta = (a - b) * sign;
+  if (region_.bounds_show_nonpositive(delta)) return a;
+  if (region_.bounds_show_nonpositive(-delta)) return b;
+  suggest(node, delta);
   const Interval x = region_.bounds(a);
   const Interval y = region_.bounds(b);
   const Interval range = sign > 0 ? Interval{std::min(x.low, y.low), std::min(x.high, y.high)}

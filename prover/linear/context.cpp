@@ -67,7 +67,7 @@ Linear Context::result(NodeId node) {
   return form;
 }
 
-// A form congruent to the node modulo 2^bits. Unsigned arithmetic may leave its range on the way and come back.
+// Gives a form congruent to the node modulo 2^bits. Unsigned arithmetic may leave its range on the way and come back.
 Linear Context::residue(NodeId node, unsigned bits) {
   const Node& n = nodes_[node];
   const bool modular = n.op >= Op::convert && n.op <= Op::multiply && n.overflow == Overflow::wraps;
@@ -82,7 +82,8 @@ Linear Context::fitted(NodeId node, const Linear& result) {
   const Node& n = nodes_[node];
   const Interval exact = exact_range(n);
   if (exact.contains(region_.box(result))) return result;
-  if (result.valid() && region_.provably(result - exact.high) && region_.provably(Linear(exact.low) - result)) {
+  if (result.valid() && region_.proves_nonpositive(result - exact.high) &&
+      region_.proves_nonpositive(Linear(exact.low) - result)) {
     return result;
   }
   if (n.overflow != Overflow::wraps && std::ranges::find(suspects_, node) == suspects_.end()) suspects_.push_back(node);
@@ -103,7 +104,7 @@ Linear Context::unfitted(NodeId node, const Linear& result) {
   const Wide period = Wide{1} << n.type.bits;
   const Interval laps{(bounds.low - exact.low) >> n.type.bits, (bounds.high - exact.low) >> n.type.bits};
   if (const Linear shifted = result - laps.low * period; laps.single() && shifted.valid()) return shifted;
-  // Cutting next to the lap that needs no wrapping settles the usual case first.
+  // Splitting next to the period that needs no wrapping settles the usual case first.
   const Wide cut = std::clamp<Wide>(laps.low < 0 ? 0 : 1, laps.low + 1, std::max(laps.low + 1, laps.high));
   suggest(node, result - (exact.low + cut * period - 1));
 

@@ -15,7 +15,7 @@ namespace clvet::proof {
 /// atom of its own with the constraints that are known of it, and leaves a Split that would help to resolve it.
 class Context {
  public:
-  /// The two cases `form <= 0` and `form >= 1`, which bear on the value of `node`.
+  /// A split has the two cases `form <= 0` and `form >= 1`, which bear on the value of `node`.
   struct Split {
     NodeId node;
     Linear form;
@@ -41,13 +41,13 @@ class Context {
     Mark mark_;
   };
 
-  /// The atoms that place a work-item in one dimension. `position` is the global id less the offset.
+  /// These atoms place a work-item in one dimension. `position` is the global id less the offset.
   struct Axis {
     Atom position, group, local, group_size;
     bool grouped;  // whether the position is worked out from the other three
   };
 
-  /// The counter of a loop.
+  /// This atom stands for the counter of a loop.
   struct Round {
     NodeId node;
     Atom atom;
@@ -64,22 +64,22 @@ class Context {
 
   Region& region() { return region_; }
 
-  /// False when the assumption plainly cannot hold.
+  /// Returns false when the bounds alone refute the assumption.
   bool assume(NodeId condition, bool holds = true);
   Linear value(NodeId node);
-  /// The result of the node's operation before it is fitted to its type.
+  /// Gives the result of the node's operation before it is fitted to its type.
   Linear result(NodeId node);
-  /// `form` modulo a positive number.
+  /// Gives `form` modulo a positive number.
   Linear modulo(const Linear& form, Wide divisor) { return divide_down(form, divisor).remainder; }
 
   Linear position(uint32_t dimension) const;
   const Axis& axis(uint32_t dimension) const { return axes_[dimension]; }
   std::span<const Round> rounds() const { return rounds_; }
-  /// Innermost first, since the last `reconsider`.
+  /// Lists those found since the last `reconsider`, innermost first.
   std::span<const Split> splits() const { return std::span(splits_).subspan(first_split_); }
-  /// Whether some form depends on a work-group size that is still open.
+  /// Says whether some form depends on a work-group size that is still open.
   bool open_local_size() const { return open_local_size_; }
-  /// Nodes that were not shown to stay in a range that they should stay in, since `begin`.
+  /// Lists the nodes that were not shown to stay in a range that they should stay in, since `begin`.
   std::span<const NodeId> suspects() const { return suspects_; }
 
   /// Halves the range of a form.

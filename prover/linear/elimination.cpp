@@ -1,5 +1,5 @@
-// Fourier-Motzkin elimination with rounding to integers. Dropping a derived constraint only loses precision, so the
-// system is kept small by force.
+// This is Fourier-Motzkin elimination with rounding to integers. Dropping a derived constraint only loses precision, so
+// the system is kept small by force.
 #include <array>
 
 #include "prover/linear/region.hpp"
@@ -11,8 +11,8 @@ constexpr size_t kMaxDerived = 64;
 
 }  // namespace
 
-bool Region::provably(const Linear& form) {
-  if (empty_ || plainly(form)) return true;
+bool Region::proves_nonpositive(const Linear& form) {
+  if (empty_ || bounds_show_nonpositive(form)) return true;
   if (!form.valid()) return false;
   const Mark before = mark();
   require(Linear(1) - form);
@@ -21,7 +21,7 @@ bool Region::provably(const Linear& form) {
   return refuted;
 }
 
-bool Region::provably_empty() { return empty_ || eliminate_all(AtomSet().set()); }
+bool Region::proves_empty() { return empty_ || eliminate_all(AtomSet().set()); }
 
 bool Region::eliminate_all(const AtomSet& atoms) {
   system_.clear();
@@ -41,8 +41,8 @@ Atom Region::cheapest_to_eliminate() const {
   Atom best = 0;
   size_t best_cost = SIZE_MAX;
   AtomSet seen;
-  for (const Linear& holder : system_) {
-    for (const Term term : holder.terms()) {
+  for (const Linear& candidate : system_) {
+    for (const Term term : candidate.terms()) {
       if (seen[term.atom]) continue;
       seen.set(term.atom);
       std::array<size_t, 2> count{1, 1};
@@ -62,7 +62,7 @@ Atom Region::cheapest_to_eliminate() const {
   return best;
 }
 
-// False once a contradiction is found.
+// Returns false once a contradiction is found.
 bool Region::eliminate(Atom atom) {
   uppers_.assign(1, Linear::of(atom) - ranges_[atom].high);
   lowers_.assign(1, Linear(ranges_[atom].low) - Linear::of(atom));

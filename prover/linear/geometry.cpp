@@ -1,10 +1,10 @@
-// Work-item ids as atoms, also when the driver picks the work-group size.
+// Models work-item ids as atoms, also when the driver picks the work-group size.
 #include "prover/linear/context.hpp"
 
 namespace clvet::proof {
 namespace {
 
-// Above any device's work-group limit.
+// This is above any device's work-group limit.
 constexpr uint64_t kLargestGroup = 1 << 16;
 
 }  // namespace

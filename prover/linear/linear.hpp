@@ -1,4 +1,4 @@
-// Integer linear forms of a fixed capacity, so that working with them never allocates.
+// Integer linear forms have a fixed capacity, so that working with them never allocates.
 #pragma once
 
 #include <array>
@@ -9,7 +9,7 @@
 
 namespace clvet::proof {
 
-/// An integer unknown.
+/// An atom is an integer unknown.
 using Atom = uint16_t;
 
 struct Term {
@@ -17,8 +17,8 @@ struct Term {
   uint64_t atom : 16;
 };
 
-/// A constant plus multiples of atoms. A result with too many terms or too large a number is invalid: it stands for
-/// an unknown value, and so does everything computed from it. The limits keep every bound within a Wide.
+/// A form is a constant plus multiples of atoms. A result with too many terms or too large a number is invalid: it
+/// stands for an unknown value, and so does everything computed from it. The limits keep every bound within a Wide.
 class Linear {
  public:
   Linear() = default;
@@ -27,24 +27,24 @@ class Linear {
 
   static Linear of(Atom atom, int64_t factor = 1);
   static Linear invalid();
-  /// a * x + b * y
+  /// Gives a * x + b * y.
   static Linear combine(Wide a, const Linear& x, Wide b, const Linear& y);
 
   bool valid() const { return valid_; }
   bool is_constant() const { return valid_ && size_ == 0; }
   Wide constant() const { return constant_; }
-  /// Ascending by atom.
+  /// The terms ascend by atom.
   std::span<const Term> terms() const { return {terms_.data(), size_}; }
 
   int64_t factor_of(Atom atom) const;
   bool same_terms(const Linear& other) const;
-  /// The greatest common divisor of the factors; 0 for a constant.
+  /// Gives the greatest common divisor of the factors, or 0 for a constant.
   int64_t stride() const;
   /// Divides by a divisor of the stride, rounding the constant down.
   Linear divided(int64_t divisor) const;
-  /// With the smallest factors first, and so good for nothing but reading its terms.
+  /// Puts the smallest factors first, so the result is good for nothing but reading its terms.
   Linear by_weight() const;
-  /// The terms whose factors are multiples of `divisor`, without the constant.
+  /// Gives the terms whose factors are multiples of `divisor`, without the constant.
   Linear multiples_of(Wide divisor) const;
 
   friend Linear operator+(const Linear& x, const Linear& y) {

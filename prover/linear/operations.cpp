@@ -1,4 +1,4 @@
-// Products, quotients, shifts and bitwise operations of forms that are not both constant.
+// Models products, quotients, shifts and bitwise operations of forms that are not both constant.
 #include <numeric>
 
 #include "prover/linear/context.hpp"
@@ -14,7 +14,7 @@ Interval product_of(Interval x, Interval y) {
   return {low, high};
 }
 
-/// The least power of two above a value that is not negative.
+/// Gives the least power of two above a value that is not negative.
 Wide power_above(Wide value) {
   Wide power = 1;
   while (power <= value) power *= 2;
@@ -23,7 +23,7 @@ Wide power_above(Wide value) {
 
 bool is_power_of_two(Wide value) { return value > 0 && (value & (value - 1)) == 0; }
 
-/// A power of two that the form is always a multiple of.
+/// Gives a power of two that the form is always a multiple of.
 Wide zero_low_bits(const Linear& form) {
   const Wide bits = form.stride() | form.constant();
   return bits == 0 ? kWideLimit : bits & -bits;
@@ -73,7 +73,7 @@ Context::Division Context::divide_down(const Linear& dividend, Wide divisor) {
     return {quotient + lap, rest - lap * divisor};
   }
 
-  // Taking out whole laps and a common factor gives dividends that differ only in those the same atoms.
+  // Taking out whole periods and a common factor gives dividends that differ only in those the same atoms.
   const Wide laps = floor_divide(rest.constant(), divisor);
   rest = rest - laps * divisor;
   const int64_t common = std::gcd(rest.stride(), static_cast<int64_t>(divisor % rest.stride()));
@@ -107,7 +107,7 @@ Linear Context::divide(NodeId node, const Linear& a, const Linear& b) {
   const int divisor_sign = divisors.low < 0 ? -1 : 1;
 
   const bool exact = floor_modulo(a.stride(), divisor) == 0 && floor_modulo(a.constant(), divisor) == 0;
-  const int sign = exact || region_.provably(-a) ? 1 : region_.provably(a) ? -1 : 0;
+  const int sign = exact || region_.proves_nonpositive(-a) ? 1 : region_.proves_nonpositive(a) ? -1 : 0;
   if (sign != 0) {
     const Division division = divide_down(a * sign, divisor);
     return wants_quotient ? division.quotient * (sign * divisor_sign) : division.remainder * sign;
@@ -133,7 +133,7 @@ Linear Context::divide_by_unknown(NodeId node, const Linear& a, const Linear& b)
     if (x.low >= 0) region_.require(quotient * y.low - a);
     return quotient;
   }
-  if (x.low >= 0 && region_.plainly(a + 1 - b)) return a;
+  if (x.low >= 0 && region_.bounds_show_nonpositive(a + 1 - b)) return a;
   const Linear remainder = atom_for(node, x.hull({0, 0}).meet({1 - y.high, y.high - 1}));
   region_.require(remainder + 1 - b);
   if (x.low >= 0) region_.require(remainder - a);

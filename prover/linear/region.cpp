@@ -5,7 +5,7 @@
 namespace clvet::proof {
 namespace {
 
-// Beyond the value of any valid form.
+// This lies beyond the value of any valid form.
 constexpr Wide kUnknownBound = Wide{1} << 124;
 constexpr int kPropagationRounds = 4;
 constexpr int kSubstitutions = 6;

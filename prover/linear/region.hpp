@@ -1,4 +1,4 @@
-// A set of integer points: a range for each atom, cut down by linear constraints.
+// A region is a set of integer points: a range for each atom, cut down by linear constraints.
 #pragma once
 
 #include <bitset>
@@ -32,24 +32,24 @@ class Region {
   /// Keeps the points where `form <= 0`. An invalid form is ignored.
   void require(const Linear& form);
   void require_within(const Linear& form, Interval range);
-  /// Whether narrowing the ranges has shown that no point is left.
+  /// Says whether narrowing the ranges has shown that no point is left.
   bool empty() const { return empty_; }
 
-  /// From the ranges alone.
+  /// Bounds a form by the ranges of its atoms alone.
   Interval box(const Linear& form) const;
-  /// Also follows constraints, greedily.
+  /// Bounds a form by the constraints too, which it applies greedily.
   Wide upper(const Linear& form) const;
   Wide lower(const Linear& form) const { return -upper(-form); }
   Interval bounds(const Linear& form) const { return {lower(form), upper(form)}; }
 
-  /// Whether `form <= 0` everywhere, as far as `upper` can tell.
-  bool plainly(const Linear& form) const { return box(form).high <= 0 || upper(form) <= 0; }
-  /// The same by elimination, which is stronger and slower.
-  bool provably(const Linear& form);
-  /// Whether elimination shows that no point is left.
-  bool provably_empty();
+  /// Says whether `form <= 0` everywhere, as far as `upper` can tell.
+  bool bounds_show_nonpositive(const Linear& form) const { return box(form).high <= 0 || upper(form) <= 0; }
+  /// Answers the same question by elimination, which is stronger and slower.
+  bool proves_nonpositive(const Linear& form);
+  /// Says whether elimination shows that no point is left.
+  bool proves_empty();
 
-  /// The form's atoms and all that constraints tie to them.
+  /// Gives the form's atoms and all that constraints tie to them.
   AtomSet related(const Linear& form) const;
 
  private:

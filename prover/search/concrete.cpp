@@ -3,7 +3,7 @@
 namespace clvet::proof {
 namespace {
 
-// Rounds of loops without a closed form that one launch may replay.
+// One launch may replay this many rounds of loops that have no closed form.
 constexpr int64_t kReplayedRounds = 8192;
 
 }  // namespace

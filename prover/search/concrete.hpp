@@ -11,7 +11,7 @@
 
 namespace clvet::proof {
 
-/// A work-item, and a round of each loop; the first, for a loop that is not listed.
+/// Names a work-item and a round of each loop. A loop that is not listed is in its first round.
 struct Point {
   std::array<uint64_t, 3> position{};  // the global id less the offset
   std::vector<std::pair<NodeId, uint64_t>> rounds;
@@ -24,9 +24,9 @@ class Concrete {
   void begin(const Inputs& inputs);
   void move_to(const Point& point);
 
-  /// Absent when it depends on data, or on the driver's choice of a work-group size.
+  /// Gives nothing when the value depends on data, or on the driver's choice of a work-group size.
   std::optional<Wide> value(NodeId node);
-  /// Whether the node was needed since the last move, and its result did not fit.
+  /// Says whether the node was needed since the last move, and its result did not fit.
   bool overflowed(NodeId node) const { return memos_[node].stamp == stamp_ && memos_[node].overflowed; }
 
   std::array<uint64_t, 3> global_id() const;

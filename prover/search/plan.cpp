@@ -79,7 +79,7 @@ Plan::Plan(const ProgramInfo& program, const KernelInfo& kernel)
   for (const SummaryAccess& access : kernel.summary.accesses) {
     const bool is_steady = access.target == SummaryAccess::Target::variable && !sources[access.guard].launch &&
                            !sources_of_address(access).launch;
-    (is_steady ? steady : varying).push_back(&access);
+    (is_steady ? invariant : varying).push_back(&access);
   }
 }
 

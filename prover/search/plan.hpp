@@ -1,4 +1,4 @@
-// What can be said of a summary before any launch.
+// A plan holds what can be said of a summary before any launch.
 #pragma once
 
 #include <span>
@@ -8,7 +8,7 @@
 
 namespace clvet::proof {
 
-/// The leaves that a node is computed from. The first two have a bit for each dimension.
+/// Describes the leaves that a node is computed from. The first two have a bit for each dimension.
 struct Sources {
   uint8_t ids = 0;     // global, local and group ids
   uint8_t groups = 0;  // whatever depends on the work-group size
@@ -23,11 +23,11 @@ struct Plan {
   Plan(const ProgramInfo& program, const KernelInfo& kernel);
 
   Sources sources_of_address(const SummaryAccess& access) const;
-  /// Whether an earlier round of a loop may have written what this access reads.
+  /// Says whether an earlier round of a loop may have written what this access reads.
   bool reads_earlier_rounds(const SummaryAccess& access) const {
     return after_own_writes[&access - kernel.summary.accesses.data()];
   }
-  /// Whether `part` is `whole` or one of the nodes it is computed from.
+  /// Says whether `part` is `whole` or one of the nodes it is computed from.
   bool feeds(NodeId part, NodeId whole) const;
 
   const ProgramInfo& program;
@@ -39,8 +39,8 @@ struct Plan {
   bool counts_dimensions = false;       // the kernel adapts to the number of dimensions
   unsigned grouped = 0;                 // as for Context::begin
 
-  /// Accesses to the kernel's own arrays that depend on the work-group size alone. Most launches can skip them.
-  std::vector<const SummaryAccess*> steady;
+  /// These accesses go to the kernel's own arrays and depend on the work-group size alone. Most launches can skip them.
+  std::vector<const SummaryAccess*> invariant;
   std::vector<const SummaryAccess*> varying;  // the others
 };
 

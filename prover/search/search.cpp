@@ -32,7 +32,7 @@ Wide pin_lowest(Region& region, Atom atom) {
   region.undo(before);
   for (++range.low; range.low < range.high;) {
     const Wide middle = range.low + (range.high - range.low) / 2;
-    if (region.provably(Linear(middle + 1) - form)) {
+    if (region.proves_nonpositive(Linear(middle + 1) - form)) {
       range.low = middle + 1;
     } else {
       range.high = middle;
@@ -74,12 +74,12 @@ Outcome Search::explore(const Goal& goal) {
   if (goal.guard != kNoNode && !context_.assume(goal.guard)) return Outcome::impossible;
   const Linear subject = impose(context_, goal);
   Region& region = context_.region();
-  if (region.provably_empty()) return Outcome::impossible;
+  if (region.proves_empty()) return Outcome::impossible;
 
   const std::optional<bool> met = try_lowest(context_, goal);
   if (met == true) return Outcome::found;
   if (cases_ <= 0) return Outcome::unknown;
-  // Where the answer hangs on data, telling work-items apart will not settle it.
+  // Where the answer depends on data, telling work-items apart will not settle it.
   const Linear split = choose_split(goal, subject, met.has_value());
   if (!split.valid()) return Outcome::unknown;
 
@@ -96,7 +96,7 @@ Outcome Search::explore(const Goal& goal) {
   return outcome;
 }
 
-// Absent when the work-item that was tried cannot be evaluated.
+// Gives nothing when the work-item that was tried cannot be evaluated.
 std::optional<bool> Search::try_lowest(Context& context, const Goal& goal) {
   Region& region = context.region();
   const Region::Mark before = region.mark();
@@ -145,7 +145,9 @@ Linear Search::choose_split(const Goal& goal, const Linear& subject, bool may_bi
     if (axis.grouped && !region.range(axis.group_size).single()) return context_.bisection(Linear::of(axis.group_size));
   }
 
-  const auto is_open = [&](const Linear& form) { return !region.plainly(form) && !region.plainly(Linear(1) - form); };
+  const auto is_open = [&](const Linear& form) {
+    return !region.bounds_show_nonpositive(form) && !region.bounds_show_nonpositive(Linear(1) - form);
+  };
   for (const Context::Split& split : context_.splits()) {
     if (plan_.feeds(split.node, goal.node) && is_open(split.form)) return split.form;
   }

@@ -7,7 +7,7 @@
 
 namespace clvet::proof {
 
-/// The guard holds, and something about `node` is so.
+/// A goal is met where the guard holds and `node` has the property that is sought.
 struct Goal {
   enum class Kind : uint8_t {
     reachable,     // nothing more
@@ -39,12 +39,12 @@ class Search {
   Outcome run(const Goal& goal, int cases);
   /// Tries the lowest work-item that the goal allows in a context that has assumed its guard. Splits nothing.
   bool probe(Context& context, const Goal& goal);
-  /// How many work-items meet any of the goals, which share a guard, if few enough could for each to be tried.
+  /// Counts how many work-items meet any of the goals, which share a guard, if few enough could for each to be tried.
   std::optional<uint64_t> count(std::span<const Goal> goals);
 
   bool has_split() const { return has_split_; }
   Concrete& witness() { return concrete_; }
-  /// Free for other use between two runs.
+  /// The caller may use this context between two runs.
   Context& spare_context() { return context_; }
 
  private:

@@ -1,9 +1,11 @@
+#include "compiler/opencl_c/summary/expressions.hpp"
+
 #include <clang/AST/ExprCXX.h>
 
 #include <cmath>
 
-#include "compiler/opencl_c/catalog/describe.hpp"
-#include "compiler/opencl_c/summary/executor.hpp"
+#include "compiler/opencl_c/catalog/lvalue.hpp"
+#include "compiler/opencl_c/summary/statements.hpp"
 
 namespace clvet::compiler {
 namespace {
@@ -20,14 +22,14 @@ bool names_storage(const clang::Expr* expression) {
 
 }  // namespace
 
-Value Executor::evaluate(const clang::Expr* expression) {
-  spend_step();
+Value ExpressionEvaluator::evaluate(const clang::Expr* expression) {
+  execution_.spend_step();
   expression = expression->IgnoreParens();
   if (names_storage(expression)) {
     const Place place = place_of(expression);
-    record_lvalue(expression, place);
-    Value value = read(expression, place);
-    note_contents(expression, value);
+    recorder_.record_lvalue(expression, place);
+    Value value = memory_.read(expression, place);
+    recorder_.note_contents(expression, value);
     return value;
   }
   if (const auto* cast = llvm::dyn_cast<clang::CastExpr>(expression)) return evaluate_cast(*cast);
@@ -40,77 +42,62 @@ Value Executor::evaluate(const clang::Expr* expression) {
   if (const auto* literal = llvm::dyn_cast<clang::CompoundLiteralExpr>(expression))
     return evaluate(literal->getInitializer());
   if (const auto* full = llvm::dyn_cast<clang::FullExpr>(expression)) return evaluate(full->getSubExpr());
-  if (const auto* block = llvm::dyn_cast<clang::StmtExpr>(expression)) return execute_block(*block->getSubStmt());
+  if (const auto* block = llvm::dyn_cast<clang::StmtExpr>(expression))
+    return statements_.execute_block(*block->getSubStmt());
   if (const auto* shared = llvm::dyn_cast<clang::OpaqueValueExpr>(expression)) return shared_operands_.lookup(shared);
   if (const auto* bits = llvm::dyn_cast<clang::AsTypeExpr>(expression)) {
-    reinterprets_ = true;
-    return as_type(evaluate(bits->getSrcExpr()), bits->getType());
+    execution_.reinterprets = true;
+    return memory_.as_type(evaluate(bits->getSrcExpr()), bits->getType());
   }
   if (const auto* held = llvm::dyn_cast<clang::MaterializeTemporaryExpr>(expression))
     return evaluate(held->getSubExpr());
   if (llvm::isa<clang::ShuffleVectorExpr, clang::ConvertVectorExpr>(expression)) {
-    for (const clang::Stmt* part : expression->children()) execute(part);
-    return as_type({}, expression->getType());
+    for (const clang::Stmt* part : expression->children()) statements_.execute(part);
+    return memory_.as_type({}, expression->getType());
   }
   return evaluate_literal(expression);
 }
 
-Value Executor::evaluate_literal(const clang::Expr* expression) {
-  const Shape type = shape(expression->getType());
-  if (llvm::isa<clang::ImplicitValueInitExpr>(expression)) return zero(expression->getType());
+NodeId ExpressionEvaluator::is_true(const Operand& operand) {
+  if (operand.shape.kind == Shape::Kind::pointer) return graph_.invert(memory_.is_null(memory_.pointee(operand.value)));
+  return numbers_.is_nonzero(operand);
+}
+
+Value ExpressionEvaluator::evaluate_literal(const clang::Expr* expression) {
+  const Shape type = types_.shape(expression->getType());
+  if (llvm::isa<clang::ImplicitValueInitExpr>(expression)) return memory_.zero(expression->getType());
   if (llvm::isa<clang::StringLiteral, clang::PredefinedExpr>(expression)) return {};
   if (const auto* literal = llvm::dyn_cast<clang::FloatingLiteral>(expression)) {
-    // Within the range of a float, since an option can make the compiler read any literal as one.
+    // The number must be exact in a float, since an option can make the compiler read any literal as one.
     const double number = literal->getValueAsApproximateDouble();
     const bool is_whole = number == std::trunc(number) && number <= 1 << 24;
     return numbers_.build(type,
                           [&](uint32_t) { return is_whole ? graph_.constant(static_cast<int64_t>(number)) : kNoNode; });
   }
   clang::Expr::EvalResult result;
-  if (!type.is_integer() || !expression->EvaluateAsInt(result, *context_)) {
+  if (!type.is_integer() || !expression->EvaluateAsInt(result, types_.context())) {
     throw CannotSummarise(std::string("it holds a ") + expression->getStmtClassName());
   }
   const llvm::APSInt& number = result.Val.getInt();
   return {type.scalar(graph_.constant(number.isSigned() ? Wide{number.getSExtValue()} : Wide{number.getZExtValue()}))};
 }
 
-NodeId Executor::is_null(Place pointer) {
-  const ObjectChoices choices = choices_of(graph_, pointer.object);
-  if (choices.others) return graph_.opaque(kBoolean);
-  NodeId has_no_base = Graph::kFalse;
-  for (const uint32_t number : choices.known) {
-    const MemoryObject& object = objects_[number];
-    NodeId if_this = number == kNullObject ? Graph::kTrue : Graph::kFalse;
-    if (object.target == SummaryAccess::Target::parameter) if_this = graph_.leaf(Op::is_null, kBoolean, object.index);
-    has_no_base =
-        graph_.either(has_no_base, graph_.both(graph_.equal(pointer.object, graph_.constant(number)), if_this));
-  }
-  // Compilers disagree on whether an offset from NULL is NULL.
-  const NodeId at_base = graph_.equal(pointer.offset, Graph::kFalse);
-  return graph_.both(has_no_base, graph_.either(at_base, graph_.opaque(kBoolean)));
-}
-
-NodeId Executor::is_true(const Operand& operand) {
-  if (operand.shape.kind == Shape::Kind::pointer) return graph_.invert(is_null(pointee(operand.value)));
-  return numbers_.is_nonzero(operand);
-}
-
-Value Executor::evaluate_cast(const clang::CastExpr& cast) {
+Value ExpressionEvaluator::evaluate_cast(const clang::CastExpr& cast) {
   const clang::Expr* source = cast.getSubExpr();
-  const Shape type = shape(cast.getType());
+  const Shape type = types_.shape(cast.getType());
   switch (cast.getCastKind()) {
     case clang::CK_ArrayToPointerDecay:
-      return pointer_to(place_of(source));
+      return memory_.pointer_to(place_of(source));
     case clang::CK_LValueToRValue:
     case clang::CK_NoOp:
     case clang::CK_AddressSpaceConversion:
       return evaluate(source);
     case clang::CK_BitCast:
-      reinterprets_ |=
+      execution_.reinterprets |=
           cast.getType()->isPointerType() && space_of(cast.getType()->getPointeeType()) == AddressSpace::private_;
-      return as_type(evaluate(source), cast.getType());
+      return memory_.as_type(evaluate(source), cast.getType());
     case clang::CK_NullToPointer:
-      return pointer_to(start_of(kNullObject));
+      return memory_.pointer_to(memory_.start_of(kNullObject));
     case clang::CK_PointerToBoolean:
       return {type.scalar(test(source))};
     case clang::CK_BooleanToSignedIntegral:
@@ -129,44 +116,45 @@ Value Executor::evaluate_cast(const clang::CastExpr& cast) {
     }
     default:
       evaluate(source);
-      return as_type({}, cast.getType());
+      return memory_.as_type({}, cast.getType());
   }
 }
 
-Value Executor::evaluate_unary(const clang::UnaryOperator& unary) {
+Value ExpressionEvaluator::evaluate_unary(const clang::UnaryOperator& unary) {
   if (unary.isIncrementDecrementOp()) return evaluate_increment(unary);
-  if (unary.getOpcode() == clang::UO_AddrOf) return pointer_to(place_of(unary.getSubExpr()));
+  if (unary.getOpcode() == clang::UO_AddrOf) return memory_.pointer_to(place_of(unary.getSubExpr()));
   const Operand a = operand(unary.getSubExpr());
-  const Shape type = shape(unary.getType());
+  const Shape type = types_.shape(unary.getType());
   if (unary.getOpcode() == clang::UO_LNot && !type.is_vector) return {type.scalar(graph_.invert(is_true(a)))};
   return numbers_.unary(unary.getOpcode(), a, type);
 }
 
-Value Executor::evaluate_increment(const clang::UnaryOperator& unary) {
+Value ExpressionEvaluator::evaluate_increment(const clang::UnaryOperator& unary) {
   const clang::Expr* target = unary.getSubExpr()->IgnoreParens();
   const Place place = place_of(target);
-  record_lvalue(target, place);
-  const Operand before{read(target, place), shape(target->getType())};
+  recorder_.record_lvalue(target, place);
+  const Operand before{memory_.read(target, place), types_.shape(target->getType())};
   Value after;
   if (target->getType()->isPointerType()) {
-    const Wide stride = stride_of(target->getType());
-    after = pointer_to(advance(pointee(before.value), Graph::kTrue, unary.isIncrementOp() ? stride : -stride));
+    const Wide stride = types_.stride_of(target->getType());
+    after = memory_.pointer_to(
+        memory_.advance(memory_.pointee(before.value), Graph::kTrue, unary.isIncrementOp() ? stride : -stride));
   } else if (before.shape.type != kBoolean) {
     const Operand one{numbers_.build(before.shape, [](uint32_t) { return Graph::kTrue; }), before.shape};
     after = numbers_.binary(unary.isIncrementOp() ? clang::BO_Add : clang::BO_Sub, before, one, before.shape);
   }
-  write(target, place, after);
+  memory_.write(target, place, after);
   return unary.isPostfix() ? before.value : after;
 }
 
-Value Executor::evaluate_binary(const clang::BinaryOperator& binary) {
+Value ExpressionEvaluator::evaluate_binary(const clang::BinaryOperator& binary) {
   if (binary.isAssignmentOp()) return evaluate_assignment(binary);
-  const Shape type = shape(binary.getType());
+  const Shape type = types_.shape(binary.getType());
   if (binary.isLogicalOp() && !type.is_vector) {
     const bool is_and = binary.getOpcode() == clang::BO_LAnd;
     const NodeId first = test(binary.getLHS());
     NodeId second = Graph::kFalse;
-    branch(
+    flow_.branch(
         is_and ? first : graph_.invert(first), [&] { return second = test(binary.getRHS()), Value(); },
         [] { return Value(); });
     return {type.scalar(is_and ? graph_.both(first, second) : graph_.either(first, second))};
@@ -179,61 +167,63 @@ Value Executor::evaluate_binary(const clang::BinaryOperator& binary) {
   return numbers_.binary(binary.getOpcode(), a, b, type);
 }
 
-Value Executor::evaluate_on_pointers(const clang::BinaryOperator& binary, const Operand& a, const Operand& b) {
+Value ExpressionEvaluator::evaluate_on_pointers(const clang::BinaryOperator& binary, const Operand& a,
+                                                const Operand& b) {
   if (binary.getType()->isPointerType()) {
     const bool subtracts = binary.getOpcode() == clang::BO_Sub || binary.getOpcode() == clang::BO_SubAssign;
     const bool pointer_first = a.shape.kind == Shape::Kind::pointer;
-    const Wide stride = stride_of(binary.getType());
-    const Place base = pointee((pointer_first ? a : b).value);
-    return pointer_to(advance(base, numbers_.number(pointer_first ? b : a), subtracts ? -stride : stride));
+    const Wide stride = types_.stride_of(binary.getType());
+    const Place base = memory_.pointee((pointer_first ? a : b).value);
+    return memory_.pointer_to(
+        memory_.advance(base, numbers_.number(pointer_first ? b : a), subtracts ? -stride : stride));
   }
 
-  const Shape type = shape(binary.getType());
-  const Place x = pointee(a.value);
-  const Place y = pointee(b.value);
+  const Shape type = types_.shape(binary.getType());
+  const Place x = memory_.pointee(a.value);
+  const Place y = memory_.pointee(b.value);
   const auto is_plain_null = [&](Place p) { return graph_.is(p.object, kNullObject) && p.offset == Graph::kFalse; };
   if (binary.isEqualityOp() && (is_plain_null(x) || is_plain_null(y))) {
-    const NodeId null = is_null(is_plain_null(x) ? y : x);
+    const NodeId null = memory_.is_null(is_plain_null(x) ? y : x);
     return {type.scalar(binary.getOpcode() == clang::BO_EQ ? null : graph_.invert(null))};
   }
-  if (x.object != y.object) return as_type({}, binary.getType());
+  if (x.object != y.object) return memory_.as_type({}, binary.getType());
   if (binary.getOpcode() == clang::BO_Sub) {
     const NodeId bytes = graph_.binary(Op::subtract, x.offset, y.offset, kLong);
     return {type.scalar(
-        graph_.binary(Op::divide, bytes, graph_.constant(stride_of(binary.getLHS()->getType())), type.type))};
+        graph_.binary(Op::divide, bytes, graph_.constant(types_.stride_of(binary.getLHS()->getType())), type.type))};
   }
   const Shape offsets{.kind = Shape::Kind::integer, .type = kLong, .lane_size = 8};
   return numbers_.binary(binary.getOpcode(), {{offsets.scalar(x.offset)}, offsets},
                          {{offsets.scalar(y.offset)}, offsets}, type);
 }
 
-Value Executor::evaluate_assignment(const clang::BinaryOperator& assignment) {
+Value ExpressionEvaluator::evaluate_assignment(const clang::BinaryOperator& assignment) {
   const clang::Expr* target = assignment.getLHS()->IgnoreParens();
   const Operand right = operand(assignment.getRHS());
-  const bool copies =
-      !assignment.isCompoundAssignmentOp() && !catalog_.sites_of(target).empty() && mark_as_copied(assignment.getRHS());
+  const bool copies = !assignment.isCompoundAssignmentOp() && !catalog_.sites_of(target).empty() &&
+                      recorder_.mark_as_copied(assignment.getRHS());
   const Place place = place_of(target);
-  record_lvalue(target, place);
+  recorder_.record_lvalue(target, place);
   Value value = right.value;
   if (const auto* compound = llvm::dyn_cast<clang::CompoundAssignOperator>(&assignment)) {
-    const Operand before{read(target, place), shape(target->getType())};
+    const Operand before{memory_.read(target, place), types_.shape(target->getType())};
     if (target->getType()->isPointerType()) {
       value = evaluate_on_pointers(assignment, before, right);
     } else {
-      const Shape promoted = shape(compound->getComputationLHSType());
-      const Shape computed = shape(compound->getComputationResultType());
+      const Shape promoted = types_.shape(compound->getComputationLHSType());
+      const Shape computed = types_.shape(compound->getComputationResultType());
       const Operand left{numbers_.convert(before, promoted), promoted};
       const auto op = clang::BinaryOperator::getOpForCompoundAssignment(compound->getOpcode());
       value = numbers_.convert({numbers_.binary(op, left, right, computed), computed}, before.shape);
     }
   }
-  note_contents(target, value);
+  recorder_.note_contents(target, value);
   if (copies) accesses_.back().access.only_copies = true;
-  write(target, place, value);
+  memory_.write(target, place, value);
   return value;
 }
 
-Value Executor::evaluate_conditional(const clang::AbstractConditionalOperator& conditional) {
+Value ExpressionEvaluator::evaluate_conditional(const clang::AbstractConditionalOperator& conditional) {
   if (const auto* shortened = llvm::dyn_cast<clang::BinaryConditionalOperator>(&conditional)) {
     Value common = evaluate(shortened->getCommon());
     shared_operands_[shortened->getOpaqueValue()] = std::move(common);
@@ -241,17 +231,17 @@ Value Executor::evaluate_conditional(const clang::AbstractConditionalOperator& c
   const Operand condition = operand(conditional.getCond());
   if (condition.shape.is_vector) {
     const Operand if_set = operand(conditional.getTrueExpr());
-    return numbers_.choose(condition, if_set, operand(conditional.getFalseExpr()), shape(conditional.getType()));
+    return numbers_.choose(condition, if_set, operand(conditional.getFalseExpr()), types_.shape(conditional.getType()));
   }
-  return branch(
+  return flow_.branch(
       is_true(condition), [&] { return evaluate(conditional.getTrueExpr()); },
       [&] { return evaluate(conditional.getFalseExpr()); });
 }
 
-Value Executor::evaluate_list(const clang::InitListExpr& list) {
+Value ExpressionEvaluator::evaluate_list(const clang::InitListExpr& list) {
   const clang::QualType type = list.getType();
   if (list.isTransparent() || list.isStringLiteralInit()) return evaluate(list.getInit(0));
-  Value value = zero(type);
+  Value value = memory_.zero(type);
   const auto put = [&](uint64_t offset, uint64_t bytes, const clang::Expr* part) {
     const Value contents = evaluate(part);
     if (value.size() < kMaxScalarsOfAList || offset < value.back().offset + value.back().size) {
@@ -264,18 +254,89 @@ Value Executor::evaluate_list(const clang::InitListExpr& list) {
     unsigned next = 0;
     for (const clang::FieldDecl* field : record->fields()) {
       if (next == list.getNumInits() || (record->isUnion() && field != list.getInitializedFieldInUnion())) continue;
-      put(context_->getFieldOffset(field) / context_->getCharWidth(), size(field->getType()), list.getInit(next++));
+      put(types_.context().getFieldOffset(field) / types_.context().getCharWidth(), types_.size(field->getType()),
+          list.getInit(next++));
     }
     return value;
   }
   uint64_t offset = 0;
   for (const clang::Expr* part : list.inits()) {
-    const Shape lanes = shape(part->getType());
-    const uint64_t bytes = type->isVectorType() ? lanes.lanes * lanes.lane_size : size(part->getType());
+    const Shape lanes = types_.shape(part->getType());
+    const uint64_t bytes = type->isVectorType() ? lanes.lanes * lanes.lane_size : types_.size(part->getType());
     put(offset, bytes, part);
     offset += bytes;
   }
   return value;
+}
+
+Value ExpressionEvaluator::evaluate_call(const clang::CallExpr& call) {
+  std::vector<Operand> arguments;
+  for (const clang::Expr* argument : call.arguments()) arguments.push_back(operand(argument));
+  if (const clang::FunctionDecl* function = catalog_.definition_of(call.getDirectCallee())) {
+    return memory_.as_type(statements_.inline_call(*function, arguments), call.getType());
+  }
+  return builtins_.evaluate_builtin(call, arguments);
+}
+
+uint32_t ExpressionEvaluator::object_of(const clang::VarDecl* variable) {
+  const std::optional<uint32_t> listed = catalog_.variable_of(variable);
+  if (listed) variable = catalog_.variable(*listed);
+  if (const auto known = object_numbers_.find(variable); known != object_numbers_.end()) return known->second;
+
+  const clang::ASTContext& context = variable->getASTContext();
+  const clang::QualType type = variable->getType();
+  const AddressSpace space = space_of(type);
+  const bool is_constant = space == AddressSpace::constant || (type->isSamplerT() && variable->hasGlobalStorage());
+  const uint64_t bytes = size_of(type, context);
+  const uint32_t object = memory_.add_object(
+      {.target = listed && bytes != 0 ? SummaryAccess::Target::variable : SummaryAccess::Target::unknown,
+       .index = listed.value_or(0),
+       .alignment = static_cast<uint32_t>(context.getDeclAlign(variable).getQuantity()),
+       .size = bytes,
+       .is_private = space == AddressSpace::private_ && variable->hasLocalStorage(),
+       .is_exposed = listed.has_value()});
+  object_numbers_[variable] = object;
+  if (const clang::Expr* initializer = variable->getAnyInitializer(); initializer && is_constant) {
+    const clang::ASTContext& outer = types_.switch_to(context);
+    memory_.set_constant(object, evaluate(initializer));
+    types_.switch_to(outer);
+  }
+  return object;
+}
+
+// For a swizzle, this gives the place of the whole vector.
+Place ExpressionEvaluator::place_of(const clang::Expr* lvalue) {
+  lvalue = lvalue->IgnoreParens();
+  const clang::Expr* pointer = pointer_of(lvalue);
+  const auto base_of = [&](const clang::Expr* base) {
+    return pointer ? memory_.pointee(evaluate(pointer)) : place_of(base);
+  };
+
+  if (const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(lvalue)) {
+    if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(name->getDecl()))
+      return memory_.start_of(object_of(variable));
+  } else if (const auto* subscript = llvm::dyn_cast<clang::ArraySubscriptExpr>(lvalue)) {
+    if (!swizzle_of(subscript->getBase()).lanes.empty()) throw CannotSummarise("it subscripts a selection of lanes");
+    const Place base = base_of(subscript->getBase());
+    return memory_.advance(base, integer(subscript->getIdx()), types_.size(subscript->getType()));
+  } else if (const auto* member = llvm::dyn_cast<clang::MemberExpr>(lvalue)) {
+    execution_.reinterprets |= llvm::cast<clang::TagDecl>(member->getMemberDecl()->getDeclContext())->isUnion();
+    return memory_.advance(base_of(member->getBase()),
+                           types_.context().getFieldOffset(member->getMemberDecl()) / types_.context().getCharWidth());
+  } else if (const auto* selection = llvm::dyn_cast<clang::ExtVectorElementExpr>(lvalue)) {
+    return base_of(selection->getBase());
+  } else if (pointer) {
+    return memory_.pointee(evaluate(pointer));
+  }
+  return place_of_temporary(lvalue);
+}
+
+Place ExpressionEvaluator::place_of_temporary(const clang::Expr* expression) {
+  Value value = evaluate(expression);
+  const auto [entry, is_new] = object_numbers_.try_emplace(expression, memory_.objects().size());
+  if (is_new) memory_.add_object({.size = types_.size(expression->getType()), .is_private = true, .is_exposed = true});
+  state_.set_variable(entry->second, std::move(value));
+  return memory_.start_of(entry->second);
 }
 
 }  // namespace clvet::compiler

@@ -32,7 +32,7 @@ std::optional<Op> operation_of(clang::BinaryOperatorKind op) {
   }
 }
 
-/// Whether a work-item's id is among the nearest nodes that this one is computed from.
+/// Says whether a work-item's id is among the nearest nodes that this one is computed from.
 bool comes_from_an_id(const Graph& graph, NodeId node, int depth = 5) {
   if (node == kNoNode || depth < 0) return false;
   const Node& n = graph[node];
@@ -155,7 +155,7 @@ NodeId Numbers::convert_lane(const Operand& a, uint32_t lane, const Shape& resul
   if (const Scalar* scalar = result.is_integer() ? a.lane(lane) : nullptr) {
     if (scalar->kind == Scalar::Kind::truncated_float) x = scalar->number;
     if (scalar->kind == Scalar::Kind::derived_float) {
-      // Any value either way; the condition only keeps the index among the nodes that the result needs.
+      // The result is any value either way; the condition only keeps the index among the nodes that the result needs.
       const NodeId link = graph_.less(scalar->number, graph_.constant(UINT64_MAX));
       const NodeId any = graph_.opaque(result.type);
       return graph_.select(link, any, graph_.opaque(result.type));
@@ -197,7 +197,7 @@ Value Numbers::choose(const Operand& mask, const Operand& if_set, const Operand&
   });
 }
 
-// Those that mean the same for integers and for floats that hold integers.
+// These built-ins mean the same for integers and for floats that hold integers.
 NodeId Numbers::ordering_builtin(std::string_view name, std::span<const NodeId> x) {
   if (x.size() == 1 && (name == "floor" || name == "ceil" || name == "round" || name == "trunc" || name == "rint"))
     return x[0];

@@ -1,4 +1,4 @@
-// The operators, conversions and pure built-ins of OpenCL C, lane by lane.
+// Models the operators, conversions and pure built-ins of OpenCL C, lane by lane.
 #pragma once
 
 #include <clang/AST/OperationKinds.h>
@@ -16,18 +16,18 @@ class Numbers {
  public:
   explicit Numbers(Graph& graph) : graph_(graph) {}
 
-  /// A value from its lanes; `make` gives kNoNode for one that is not known.
+  /// Builds a value from its lanes; `make` gives kNoNode for one that is not known.
   Value build(const Shape& shape, llvm::function_ref<NodeId(uint32_t)> make);
-  /// The lane as an integer. For a float, kNoNode unless it is known to be whole.
+  /// Gives the lane as an integer. A float gives kNoNode unless it is known to be whole.
   NodeId number(const Operand& operand, uint32_t lane = 0);
   NodeId is_nonzero(const Operand& operand, uint32_t lane = 0);
 
   Value binary(clang::BinaryOperatorKind op, const Operand& a, const Operand& b, const Shape& result);
   Value unary(clang::UnaryOperatorKind op, const Operand& a, const Shape& result);
   Value convert(const Operand& a, const Shape& result, bool is_implicit = false, bool saturates = false);
-  /// By the top bit of each lane of `mask`, or by whether a scalar mask is not zero.
+  /// Selects by the top bit of each lane of `mask`, or by whether a scalar mask is not zero.
   Value choose(const Operand& mask, const Operand& if_set, const Operand& if_clear, const Shape& result);
-  /// Nothing for a built-in that is not modelled.
+  /// Gives nothing for a built-in that is not modelled.
   std::optional<Value> builtin(std::string_view name, std::span<const Operand> arguments, const Shape& result);
 
  private:

@@ -1,4 +1,4 @@
-// Clang's types, as far as the summary tells them apart.
+// Describes Clang's types, as far as the summary tells them apart.
 #pragma once
 
 #include <clang/AST/ASTContext.h>
@@ -8,7 +8,7 @@
 
 namespace clvet::compiler {
 
-/// A scalar or vector type. Samplers count as integers and images as pointers.
+/// A shape describes a scalar or vector type. Samplers count as integers and images as pointers.
 struct Shape {
   enum class Kind : uint8_t { integer, floating, pointer, other };
 
@@ -20,7 +20,7 @@ struct Shape {
 
   bool is_integer() const { return kind == Kind::integer; }
   bool is_floating() const { return kind == Kind::floating; }
-  /// An integer, or a float that equals the number.
+  /// Makes an integer, or a float that equals the number.
   Scalar scalar(NodeId number) const;
 };
 
@@ -31,12 +31,12 @@ Shape shape_of(clang::QualType type, const clang::ASTContext& context);
 void each_scalar(clang::QualType type, const clang::ASTContext& context, size_t limit,
                  llvm::function_ref<void(const Shape&, uint64_t)> visit);
 
-/// A value of a known type.
+/// An operand is a value of a known type.
 struct Operand {
   Value value;
   Shape shape;
 
-  /// A scalar operand gives itself for every lane. Null when nothing is known.
+  /// A scalar operand gives itself for every lane. Gives null when nothing is known.
   const Scalar* lane(uint32_t index) const { return scalar_at(value, shape.is_vector ? index * shape.lane_size : 0); }
 };
 

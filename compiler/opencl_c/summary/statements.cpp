@@ -1,25 +1,28 @@
+#include "compiler/opencl_c/summary/statements.hpp"
+
+#include <optional>
 #include <utility>
 
-#include "compiler/opencl_c/summary/executor.hpp"
+#include "compiler/opencl_c/summary/expressions.hpp"
 
 namespace clvet::compiler {
 
-void Executor::execute(const clang::Stmt* statement) {
+void StatementExecutor::execute(const clang::Stmt* statement) {
   if (!statement) return;
   if (const auto* labelled = llvm::dyn_cast<clang::LabelStmt>(statement)) {
-    land(Jump::Kind::goto_, fence_, labelled->getDecl());
+    flow_.land(Jump::Kind::goto_, first_inner_jump_, labelled->getDecl());
     return execute(labelled->getSubStmt());
   }
   if (!state_.live() || llvm::isa<clang::NullStmt>(statement)) return;
-  spend_step();
+  execution_.spend_step();
 
   if (const auto* expression = llvm::dyn_cast<clang::Expr>(statement)) {
-    evaluate(expression);
+    expressions_.evaluate(expression);
   } else if (const auto* block = llvm::dyn_cast<clang::CompoundStmt>(statement)) {
     execute_block(*block);
   } else if (const auto* choice = llvm::dyn_cast<clang::IfStmt>(statement)) {
     const auto side = [&](const clang::Stmt* body) { return [this, body] { return execute(body), Value(); }; };
-    branch(test(choice->getCond()), side(choice->getThen()), side(choice->getElse()));
+    flow_.branch(expressions_.test(choice->getCond()), side(choice->getThen()), side(choice->getElse()));
   } else if (const auto* counted = llvm::dyn_cast<clang::ForStmt>(statement)) {
     std::vector<uint32_t> scope;
     declare(counted->getInit(), scope);
@@ -32,11 +35,11 @@ void Executor::execute(const clang::Stmt* statement) {
   } else if (const auto* selection = llvm::dyn_cast<clang::SwitchStmt>(statement)) {
     execute_switch(*selection);
   } else if (const auto* result = llvm::dyn_cast<clang::ReturnStmt>(statement)) {
-    jump(Jump::Kind::return_, result->getRetValue() ? evaluate(result->getRetValue()) : Value());
+    flow_.jump(Jump::Kind::return_, result->getRetValue() ? expressions_.evaluate(result->getRetValue()) : Value());
   } else if (llvm::isa<clang::BreakStmt, clang::ContinueStmt>(statement)) {
-    jump(llvm::isa<clang::BreakStmt>(statement) ? Jump::Kind::break_ : Jump::Kind::continue_);
+    flow_.jump(llvm::isa<clang::BreakStmt>(statement) ? Jump::Kind::break_ : Jump::Kind::continue_);
   } else if (const auto* leap = llvm::dyn_cast<clang::GotoStmt>(statement)) {
-    jump(Jump::Kind::goto_, {}, leap->getLabel());
+    flow_.jump(Jump::Kind::goto_, {}, leap->getLabel());
   } else if (const auto* attributed = llvm::dyn_cast<clang::AttributedStmt>(statement)) {
     execute(attributed->getSubStmt());
   } else if (const auto* assembly = llvm::dyn_cast<clang::AsmStmt>(statement)) {
@@ -47,12 +50,12 @@ void Executor::execute(const clang::Stmt* statement) {
 }
 
 // Gives the value of the last statement, for a statement expression.
-Value Executor::execute_block(const clang::CompoundStmt& block) {
+Value StatementExecutor::execute_block(const clang::CompoundStmt& block) {
   std::vector<uint32_t> scope;
   Value last;
   for (const clang::Stmt* statement : block.body()) {
     if (statement == block.body_back() && llvm::isa<clang::Expr>(statement) && state_.live()) {
-      last = evaluate(llvm::cast<clang::Expr>(statement));
+      last = expressions_.evaluate(llvm::cast<clang::Expr>(statement));
     } else {
       declare(statement, scope);
     }
@@ -62,66 +65,29 @@ Value Executor::execute_block(const clang::CompoundStmt& block) {
 }
 
 // Executes a statement that may declare variables.
-void Executor::declare(const clang::Stmt* statement, std::vector<uint32_t>& scope) {
+void StatementExecutor::declare(const clang::Stmt* statement, std::vector<uint32_t>& scope) {
   const auto* declarations = llvm::dyn_cast_or_null<clang::DeclStmt>(statement);
   if (!declarations) return execute(statement);
   for (const clang::Decl* declaration : declarations->decls()) {
     const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
     if (!variable || !state_.live()) continue;
-    const uint32_t object = object_of(variable);
-    if (!objects_[object].is_private) continue;
+    const uint32_t object = expressions_.object_of(variable);
+    if (!memory_.object(object).is_private) continue;
     scope.push_back(object);
     state_.set_variable(object, {});
-    if (variable->hasInit()) state_.set_variable(object, evaluate(variable->getInit()));
+    if (variable->hasInit()) state_.set_variable(object, expressions_.evaluate(variable->getInit()));
   }
 }
 
-Value Executor::branch(NodeId condition, llvm::function_ref<Value()> if_true, llvm::function_ref<Value()> if_false) {
-  if (condition <= Graph::kTrue) return condition == Graph::kTrue ? if_true() : if_false();
-  State other = state_;
-  state_.assume(graph_, condition);
-  const Value first = if_true();
-  std::swap(state_, other);
-  state_.assume(graph_, graph_.invert(condition));
-  const Value second = if_false();
-  std::swap(state_, other);
-  return select_value(graph_, state_.join(graph_, other), first, second);
-}
-
-void Executor::jump(Jump::Kind kind, Value value, const clang::LabelDecl* label) {
-  if (state_.live()) jumps_.push_back({kind, label, std::exchange(state_, State::dead()), std::move(value)});
-}
-
-// The latest jumps are joined first, since their paths are the nearest to the current one.
-Value Executor::land(Jump::Kind kind, size_t first_jump, const clang::LabelDecl* label) {
-  Value value;
-  for (size_t i = jumps_.size(); i-- > first_jump;) {
-    Jump& arrival = jumps_[i];
-    if (arrival.kind != kind || arrival.label != label || !arrival.state.live()) continue;
-    const bool is_first = !state_.live();
-    const NodeId chooser = arrival.state.join(graph_, state_);
-    value = is_first ? arrival.value : select_value(graph_, chooser, arrival.value, value);
-    state_ = std::exchange(arrival.state, State::dead());
-  }
-  return value;
-}
-
-void Executor::rejoin(const Entry& entry) {
-  const auto is_pending = [](const Jump& pending) { return pending.state.live(); };
-  if (llvm::any_of(llvm::drop_begin(jumps_, entry.jumps), is_pending)) return;
-  jumps_.resize(entry.jumps);
-  if (state_.live()) state_.restore_path(entry.path);
-}
-
-NodeId Executor::matches(const clang::CaseStmt& label, NodeId selector) {
-  const NodeId low = integer(label.getLHS());
+NodeId StatementExecutor::matches(const clang::CaseStmt& label, NodeId selector) {
+  const NodeId low = expressions_.integer(label.getLHS());
   if (!label.getRHS()) return graph_.equal(selector, low);
-  return graph_.both(graph_.at_most(low, selector), graph_.at_most(selector, integer(label.getRHS())));
+  return graph_.both(graph_.at_most(low, selector), graph_.at_most(selector, expressions_.integer(label.getRHS())));
 }
 
-void Executor::execute_switch(const clang::SwitchStmt& statement) {
-  const NodeId selector = integer(statement.getCond());
-  const Entry start = entry();
+void StatementExecutor::execute_switch(const clang::SwitchStmt& statement) {
+  const NodeId selector = expressions_.integer(statement.getCond());
+  const Entry start = flow_.entry();
   llvm::DenseMap<const clang::Stmt*, NodeId> conditions;
   const clang::Stmt* fallback = nullptr;
   NodeId no_match = Graph::kTrue;
@@ -134,7 +100,7 @@ void Executor::execute_switch(const clang::SwitchStmt& statement) {
   }
 
   const State before = std::exchange(state_, State::dead());
-  const size_t outer_fence = std::exchange(fence_, start.jumps);
+  const size_t outer_first_jump = std::exchange(first_inner_jump_, start.jumps);
   const auto arrive = [&](NodeId condition) {
     State arrival = before;
     arrival.assume(graph_, condition);
@@ -153,62 +119,91 @@ void Executor::execute_switch(const clang::SwitchStmt& statement) {
     declare(part, scope);
   }
   if (!conditions.empty()) throw CannotSummarise("it has a case label inside another statement");
-  fence_ = outer_fence;
+  first_inner_jump_ = outer_first_jump;
   if (!fallback) arrive(no_match);
-  land(Jump::Kind::break_, start.jumps);
-  rejoin(start);
+  flow_.land(Jump::Kind::break_, start.jumps);
+  flow_.rejoin(start);
 }
 
-void Executor::execute_round(const LoopParts& parts) {
+void StatementExecutor::execute_round(const LoopParts& parts) {
   const auto leave_unless_test_holds = [&] {
     if (!parts.test || !state_.live()) return;
-    const NodeId goes_on = test(parts.test);
+    const NodeId goes_on = expressions_.test(parts.test);
     State staying = state_;
     state_.assume(graph_, graph_.invert(goes_on));
-    jump(Jump::Kind::break_);
+    flow_.jump(Jump::Kind::break_);
     state_ = std::move(staying);
     state_.assume(graph_, goes_on);
   };
   if (parts.tests_first) leave_unless_test_holds();
-  const Entry body = entry();
+  const Entry body = flow_.entry();
   execute(parts.body);
-  land(Jump::Kind::continue_, body.jumps);
-  rejoin(body);
+  flow_.land(Jump::Kind::continue_, body.jumps);
+  flow_.rejoin(body);
   execute(parts.step);
   if (!parts.tests_first) leave_unless_test_holds();
 }
 
-void Executor::execute_loop(const LoopParts& parts) {
+void StatementExecutor::execute_loop(const LoopParts& parts) {
   if (!state_.live()) return;
-  const Entry start = entry();
+  const Entry start = flow_.entry();
   const State before = state_;
   const size_t first_access = accesses_.size();
-  const size_t outer_fence = std::exchange(fence_, start.jumps);
+  const size_t outer_first_jump = std::exchange(first_inner_jump_, start.jumps);
   std::optional<Loop> loop;
   do {
     state_ = before;
-    jumps_.resize(start.jumps);
+    flow_.drop_jumps_since(start);
     accesses_.resize(first_access);
     loop.emplace(graph_, state_, loop_changes_[parts.loop]);
     execute_round(parts);
   } while (loop->learn_changes(state_));
 
-  fence_ = outer_fence;
+  first_inner_jump_ = outer_first_jump;
   loop->solve_for(std::exchange(state_, State::dead()));
   for (RecordedAccess& recorded : llvm::drop_begin(accesses_, first_access)) {
     recorded.access.loop = first_access + 1;
     recorded.object = loop->inside(recorded.object);
     SummaryAccess::each_node(recorded.access, [&](NodeId& node) { node = loop->inside(node); });
   }
-  for (Jump& leaving : llvm::drop_begin(jumps_, start.jumps)) loop->leave(leaving.state, leaving.value);
-  land(Jump::Kind::break_, start.jumps);
-  rejoin(start);
+  for (Jump& leaving : flow_.jumps_since(start)) loop->leave(leaving.state, leaving.value);
+  flow_.land(Jump::Kind::break_, start.jumps);
+  flow_.rejoin(start);
 }
 
 // The catalogue has made sure that it is given nothing but numbers.
-void Executor::execute_assembly(const clang::AsmStmt& statement) {
-  for (const clang::Expr* input : statement.inputs()) evaluate(input);
-  for (const clang::Expr* output : statement.outputs()) write(output, place_of(output), {});
+void StatementExecutor::execute_assembly(const clang::AsmStmt& statement) {
+  for (const clang::Expr* input : statement.inputs()) expressions_.evaluate(input);
+  for (const clang::Expr* output : statement.outputs()) memory_.write(output, expressions_.place_of(output), {});
+}
+
+Value StatementExecutor::inline_call(const clang::FunctionDecl& function, std::span<const Operand> arguments) {
+  if (!state_.live()) return {};
+  if (llvm::is_contained(call_stack_, &function)) throw CannotSummarise("it is recursive");
+  if (arguments.size() != function.getNumParams())
+    throw CannotSummarise("it calls a function with the wrong arguments");
+  call_stack_.push_back(&function);
+  const clang::ASTContext& outer_context = types_.switch_to(function.getASTContext());
+  const Entry start = flow_.entry();
+  const size_t outer_first_jump = std::exchange(first_inner_jump_, start.jumps);
+
+  for (size_t i = 0; i < arguments.size(); ++i)
+    state_.set_variable(expressions_.object_of(function.getParamDecl(i)), arguments[i].value);
+  execute(function.getBody());
+  flow_.jump(Jump::Kind::return_);
+  const auto is_lost = [](const Jump& pending) { return pending.kind == Jump::Kind::goto_ && pending.state.live(); };
+  if (llvm::any_of(flow_.jumps_since(start), is_lost)) {
+    throw CannotSummarise("it has a goto that leads backwards or into another statement");
+  }
+  Value result = flow_.land(Jump::Kind::return_, start.jumps);
+  flow_.rejoin(start);
+  for (const clang::ParmVarDecl* parameter : function.parameters())
+    state_.end_variable(expressions_.object_of(parameter));
+
+  first_inner_jump_ = outer_first_jump;
+  types_.switch_to(outer_context);
+  call_stack_.pop_back();
+  return result;
 }
 
 }  // namespace clvet::compiler

@@ -1,4 +1,4 @@
-#include "prover/judge/walker.hpp"
+#include "prover/judge/guard_stack.hpp"
 
 namespace clvet::proof {
 namespace {
@@ -8,14 +8,14 @@ constexpr size_t kCrowdedConstraints = 48;
 
 }  // namespace
 
-void Walker::begin(const Inputs& inputs) {
+void GuardStack::begin(const Inputs& inputs) {
   context_.begin(inputs, plan_.grouped);
   start_ = context_.mark();
   levels_.clear();
 }
 
 // A guard is a chain of `both` nodes, whose first operands are the guards that enclose it.
-bool Walker::enter(NodeId guard) {
+bool GuardStack::enter(NodeId guard) {
   const Region::Mark size = context_.region().mark();
   if (size.constraints > kCrowdedConstraints || size.atoms > Region::kMaxAtoms / 2) {
     context_.undo(start_);

@@ -1,10 +1,10 @@
-// Calls of the program's own functions, and the built-ins that touch memory or ask about the launch.
-#include <utility>
+#include "compiler/opencl_c/summary/builtin_model.hpp"
+
+#include <algorithm>
+#include <array>
 
 #include "common/kernel/sampler_bits.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
-#include "compiler/opencl_c/catalog/describe.hpp"
-#include "compiler/opencl_c/summary/executor.hpp"
 
 namespace clvet::compiler {
 namespace {
@@ -28,7 +28,7 @@ constexpr std::array kWorkItemFunctions{
 
 constexpr Wide kNormalizedOrLinear = sampler_bits::kNormalizedCoordinates | sampler_bits::kFilterLinear;
 
-/// How many coordinates place a pixel within one layer; 0 for images that are not modelled.
+/// Says how many coordinates place a pixel within one layer, or 0 for images that are not modelled.
 uint32_t spatial_dimensions(ImageType type) {
   if (type == ImageType::d3) return 3;
   if (type == ImageType::d2 || type == ImageType::d2_array) return 2;
@@ -39,16 +39,10 @@ bool has_layers(ImageType type) { return type == ImageType::d1_array || type == 
 
 }  // namespace
 
-Value Executor::evaluate_call(const clang::CallExpr& call) {
-  std::vector<Operand> arguments;
-  for (const clang::Expr* argument : call.arguments()) arguments.push_back(operand(argument));
-  if (const clang::FunctionDecl* function = catalog_.definition_of(call.getDirectCallee())) {
-    return as_type(inline_call(*function, arguments), call.getType());
-  }
-
+Value BuiltinModel::evaluate_builtin(const clang::CallExpr& call, std::span<const Operand> arguments) {
   for (const uint32_t site : catalog_.sites_of(&call)) record_builtin(catalog_.site(site), call, arguments);
   const std::string name = callee_name(call);
-  const Shape type = shape(call.getType());
+  const Shape type = types_.shape(call.getType());
   std::optional<Value> value;
   if (name.starts_with("get_image_") && !arguments.empty()) {
     value = image_query(name, call, arguments[0]);
@@ -59,41 +53,14 @@ Value Executor::evaluate_call(const clang::CallExpr& call) {
   } else {
     value = numbers_.builtin(name, arguments, type);
   }
-  Value result = as_type(value.value_or(Value()), call.getType());
-  if (name.starts_with("vload")) note_contents(&call, result);
-  if (name.starts_with("vstore")) note_contents(&call, arguments[0].value);
+  Value result = memory_.as_type(value.value_or(Value()), call.getType());
+  if (name.starts_with("vload")) recorder_.note_contents(&call, result);
+  if (name.starts_with("vstore")) recorder_.note_contents(&call, arguments[0].value);
   return result;
 }
 
-Value Executor::inline_call(const clang::FunctionDecl& function, std::span<const Operand> arguments) {
-  if (!state_.live()) return {};
-  if (llvm::is_contained(call_stack_, &function)) throw CannotSummarise("it is recursive");
-  if (arguments.size() != function.getNumParams())
-    throw CannotSummarise("it calls a function with the wrong arguments");
-  call_stack_.push_back(&function);
-  const clang::ASTContext* outer_context = std::exchange(context_, &function.getASTContext());
-  const Entry start = entry();
-  const size_t outer_fence = std::exchange(fence_, start.jumps);
-
-  for (size_t i = 0; i < arguments.size(); ++i)
-    state_.set_variable(object_of(function.getParamDecl(i)), arguments[i].value);
-  execute(function.getBody());
-  jump(Jump::Kind::return_);
-  const auto is_lost = [](const Jump& pending) { return pending.kind == Jump::Kind::goto_ && pending.state.live(); };
-  if (llvm::any_of(llvm::drop_begin(jumps_, start.jumps), is_lost)) {
-    throw CannotSummarise("it has a goto that leads backwards or into another statement");
-  }
-  Value result = land(Jump::Kind::return_, start.jumps);
-  rejoin(start);
-  for (const clang::ParmVarDecl* parameter : function.parameters()) state_.end_variable(object_of(parameter));
-
-  fence_ = outer_fence;
-  context_ = outer_context;
-  call_stack_.pop_back();
-  return result;
-}
-
-void Executor::record_builtin(const SiteNode& site, const clang::CallExpr& call, std::span<const Operand> arguments) {
+void BuiltinModel::record_builtin(const SiteNode& site, const clang::CallExpr& call,
+                                  std::span<const Operand> arguments) {
   const auto argument = [&](const clang::Expr* expression) -> const Operand* {
     for (unsigned i = 0; i < call.getNumArgs(); ++i) {
       if (call.getArg(i) == expression) return &arguments[i];
@@ -104,29 +71,29 @@ void Executor::record_builtin(const SiteNode& site, const clang::CallExpr& call,
   if (site.form == SiteForm::image) return record_image(site, *argument(site.pointer), argument(site.sampler), *index);
 
   const AccessSite& described = catalog_.program().sites[site.number];
-  Place place = pointee(argument(site.pointer)->value);
+  Place place = memory_.pointee(argument(site.pointer)->value);
   if (site.form == SiteForm::copy) {
     const NodeId count = numbers_.number(*argument(site.count));
     const NodeId apart = index ? numbers_.number(*index) : Graph::kTrue;
     const NodeId last = graph_.binary(Op::multiply, graph_.binary(Op::subtract, count, Graph::kTrue), apart);
     const NodeId width =
         graph_.binary(Op::multiply, graph_.binary(Op::add, last, Graph::kTrue), graph_.constant(site.stride));
-    SummaryAccess& access = record(site.number, place, width);
+    SummaryAccess& access = recorder_.record(site.number, place, width);
     access.guard = graph_.both(access.guard, graph_.nonzero(count));
     access.only_copies = access.reads;
-    access.has_gaps = apart != Graph::kTrue;
+    access.is_sparse = apart != Graph::kTrue;
     return;
   }
-  if (index) place = advance(place, numbers_.number(*index), site.stride);
+  if (index) place = memory_.advance(place, numbers_.number(*index), site.stride);
   if (described.width == 0) throw CannotSummarise("it hands a built-in memory of unknown size");
-  record(site.number, place, graph_.constant(described.width));
-  if (described.writes) store(place, described.width, {}, described.space);
+  recorder_.record(site.number, place, graph_.constant(described.width));
+  if (described.writes) memory_.store(place, described.width, {}, described.space);
 }
 
-void Executor::record_image(const SiteNode& site, const Operand& image, const Operand* sampler,
-                            const Operand& coordinates) {
+void BuiltinModel::record_image(const SiteNode& site, const Operand& image, const Operand* sampler,
+                                const Operand& coordinates) {
   const ImageType type = image_type_of(site.pointer->getType());
-  SummaryAccess& access = record(site.number, pointee(image.value), kNoNode);
+  SummaryAccess& access = recorder_.record(site.number, memory_.pointee(image.value), kNoNode);
   access.float_coordinates = coordinates.shape.is_floating();
   if (sampler) access.sampler = numbers_.number(*sampler);
 
@@ -144,23 +111,23 @@ void Executor::record_image(const SiteNode& site, const Operand& image, const Op
   }
 }
 
-NodeId Executor::linear_id(Op id, Op size) {
+NodeId BuiltinModel::linear_id(Op id, Op size) {
   NodeId linear = Graph::kFalse;
   for (uint32_t dimension = 3; dimension-- > 0;) {
-    NodeId position = graph_.leaf(id, size_type_, dimension);
+    NodeId position = graph_.leaf(id, types_.size_type(), dimension);
     if (id == Op::global_id) {
-      position =
-          graph_.binary(Op::subtract, position, graph_.leaf(Op::global_offset, size_type_, dimension), size_type_);
+      position = graph_.binary(Op::subtract, position, graph_.leaf(Op::global_offset, types_.size_type(), dimension),
+                               types_.size_type());
     }
     const NodeId exists = graph_.less(graph_.constant(dimension), graph_.leaf(Op::dimensions, {32, false}, 0));
     if (dimension > 0) position = graph_.select(exists, position, Graph::kFalse);
-    linear = graph_.binary(Op::multiply, linear, graph_.leaf(size, size_type_, dimension), size_type_);
-    linear = graph_.binary(Op::add, linear, position, size_type_);
+    linear = graph_.binary(Op::multiply, linear, graph_.leaf(size, types_.size_type(), dimension), types_.size_type());
+    linear = graph_.binary(Op::add, linear, position, types_.size_type());
   }
   return linear;
 }
 
-NodeId Executor::work_item_function(std::string_view name, std::span<const Operand> arguments) {
+NodeId BuiltinModel::work_item_function(std::string_view name, std::span<const Operand> arguments) {
   if (name == "get_work_dim") return graph_.leaf(Op::dimensions, {32, false}, 0);
   if (name == "get_global_linear_id") return linear_id(Op::global_id, Op::global_size);
   if (name == "get_local_linear_id") return linear_id(Op::local_id, Op::local_size);
@@ -170,19 +137,20 @@ NodeId Executor::work_item_function(std::string_view name, std::span<const Opera
   NodeId result = function->beyond;
   for (uint32_t dimension = 0; dimension < 3; ++dimension) {
     const NodeId is_this = graph_.equal(asked, graph_.constant(dimension));
-    result = graph_.select(is_this, graph_.leaf(function->op, size_type_, dimension), result);
+    result = graph_.select(is_this, graph_.leaf(function->op, types_.size_type(), dimension), result);
   }
   return result;
 }
 
-std::optional<Value> Executor::image_query(std::string_view name, const clang::CallExpr& call, const Operand& image) {
-  const std::optional<Wide> object = graph_.known(pointee(image.value).object);
+std::optional<Value> BuiltinModel::image_query(std::string_view name, const clang::CallExpr& call,
+                                               const Operand& image) {
+  const std::optional<Wide> object = graph_.known(memory_.pointee(image.value).object);
   const uint32_t spatial = spatial_dimensions(image_type_of(call.getArg(0)->getType()));
-  if (!object || objects_[*object].target != SummaryAccess::Target::image || spatial == 0) return std::nullopt;
+  if (!object || memory_.object(*object).target != SummaryAccess::Target::image || spatial == 0) return std::nullopt;
   const auto extent = [&](uint32_t axis) {
-    return graph_.leaf(Op::image_extent, {32, true}, objects_[*object].index, axis);
+    return graph_.leaf(Op::image_extent, {32, true}, memory_.object(*object).index, axis);
   };
-  return numbers_.build(shape(call.getType()), [&](uint32_t lane) {
+  return numbers_.build(types_.shape(call.getType()), [&](uint32_t lane) {
     if (name == "get_image_dim") return lane < spatial ? extent(lane) : Graph::kFalse;
     if (name == "get_image_width") return extent(0);
     if (name == "get_image_height") return extent(1);

@@ -6,12 +6,12 @@
 
 namespace clvet::proof {
 
-class Walker {
+class GuardStack {
  public:
-  explicit Walker(const Plan& plan) : plan_(plan), context_(plan.nodes) {}
+  explicit GuardStack(const Plan& plan) : plan_(plan), context_(plan.nodes) {}
 
   void begin(const Inputs& inputs);
-  /// False when no work-item gets there.
+  /// Returns false when no work-item gets there.
   bool enter(NodeId guard);
   Context& context() { return context_; }
 

@@ -1,0 +1,57 @@
+#include "compiler/opencl_c/summary/access_recorder.hpp"
+
+#include <algorithm>
+
+#include "compiler/opencl_c/catalog/lvalue.hpp"
+
+namespace clvet::compiler {
+namespace {
+
+/// Says whether reading or writing the whole of a type may leave some of its bytes alone.
+bool has_padding(clang::QualType type) {
+  const auto* vector = type->getAs<clang::VectorType>();
+  return type->isRecordType() || (vector && vector->getNumElements() == 3);
+}
+
+}  // namespace
+
+SummaryAccess& AccessRecorder::record(uint32_t site, Place place, NodeId width) {
+  const AccessSite& described = catalog_.program().sites[site];
+  SummaryAccess access{.site = site,
+                       .object = static_cast<uint32_t>(described.space),
+                       .reads = described.reads,
+                       .writes = described.writes,
+                       .guard = state_.live() ? state_.guard() : Graph::kFalse};
+  if (width != kNoNode) {
+    access.offset = place.offset;
+    access.end = graph_.binary(Op::add, place.offset, width);
+  }
+  accesses_.push_back({access, place.object, std::max(described.alignment, 1U)});
+  return accesses_.back().access;
+}
+
+void AccessRecorder::record_lvalue(const clang::Expr* lvalue, Place place) {
+  for (const uint32_t number : catalog_.sites_of(lvalue)) {
+    const AccessSite& site = catalog_.program().sites[number];
+    const size_t lanes = swizzle_of(lvalue).lanes.size();
+    record(number, memory_.advance(place, catalog_.site(number).lane_offset), graph_.constant(site.width)).is_sparse =
+        lanes > 0 ? lanes > 1 : has_padding(lvalue->getType());
+  }
+}
+
+// `accessed` has just been recorded.
+void AccessRecorder::note_contents(const clang::Expr* accessed, const Value& value) {
+  if (!catalog_.sites_of(accessed).empty() && !value.empty()) accesses_.back().contents = value[0].number;
+}
+
+// `source` has just been evaluated, to be stored as it is. Returns false when it is not a read of memory.
+bool AccessRecorder::mark_as_copied(const clang::Expr* source) {
+  const llvm::ArrayRef<uint32_t> sites = catalog_.sites_of(source->IgnoreParenLValueCasts());
+  if (sites.empty() || accesses_.empty()) return false;
+  SummaryAccess& latest = accesses_.back().access;
+  if (latest.site != sites.front() || latest.writes) return false;
+  latest.only_copies = true;
+  return true;
+}
+
+}  // namespace clvet::compiler

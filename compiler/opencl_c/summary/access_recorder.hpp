@@ -1,0 +1,31 @@
+// Records each access that the execution reaches, with its guard and its address.
+#pragma once
+
+#include "compiler/opencl_c/summary/memory.hpp"
+
+namespace clvet::compiler {
+
+class AccessRecorder {
+ public:
+  AccessRecorder(Execution& execution, Memory& memory)
+      : catalog_(execution.catalog),
+        graph_(execution.graph),
+        state_(execution.state),
+        accesses_(execution.accesses),
+        memory_(memory) {}
+
+  /// The reference holds until the next access is recorded. An image has kNoNode for a width.
+  SummaryAccess& record(uint32_t site, Place place, NodeId width);
+  void record_lvalue(const clang::Expr* lvalue, Place place);
+  void note_contents(const clang::Expr* accessed, const Value& value);
+  bool mark_as_copied(const clang::Expr* source);
+
+ private:
+  const Catalog& catalog_;
+  Graph& graph_;
+  State& state_;
+  std::vector<RecordedAccess>& accesses_;
+  Memory& memory_;
+};
+
+}  // namespace clvet::compiler

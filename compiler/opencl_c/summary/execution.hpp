@@ -1,0 +1,65 @@
+// A kernel is summarised by executing it on symbols. This is what the classes that do so have in common.
+#pragma once
+
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+#include "compiler/algebra/recorder.hpp"
+#include "compiler/opencl_c/catalog/catalog.hpp"
+#include "compiler/opencl_c/catalog/describe.hpp"
+#include "compiler/opencl_c/summary/numbers.hpp"
+
+namespace clvet::compiler {
+
+/// Says what keeps a kernel from being summarised.
+struct CannotSummarise : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Answers questions about types in the translation unit whose code is being executed.
+class Types {
+ public:
+  explicit Types(const clang::ASTContext& context)
+      : context_(&context), size_type_(shape(context.getSizeType()).type) {}
+
+  const clang::ASTContext& context() const { return *context_; }
+  /// Gives the previous context, which the caller restores when it comes back from the other unit.
+  const clang::ASTContext& switch_to(const clang::ASTContext& context) { return *std::exchange(context_, &context); }
+
+  IntType size_type() const { return size_type_; }
+  Shape shape(clang::QualType type) const { return shape_of(type, *context_); }
+  uint64_t size(clang::QualType type) const { return size_of(type, *context_); }
+  Wide stride_of(clang::QualType pointer) const {
+    const clang::QualType pointee = pointer->getPointeeType();
+    return pointee->isVoidType() ? 1 : size(pointee);
+  }
+
+ private:
+  const clang::ASTContext* context_;
+  IntType size_type_;
+};
+
+struct Execution {
+  static constexpr size_t kMaxSteps = 3'000'000;
+  static constexpr size_t kMaxNodes = 2'000'000;
+  static constexpr size_t kMaxAccesses = 50'000;
+
+  /// Inlining can make a small kernel exponentially large, so every statement and expression calls this.
+  void spend_step() {
+    if (++steps > kMaxSteps || graph.size() > kMaxNodes || accesses.size() > kMaxAccesses) {
+      throw CannotSummarise("it is too large once its calls are expanded");
+    }
+  }
+
+  const Catalog& catalog;
+  Types types;
+  Graph graph;
+  Numbers numbers{graph};
+  State state;
+  std::vector<RecordedAccess> accesses;
+  size_t steps = 0;
+  bool reinterprets = false;  // the kernel takes the bits of floats for integers, or the reverse
+};
+
+}  // namespace clvet::compiler

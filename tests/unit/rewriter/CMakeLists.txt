@@ -1,0 +1,1 @@
+clvet_add_unit_tests(rewriter clvet_opencl_c)

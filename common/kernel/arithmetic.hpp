@@ -1,4 +1,5 @@
-// What the operations of an access summary compute. The helper folds constants with this and the layer evaluates.
+// Defines what the operations of an access summary compute. The helper folds constants with this and the layer
+// evaluates.
 #pragma once
 
 #include <algorithm>
@@ -19,7 +20,7 @@ inline constexpr IntType kBoolean{1, false};
 inline constexpr IntType kLong{64, true};
 inline constexpr IntType kUnsignedLong{64, false};
 
-/// The integers from `low` to `high`, both included.
+/// Holds the integers from `low` to `high`, both included.
 struct Interval {
   Wide low = 0;
   Wide high = 0;
@@ -40,19 +41,19 @@ constexpr Interval range_of(IntType type) {
   return type.is_signed ? Interval{-count / 2, count / 2 - 1} : Interval{0, count - 1};
 }
 
-/// The results that a node passes on unchanged.
+/// Gives the results that a node passes on unchanged.
 constexpr Interval exact_range(const Node& node) {
   Interval range = range_of(node.type);
   if (node.overflow == Overflow::rounds) range.high += 1;
   return range;
 }
 
-/// Whether a result outside the exact range is reduced modulo a power of two. Otherwise any value results.
+/// Says whether a result outside the exact range is reduced modulo a power of two. Otherwise any value results.
 constexpr bool wraps_around(const Node& node) {
   return node.type.bits != 0 && node.overflow != Overflow::mul24 && node.overflow != Overflow::rounds;
 }
 
-/// Every value that the node can have.
+/// Gives every value that the node can have.
 constexpr Interval possible_range(const Node& node) { return range_of(wraps_around(node) ? node.type : kUnbounded); }
 
 constexpr Wide wrap(Wide value, IntType type) {
@@ -63,7 +64,7 @@ constexpr Wide wrap(Wide value, IntType type) {
 
 constexpr Wide constant_of(const Node& node) { return wrap(node.value, node.type); }
 
-/// The node's value, given the result of its operation.
+/// Gives the node's value from the result of its operation.
 constexpr std::optional<Wide> fit(const Node& node, Wide result) {
   if (exact_range(node).contains(result)) return result;
   if (wraps_around(node)) return wrap(result, node.type);
@@ -78,7 +79,7 @@ constexpr Wide saturating_product(Wide a, Wide b) {
   return ((a < 0) == (b < 0) ? huge : -huge) + static_cast<uint64_t>(product);
 }
 
-/// The result of an operation on one or two values, before it is fitted to a type.
+/// Gives the result of an operation on one or two values, before it is fitted to a type.
 constexpr std::optional<Wide> compute(Op op, Wide a, Wide b) {
   switch (op) {
     case Op::convert:

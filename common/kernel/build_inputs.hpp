@@ -1,4 +1,4 @@
-// All that goes into the build of a program.
+// Describes all that goes into the build of a program.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 
 namespace clvet {
 
-/// A header given to clCompileProgram.
+/// This is a header that was given to clCompileProgram.
 struct EmbeddedHeader {
   std::string name;
   std::string source;
@@ -43,7 +43,7 @@ struct DeviceFacts {
   }
 };
 
-/// A file that the source included from disk, as it was when the program was built.
+/// Keeps a file that the source included from disk, as it was when the program was built.
 struct IncludedFile {
   std::string path;  // absolute
   std::string contents;

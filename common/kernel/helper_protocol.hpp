@@ -1,4 +1,4 @@
-// What the layer and the helper process say to each other: one request on the helper's stdin, one response on its
+// The layer and the helper process exchange one request on the helper's stdin and one response on its
 // stdout.
 #pragma once
 

@@ -1,4 +1,4 @@
-// What the helper learns about a program from its source. Each `serialize` is for cereal.
+// Describes what the helper learns about a program from its source. Each `serialize` is for cereal.
 #pragma once
 
 #include <array>
@@ -29,7 +29,7 @@ struct TypeInfo {
   }
 };
 
-/// A place in the user's own text. Inside a macro, that is where the macro was used.
+/// A span is a place in the user's own text. Inside a macro, that is where the macro was used.
 struct SourceSpan {
   std::string file;  // empty for the program's own source
   uint32_t line = 0;
@@ -61,7 +61,7 @@ struct Parameter {
   }
 };
 
-/// One place in the source that touches memory in a way that could be wrong.
+/// A site is one place in the source that touches memory in a way that could be wrong.
 struct AccessSite {
   SourceSpan span;
   std::string builtin;  // such as "vload4"; empty for a plain access
@@ -79,7 +79,7 @@ struct AccessSite {
   }
 };
 
-/// A variable that sites can reach: a local or private array, or a program-scope table.
+/// Describes a variable that sites can reach: a local or private array, or a program-scope table.
 struct Variable {
   std::string name;
   AddressSpace space = AddressSpace::private_;
@@ -118,7 +118,7 @@ struct ProgramInfo {
   }
 };
 
-/// What an access is checked against.
+/// Names the object that an access is checked against.
 struct ObjectRef {
   enum class Kind : uint8_t { unknown, parameter, variable };
   Kind kind = Kind::unknown;

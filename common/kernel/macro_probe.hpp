@@ -1,4 +1,4 @@
-// The kernel that asks a driver's compiler what it predefines.
+// A probe is a kernel that asks a driver's compiler what it predefines.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,7 @@
 
 namespace clvet {
 
-/// What the driver's compiler predefines a name as.
+/// Says whether the driver's compiler predefines a name, and as what.
 struct MacroAnswer {
   std::string name;
   bool defined = false;
@@ -25,7 +25,7 @@ struct MacroAnswer {
 inline constexpr const char* kProbeKernelName = "clvet_probe";
 inline constexpr size_t kProbeOutputSize = 65536;
 
-/// Those of a program's options that change what the driver predefines, and "-w".
+/// Gives those of a program's options that change what the driver predefines, and "-w".
 std::string probe_options(std::string_view program_options);
 std::string make_probe_source(const std::vector<std::string>& names);
 std::optional<std::vector<MacroAnswer>> parse_probe_output(std::string_view output);

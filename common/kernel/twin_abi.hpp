@@ -1,4 +1,4 @@
-// What the layer and a running twin exchange. The helper hands these numbers to compiler/device/*.cl as macros.
+// Defines what the layer and a running twin exchange. The helper hands these numbers to compiler/device/*.cl as macros.
 //
 // After the kernel's own parameters a twin takes:
 //   1. the report buffer;
@@ -17,7 +17,7 @@ namespace clvet::twin_abi {
 /// A report of divergence has this in place of a slot for a work-item that has returned.
 inline constexpr uint32_t kFunctionEnd = 0xffffff;
 
-// The report buffer, in 32-bit words: a Header, a Channel for each slot and kind, then the Records.
+// The report buffer holds, in 32-bit words, a Header, a Channel for each slot and kind, then the Records.
 struct Header {
   uint32_t first_records;   // a channel's first arrival always finds room, among the first kFirstRecords
   uint32_t better_records;  // later arrivals write one only if no lower work-item has reported
@@ -43,7 +43,7 @@ constexpr uint64_t report_size(uint64_t slots) {
   return records_offset(slots) + (kFirstRecords + kBetterRecords) * sizeof(Record);
 }
 
-// An object's id: its number in TwinSource::objects or one of these, and flags.
+// An object's id is its number in TwinSource::objects or one of these, and flags.
 inline constexpr uint32_t kNumberMask = 0xffffff;
 inline constexpr uint32_t kNoObject = 0xffffff;    // NULL, never set, or pointing to nothing known
 inline constexpr uint32_t kUntraced = 0xfffffe;    // loaded from memory or made from an integer
@@ -78,7 +78,7 @@ inline constexpr uint64_t kNoShadow = UINT64_MAX;
 inline constexpr uint32_t kFlagsShift = 32;      // from an id's flags to their place in kBeforeAndFlags
 inline constexpr uint32_t kAllocationWords = 3;  // address, size, id
 
-/// Whether a parameter has ObjectWords. With shadows, so has every __local variable.
+/// Says whether a parameter has ObjectWords. With shadows, so has every __local variable.
 constexpr bool has_words(ParameterKind kind) {
   return kind == ParameterKind::pointer || kind == ParameterKind::sampler;
 }

@@ -25,7 +25,7 @@ struct TwinRequest {
   }
 };
 
-/// A place in a twin that can report.
+/// A slot is a place in a twin that can report.
 struct TwinSlot {
   static constexpr uint32_t kNoSite = UINT32_MAX;
   uint32_t site = kNoSite;  // there is none for a barrier or a division
@@ -39,7 +39,7 @@ struct TwinSlot {
   }
 };
 
-/// A parameter or a variable that a twin's pointers can come from. The parameters come first, all of them.
+/// An object is a parameter or a variable that a twin's pointers can come from. The parameters come first, all of them.
 struct TwinObject {
   uint32_t index = 0;    // into KernelInfo::parameters or ProgramInfo::variables
   uint32_t granule = 0;  // bytes in the narrowest access that can reach it; 0 when deep checks do not watch it
@@ -50,7 +50,7 @@ struct TwinObject {
   }
 };
 
-/// Something that a twin leaves unchecked.
+/// Names a part of a kernel that its twin leaves unchecked, for a `not-checked` note.
 struct TwinGap {
   std::string what;
   std::string why;
@@ -68,7 +68,7 @@ struct TwinSource {
   std::vector<TwinSlot> slots;
   std::vector<TwinObject> objects;
   std::vector<TwinGap> gaps;
-  bool has_unchecked_accesses = false;  // some gap could hide a bad address
+  bool has_unchecked_accesses = false;  // one of `gaps` could hide a bad address
   bool looks_up_pointers = false;       // it follows pointers that were stored in memory
   bool has_shadows = false;             // it takes the hidden arguments of deep mode
   bool tracks_races = false;

@@ -41,7 +41,7 @@ __CLV_INLINE void __clv_compare_copy(__CLV_CONTEXT, uint slot, ulong count, __cl
 }
 #endif
 
-// A loop that copies a tile row by row takes one entry. Of the side that has gaps, only the first row is kept.
+// A loop that copies a tile row by row takes one entry. Of the side that is not contiguous, only the first row is kept.
 __CLV_INLINE bool __clv_join_copies(__private __clv_copy* last, const __private __clv_copy* next) {
   if (last->slot != next->slot || last->event != next->event) return false;
   bool joined = false;

@@ -1,4 +1,4 @@
-// Checks of addresses against objects.
+// This module checks addresses against objects.
 
 __CLV_INLINE bool __clv_holds(ulong size, ulong offset, ulong width) { return size >= width && offset <= size - width; }
 
@@ -21,7 +21,7 @@ __CLV_INLINE bool __clv_allows(__clv_object object, ulong address, ulong width, 
   return address - object.base < limit && (address & (alignment - 1)) == 0;
 }
 
-// Whether the elements [first, end) of an array can be read.
+// Says whether the elements [first, end) of an array can be read.
 __CLV_INLINE bool __clv_allows_elements(__clv_object object, ulong array, long first, long end, ulong width, uint alignment) {
   ulong address = array + first * width;
   return __clv_allows(object, address, width, alignment, __CLV_NO_READ) &&
@@ -52,7 +52,7 @@ __CLV_INLINE bool __clv_check(__CLV_CONTEXT, uint slot, __clv_object object, ulo
 // The user may have a variable called "min".
 __CLV_INLINE ulong __clv_least(ulong a, ulong b) { return a < b ? a : b; }
 
-// How many of the elements of one side of an async copy can be copied.
+// Says how many of the elements of one side of an async copy can be copied.
 __CLV_INLINE ulong __clv_check_copy(__CLV_CONTEXT, uint slot, __clv_object object, ulong address, ulong count,
                                     ulong element, ulong stride, uint denied) {
   if (count == 0) return 0;

@@ -1,6 +1,6 @@
 // Finds the object of a pointer that was kept in memory or made from an integer, by its address.
 
-// How far from an object a stray address is still blamed on it.
+// An invalid address is blamed on an object that lies within this many bytes.
 #define __CLV_NEARBY 65536
 
 __CLV_INLINE ulong __clv_distance(__clv_object object, ulong address, ulong width) {
@@ -9,7 +9,7 @@ __CLV_INLINE ulong __clv_distance(__clv_object object, ulong address, ulong widt
   return address - object.base < object.size ? 1 : 2 * (address - object.base - object.size) + 2;
 }
 
-// The object as a pointer into `space` sees it; nothing if such a pointer cannot reach it.
+// Gives the object as a pointer into `space` sees it, or nothing if such a pointer cannot reach it.
 __CLV_INLINE __clv_object __clv_seen_from(__clv_object object, uint space) {
   uint own = __clv_space(object);
 #if __CLV_GENERIC

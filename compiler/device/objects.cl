@@ -1,4 +1,4 @@
-// The start of every twin: objects, and the report. It must build as OpenCL C 1.1 on any driver.
+// Every twin starts with this module, which defines objects and the report. It must build as OpenCL C 1.1 on any driver.
 // The __CLV_ macros that are not defined here come from twin_abi.hpp and from what the rewriter found.
 
 #if defined(__OPENCL_C_VERSION__) && __OPENCL_C_VERSION__ >= 120
@@ -15,7 +15,7 @@
 #define __clv_lane() ((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
 #define __clv_lanes() (get_local_size(0) * get_local_size(1) * get_local_size(2))
 
-// What a pointer came from. It travels beside the pointer.
+// An object is what a pointer came from. It travels beside the pointer.
 typedef struct {
   ulong base;
   ulong size;
@@ -30,7 +30,7 @@ typedef struct {
 #endif
 } __clv_object;
 
-// An async copy that has not been waited for.
+// This describes an async copy that has not been waited for.
 typedef struct {
   ulong offset[2];  // of the target, then of the source
   ulong size[2];
@@ -45,7 +45,7 @@ typedef struct {
   ulong words[__CLV_ARGUMENT_WORDS];
 } __clv_arguments;
 
-// One work-item's state.
+// This holds one work-item's state.
 typedef struct {
   __global uint* report;
   ulong item;
@@ -106,7 +106,7 @@ __CLV_INLINE __clv_object __clv_argument(ulong pointer, ulong size, ulong before
 #define __clv_converted(object, from, to) \
   ({ __clv_object __clv_c = (object); __clv_c.base = __clv_address((to char*)(from char*)(size_t)__clv_c.base); __clv_c; })
 
-// Higher for a lower work-item, and never 0.
+// A rank is higher for a lower work-item, and is never 0.
 #define __clv_rank(item) ((item) < 0xfffffffeUL ? ~(uint)(item) : 1u)
 
 __CLV_COLD void __clv_record(__global uint* report, uint slot, uint kind, uint object, ulong item, ulong first, ulong second) {
@@ -130,13 +130,13 @@ __CLV_COLD void __clv_record(__global uint* report, uint slot, uint kind, uint o
   record[7] = (uint)(second >> 32);
 }
 
-// For what is not counted: all but the lowest work-items leave at the cost of one read.
+// This is for reports that are not counted: all but the lowest work-items leave at the cost of one read.
 __CLV_INLINE void __clv_record_lowest(__global uint* report, uint slot, uint kind, uint object, ulong item, ulong first, ulong second) {
   volatile __global uint* counters = report + __CLV_HEADER_WORDS + 2 * (slot * __CLV_KINDS + kind);
   if (counters[1] < __clv_rank(item)) __clv_record(report, slot, kind, object, item, first, second);
 }
 
-// True the first time that this work-item asks about this slot.
+// Returns true the first time that this work-item asks about this slot.
 __CLV_INLINE bool __clv_is_first_report(__CLV_CONTEXT, uint slot) {
   uint before = __clv->reported[slot / 32];
   __clv->reported[slot / 32] = before | 1u << slot % 32;

@@ -1,4 +1,4 @@
-// Races. twin_abi.hpp describes the stamps.
+// This module finds data races. twin_abi.hpp describes the stamps.
 
 #define __CLV_READ 0u
 #define __CLV_WRITE 1u
@@ -29,7 +29,7 @@ __CLV_INLINE ulong __clv_exchange(volatile __global ulong* place, ulong seen, ul
 #define __clv_is_atomic(stamp) (((stamp) >> __CLV_STAMP_ATOMIC_SHIFT & 1) != 0)
 #define __clv_hash_in(stamp) ((uchar)((stamp) >> __CLV_STAMP_HASH_SHIFT))
 
-// Who is making an access.
+// This says who is making an access.
 typedef struct {
   ulong clock;
   uint group_first;
@@ -37,7 +37,7 @@ typedef struct {
   uint item_bits;
 } __clv_actor;
 
-// At a barrier. When the count is used up, this work-item stops looking for races.
+// A work-item calls this at each barrier. When the count is used up, this work-item stops looking for races.
 __CLV_INLINE void __clv_advance_clock(__CLV_CONTEXT, uint slot, bool fences_local, bool fences_global) {
   if (fences_local) __clv->clock[0] += 1UL << __clv->item_bits;
   if (fences_global) __clv->clock[1] += 1UL << __clv->item_bits;
@@ -52,7 +52,7 @@ __CLV_INLINE bool __clv_since_my_barrier(ulong stamp, __clv_actor me) {
   return ((stamp & __CLV_STAMP_CLOCK_MASK) ^ me.clock) >> me.item_bits == 0;
 }
 
-// Whether nothing orders the stamped access with mine.
+// Says whether nothing orders the stamped access with mine.
 __CLV_INLINE bool __clv_unordered(ulong stamp, __clv_actor me) {
   if (stamp == 0 || (stamp & __CLV_STAMP_CLOCK_MASK) == me.clock) return false;
   return !__clv_in_my_group(stamp, me) || __clv_since_my_barrier(stamp, me);
@@ -76,7 +76,7 @@ __CLV_INLINE void __clv_add_reader(volatile __global ulong* first, volatile __gl
   *second = slot_and_one << __CLV_READER_SLOT_SHIFT | other | (__clv_item_in(stamp, me) & (__CLV_OTHER_GROUP - 1));
 }
 
-// The stamp of a reader that nothing orders with me, or 0.
+// Gives the stamp of a reader that nothing orders with this work-item, or 0.
 __CLV_INLINE ulong __clv_conflicting_reader(ulong first, volatile __global uint* second, __clv_actor me) {
   if (first == 0) return 0;
   if (__clv_unordered(first, me)) return first;
@@ -89,7 +89,7 @@ __CLV_INLINE ulong __clv_conflicting_reader(ulong first, volatile __global uint*
   return __clv_since_my_barrier(first, me) && item != __clv_item_in(me.clock, me) ? stamp | item : 0;
 }
 
-// What a plain access conflicts with, given the last writer's stamp; or 0.
+// Gives the stamp that a plain access conflicts with, given the last writer's, or else 0.
 __CLV_INLINE ulong __clv_conflicting_writer(ulong writer, __clv_actor me) {
   if (__clv_unordered(writer, me)) return writer;
   return __clv_hash_in(writer) == __CLV_MANY_GROUPS ? writer | __CLV_STAMP_CLOCK_MASK : 0;

@@ -1,9 +1,9 @@
-// Uninitialised reads. Each byte of an object has a mark, which is 0 until something stores there.
+// This module finds uninitialised reads. Each byte of an object has a mark, which is 0 until something stores there.
 
 #define __CLV_WRITTEN 1
 #define __CLV_PADDING 2  // stored, but only as a copy of an unwritten byte
 
-// Where a read met unwritten bytes; the object is __CLV_NO_OBJECT if it met none.
+// This says where a read met unwritten bytes; the object is __CLV_NO_OBJECT if it met none.
 typedef struct {
   ulong offset;
   uint object;

@@ -4,7 +4,7 @@
 
 namespace clvet::compiler {
 
-/// All that the helper does, less its input and output.
+/// Does all of the helper's work but its input and output, so that tests can call it.
 HelperResponse serve(const HelperRequest& request);
 
 }  // namespace clvet::compiler

@@ -16,7 +16,7 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
   return std::ranges::find(names, name) != names.end();
 }
 
-/// The 4 of "vload4" or "vstore_half4_rte"; 1 when there is no number.
+/// Gives the 4 of "vload4" or "vstore_half4_rte", or 1 when there is no number.
 uint32_t lanes_in_name(std::string_view name) {
   uint32_t lanes = 1;
   const size_t digit = name.find_first_of("0123456789");

@@ -1,4 +1,4 @@
-// How OpenCL C's built-in functions touch memory.
+// Describes how OpenCL C's built-in functions touch memory.
 #pragma once
 
 #include <clang/AST/ASTContext.h>
@@ -18,7 +18,7 @@ struct BuiltinAccess {
   AccessSite site;
 };
 
-/// The name of the function that a call names; empty for a call to a block.
+/// Gives the name of the called function, which is empty for a call to a block.
 std::string callee_name(const clang::CallExpr& call);
 
 bool is_barrier(const clang::CallExpr& call);

@@ -23,7 +23,7 @@ enum class SiteForm : uint8_t {
   image,    // `pointer` is the image and `index` the coordinates; `sampler` may be absent
 };
 
-/// How to find the address of one site. Its width and direction are in the AccessSite of the same number.
+/// Says how to find the address of one site. Its width and direction are in the AccessSite of the same number.
 struct SiteNode {
   uint32_t number = 0;
   SiteForm form = SiteForm::lvalue;
@@ -36,7 +36,7 @@ struct SiteNode {
   uint64_t lane_offset = 0;
 };
 
-/// What one function's own body holds.
+/// Lists what one function's own body holds.
 struct FunctionFacts {
   std::vector<uint32_t> sites;
   std::vector<const clang::FunctionDecl*> callees;  // definitions
@@ -48,26 +48,27 @@ class Catalog {
   /// The numbering depends on nothing but the trees, so two runs of the helper agree on it.
   explicit Catalog(const ParsedProgram& units);
 
-  /// Sites, variables and kernels, the last without their summaries.
+  /// The kernels of this program have no summaries yet.
   const ProgramInfo& program() const { return program_; }
-  /// In the order of ProgramInfo::kernels.
+  /// These are in the order of ProgramInfo::kernels.
   const std::vector<const clang::FunctionDecl*>& kernels() const { return kernels_; }
 
   const SiteNode& site(uint32_t number) const { return nodes_[number]; }
-  /// The site of an lvalue that is read or assigned (parentheses are ignored), or those of a call to a built-in.
+  /// Gives the site of an lvalue that is read or assigned (parentheses are ignored), or those of a call to a built-in.
   /// A private variable that is named outright, as in `x`, `s.member` or `v.x`, is no site.
   llvm::ArrayRef<uint32_t> sites_of(const clang::Expr* expression) const;
 
-  /// Arrays, variables outside private memory, and whatever is subscripted or has its address taken (parameters too).
+  /// Only these have a number: arrays, variables outside private memory, and what is subscripted or has its address
+  /// taken.
   std::optional<uint32_t> variable_of(const clang::VarDecl* variable) const;
   const clang::VarDecl* variable(uint32_t number) const { return variables_[number]; }
 
-  /// Looks in every translation unit. Null for a built-in.
+  /// Looks in every translation unit. Gives null for a built-in.
   const clang::FunctionDecl* definition_of(const clang::FunctionDecl* function) const;
   /// Gives null for a call to a built-in or to a block.
   const clang::FunctionDecl* definition_called_by(const clang::CallExpr& call) const;
   const FunctionFacts& facts_of(const clang::FunctionDecl* definition) const;
-  /// The function itself, then all that it calls, directly or not.
+  /// Gives the function itself, then all that it calls, directly or not.
   std::vector<const clang::FunctionDecl*> reachable_from(const clang::FunctionDecl* definition) const;
 
  private:

@@ -8,9 +8,9 @@
 
 namespace clvet::compiler {
 
-/// The space that an object of this type lives in.
+/// Gives the space that an object of this type lives in.
 AddressSpace space_of(clang::QualType type);
-/// In bytes; 0 for void and incomplete types.
+/// Gives bytes, and 0 for void and incomplete types.
 uint64_t size_of(clang::QualType type, const clang::ASTContext& context);
 TypeInfo describe_type(clang::QualType type, const clang::ASTContext& context);
 SourceSpan describe_span(clang::SourceRange range, const clang::ASTContext& context);

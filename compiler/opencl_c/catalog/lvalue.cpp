@@ -5,7 +5,7 @@
 namespace clvet::compiler {
 namespace {
 
-/// The array that a pointer expression decayed from, if it did so directly.
+/// Gives the array that a pointer expression decayed from, if it did so directly.
 const clang::Expr* decayed_array(const clang::Expr* pointer) {
   const auto* cast = llvm::dyn_cast<clang::ImplicitCastExpr>(pointer->IgnoreParens());
   return cast && cast->getCastKind() == clang::CK_ArrayToPointerDecay ? cast->getSubExpr()->IgnoreParens() : nullptr;

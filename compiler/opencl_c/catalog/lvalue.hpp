@@ -7,25 +7,26 @@
 
 namespace clvet::compiler {
 
-/// What an lvalue is part of: the `p[i]` of `p[i].a.x`, the `v` of `v[j]` for a vector, or else the lvalue itself.
+/// Gives what an lvalue is part of: the `p[i]` of `p[i].a.x`, the `v` of `v[j]` for a vector, or else the lvalue
+/// itself.
 const clang::Expr* enclosing_lvalue(const clang::Expr* lvalue);
 
-/// The pointer that an lvalue is reached through directly: the `p` of `*p`, `p[i]` and `p->a`. Null for any other.
+/// Gives the `p` of `*p`, `p[i]` and `p->a`, and null for an lvalue that is not reached directly through a pointer.
 const clang::Expr* pointer_of(const clang::Expr* lvalue);
 
-/// The variable that an lvalue is, or is a member, lane or element of. Null when a pointer lies between.
+/// Gives the variable that an lvalue is, or is a member, lane or element of, and null when a pointer lies between.
 const clang::VarDecl* variable_holding(const clang::Expr* lvalue);
 
 bool is_vector_subscript(const clang::Expr* expression);
 
-/// A selection of lanes such as `v.hi.xz`, or a whole lvalue.
+/// Describes a selection of lanes such as `v.hi.xz`, or a whole lvalue.
 struct Swizzle {
   const clang::Expr* vector = nullptr;   // the lvalue below all selections
   llvm::SmallVector<uint32_t, 4> lanes;  // of `vector`, in the order selected; empty when nothing is selected
 };
 Swizzle swizzle_of(const clang::Expr* lvalue);
 
-/// What the compiler assumes of the lvalue's address. Members of packed structures have less than their type.
+/// Gives what the compiler assumes of the lvalue's address. Members of packed structures have less than their type.
 uint32_t alignment_of(const clang::Expr* lvalue, const clang::ASTContext& context);
 
 }  // namespace clvet::compiler

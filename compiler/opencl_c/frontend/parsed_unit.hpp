@@ -25,11 +25,11 @@ class ParsedUnit {
   ParsedUnit(const TranslationUnit& unit, const HelperRequest& request, const std::string& language);
   ~ParsedUnit();
 
-  /// The first error; empty when the source is valid.
+  /// Gives the first error, which is empty when the source is valid.
   const std::string& error() const { return error_; }
   clang::ASTContext& context() const;
   const TokenStream& tokens() const { return tokens_; }
-  /// The names that conditionals tested and that the driver may predefine.
+  /// Lists the names that conditionals tested and that the driver may predefine.
   const std::set<std::string>& tested_macros() const { return tested_macros_; }
   std::vector<IncludedFile> included_files() const;
 

@@ -61,7 +61,7 @@ class TokenRecorder : public clang::PPCallbacks {
     return sources_.isInSystemHeader(sources_.getExpansionLoc(location));
   }
 
-  /// Where the outermost predefined macro that produced this token was used, if one did.
+  /// Says where the outermost predefined macro that produced this token was used, if one did.
   clang::SourceLocation kept_macro_use(clang::SourceLocation location) const {
     clang::SourceLocation use;
     while (location.isMacroID()) {

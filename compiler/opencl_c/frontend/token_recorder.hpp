@@ -6,7 +6,7 @@
 
 namespace clvet::compiler {
 
-/// Whether the source or its options made this definition, rather than the compiler.
+/// Says whether the source or its options made this definition, rather than the compiler.
 bool is_users_macro(const clang::MacroInfo& macro, const clang::SourceManager& sources);
 
 /// Fills `stream` with the tokens that the parser is about to get.

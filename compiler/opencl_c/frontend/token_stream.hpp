@@ -1,4 +1,4 @@
-// A translation unit after preprocessing, as a list of tokens that twins are written from.
+// Holds a translation unit after preprocessing, as a list of tokens that twins are written from.
 #pragma once
 
 #include <clang/Basic/SourceLocation.h>

@@ -1,4 +1,4 @@
-// Where the files that exist only in the helper's memory appear to be.
+// Says where the files that exist only in the helper's memory appear to be.
 #pragma once
 
 #include <string>
@@ -12,7 +12,7 @@ inline constexpr std::string_view kProgramFolder = "/clvet-virtual/program/";  /
 inline constexpr std::string_view kProgramFile = "/clvet-virtual/program/<source>";
 inline constexpr std::string_view kOptionsFile = "/clvet-virtual/program/<build options>";
 
-/// The name that a finding gives a file; empty for the program's own source.
+/// Gives the name that a finding shows for a file, which is empty for the program's own source.
 inline std::string shown_file_name(std::string_view path) {
   if (path == kProgramFile) return {};
   if (path.starts_with(kProgramFolder)) path.remove_prefix(kProgramFolder.size());

@@ -9,7 +9,7 @@
 namespace clvet::compiler {
 namespace {
 
-/// The statement whose text ends that of a loop, a branch or a labelled statement.
+/// Gives the statement whose text ends that of a loop, a branch or a labelled statement.
 const clang::Stmt* last_statement_of(const clang::Stmt* statement) {
   const bool ends_in_child = llvm::isa<clang::ForStmt, clang::WhileStmt, clang::IfStmt, clang::LabelStmt,
                                        clang::SwitchCase, clang::AttributedStmt>(statement);

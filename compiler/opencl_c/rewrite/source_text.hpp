@@ -11,7 +11,7 @@
 
 namespace clvet::compiler {
 
-/// The tokens [begin, end).
+/// Holds the tokens [begin, end).
 struct TokenRange {
   uint32_t begin = 0;
   uint32_t end = 0;
@@ -32,15 +32,15 @@ class SourceText {
   uint32_t position_of(clang::SourceLocation location) const;
   TokenRange range_of(clang::SourceRange range) const;
   TokenRange range_of(const clang::Stmt* node) const { return range_of(node->getSourceRange()); }
-  /// With the semicolon that ends it.
+  /// The range includes the semicolon that ends the statement.
   TokenRange range_of_statement(const clang::Stmt* statement) const;
-  /// The position after the bracket that closes the one at `open`.
+  /// Gives the position after the bracket that closes the one at `open`.
   uint32_t after_group(uint32_t open) const;
 
   /// Directives before the range's first token are left to whoever writes the text around it.
   std::string text(TokenRange range, std::vector<Replacement> replacements = {}) const;
   std::string text(const clang::Stmt* node) const { return text(range_of(node)); }
-  /// The directives inside a range whose effect outlasts it.
+  /// Gives the directives inside a range whose effect outlasts it.
   std::string lasting_directives(TokenRange range) const;
 
  private:

@@ -1,4 +1,4 @@
-// Small questions about Clang's tree, and the spelling of types in a twin.
+// Answers small questions about Clang's tree, and spells types for a twin.
 #pragma once
 
 #include <clang/AST/ASTContext.h>
@@ -11,14 +11,14 @@
 
 namespace clvet::compiler {
 
-/// The children that can run: none of sizeof, and only the chosen one of _Generic.
+/// Gives the children that can run: none of sizeof, and only the chosen one of _Generic.
 llvm::SmallVector<const clang::Stmt*, 4> evaluated_children(const clang::Stmt* node);
 
-/// Whether the node or any evaluated node below it passes the test.
+/// Says whether the node or any evaluated node below it passes the test.
 bool any_node(const clang::Stmt* node, llvm::function_ref<bool(const clang::Stmt*)> test);
 void for_each_node(const clang::Stmt* node, llvm::function_ref<void(const clang::Stmt*)> visit);
 
-/// The variable that a value initialises, if `statement` declares it.
+/// Gives the variable that a value initialises, if `statement` declares it.
 const clang::VarDecl* variable_initialized_by(const clang::Expr& value, const clang::Stmt* statement);
 
 /// Gives null for a variable whose initialiser must stay a constant expression, and for one that has none.
@@ -33,13 +33,13 @@ bool is_assignable(clang::QualType type);
 /// Takes off the implicit conversions from one pointer type to another.
 const clang::Expr* pointer_as_written(const clang::Expr* pointer);
 
-/// Such as "__global"; empty for the generic space, which not every driver has a keyword for.
+/// Gives a keyword such as "__global", and nothing for the generic space, which not every driver has a keyword for.
 const char* space_keyword(AddressSpace space);
 
 /// Spells the type of an expression without its qualifiers and its address space. An array gives a pointer.
 std::string unqualified_type_of(const std::string& expression);
 
-/// The name of a scalar or vector type, such as "uint4"; empty for any other type.
+/// Gives the name of a scalar or vector type, such as "uint4", and nothing for any other type.
 std::string number_type_name(clang::QualType type, const clang::ASTContext& context);
 
 }  // namespace clvet::compiler

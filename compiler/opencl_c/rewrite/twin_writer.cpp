@@ -36,7 +36,7 @@ class UnitWriter {
         context_.getSourceManager().getExpansionLoc(function.getLocation()));
   }
 
-  /// From the end of the declaration before it, up to its body or its semicolon.
+  /// A header runs from the end of the declaration before it up to its body or its semicolon.
   TokenRange header_of(const clang::FunctionDecl& function) const {
     TokenRange range{source_.position_of(function.getBeginLoc()), source_.position_of(function.getLocation())};
     while (range.begin > 0 && source_.token(range.begin - 1) != ";" && source_.token(range.begin - 1) != "}")

@@ -1,4 +1,4 @@
-// Random kernels against enumeration of every work-item. CLVET_TEST_KERNELS sets how many.
+// Compares the prover on random kernels with an enumeration of every work-item. CLVET_TEST_KERNELS sets how many.
 #include <gtest/gtest.h>
 
 #include <map>
@@ -46,7 +46,7 @@ Scenario make_scenario(std::mt19937& random) {
   return scenario;
 }
 
-// Nothing when some work-item runs too long.
+// Gives nothing when some work-item runs too long.
 std::optional<Trace> enumerate(const RandomKernel& kernel, const Scenario& scenario) {
   const NDRange& range = scenario.launch.range;
   Trace trace;

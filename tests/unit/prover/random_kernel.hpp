@@ -1,4 +1,4 @@
-// Seeded random kernels, each as source text and as a function that does the same. The two share nothing with the
+// Makes seeded random kernels, each as source text and as a function that does the same. The two share nothing with the
 // code under test.
 #pragma once
 
@@ -11,8 +11,8 @@
 
 namespace clvet::proof {
 
-/// One work-item's view of a launch of `kernel void kN(global int* a, global int* b, const global int* data, int n,
-/// uint m)`.
+/// This is one work-item's view of a launch of `kernel void kN(global int* a, global int* b, const global int* data,
+/// int n, uint m)`.
 struct Machine {
   struct Access {
     int line;  // counted from the kernel's first

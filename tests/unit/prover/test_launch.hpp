@@ -59,7 +59,7 @@ class TestLaunch {
   std::vector<std::shared_ptr<void>> values_;
 };
 
-/// "proven", "unknown", or "bad" when there is a witness.
+/// Gives "proven", "unknown", or "bad" when there is a witness.
 inline std::string outcome(const Verdict& verdict) {
   if (!verdict.faults.empty()) return "bad";
   return verdict.unproven_sites.empty() ? "proven" : "unknown";

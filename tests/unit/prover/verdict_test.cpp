@@ -1,4 +1,4 @@
-// What a verdict says besides bounds.
+// Tests what a verdict says besides bounds.
 #include <gtest/gtest.h>
 
 #include "tests/unit/prover/test_launch.hpp"

@@ -13,7 +13,7 @@ class GroupWaitFinder {
  public:
   explicit GroupWaitFinder(const Catalog& catalog) : catalog_(catalog) {}
 
-  /// Whether the node is a call in which the group can wait for its members.
+  /// Says whether the node is a call in which the group can wait for its members.
   bool can_wait(const clang::Stmt* node) {
     const auto* call = llvm::dyn_cast<clang::CallExpr>(node);
     if (!call) return false;
@@ -24,7 +24,7 @@ class GroupWaitFinder {
     return can_wait_[definition] = waits;
   }
 
-  /// Whether it is wrong for only some work-items to run this. Loops are taken to run.
+  /// Says whether it is wrong for only some work-items to run this. Loops are taken to run.
   bool always_waits(const clang::Stmt* node) {
     if (llvm::isa<clang::IfStmt, clang::SwitchStmt, clang::ConditionalOperator>(node)) return false;
     if (can_wait(node)) {
@@ -48,7 +48,7 @@ class GroupWaitFinder {
   llvm::DenseMap<const clang::FunctionDecl*, bool> can_wait_;
 };
 
-/// Null for anything but a loop.
+/// Gives null for anything but a loop.
 const clang::Stmt* loop_body(const clang::Stmt* node) {
   if (const auto* loop = llvm::dyn_cast<clang::ForStmt>(node)) return loop->getBody();
   if (const auto* loop = llvm::dyn_cast<clang::WhileStmt>(node)) return loop->getBody();
@@ -61,7 +61,8 @@ bool stands_as_statement(const clang::Stmt* node, const clang::Stmt* parent) {
   return node == loop_body(parent) || llvm::isa<clang::CompoundStmt, clang::SwitchCase, clang::LabelStmt>(parent);
 }
 
-/// The statement that makes the call exactly once each time it runs; null if there is none that a jump can reach.
+/// Gives the statement that makes the call exactly once each time it runs, or null if there is none that a jump can
+/// reach.
 const clang::Stmt* statement_making(const clang::CallExpr* call, const clang::ParentMap& parents) {
   const clang::Stmt* statement = nullptr;
   const clang::Stmt* node = call;

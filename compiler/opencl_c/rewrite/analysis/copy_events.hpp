@@ -10,7 +10,7 @@
 
 namespace clvet::compiler {
 
-/// An event variable, or an element of an array of them.
+/// Names an event variable, or an element of an array of them.
 struct EventLocation {
   const clang::VarDecl* variable = nullptr;  // null when it is anything else
   const clang::Expr* index = nullptr;

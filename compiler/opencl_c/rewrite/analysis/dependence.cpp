@@ -13,7 +13,7 @@ bool gives_one_value_to_the_group(std::string_view name) {
   return name.starts_with("work_group_") && !name.starts_with("work_group_scan");
 }
 
-/// The operand that decides whether the node's other children run.
+/// Gives the operand that decides whether the node's other children run.
 const clang::Expr* deciding_operand(const clang::Stmt* node) {
   if (const auto* branch = llvm::dyn_cast<clang::IfStmt>(node)) return branch->getCond();
   if (const auto* choice = llvm::dyn_cast<clang::ConditionalOperator>(node)) return choice->getCond();

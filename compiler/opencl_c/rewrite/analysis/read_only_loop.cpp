@@ -14,7 +14,7 @@ const clang::VarDecl* variable_named(const clang::Expr* expression) {
   return name ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
 }
 
-/// The variable that the node itself assigns to, wholly or in part.
+/// Gives the variable that the node itself assigns to, wholly or in part.
 const clang::VarDecl* variable_changed_by(const clang::Stmt* node) {
   const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(node);
   if (binary && binary->isAssignmentOp()) return variable_holding(binary->getLHS());
@@ -39,7 +39,7 @@ class LoopAnalysis {
   }
 
  private:
-  /// False when running the node twice could show.
+  /// Returns false when running the node twice could show.
   bool take(const clang::Stmt* node) {
     if (llvm::isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::LabelStmt, clang::GotoStmt, clang::SwitchCase,
                   clang::AsmStmt, clang::AtomicExpr>(node)) {

@@ -10,7 +10,7 @@
 
 namespace clvet::compiler {
 
-/// `for (...; variable < bound; variable += step)`, where nothing else changes the three.
+/// Describes `for (...; variable < bound; variable += step)`, where nothing else changes the three.
 struct Counter {
   const clang::VarDecl* variable = nullptr;
   const clang::Expr* bound = nullptr;
@@ -28,7 +28,7 @@ struct ReadOnlyLoop {
   llvm::SetVector<uint32_t> counted_sites;  // `pointer[counter]`, with a pointer that stays the same
 };
 
-/// Nothing unless the node is such a loop, with no loop inside it.
+/// Gives nothing unless the node is such a loop, with no loop inside it.
 std::optional<ReadOnlyLoop> read_only_loop_at(const clang::Stmt* node, const Catalog& catalog);
 
 }  // namespace clvet::compiler

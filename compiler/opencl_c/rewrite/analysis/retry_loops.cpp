@@ -22,14 +22,14 @@ void for_each_value_of(const clang::VarDecl& variable, const clang::FunctionDecl
   });
 }
 
-/// The place whose bits a value is, through copies, casts and as_type().
+/// Gives the place whose bits a value is, through copies, casts and as_type().
 const clang::Expr* origin_of(const clang::Expr* value) {
   value = value->IgnoreParenCasts();
   if (const auto* reinterpreted = llvm::dyn_cast<clang::AsTypeExpr>(value))
     return origin_of(reinterpreted->getSrcExpr());
   const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(value);
   if (unary && unary->getOpcode() == clang::UO_AddrOf) return origin_of(unary->getSubExpr());
-  // As in *(uint*)&old.
+  // The bits may also be taken by a type pun, as in *(uint*)&old.
   const auto* address = unary ? llvm::dyn_cast<clang::UnaryOperator>(unary->getSubExpr()->IgnoreParenCasts()) : nullptr;
   const bool is_pun = address && address->getOpcode() == clang::UO_AddrOf && variable_holding(address->getSubExpr());
   return is_pun ? origin_of(address) : value;

@@ -10,10 +10,11 @@
 
 namespace clvet::compiler {
 
-/// Whether the node is a compare-and-swap that expects a value it has seen, unlike a lock, which expects a constant.
+/// Says whether the node is a compare-and-swap that expects a value it has seen, unlike a lock, which expects a
+/// constant.
 bool is_optimistic_update(const clang::Stmt* node);
 
-/// The sites that read the value which such an update expects.
+/// Gives the sites that read the value which such an update expects.
 llvm::DenseSet<uint32_t> find_expected_value_reads(const Catalog& catalog,
                                                    const std::vector<const clang::FunctionDecl*>& functions);
 

@@ -11,7 +11,7 @@
 namespace clvet::compiler {
 namespace {
 
-/// For each coordinate, the built-in that gives its extent.
+/// Names, for each coordinate, the built-in that gives its extent.
 std::vector<const char*> extent_functions(ImageType type) {
   switch (type) {
     case ImageType::d1:

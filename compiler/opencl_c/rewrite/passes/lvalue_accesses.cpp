@@ -25,7 +25,7 @@ bool is_addressable(const clang::Expr* lvalue) {
   return whole->isLValue();
 }
 
-/// The ".hi.x" of `v.hi.x`.
+/// Gives the ".hi.x" of `v.hi.x`.
 Code swizzle_text(const clang::Expr* lvalue) {
   const auto* lanes = llvm::dyn_cast<clang::ExtVectorElementExpr>(lvalue->IgnoreParens());
   if (!lanes) return "";

@@ -16,7 +16,7 @@ struct NDRange {
   std::array<uint64_t, 3> offset{0, 0, 0};
   std::array<uint64_t, 3> global{1, 1, 1};
   std::array<uint64_t, 3> local{1, 1, 1};
-  bool local_given = false;    // otherwise the driver picks any legal size
+  bool local_given = false;    // When this is false, the driver picks any legal size.
   uint64_t group_limit = 0;    // most work-items in a group that the driver could pick; 0 when unknown
   bool uniform_groups = true;  // false when the last group may be smaller
 
@@ -25,14 +25,14 @@ struct NDRange {
 
 /// Holds one argument's value, as far as it bears on addresses.
 struct Argument {
-  std::span<const std::byte> value;  // of a by-value parameter
+  std::span<const std::byte> value;  // Only a parameter that is passed by value has this.
 
   // A pointer may reach the bytes [-before, size). NULL has size 0.
   bool extent_known = true;  // false for memory that clvet did not see allocated
   uint64_t before = 0;       // above 0 for a pointer into the middle of an SVM allocation
   uint64_t size = 0;
   uint64_t alignment = 0;     // a power of two that the pointer is a multiple of; 0 for that of the parameter's type
-  uint64_t misalignment = 0;  // ... after taking this off
+  uint64_t misalignment = 0;  // The pointer has that alignment once this is subtracted from it.
   bool may_read = true;       // false under CL_MEM_WRITE_ONLY
   bool may_write = true;      // false under CL_MEM_READ_ONLY
 

@@ -11,7 +11,7 @@ namespace clvet::proof {
 
 /// Launches of one kernel that have equal keys of either kind share a verdict.
 struct LaunchKey {
-  uint64_t digest = 0;  // first, so that it spares comparing the words
+  uint64_t digest = 0;  // The digest comes first, so that most comparisons never reach the words.
   std::vector<uint64_t> words;
 
   friend bool operator==(const LaunchKey&, const LaunchKey&) = default;
@@ -32,8 +32,9 @@ class KeyMaker {
   std::optional<Wide> evaluate(const Inputs& inputs, const Node& node) const;
 
   const Plan& plan_;
-  std::vector<NodeId> uniform_;  // the same for all work-items and rounds, ascending
-  std::vector<NodeId> results_;  // those of them that the rest uses, constants aside
+  /// These ascending nodes have one value for all work-items and rounds.
+  std::vector<NodeId> uniform_;
+  std::vector<NodeId> results_;  // Other nodes use these uniform ones, which are not constants.
   std::vector<Wide> values_;     // by node
 };
 

@@ -31,7 +31,7 @@ struct Prover::Impl {
   std::mutex mutex;  // guards the rest
   KeyMaker keys;
   Judge judge;
-  CachedVerdict current;  // kept for the room in its keys
+  CachedVerdict current;  // This is a member so that its keys keep their capacity.
   std::vector<CachedVerdict> recent;
   size_t replaced = 0;
 };

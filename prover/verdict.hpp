@@ -54,18 +54,20 @@ struct Box {
 /// A footprint is the bytes of one argument that a launch reads, or writes. For an image it is all or none.
 struct Footprint {
   enum class Certainty : uint8_t {
-    possible,  // perhaps none of them
-    some,      // at least one byte
-    ends,      // the first and the last byte
-    all,       // every byte
+    possible,  // The launch may touch none of the bytes.
+    some,      // It touches at least one byte.
+    ends,      // It touches the first and the last byte.
+    all,       // It touches every byte.
   };
   ByteRange bytes;  // from the start of the allocation (`before` is added); empty when there is no such access
   Certainty certainty = Certainty::possible;
-  uint64_t at_most = 0;             // how many of those bytes, or of an image's pixels, can be touched
-  uint8_t dimensions = 0;           // a bit for each dimension that the addresses take for granted
-  uint32_t numeric_site = kNoSite;  // one that treats them as numbers, if all sites agree on the type
-  uint32_t site = kNoSite;          // one that does it, and certainly so unless the footprint is only possible
-  Box core;                         // a part of which all is touched, where the certainty is `some` or `ends`
+  uint64_t at_most = 0;    // how many of those bytes, or of an image's pixels, can be touched
+  uint8_t dimensions = 0;  // a bit for each dimension that the addresses take for granted
+  /// This site treats the bytes as numbers. It is set only if all sites agree on the type.
+  uint32_t numeric_site = kNoSite;
+  /// This site makes such an access, and certainly does unless the footprint is only possible.
+  uint32_t site = kNoSite;
+  Box core;  // Where the certainty is `some` or `ends`, every byte of this box is touched.
 };
 
 struct ArgumentUse {

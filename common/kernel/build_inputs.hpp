@@ -20,7 +20,7 @@ struct EmbeddedHeader {
 };
 
 struct TranslationUnit {
-  std::string source;   // the pieces, joined
+  std::string source;   // The application's strings are joined into one.
   std::string options;  // as the application gave them
   std::vector<EmbeddedHeader> headers;
 
@@ -32,7 +32,7 @@ struct TranslationUnit {
 
 struct DeviceFacts {
   uint32_t address_bits = 64;
-  uint32_t opencl_version = 120;  // of CL_DEVICE_VERSION, as __OPENCL_VERSION__ spells it
+  uint32_t opencl_version = 120;  // This is CL_DEVICE_VERSION as __OPENCL_VERSION__ spells it.
   std::vector<std::string> extensions;
   std::vector<std::string> features;  // CL_DEVICE_OPENCL_C_FEATURES; empty before OpenCL 3.0
   bool image_support = true;

@@ -17,10 +17,11 @@ namespace clvet {
 
 struct HelperRequest {
   std::vector<TranslationUnit> units;  // several for a linked program
-  std::string working_directory;       // that relative include paths start from
+  std::string working_directory;       // Relative include paths start here.
   DeviceFacts device;
   std::vector<MacroAnswer> macros;  // every answer so far for this device and these probe_options()
-  bool may_probe = true;            // otherwise Clang's own definitions stand in for missing answers
+  /// When this is false, Clang's own definitions stand in for missing answers.
+  bool may_probe = true;
   std::optional<TwinRequest> twin;  // asks for a twin's source instead of the program's analysis
   std::vector<IncludedFile> files;  // these are not read from disk
 

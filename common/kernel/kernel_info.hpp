@@ -20,7 +20,7 @@ struct TypeInfo {
   std::string name;   // as the user wrote it
   uint64_t size = 0;  // 0 for void and incomplete types
   uint32_t alignment = 1;
-  NumberKind number = NumberKind::other;  // of the type, or of a vector's lanes
+  NumberKind number = NumberKind::other;  // For a vector, this describes its lanes.
   uint32_t lane_size = 0;                 // bytes; 0 unless it is a number or a vector
 
   template <class Archive>
@@ -47,12 +47,12 @@ struct Parameter {
   std::string name;
   std::string declaration;  // such as "__global const float *in"
   ParameterKind kind = ParameterKind::value;
-  AddressSpace space = AddressSpace::private_;  // that a pointer points into
-  TypeInfo type;                                // the value's, or what a pointer points to
+  AddressSpace space = AddressSpace::private_;  // A pointer points into this space.
+  TypeInfo type;                                // For a pointer, this is the type that it points to.
   bool points_to_const = false;
   bool is_restrict = false;
   ImageType image = ImageType::none;
-  ImageAccess access = ImageAccess::read_only;  // of an image or a pipe
+  ImageAccess access = ImageAccess::read_only;  // Only an image or a pipe has this.
   SourceSpan span;
 
   template <class Archive>
@@ -65,7 +65,7 @@ struct Parameter {
 struct AccessSite {
   SourceSpan span;
   std::string builtin;  // such as "vload4"; empty for a plain access
-  TypeInfo type;        // of what is accessed
+  TypeInfo type;        // The accessed value has this type.
   uint64_t width = 0;   // bytes; 0 when it is known only at run time
   uint32_t alignment = 1;
   AddressSpace space = AddressSpace::global;
@@ -98,7 +98,7 @@ struct KernelInfo {
   SourceSpan span;
   std::vector<Parameter> parameters;
   std::array<uint64_t, 3> required_group_size{};  // zeros without reqd_work_group_size
-  std::vector<uint32_t> sites;                    // those its code and its callees hold, ascending
+  std::vector<uint32_t> sites;                    // The sites of the kernel and of its callees ascend.
   AccessSummary summary;
 
   template <class Archive>

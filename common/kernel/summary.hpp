@@ -100,7 +100,7 @@ struct SummaryAccess {
   enum class Target : uint8_t {
     parameter,
     variable,
-    image,    // a parameter too
+    image,    // An image is a parameter too.
     unknown,  // through a pointer of unknown origin; `object` is the AddressSpace
   };
 
@@ -113,11 +113,12 @@ struct SummaryAccess {
   bool only_copies = false;       // it is one side of a plain copy from memory to memory
   bool numeric = false;           // it reads what is computed with, or writes what was computed, rather than mere bits
   uint32_t loop = 0;              // numbers the outermost loop around it; 0 outside loops
-  uint32_t object_alignment = 1;  // of a variable
+  uint32_t object_alignment = 1;  // Only a variable has this.
   NodeId guard = kNoNode;
   NodeId offset = kNoNode;  // bytes from the start of the object, like `end`; both absent for an image
   NodeId end = kNoNode;
-  std::array<NodeId, 3> coordinates{kNoNode, kNoNode, kNoNode};  // those of an image that must lie inside it
+  /// These coordinates must lie inside the image.
+  std::array<NodeId, 3> coordinates{kNoNode, kNoNode, kNoNode};
   NodeId sampler = kNoNode;
   bool float_coordinates = false;
 

@@ -21,7 +21,7 @@ inline constexpr uint32_t kFunctionEnd = 0xffffff;
 struct Header {
   uint32_t first_records;   // a channel's first arrival always finds room, among the first kFirstRecords
   uint32_t better_records;  // later arrivals write one only if no lower work-item has reported
-  uint32_t local_size[3];   // written with a race
+  uint32_t local_size[3];   // The twin fills this in when it reports a race.
   uint32_t padding[3];
 };
 struct Channel {
@@ -58,12 +58,12 @@ enum LaunchWord : uint32_t {
   kReportOffset,  // in 32-bit words: launches share a report buffer
   kAllocationCount,
   kAnyAddressIsValid,  // the device shares all of the host's memory
-  kItemBits,           // of a stamp's clock, those that number the work-item
+  kItemBits,           // This many bits of a stamp's clock number the work-item.
   kLaunchWords,
 };
 
 enum ObjectWord : uint32_t {
-  kSize,            // of the whole object; a sampler's CLK_ bits
+  kSize,            // This holds the size of the whole object, or a sampler's CLK_ bits.
   kBeforeAndFlags,  // bytes of the object below the pointer, and id flags in the top byte
   kPlainObjectWords,
   kStamps = kPlainObjectWords,  // offset in the scratch buffer
@@ -75,7 +75,8 @@ enum ObjectWord : uint32_t {
   kDeepObjectWords,
 };
 inline constexpr uint64_t kNoShadow = UINT64_MAX;
-inline constexpr uint32_t kFlagsShift = 32;      // from an id's flags to their place in kBeforeAndFlags
+/// This shift moves an id's flags to their place in kBeforeAndFlags.
+inline constexpr uint32_t kFlagsShift = 32;
 inline constexpr uint32_t kAllocationWords = 3;  // address, size, id
 
 /// Says whether a parameter has ObjectWords. With shadows, so has every __local variable.
@@ -95,7 +96,8 @@ inline constexpr uint32_t kStampHashShift = 43;
 inline constexpr uint64_t kStampClockMask = (uint64_t{1} << kStampHashShift) - 1;
 inline constexpr uint32_t kMaxRaceSlots = 4094;
 inline constexpr uint32_t kMaxItemBits = 32;
-inline constexpr uint32_t kStampBytes = 16;  // the last writer's and one reader's
+/// A granule has a stamp for its last writer and one for a reader.
+inline constexpr uint32_t kStampBytes = 16;
 inline constexpr uint32_t kReaderBytes = 4;  // slot + 1, other group, and the low bits of a second reader's number
 inline constexpr uint32_t kReaderItemBits = 19;
 

@@ -64,7 +64,7 @@ struct TwinGap {
 };
 
 struct TwinSource {
-  std::vector<std::string> units;  // preprocessed, one for each of the program's
+  std::vector<std::string> units;  // Each unit of the program has a preprocessed twin.
   std::vector<TwinSlot> slots;
   std::vector<TwinObject> objects;
   std::vector<TwinGap> gaps;

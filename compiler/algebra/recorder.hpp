@@ -13,16 +13,16 @@ struct MemoryObject {
   SummaryAccess::Target target = SummaryAccess::Target::unknown;
   uint32_t index = 0;
   uint32_t alignment = 1;
-  uint64_t size = 0;  // of a variable
+  uint64_t size = 0;  // Only a variable has this.
   bool is_private = false;
   bool is_exposed = false;  // its address may be held in a pointer
 };
 
 /// The object of this access is still a node, whose value is an index into the list of objects.
 struct RecordedAccess {
-  SummaryAccess access;  // as it would be if the object were unknown
+  SummaryAccess access;  // This describes the access as if its object were unknown.
   NodeId object;
-  uint32_t alignment;         // that the access needs
+  uint32_t alignment;         // The access needs this alignment.
   NodeId contents = kNoNode;  // the first number that it moves, if that is followed
 };
 

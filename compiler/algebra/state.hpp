@@ -21,7 +21,7 @@ struct Scalar {
   };
 
   Kind kind = Kind::integer;
-  IntType type;  // of an integer
+  IntType type;  // Only an integer has this.
   uint8_t size = 0;
   uint64_t offset = 0;  // within the value
   NodeId number = kNoNode;

@@ -1,5 +1,7 @@
 #include "prover/judge/judge.hpp"
 
+#include "common/kernel/sampler_bits.hpp"
+
 namespace clvet::proof {
 namespace {
 
@@ -9,9 +11,8 @@ constexpr int kCasesPerGoal = 400;
 constexpr int kCasesWithData = 48;
 constexpr int kCasesOnceUnproven = 6;
 constexpr int kCasesForReachability = 24;
-constexpr int kMaxFruitlessSearches = 8;  // after that many, later launches leave a site to the device sooner
+constexpr int kMaxFailedSearches = 8;  // after that many, later launches leave a site to the device sooner
 constexpr size_t kRememberedGroupSizes = 8;
-constexpr uint32_t kAddressingModeBits = 0xE;  // of a sampler; zero is CLK_ADDRESS_NONE
 
 bool has_work(const NDRange& range) {
   const auto positive = [](const std::array<uint64_t, 3>& sizes) { return std::ranges::count(sizes, 0) == 0; };
@@ -208,7 +209,7 @@ void Judge::judge_image(const SummaryAccess& access) {
   }
   footprints_.add(access, {0, argument.size}, access.writes ? pixels : kWideLimit);
 
-  const bool must_be_inside = access.sampler == kNoNode || (sampler && (*sampler & kAddressingModeBits) == 0);
+  const bool must_be_inside = access.sampler == kNoNode || (sampler && (*sampler & sampler_bits::kAddressMask) == 0);
   if (!argument.extent_known || access.coordinates[0] == kNoNode || (access.sampler != kNoNode && !sampler)) {
     if (must_be_inside || !sampler) mark_unproven(access.site);
   } else if (must_be_inside) {
@@ -272,7 +273,7 @@ Fault* Judge::refute(const SummaryAccess& access, FaultKind kind, std::span<cons
     int cases = goal.node == kNoNode            ? kCasesForReachability
                 : plan_.sources[goal.node].data ? kCasesWithData
                                                 : kCasesPerGoal;
-    if (was_unproven || failed_searches_[access.site] >= kMaxFruitlessSearches) cases = kCasesOnceUnproven;
+    if (was_unproven || failed_searches_[access.site] >= kMaxFailedSearches) cases = kCasesOnceUnproven;
     const Outcome outcome = search_.run(goal, cases);
     if (outcome == Outcome::impossible) continue;
     mark_unproven(access.site);

@@ -30,7 +30,7 @@ class Ownership {
   struct Digit {
     Wide weight;
     Wide count;
-    Wide reached;  // as `count`, less what the guard cuts off
+    Wide reached;  // This is `count` without the values that the guard excludes.
   };
 
   Layout layout_of(Context& context, const SummaryAccess& access) const;

@@ -69,8 +69,8 @@ Context::Division Context::divide_down(const Linear& dividend, Wide divisor) {
   Linear quotient = multiples.is_constant() ? multiples : multiples.divided(static_cast<int64_t>(divisor));
   Linear rest = dividend - multiples;
   const Interval bounds = region_.bounds(rest);
-  if (const Wide lap = floor_divide(bounds.low, divisor); lap == floor_divide(bounds.high, divisor)) {
-    return {quotient + lap, rest - lap * divisor};
+  if (const Wide period = floor_divide(bounds.low, divisor); period == floor_divide(bounds.high, divisor)) {
+    return {quotient + period, rest - period * divisor};
   }
 
   // Taking out whole periods and a common factor gives dividends that differ only in those the same atoms.

@@ -37,11 +37,11 @@ struct Plan {
   std::vector<bool> after_own_writes;   // by access
   std::vector<NodeId> argument_leaves;  // the nodes whose values come from arguments
   bool counts_dimensions = false;       // the kernel adapts to the number of dimensions
-  unsigned grouped = 0;                 // as for Context::begin
+  unsigned grouped = 0;                 // Context::begin says what these bits mean.
 
   /// These accesses go to the kernel's own arrays and depend on the work-group size alone. Most launches can skip them.
   std::vector<const SummaryAccess*> invariant;
-  std::vector<const SummaryAccess*> varying;  // the others
+  std::vector<const SummaryAccess*> varying;  // These are all the other accesses.
 };
 
 }  // namespace clvet::proof

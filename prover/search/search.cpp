@@ -201,7 +201,7 @@ std::optional<uint64_t> Search::count(std::span<const Goal> goals) {
     if (items <= 0 || items > kMaxItemsCounted) return std::nullopt;
   }
 
-  uint64_t meeting = 0;
+  uint64_t matching = 0;
   Point point;
   for (uint64_t item = 0; item < items; ++item) {
     uint64_t rest = item;
@@ -212,9 +212,9 @@ std::optional<uint64_t> Search::count(std::span<const Goal> goals) {
     }
     concrete_.move_to(point);
     if (std::ranges::any_of(goals, [&](const Goal& goal) { return !meets(goal).has_value(); })) return std::nullopt;
-    meeting += std::ranges::any_of(goals, [&](const Goal& goal) { return *meets(goal); });
+    matching += std::ranges::any_of(goals, [&](const Goal& goal) { return *meets(goal); });
   }
-  return meeting;
+  return matching;
 }
 
 }  // namespace clvet::proof

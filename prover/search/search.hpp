@@ -10,11 +10,12 @@ namespace clvet::proof {
 /// A goal is met where the guard holds and `node` has the property that is sought.
 struct Goal {
   enum class Kind : uint8_t {
-    reachable,     // nothing more
-    above,         // node > bound
-    below,         // node < bound
-    off_grid,      // (node + bound) % grid != 0
-    result_above,  // the same as the second and third, before the result is fitted; `user` must need the node
+    reachable,  // Only the guard has to hold.
+    above,      // node > bound
+    below,      // node < bound
+    off_grid,   // (node + bound) % grid != 0
+    /// This and the next test the result before it is fitted to its type. `user` must need the node.
+    result_above,
     result_below,
   };
 
@@ -61,7 +62,7 @@ class Search {
   Point point_;
   int launch_cases_ = 0;
   int cases_ = 0;
-  bool has_split_ = false;  // in this launch
+  bool has_split_ = false;  // Each launch resets this.
 };
 
 }  // namespace clvet::proof

@@ -21,8 +21,9 @@ bool is_vector_subscript(const clang::Expr* expression);
 
 /// Describes a selection of lanes such as `v.hi.xz`, or a whole lvalue.
 struct Swizzle {
-  const clang::Expr* vector = nullptr;   // the lvalue below all selections
-  llvm::SmallVector<uint32_t, 4> lanes;  // of `vector`, in the order selected; empty when nothing is selected
+  const clang::Expr* vector = nullptr;  // the lvalue below all selections
+  /// The lanes are in the order selected, and a whole lvalue has none.
+  llvm::SmallVector<uint32_t, 4> lanes;
 };
 Swizzle swizzle_of(const clang::Expr* lvalue);
 

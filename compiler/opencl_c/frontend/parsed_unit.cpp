@@ -157,7 +157,7 @@ ParsedUnit::ParsedUnit(const TranslationUnit& unit, const HelperRequest& request
   };
   create_diagnostics();
   if (!clang::CompilerInvocation::CreateFromArgs(compiler_->getInvocation(), argv, compiler_->getDiagnostics())) return;
-  create_diagnostics();  // again, now that the warning options are known
+  create_diagnostics();  // The diagnostics are made again, now that the warning options are known.
   compiler_->createFileManager(files);
 
   auto action = std::make_unique<clang::SyntaxOnlyAction>();

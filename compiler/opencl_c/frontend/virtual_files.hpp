@@ -8,7 +8,8 @@ namespace clvet::compiler {
 
 inline constexpr std::string_view kVirtualRoot = "/clvet-virtual/";
 inline constexpr std::string_view kSystemFolder = "/clvet-virtual/system/";
-inline constexpr std::string_view kProgramFolder = "/clvet-virtual/program/";  // with the embedded headers
+/// The embedded headers are here too.
+inline constexpr std::string_view kProgramFolder = "/clvet-virtual/program/";
 inline constexpr std::string_view kProgramFile = "/clvet-virtual/program/<source>";
 inline constexpr std::string_view kOptionsFile = "/clvet-virtual/program/<build options>";
 

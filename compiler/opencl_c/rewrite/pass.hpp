@@ -7,6 +7,7 @@
 
 #include <array>
 #include <optional>
+#include <vector>
 
 #include "compiler/device/code.hpp"
 #include "compiler/opencl_c/rewrite/source_text.hpp"
@@ -37,7 +38,7 @@ struct MemoryAccess {
   Code pointee_type;
   uint64_t pointee_size = 0;
 
-  std::vector<Code> arguments;  // of a built-in
+  std::vector<Code> arguments;  // Only a call to a built-in has these.
 };
 
 /// A swizzle such as `.xz` touches several ranges; every other access touches one.
@@ -81,7 +82,7 @@ class Pass {
   // make of it.
   virtual std::optional<Replacement> rewrite(const clang::Stmt& /*node*/) { return std::nullopt; }
 
-  // These give statements for the edges of a function. The last two are called after its body has been rewritten.
+  // These run at the edges of a function. The last two are called after its body has been rewritten.
   virtual Code at_kernel_entry() { return {}; }
   virtual void begin_function() {}
   virtual Code at_function_entry() { return {}; }

@@ -13,7 +13,7 @@ struct Shape {
   enum class Kind : uint8_t { integer, floating, pointer, other };
 
   Kind kind = Kind::other;
-  IntType type;  // of an integer; for a float, the type whose exact range it can hold
+  IntType type;  // For a float, this is the integer type whose range it holds exactly.
   uint8_t lane_size = 0;
   uint32_t lanes = 1;
   bool is_vector = false;

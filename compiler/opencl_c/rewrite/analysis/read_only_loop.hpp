@@ -22,7 +22,8 @@ struct ReadOnlyLoop {
   const clang::Expr* condition = nullptr;
   const clang::Expr* increment = nullptr;
   const clang::Stmt* body = nullptr;
-  llvm::SetVector<const clang::VarDecl*> changed;  // those that outlive a round
+  /// Only variables that outlive an iteration are listed.
+  llvm::SetVector<const clang::VarDecl*> changed;
   llvm::SetVector<uint32_t> sites;
   std::optional<Counter> counter;
   llvm::SetVector<uint32_t> counted_sites;  // `pointer[counter]`, with a pointer that stays the same

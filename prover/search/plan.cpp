@@ -1,5 +1,7 @@
 #include "prover/search/plan.hpp"
 
+#include <algorithm>
+
 namespace clvet::proof {
 namespace {
 

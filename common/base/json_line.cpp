@@ -61,14 +61,6 @@ class ValueCollector : public rapidjson::BaseReaderHandler<> {
 
 }  // namespace
 
-const JsonValue& JsonValue::operator[](std::string_view member) const {
-  static constexpr JsonValue kNull;
-  for (const JsonValue& value : *this) {
-    if (value.name == member) return value;
-  }
-  return kNull;
-}
-
 JsonLine::Outcome JsonLine::parse(std::string_view line) {
   text_ = line;
   values_.clear();

@@ -45,6 +45,15 @@ struct JsonValue {
   }
 };
 
+// This is inline so that the names of a log's fields are compared as constants.
+inline const JsonValue& JsonValue::operator[](std::string_view member) const {
+  static constexpr JsonValue kNull;
+  for (const JsonValue& value : *this) {
+    if (value.name == member) return value;
+  }
+  return kNull;
+}
+
 class JsonLine {
  public:
   enum class Outcome : uint8_t { parsed, invalid, too_deep, too_many_values };

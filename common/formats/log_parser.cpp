@@ -5,6 +5,7 @@
 namespace clvet {
 namespace {
 
+/// Fills a record that was just constructed.
 class FieldParser {
  public:
   explicit FieldParser(const JsonValue& object) : object_(object) {}
@@ -23,7 +24,9 @@ class FieldParser {
   }
 
  private:
-  static void read(const JsonValue& json, std::string& text) { text = json.text(); }
+  static void read(const JsonValue& json, std::string& text) {
+    if (json.kind == JsonValue::Kind::string) text.append(json.spelling);
+  }
   static void read(const JsonValue& json, bool& flag) { flag = json.spelling == "true"; }
   static void read(const JsonValue& json, Mode& mode) { mode = parse_mode(json.spelling).value_or(mode); }
   static void read(const JsonValue& json, Severity& severity) {
@@ -61,14 +64,19 @@ void read_record(std::string_view type, const JsonValue& json, ParsedLine::Recor
   }
 }
 
-ParsedLine parse_record(const JsonValue& json) {
-  const std::string_view type = json["type"].spelling;
-  if (type.empty() || json["run"].kind != JsonValue::Kind::string) return {.record = LineFault::foreign};
-  if (type == log_schema::kType<FindingRecord> && json["id"].spelling.empty()) return {.record = LineFault::damaged};
+/// This runs for every line of a log, and the compiler would not inline enough of it in a unit as large as this one.
+[[gnu::flatten]] ParsedLine parse_record(const JsonValue& json) {
   ParsedLine line;
-  FieldParser::read(json, line.origin);
-  read_record<FindingRecord, RepeatRecord, RecordedCall, StartRecord, SummaryRecord, ExitRecord, DeviceRecord>(
-      type, json, line.record);
+  const std::string_view type = json["type"].spelling;
+  if (type.empty() || json["run"].kind != JsonValue::Kind::string) {
+    line.record = LineFault::foreign;
+  } else if (type == log_schema::kType<FindingRecord> && json["id"].spelling.empty()) {
+    line.record = LineFault::damaged;
+  } else {
+    FieldParser::read(json, line.origin);
+    read_record<FindingRecord, RepeatRecord, RecordedCall, StartRecord, SummaryRecord, ExitRecord, DeviceRecord>(
+        type, json, line.record);
+  }
   return line;
 }
 

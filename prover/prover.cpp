@@ -1,7 +1,6 @@
 #include "prover/prover.hpp"
 
 #include <algorithm>
-#include <mutex>
 
 #include "prover/judge/judge.hpp"
 #include "prover/launch_key.hpp"
@@ -28,7 +27,6 @@ struct Prover::Impl {
 
   std::shared_ptr<const ProgramInfo> program;
   Plan plan;
-  std::mutex mutex;  // guards the rest
   KeyMaker keys;
   Judge judge;
   CachedVerdict current;  // This is a member so that its keys keep their capacity.
@@ -75,7 +73,6 @@ std::shared_ptr<const Verdict> Prover::prove(const NDRange& range, std::span<con
     inputs.range.local_given = true;
   }
 
-  const std::lock_guard lock(impl_->mutex);
   return impl_->cached_or_judged(inputs);
 }
 

@@ -11,7 +11,7 @@
 
 namespace clvet::proof {
 
-/// Proves launches of one kernel, remembering recent verdicts. It is safe to share between threads.
+/// Proves launches of one kernel, remembering recent verdicts. One thread at a time may use it.
 class Prover {
  public:
   struct Options {

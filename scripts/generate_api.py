@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Turns the installed Khronos headers into clvet's tables of calls and constants.
+"""Turns the installed Khronos headers and the list of extension functions into clvet's tables of calls and constants.
 
 generate_api.py OPENCL_INCLUDE_DIR OUTPUT_DIR
 """
@@ -35,6 +35,7 @@ FIRST_OF_VERSION = {
     "clCreateBufferWithProperties": 300,
 }
 LAST_SLOT = "clSetContextDestructorCallback"
+EXTENSION_CALLS = Path(__file__).resolve().parent.parent / "common/api/extension_calls.txt"
 
 
 @dataclass
@@ -45,15 +46,24 @@ class Parameter:
 
 
 @dataclass
+class Extension:
+    name: str
+    first_version: str
+    version_limit: str
+
+
+@dataclass
 class Call:
     name: str
     result: str
     parameters: list[Parameter]
     version: int
+    extension: Extension | None = None
+    suffix: str = ""
 
     @property
     def short(self) -> str:
-        return self.name.removeprefix("cl")
+        return self.name.removeprefix("cl") + self.suffix
 
     @property
     def declarations(self) -> str:
@@ -112,6 +122,21 @@ def read_slots(headers: Path) -> list[tuple[str, Call | None]]:
     return slots
 
 
+def read_extension_calls(path: Path) -> list[Call]:
+    """A function's later signatures get their first version as a suffix, as in CommandCopyBufferKHR_0_9_5."""
+    calls: list[Call] = []
+    for row in re.sub(r"#.*", "", path.read_text()).split(";")[:-1]:
+        found = re.fullmatch(r"\s*(cl_\w+) ([\d.]+) ([\d.]+)\s+(.*?)(cl[A-Z]\w+)\((.*)\)", row, re.S)
+        if not found:
+            sys.exit(f"{path}: cannot parse the row '{tidy(row)}'")
+        extension = Extension(found[1], found[2], found[3])
+        is_later = any(call.name == found[5] for call in calls)
+        suffix = "_" + extension.first_version.replace(".", "_") if is_later else ""
+        parameters = [parse_parameter(piece) for piece in split_parameters(found[6])]
+        calls.append(Call(found[5], tidy(found[4]), parameters, 0, extension, suffix))
+    return calls
+
+
 def call_list(calls: list[Call]) -> str:
     return "".join(f"CLVET_CALL({c.short}, {c.result}, ({c.declarations}), ({c.names}))\n" for c in calls)
 
@@ -128,12 +153,16 @@ def dispatch_table(slots: list[tuple[str, Call | None]]) -> str:
 def call_struct(call: Call) -> str:
     members = "".join(f"  {parameter.declaration};\n" for parameter in call.parameters)
     words = ", ".join(f"to_word({parameter.name})" for parameter in call.parameters)
+    forward = f"Result forward(const Dispatch& next) const {{ return next.{call.name}({call.names}); }}"
+    if call.extension:
+        members += f"  Result (*function)({call.declarations});\n"
+        forward = f"Result forward(const Dispatch&) const {{ return function({call.names}); }}"
     return (
         f"struct {call.short} {{\n"
         f"  using Result = {call.result};\n"
         f"  static constexpr CallId kId = CallId::{call.short};\n"
         f"{members}"
-        f"  Result forward(const Dispatch& next) const {{ return next.{call.name}({call.names}); }}\n"
+        f"  {forward}\n"
         f"  std::array<uint64_t, {len(call.parameters)}> words() const {{ return {{{words}}}; }}\n"
         "};\n"
     )
@@ -152,7 +181,14 @@ def argument_info(call: Call, index: int) -> str:
     return f'{{"{parameter.name}", "{parameter.type}", ArgumentRole::{role}, ObjectType::{object_type}}}'
 
 
-def call_table(calls: list[Call]) -> str:
+def extension_info(extension: Extension | None) -> str:
+    if not extension:
+        return "{}"
+    first, limit = (version.replace(".", ", ") for version in (extension.first_version, extension.version_limit))
+    return f'{{"{extension.name}", CL_MAKE_VERSION({first}), CL_MAKE_VERSION({limit})}}'
+
+
+def call_table(name: str, calls: list[Call]) -> str:
     arrays, rows = [], []
     for call in calls:
         arguments = "{}"
@@ -160,8 +196,9 @@ def call_table(calls: list[Call]) -> str:
             arguments = f"k{call.short}"
             infos = ", ".join(argument_info(call, index) for index in range(len(call.parameters)))
             arrays.append(f"constexpr ArgumentInfo {arguments}[] = {{{infos}}};\n")
-        rows.append(f'  {{"{call.name}", "{call.result}", {call.version}, {arguments}}},\n')
-    return "".join(arrays) + "constexpr CallInfo kCalls[] = {\n" + "".join(rows) + "};\n"
+        extension = extension_info(call.extension)
+        rows.append(f'  {{"{call.name}", "{call.result}", {call.version}, {arguments}, {extension}}},\n')
+    return "".join(arrays) + f"constexpr CallInfo {name}[] = {{\n" + "".join(rows) + "};\n"
 
 
 def constant_table(headers: Path) -> str:
@@ -191,9 +228,12 @@ def main() -> None:
     headers, output = Path(sys.argv[1]) / "CL", Path(sys.argv[2])
     slots = read_slots(headers)
     calls = [call for _, call in slots if call]
+    extension_calls = read_extension_calls(EXTENSION_CALLS)
+    tables = call_table("kCalls", calls) + call_table("kExtensionCalls", extension_calls)
     write_generated(output / "call_list.inc", call_list(calls))
-    write_generated(output / "call_structs.inc", "\n".join(map(call_struct, calls)))
-    write_generated(output / "call_table.inc", call_table(calls))
+    write_generated(output / "extension_call_list.inc", call_list(extension_calls))
+    write_generated(output / "call_structs.inc", "\n".join(map(call_struct, calls + extension_calls)))
+    write_generated(output / "call_table.inc", tables)
     write_generated(output / "constant_table.inc", constant_table(headers))
     write_generated(output / "dispatch.hpp", dispatch_table(slots))
     write_generated(output / "shim.map", version_script(calls))

@@ -13,12 +13,6 @@ function(clvet_add_unit_tests name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
-file(GLOB suites CONFIGURE_DEPENDS unit/*/CMakeLists.txt bench/CMakeLists.txt)
-foreach(suite IN LISTS suites)
-  get_filename_component(folder ${suite} DIRECTORY)
-  add_subdirectory(${folder})
-endforeach()
-
 # `cmake --build build --target end-to-end` runs pytest on PoCL, or on the driver and loader given here.
 set(CLVET_TEST_DRIVER "" CACHE PATH "The driver to test on: an .icd file, or a folder of them")
 set(CLVET_TEST_LOADER "" CACHE PATH "The folder of the libOpenCL.so.1 to test with, and of what the driver needs")
@@ -32,6 +26,13 @@ endif()
 if(CLVET_TEST_LOADER)
   list(APPEND test_environment LD_LIBRARY_PATH=${CLVET_TEST_LOADER})
 endif()
+
+file(GLOB suites CONFIGURE_DEPENDS unit/*/CMakeLists.txt bench/CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  get_filename_component(folder ${suite} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
+
 add_custom_target(
   end-to-end
   COMMAND ${CMAKE_COMMAND} -E env ${test_environment} ${CLVET_TEST_PYTHON} -m pytest -n auto

@@ -1,6 +1,6 @@
 #include "checks/calls/common/arguments.hpp"
 #include "checks/calls/common/rule.hpp"
-#include "layer/model/driver_answers.hpp"
+#include "layer/model/events/driver_answers.hpp"
 
 namespace clvet::checks::api_error {
 namespace {

@@ -49,7 +49,7 @@ bool check_device(Findings& out, const HandleUse& use, const Object& anchor) {
   const Program* program = program_of(anchor);
   // A sub-device belongs to a context only if it was named, whether or not its parent does.
   const bool in_context =
-      std::ranges::find(context.devices, &device, &std::shared_ptr<Device>::get) != context.devices.end();
+      std::ranges::find(context.devices, &device, &std::shared_ptr<const Device>::get) != context.devices.end();
   if (in_context && (program == nullptr || program->build_for(device) != nullptr)) return true;
   const Object& owner = in_context ? static_cast<const Object&>(*program) : context;
   Finding& finding = report(out, kDeviceInContext, "{} is {}, which {} does not have", use.argument_name(),

@@ -6,7 +6,7 @@
 #include "checks/calls/common/rule.hpp"
 #include "checks/calls/common/wording.hpp"
 #include "common/base/text.hpp"
-#include "layer/model/driver_answers.hpp"
+#include "layer/model/events/driver_answers.hpp"
 
 namespace clvet::checks::kernel_not_found {
 namespace {

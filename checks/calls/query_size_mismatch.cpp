@@ -3,7 +3,7 @@
 #include "checks/calls/common/rule.hpp"
 #include "common/base/text.hpp"
 #include "layer/host/address_space/blocks.hpp"
-#include "layer/model/driver_answers.hpp"
+#include "layer/model/events/driver_answers.hpp"
 #include "layer/model/query_calls.hpp"
 
 namespace clvet::checks::query_size_mismatch {

@@ -3,7 +3,7 @@
 namespace clvet::checks::async_copy_unwaited {
 namespace {
 
-void report_never_waited(const twin::Observed& seen, Findings& out) {
+void report_never_waited(const TwinObserved& seen, Findings& out) {
   const AccessSite& copy = device::site_at(seen, seen.what.slot);
   Finding& finding = out.add("kernel '{}' ends without waiting for its {} into {}", *seen.launch.kernel->name,
                              copy.builtin, device::object_name(seen));
@@ -15,7 +15,7 @@ void report_never_waited(const twin::Observed& seen, Findings& out) {
       .advise("keep the event that the copy returns, and pass it to wait_group_events");
 }
 
-void report_touched(const twin::Observed& seen, Findings& out) {
+void report_touched(const TwinObserved& seen, Findings& out) {
   const AccessSite& access = device::site_at(seen, seen.what.slot);
   const AccessSite& copy = device::site_at(seen, seen.what.second);
   Finding& finding = out.add("kernel '{}' touches {} while an {} is still using it", *seen.launch.kernel->name,
@@ -30,7 +30,7 @@ void report_touched(const twin::Observed& seen, Findings& out) {
       .advise("call wait_group_events on the copy's event first; a barrier does not wait for a copy");
 }
 
-void report_differing(const twin::Observed& seen, Findings& out) {
+void report_differing(const TwinObserved& seen, Findings& out) {
   const AccessSite& copy = device::site_at(seen, seen.what.slot);
   Finding& finding = out.add("in kernel '{}', the work-items of a group pass different arguments to {}",
                              *seen.launch.kernel->name, copy.builtin);
@@ -41,7 +41,7 @@ void report_differing(const twin::Observed& seen, Findings& out) {
       .advise("compute the addresses from get_group_id, not from get_global_id or get_local_id");
 }
 
-void on_observed(const twin::Observed& seen, const State&, Findings& out) {
+void on_observed(const TwinObserved& seen, const State&, Findings& out) {
   if (seen.what.kind == twin_abi::Kind::copy_never_waited) report_never_waited(seen, out);
   if (seen.what.kind == twin_abi::Kind::copy_range_touched) report_touched(seen, out);
   if (seen.what.kind == twin_abi::Kind::copy_arguments_differ) report_differing(seen, out);

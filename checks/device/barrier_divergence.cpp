@@ -3,13 +3,13 @@
 namespace clvet::checks::barrier_divergence {
 namespace {
 
-std::string place_text(const twin::Observed& seen, uint64_t place) {
+std::string place_text(const TwinObserved& seen, uint64_t place) {
   if (place >= seen.twin.slots.size()) return "has returned";
   const TwinSlot& slot = seen.twin.slots[place];
   return fmt::format("waits in {} on line {}", slot.callee, slot.span.line);
 }
 
-void on_observed(const twin::Observed& seen, const State&, Findings& out) {
+void on_observed(const TwinObserved& seen, const State&, Findings& out) {
   if (seen.what.kind != twin_abi::Kind::divergence) return;
   const uint64_t leaders = seen.what.first;
   const uint64_t others = seen.what.second;

@@ -7,26 +7,26 @@ namespace {
 
 using twin_abi::Kind;
 
-void advise_on_order(Finding& finding, const twin::Observed& seen, const twin::Rival& rival) {
+void advise_on_order(Finding& finding, const TwinObserved& seen, const ConflictingAccess& conflict) {
   const AccessSite& mine = device::site_at(seen, seen.what.slot);
-  const AccessSite& theirs = device::site_at(seen, rival.slot);
+  const AccessSite& theirs = device::site_at(seen, conflict.slot);
   const bool is_local = device::is_in_local_memory(seen);
   const char* fence = is_local ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
   const uint32_t fences = seen.twin.barrier_fences;
   if (mine.width == 0 && is_local) {
     finding.detail("an async copy does not wait for the group's earlier accesses")
         .advise("put barrier({}) before the copy", fence);
-  } else if (rival.slot == seen.what.slot && mine.reads) {
+  } else if (conflict.slot == seen.what.slot && mine.reads) {
     finding.advise("give each work-item a place of its own, or update the shared one with an atomic function");
-  } else if (rival.slot == seen.what.slot) {
+  } else if (conflict.slot == seen.what.slot) {
     finding.advise("check the index: each work-item needs a place of its own");
-  } else if (!rival.same_group && fences != 0) {
+  } else if (!conflict.same_group && fences != 0) {
     finding.detail("barrier() holds only the work-items of one work-group, and does not reach across groups")
         .advise("split the kernel in two at the barrier; the end of a launch is what orders all work-groups");
   } else if (mine.atomic != theirs.atomic) {
     finding.advise(
         "while some work-items use atomics on a place, all must; set it up before a barrier or in an earlier launch");
-  } else if (!rival.same_group) {
+  } else if (!conflict.same_group) {
     finding.advise("work-groups run in any order: write to a second buffer, or use two launches");
   } else if (fences != 0 && (fences & (is_local ? twin_abi::kLocalFence : twin_abi::kGlobalFence)) == 0) {
     finding.advise("no barrier in this kernel has {}, so none orders {} memory", fence, is_local ? "local" : "global");
@@ -35,19 +35,20 @@ void advise_on_order(Finding& finding, const twin::Observed& seen, const twin::R
   }
 }
 
-void on_observed(const twin::Observed& seen, const State&, Findings& out) {
-  if (seen.what.kind != Kind::race && seen.what.kind != Kind::same_value_race) return;
-  const twin::Rival rival = seen.report.rival_in(seen.what);
-  if (rival.slot >= seen.twin.slots.size()) return;
+void on_observed(const TwinObserved& seen, const State&, Findings& out) {
+  if (!seen.conflict) return;
+  const ConflictingAccess& conflict = *seen.conflict;
+  if (conflict.slot >= seen.twin.slots.size()) return;
 
   // Either side may be the one that notices. The order of the slots makes both give one finding.
   struct Side {
     uint32_t slot;
     std::string who;
   };
-  std::array<Side, 2> sides{Side{rival.slot, rival.work_item ? device::work_item_text(*rival.work_item, seen.launch)
-                                                             : "a work-item of another group"},
-                            Side{seen.what.slot, device::work_item_text(seen.what.work_item, seen.launch)}};
+  std::array<Side, 2> sides{
+      Side{conflict.slot, conflict.work_item ? device::work_item_text(*conflict.work_item, seen.launch)
+                                             : "a work-item of another group"},
+      Side{seen.what.slot, device::work_item_text(seen.what.work_item, seen.launch)}};
   for (Side& side : sides) {
     if (device::site_at(seen, side.slot).width == 0) side.who = "the async copy of a group";
   }
@@ -62,10 +63,10 @@ void on_observed(const twin::Observed& seen, const State&, Findings& out) {
       .detail("at byte {}, the {} by {} (line {}) and the {} by {} (line {}) can come in either order",
               device::offset_in_object(seen), device::access_noun(first), sides[0].who, first.span.line,
               device::access_noun(second), sides[1].who, second.span.line)
-      .detail("the two are in {}", rival.same_group ? "one work-group" : "different work-groups");
+      .detail("the two are in {}", conflict.same_group ? "one work-group" : "different work-groups");
 
-  const bool by_protocol =
-      !first.atomic && !second.atomic && (seen.slot().follows_atomic || seen.twin.slots[rival.slot].follows_atomic);
+  const bool by_protocol = !first.atomic && !second.atomic &&
+                           (seen.slot().depends_on_atomic || seen.twin.slots[conflict.slot].depends_on_atomic);
   if (seen.what.kind == Kind::same_value_race) {
     finding.as(Severity::note).detail("both store the same value, which works on every known device");
   } else if (by_protocol) {
@@ -73,7 +74,7 @@ void on_observed(const twin::Observed& seen, const State&, Findings& out) {
         .detail("one of them runs only on the result of an atomic, so a lock or a counter may order them");
   } else {
     finding.rule("when two work-items touch the same bytes and one writes, a barrier or atomics must order them");
-    advise_on_order(finding, seen, rival);
+    advise_on_order(finding, seen, conflict);
   }
   finding.distinguish(fmt::format("{}:{} {}", second.span.line, second.span.column, name_of(finding.severity)));
 }

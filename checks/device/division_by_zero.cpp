@@ -3,7 +3,7 @@
 namespace clvet::checks::division_by_zero {
 namespace {
 
-void on_observed(const twin::Observed& seen, const State&, Findings& out) {
+void on_observed(const TwinObserved& seen, const State&, Findings& out) {
   if (seen.what.kind != twin_abi::Kind::division_by_zero) return;
   Finding& finding = out.add("kernel '{}' divides an integer by zero", *seen.launch.kernel->name);
   device::locate(finding, seen, seen.slot().span, "the divisor is 0")

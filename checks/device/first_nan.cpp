@@ -3,7 +3,7 @@
 namespace clvet::checks::first_nan {
 namespace {
 
-void on_observed(const twin::Observed& seen, const State&, Findings& out) {
+void on_observed(const TwinObserved& seen, const State&, Findings& out) {
   if (seen.what.kind != twin_abi::Kind::non_finite_store) return;
   Finding& finding = out.add("kernel '{}' stores the first NaN or infinity, in {}", *seen.launch.kernel->name,
                              device::object_name(seen));

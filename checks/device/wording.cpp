@@ -2,17 +2,17 @@
 
 namespace clvet::checks::device {
 
-std::string work_item_text(const twin::WorkItem& id, const twin::PastLaunch& launch) {
+std::string work_item_text(const WorkItem& id, const Launch& launch) {
   if (launch.range.dimensions == 1) return fmt::format("work-item {}", id[0]);
   return fmt::format("work-item ({})", fmt::join(id.begin(), id.begin() + launch.range.dimensions, ", "));
 }
 
-std::string work_items_text(const twin::Observed& seen) {
+std::string work_items_text(const TwinObserved& seen) {
   const std::string lowest = work_item_text(seen.what.work_item, seen.launch);
   return seen.what.work_items > 1 ? fmt::format("{}, the lowest of {}", lowest, seen.what.work_items) : lowest;
 }
 
-std::string object_name(const twin::Observed& seen) {
+std::string object_name(const TwinObserved& seen) {
   const ObjectRef object = seen.object();
   if (object.kind == ObjectRef::Kind::parameter) return "'" + seen.launch.info().parameters[object.index].name + "'";
   if (object.kind == ObjectRef::Kind::variable)
@@ -20,15 +20,16 @@ std::string object_name(const twin::Observed& seen) {
   return "memory";
 }
 
-bool is_in_local_memory(const twin::Observed& seen) {
+bool is_in_local_memory(const TwinObserved& seen) {
   const ObjectRef object = seen.object();
   return object.kind != ObjectRef::Kind::parameter ||
          seen.launch.info().parameters[object.index].space == AddressSpace::local;
 }
 
-int64_t offset_in_object(const twin::Observed& seen) {
+int64_t offset_in_object(const TwinObserved& seen) {
   const ObjectRef object = seen.object();
-  const uint64_t before = object.kind == ObjectRef::Kind::parameter ? seen.launch.arguments[object.index].before : 0;
+  const uint64_t before =
+      object.kind == ObjectRef::Kind::parameter ? seen.launch.proof_arguments[object.index].before : 0;
   return static_cast<int64_t>(seen.what.first - before);
 }
 
@@ -38,17 +39,17 @@ const char* access_noun(const AccessSite& site) {
   return site.writes ? "write" : "read";
 }
 
-const AccessSite& site_at(const twin::Observed& seen, uint32_t slot) {
+const AccessSite& site_at(const TwinObserved& seen, uint32_t slot) {
   return seen.launch.program_info().sites.at(seen.twin.slots.at(slot).site);
 }
 
-Finding& locate(Finding& finding, const twin::Observed& seen, const SourceSpan& span, std::string label) {
+Finding& locate(Finding& finding, const TwinObserved& seen, const SourceSpan& span, std::string label) {
   finding.at(seen.launch.call_stack).in_kernel(*seen.launch.kernel, span, std::move(label));
   finding.kernel->evidence = "device";
   return finding;
 }
 
-Finding& describe_object(Finding& finding, const twin::Observed& seen) {
+Finding& describe_object(Finding& finding, const TwinObserved& seen) {
   const ObjectRef object = seen.object();
   if (object.kind == ObjectRef::Kind::unknown) return finding;
   if (object.kind == ObjectRef::Kind::variable) {
@@ -56,7 +57,7 @@ Finding& describe_object(Finding& finding, const twin::Observed& seen) {
     return finding.detail("'{}' is {} bytes of {} memory, declared on line {}", variable.name, variable.size,
                           variable.space == AddressSpace::local ? "local" : "global", variable.span.line);
   }
-  const KernelArgument& given = seen.launch.given[object.index];
+  const KernelArgument& given = seen.launch.arguments()[object.index];
   const std::string argument = seen.launch.kernel->describe_argument(object.index);
   finding.see("argument set", given.call_stack);
   if (given.memory() == nullptr) return finding.detail("{} is {} bytes of local memory", argument, given.size);

@@ -4,27 +4,27 @@
 #include <string>
 
 #include "checks/check.hpp"
-#include "layer/launch/twin/observed.hpp"
+#include "layer/model/events/device.hpp"
 
 namespace clvet::checks::device {
 
 /// Such as "work-item 7" or "work-item (3, 4)".
-std::string work_item_text(const twin::WorkItem& id, const twin::PastLaunch& launch);
+std::string work_item_text(const WorkItem& id, const Launch& launch);
 /// Such as "work-item 7, the lowest of 12".
-std::string work_items_text(const twin::Observed& seen);
+std::string work_items_text(const TwinObserved& seen);
 
 /// Such as "'tile'".
-std::string object_name(const twin::Observed& seen);
-bool is_in_local_memory(const twin::Observed& seen);
+std::string object_name(const TwinObserved& seen);
+bool is_in_local_memory(const TwinObserved& seen);
 /// The offset that was reported, from the pointer that the kernel was given.
-int64_t offset_in_object(const twin::Observed& seen);
+int64_t offset_in_object(const TwinObserved& seen);
 /// Such as "read" or "atomic update".
 const char* access_noun(const AccessSite& site);
-const AccessSite& site_at(const twin::Observed& seen, uint32_t slot);
+const AccessSite& site_at(const TwinObserved& seen, uint32_t slot);
 
 /// Places the finding at the launch and at a line of the kernel.
-Finding& locate(Finding& finding, const twin::Observed& seen, const SourceSpan& span, std::string label);
+Finding& locate(Finding& finding, const TwinObserved& seen, const SourceSpan& span, std::string label);
 /// Says what the object is, how large, and where it came from.
-Finding& describe_object(Finding& finding, const twin::Observed& seen);
+Finding& describe_object(Finding& finding, const TwinObserved& seen);
 
 }  // namespace clvet::checks::device

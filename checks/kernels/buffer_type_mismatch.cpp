@@ -1,4 +1,4 @@
-#include "checks/kernels/launch_view.hpp"
+#include "checks/kernels/launch_wording.hpp"
 #include "layer/model/inferred_type.hpp"
 
 namespace clvet::checks::buffer_type_mismatch {
@@ -27,21 +27,21 @@ void check_size(const Command& command, const Access& access, Findings& found) {
   const bool is_vector = type.lane_size != 0 && type.size > type.lane_size;
   if (is_vector && size % type.lane_size == 0 && !(type.name.ends_with('3') && size % (3 * type.lane_size) == 0))
     return;
-  const LaunchView launch(command);
-  const proof::ArgumentUse& use = launch.verdict.uses[access.parameter];
+  const Launch& launch = *command.launch;
+  const proof::ArgumentUse& use = launch.verdict->uses[access.parameter];
   const proof::Footprint& footprint = access.writes ? use.written : use.read;
   const uint64_t accessed = launch.access(footprint.site).width;
   const bool through_own_type =
       type.number == NumberKind::other ? footprint.bytes.end > type.size : accessed >= type.lane_size;
-  const bool reach_is_known =
-      footprint.certainty >= Certainty::ends || !launch.verdict.faults.empty() || launch.verdict.unproven_sites.empty();
+  const bool reach_is_known = footprint.certainty >= Certainty::ends || !launch.verdict->faults.empty() ||
+                              launch.verdict->unproven_sites.empty();
   if (!through_own_type || !reach_is_known || !was_sized_for(footprint.bytes.end, size, type.size)) return;
 
   const ObjectRef object{ObjectRef::Kind::parameter, static_cast<uint32_t>(access.parameter)};
   Finding& finding = found.add("kernel '{}' takes '{}' as {} of {} bytes each, but its buffer has {} bytes",
-                               *launch.kernel.name, launch.name_of(object), type.name, type.size, size);
-  launch.locate(finding, launch.parameter(object.index).span, fmt::format("{} bytes each", type.size));
-  launch.describe(finding, object);
+                               *launch.kernel->name, object_name(launch, object), type.name, type.size, size);
+  locate(finding, launch, launch.parameter(object.index).span, fmt::format("{} bytes each", type.size));
+  describe_object(finding, launch, object);
   finding.detail("{} bytes are left over, so the host may lay the elements out differently", size % type.size);
   if (type.number == NumberKind::other || is_vector) {
     finding.advise(
@@ -68,13 +68,13 @@ void check_numbers(const Command& command, const Access& access, Findings& found
   if (!certain_overlap(Region::of(held->bytes), Certainty::all, bytes, read.certainty)) return;
   if (!is_evidence(*held, read, command.launch->info().parameters[access.parameter].type)) return;
 
-  const LaunchView launch(command);
+  const Launch& launch = *command.launch;
   const ObjectRef object{ObjectRef::Kind::parameter, static_cast<uint32_t>(access.parameter)};
   const char* actual = numbers_name(held->numbers);
-  Finding& finding = found.add("kernel '{}' reads '{}' as {}, but it holds {} values", *launch.kernel.name,
-                               launch.name_of(object), site.type.name, actual);
-  launch.locate(finding, site.span, "read as " + site.type.name);
-  launch.describe(finding, object);
+  Finding& finding = found.add("kernel '{}' reads '{}' as {}, but it holds {} values", *launch.kernel->name,
+                               object_name(launch, object), site.type.name, actual);
+  locate(finding, launch, site.span, "read as " + site.type.name);
+  describe_object(finding, launch, object);
   if (held->kernel != nullptr) {
     finding.detail("kernel '{}' last wrote these bytes, as {}", *held->kernel, actual).see("written", held->call_stack);
   } else {

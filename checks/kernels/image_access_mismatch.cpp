@@ -1,14 +1,8 @@
-#include "checks/kernels/launch_view.hpp"
+#include "checks/kernels/launch_wording.hpp"
+#include "common/kernel/sampler_bits.hpp"
 
 namespace clvet::checks::image_access_mismatch {
 namespace {
-
-// The CLK_ bits of a sampler.
-constexpr uint32_t kNormalized = 0x1;
-constexpr uint32_t kAddressing = 0xE;
-constexpr uint32_t kRepeat = 0x6;
-constexpr uint32_t kMirroredRepeat = 0x8;
-constexpr uint32_t kLinear = 0x20;
 
 /// The suffix of the built-ins for a channel type; empty for one from an extension.
 std::string_view suffix_for(cl_channel_type type) {
@@ -37,11 +31,12 @@ std::optional<Mismatch> channel_mismatch(std::string_view builtin, cl_channel_ty
 }
 
 std::optional<Mismatch> sampler_mismatch(const AccessSite& access, uint32_t sampler, bool float_coordinates) {
-  const uint32_t addressing = sampler & kAddressing;
-  const bool repeats = addressing == kRepeat || addressing == kMirroredRepeat;
-  const char* repeat_name = addressing == kRepeat ? "CLK_ADDRESS_REPEAT" : "CLK_ADDRESS_MIRRORED_REPEAT";
-  const bool linear = (sampler & kLinear) != 0;
-  const bool normalized = (sampler & kNormalized) != 0;
+  const uint32_t addressing = sampler & sampler_bits::kAddressMask;
+  const bool repeats = addressing == sampler_bits::kAddressRepeat || addressing == sampler_bits::kAddressMirroredRepeat;
+  const char* repeat_name =
+      addressing == sampler_bits::kAddressRepeat ? "CLK_ADDRESS_REPEAT" : "CLK_ADDRESS_MIRRORED_REPEAT";
+  const bool linear = (sampler & sampler_bits::kFilterLinear) != 0;
+  const bool normalized = (sampler & sampler_bits::kNormalizedCoordinates) != 0;
   if (linear && access.type.number != NumberKind::floating) {
     return Mismatch{"with CLK_FILTER_LINEAR", "integer channels can only be read with CLK_FILTER_NEAREST",
                     "use CLK_FILTER_NEAREST, or a normalized channel type with read_imagef"};
@@ -59,18 +54,18 @@ std::optional<Mismatch> sampler_mismatch(const AccessSite& access, uint32_t samp
                   "use CLK_NORMALIZED_COORDS_TRUE and divide the coordinates by the image's size"};
 }
 
-std::optional<Mismatch> mismatch_of(const LaunchView& launch, const proof::ImageUse& use) {
+std::optional<Mismatch> mismatch_of(const Launch& launch, const proof::ImageUse& use) {
   const AccessSite& access = launch.access(use.site);
   std::optional<Mismatch> mismatch;
-  if (const Memory* image = launch.given[use.parameter].memory()) {
+  if (const Memory* image = launch.arguments()[use.parameter].memory()) {
     mismatch = channel_mismatch(access.builtin, image->image.format.image_channel_data_type);
   }
   return mismatch || !use.sampler ? mismatch : sampler_mismatch(access, *use.sampler, use.float_coordinates);
 }
 
 /// A kernel may choose by its data among calls for several formats, of which one fits.
-bool has_fitting_call(const LaunchView& launch, uint32_t parameter) {
-  return std::ranges::any_of(launch.verdict.image_uses, [&](const proof::ImageUse& use) {
+bool has_fitting_call(const Launch& launch, uint32_t parameter) {
+  return std::ranges::any_of(launch.verdict->image_uses, [&](const proof::ImageUse& use) {
     return use.parameter == parameter && !mismatch_of(launch, use);
   });
 }
@@ -78,16 +73,16 @@ bool has_fitting_call(const LaunchView& launch, uint32_t parameter) {
 void on_command(const Command& command, const State&, Findings& found) {
   if (!has_verdict(command)) return;
   for (const proof::ImageUse& use : command.launch->verdict->image_uses) {
-    const LaunchView launch(command);
+    const Launch& launch = *command.launch;
     const std::optional<Mismatch> mismatch = mismatch_of(launch, use);
     if (!mismatch || (!use.certain && has_fitting_call(launch, use.parameter))) continue;
 
     const AccessSite& access = launch.access(use.site);
     const ObjectRef object{ObjectRef::Kind::parameter, use.parameter};
-    Finding& finding = found.add("kernel '{}' calls {} on '{}' {}", *launch.kernel.name, access.builtin,
-                                 launch.name_of(object), mismatch->problem);
-    launch.locate(finding, access.span, "the result is undefined");
-    launch.describe(finding, object);
+    Finding& finding = found.add("kernel '{}' calls {} on '{}' {}", *launch.kernel->name, access.builtin,
+                                 object_name(launch, object), mismatch->problem);
+    locate(finding, launch, access.span, "the result is undefined");
+    describe_object(finding, launch, object);
     if (!use.certain) {
       finding.as(Severity::warning)
           .detail("the data decide whether this call is reached, but no other call fits either");

@@ -1,4 +1,4 @@
-#include "checks/kernels/launch_view.hpp"
+#include "checks/kernels/launch_wording.hpp"
 
 namespace clvet::checks::index_overflow {
 namespace {
@@ -49,22 +49,22 @@ Finding& explain(const std::string& kernel, const IndexOverflow& overflow, Findi
   return finding;
 }
 
-void describe_object_at(const LaunchView& launch, uint32_t site, Finding& finding) {
+void describe_object_at(const Launch& launch, uint32_t site, Finding& finding) {
   using Target = SummaryAccess::Target;
-  const std::vector<SummaryAccess>& accesses = launch.model.info.summary.accesses;
+  const std::vector<SummaryAccess>& accesses = launch.info().summary.accesses;
   const auto access = std::ranges::find(accesses, site, &SummaryAccess::site);
   if (access == accesses.end() || access->target == Target::unknown) return;
   const auto kind = access->target == Target::variable ? ObjectRef::Kind::variable : ObjectRef::Kind::parameter;
-  launch.describe(finding, {kind, access->object});
+  describe_object(finding, launch, {kind, access->object});
 }
 
 void on_command(const Command& command, const State&, Findings& found) {
   if (!has_verdict(command)) return;
   for (const IndexOverflow& overflow : command.launch->verdict->overflows) {
-    const LaunchView launch(command);
-    Finding& finding = explain(*launch.kernel.name, overflow, found);
-    launch.locate(finding, launch.access(overflow.site).span, "the index of this access");
-    finding.detail("for {}", launch.describe_work_item(overflow.work_item));
+    const Launch& launch = *command.launch;
+    Finding& finding = explain(*launch.kernel->name, overflow, found);
+    locate(finding, launch, launch.access(overflow.site).span, "the index of this access");
+    finding.detail("for {}", describe_work_item(launch, overflow.work_item));
     describe_object_at(launch, overflow.site, finding);
   }
 }

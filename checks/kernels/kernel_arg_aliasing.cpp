@@ -1,39 +1,39 @@
-#include "checks/kernels/launch_view.hpp"
+#include "checks/kernels/launch_wording.hpp"
 
 namespace clvet::checks::kernel_arg_aliasing {
 namespace {
 
-void describe_pair(const LaunchView& launch, Finding& finding, uint32_t writer, uint32_t other) {
-  launch.describe(finding, {ObjectRef::Kind::parameter, writer});
-  launch.describe(finding, {ObjectRef::Kind::parameter, other});
+void describe_pair(const Launch& launch, Finding& finding, uint32_t writer, uint32_t other) {
+  describe_object(finding, launch, {ObjectRef::Kind::parameter, writer});
+  describe_object(finding, launch, {ObjectRef::Kind::parameter, other});
 }
 
-void check_images(const LaunchView& launch, uint32_t index, uint32_t other, Findings& found) {
+void check_images(const Launch& launch, uint32_t index, uint32_t other, Findings& found) {
   const Parameter& target = launch.parameter(index);
   const Parameter& source = launch.parameter(other);
   if (target.access != ImageAccess::write_only || source.access != ImageAccess::read_only) return;
   Finding& finding = found.add("kernel '{}' gets one image as its read_only '{}' and its write_only '{}'",
-                               *launch.kernel.name, source.name, target.name);
-  launch.locate(finding, target.span, "written");
-  finding.in_kernel(launch.kernel, source.span, "read");
+                               *launch.kernel->name, source.name, target.name);
+  locate(finding, launch, target.span, "written");
+  finding.in_kernel(*launch.kernel, source.span, "read");
   describe_pair(launch, finding, index, other);
   finding.rule("a launch may not read an image through one parameter and write it through another");
   finding.advise("write to a second image, or declare a single read_write parameter");
 }
 
-bool check_restrict(const LaunchView& launch, const Access& write, const Access& other, Findings& found) {
+bool check_restrict(const Launch& launch, const Access& write, const Access& other, Findings& found) {
   const Parameter& target = launch.parameter(write.parameter);
   const Parameter& second = launch.parameter(other.parameter);
   if ((!target.is_restrict && !second.is_restrict) || second.kind != ParameterKind::pointer) return false;
   const std::optional<ByteRange> shared = certain_overlap(write, other);
   if (!shared) return false;
 
-  const proof::ArgumentUse& other_use = launch.verdict.uses[other.parameter];
+  const proof::ArgumentUse& other_use = launch.verdict->uses[other.parameter];
   const char* verb = other.writes ? "writes" : "reads";
   Finding& finding = found.add("kernel '{}' writes bytes through '{}' that it also {} through '{}', despite restrict",
-                               *launch.kernel.name, target.name, verb, second.name);
-  launch.locate(finding, launch.access(launch.verdict.uses[write.parameter].written.site).span, "writes");
-  finding.in_kernel(launch.kernel, launch.access((other.writes ? other_use.written : other_use.read).site).span, verb);
+                               *launch.kernel->name, target.name, verb, second.name);
+  locate(finding, launch, launch.access(launch.verdict->uses[write.parameter].written.site).span, "writes");
+  finding.in_kernel(*launch.kernel, launch.access((other.writes ? other_use.written : other_use.read).site).span, verb);
   describe_pair(launch, finding, write.parameter, other.parameter);
   const uint64_t origin = write.memory->offset;
   finding.detail("both reach bytes in [{}, {}) of {}", shared->begin - origin, shared->end - origin,
@@ -51,7 +51,7 @@ void on_command(const Command& command, const State&, Findings& found) {
     for (const Access& other : command.accesses) {
       if (other.parameter < 0 || other.parameter == write.parameter || other.memory->storage != write.memory->storage)
         continue;
-      const LaunchView launch(command);
+      const Launch& launch = *command.launch;
       if (write.memory->kind != MemoryKind::image) {
         if (check_restrict(launch, write, other, found)) return;
       } else if (write.memory == other.memory) {

@@ -1,27 +1,27 @@
-#include "checks/kernels/launch_view.hpp"
+#include "checks/kernels/launch_wording.hpp"
 
 namespace clvet::checks::kernel_misaligned {
 namespace {
 
-void report(const LaunchView& launch, const proof::Fault& fault, const State&, Findings& found) {
+void report(const Launch& launch, const KernelFault& fault, const State&, Findings& found) {
   if (fault.kind != proof::FaultKind::misaligned) return;
   const AccessSite& access = launch.access(fault.site);
   const bool known = fault.object.kind != ObjectRef::Kind::unknown;
-  Finding& finding = found.add("kernel '{}' {} one {}{} at an address that is no multiple of {}", *launch.kernel.name,
+  Finding& finding = found.add("kernel '{}' {} one {}{} at an address that is no multiple of {}", *launch.kernel->name,
                                access.writes ? "writes" : "reads", access.type.name,
-                               known ? " in '" + launch.name_of(fault.object) + "'" : "", access.alignment);
-  launch.locate(finding, access.span, launch.describe_access(fault));
-  launch.describe(finding, fault.object);
-  finding.detail("the access is a {}{}", launch.describe_access(fault),
+                               known ? " in '" + object_name(launch, fault.object) + "'" : "", access.alignment);
+  locate(finding, launch, access.span, describe_access(launch, fault), fault.evidence);
+  describe_object(finding, launch, fault.object);
+  finding.detail("the access is a {}{}", describe_access(launch, fault),
                  access.builtin.empty() ? "" : " by " + access.builtin);
 
   const bool is_argument = fault.object.kind == ObjectRef::Kind::parameter;
-  const uint64_t skew = is_argument ? launch.arguments[fault.object.index].misalignment % access.alignment : 0;
+  const uint64_t skew = is_argument ? launch.proof_arguments[fault.object.index].misalignment % access.alignment : 0;
   if (skew != 0) finding.detail("the pointer itself lies {} bytes past a multiple of {}", skew, access.alignment);
-  launch.blame(finding, fault);
+  describe_witness(finding, launch, fault);
   finding.rule("this access needs {}-byte alignment", access.alignment);
 
-  const Memory* memory = is_argument ? launch.given[fault.object.index].memory() : nullptr;
+  const Memory* memory = is_argument ? launch.arguments()[fault.object.index].memory() : nullptr;
   const uint64_t lanes = access.type.lane_size != 0 ? access.type.size / access.type.lane_size : 1;
   if (skew != 0 && memory != nullptr && memory->is_buffer()) {
     finding.advise(

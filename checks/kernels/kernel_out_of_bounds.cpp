@@ -1,10 +1,7 @@
-#include "checks/kernels/launch_view.hpp"
-#include "layer/launch/canaries.hpp"
+#include "checks/kernels/launch_wording.hpp"
 
 namespace clvet::checks::kernel_out_of_bounds {
 namespace {
-
-using proof::Fault;
 
 // A stray pointer this low is NULL plus an offset.
 constexpr uint64_t kNullPage = 65536;
@@ -16,33 +13,33 @@ struct Target {
   const TypeInfo* element = nullptr;
 };
 
-Target target_of(const LaunchView& launch, ObjectRef object) {
+Target target_of(const Launch& launch, ObjectRef object) {
   if (object.kind == ObjectRef::Kind::variable) {
-    const Variable& variable = launch.model.program->variables[object.index];
+    const Variable& variable = launch.program_info().variables[object.index];
     return {0, variable.size, &variable.element};
   }
-  const proof::Argument& argument = launch.arguments[object.index];
+  const proof::Argument& argument = launch.proof_arguments[object.index];
   return {argument.before, argument.size, &launch.parameter(object.index).type};
 }
 
-bool is_null(const LaunchView& launch, ObjectRef object) {
-  return object.kind == ObjectRef::Kind::parameter && launch.arguments[object.index].size == 0 &&
-         launch.given[object.index].memory() == nullptr;
+bool is_null(const Launch& launch, ObjectRef object) {
+  return object.kind == ObjectRef::Kind::parameter && launch.proof_arguments[object.index].size == 0 &&
+         launch.arguments()[object.index].memory() == nullptr;
 }
 
 /// Whether the access would be proven if the range stopped just short of the witness in some dimension.
-std::optional<uint32_t> dimension_with_surplus(const LaunchView& launch, const Fault& fault) {
-  for (uint32_t dimension = 0; dimension < launch.range.dimensions && !launch.on_device; ++dimension) {
+std::optional<uint32_t> dimension_with_surplus(const Launch& launch, const KernelFault& fault) {
+  for (uint32_t dimension = 0; dimension < launch.range.dimensions && fault.evidence == Evidence::proof; ++dimension) {
     proof::NDRange trimmed = launch.range;
     trimmed.uniform_groups = false;
     trimmed.global[dimension] = fault.work_item[dimension] - trimmed.offset[dimension];
     if (trimmed.global[dimension] == 0) continue;
-    if (!std::ranges::binary_search(launch.prove_over(trimmed)->unproven_sites, fault.site)) return dimension;
+    if (!std::ranges::binary_search(prove_over(launch, trimmed)->unproven_sites, fault.site)) return dimension;
   }
   return std::nullopt;
 }
 
-bool advise_on_surplus(Finding& finding, const LaunchView& launch, const Fault& fault) {
+bool advise_on_surplus(Finding& finding, const Launch& launch, const KernelFault& fault) {
   const std::optional<uint32_t> dimension = dimension_with_surplus(launch, fault);
   if (!dimension) return false;
   const uint64_t first_bad = fault.work_item[*dimension];
@@ -54,34 +51,35 @@ bool advise_on_surplus(Finding& finding, const LaunchView& launch, const Fault& 
   } else {
     finding.advise(
         "only ids below {} in dimension {} stay inside; launch fewer work-items, guard the access, or make '{}' larger",
-        first_bad, *dimension, launch.name_of(fault.object));
+        first_bad, *dimension, object_name(launch, fault.object));
   }
   return true;
 }
 
 /// For memory of which each work-group has its own, a smaller range is no help, but smaller groups may be.
-bool advise_on_group_size(Finding& finding, const LaunchView& launch, const Fault& fault) {
+bool advise_on_group_size(Finding& finding, const Launch& launch, const KernelFault& fault) {
   for (uint32_t dimension = 0; dimension < launch.range.dimensions && launch.range.local_given; ++dimension) {
     proof::NDRange smaller = launch.range;
     smaller.uniform_groups = false;
     smaller.local[dimension] = (fault.work_item[dimension] - smaller.offset[dimension]) % smaller.local[dimension];
     if (smaller.local[dimension] == 0 || smaller.local[dimension] + 1 == launch.range.local[dimension]) continue;
-    if (std::ranges::binary_search(launch.prove_over(smaller)->unproven_sites, fault.site)) continue;
+    if (std::ranges::binary_search(prove_over(launch, smaller)->unproven_sites, fault.site)) continue;
     finding.advise("'{}' has room for a local size of {} in dimension {}, not {}; change one of the two",
-                   launch.name_of(fault.object), smaller.local[dimension], dimension, launch.range.local[dimension]);
+                   object_name(launch, fault.object), smaller.local[dimension], dimension,
+                   launch.range.local[dimension]);
     return true;
   }
   return false;
 }
 
-bool is_local(const LaunchView& launch, ObjectRef object) {
+bool is_local(const Launch& launch, ObjectRef object) {
   const bool is_argument = object.kind == ObjectRef::Kind::parameter;
   const AddressSpace space =
-      is_argument ? launch.parameter(object.index).space : launch.model.program->variables[object.index].space;
+      is_argument ? launch.parameter(object.index).space : launch.program_info().variables[object.index].space;
   return space == AddressSpace::local;
 }
 
-bool advise_on_layout(Finding& finding, const LaunchView& launch, const Fault& fault, const Target& target) {
+bool advise_on_layout(Finding& finding, const Launch& launch, const KernelFault& fault, const Target& target) {
   const AccessSite& access = launch.access(fault.site);
   const TypeInfo& element = *target.element;
   const Wide lane = access.type.lane_size;
@@ -109,19 +107,19 @@ bool advise_on_layout(Finding& finding, const LaunchView& launch, const Fault& f
   return true;
 }
 
-void advise_on_overrun(Finding& finding, const LaunchView& launch, const Fault& fault, const Target& target) {
+void advise_on_overrun(Finding& finding, const Launch& launch, const KernelFault& fault, const Target& target) {
   if (advise_on_layout(finding, launch, fault, target)) return;
   const auto advise_on_range = is_local(launch, fault.object) ? advise_on_group_size : advise_on_surplus;
   if (advise_on_range(finding, launch, fault)) return;
   const bool by_one = fault.offset == target.size && fault.width == target.element->size && fault.width != 0 &&
-                      (launch.on_device || fault.reach == target.size + fault.width);
+                      (fault.evidence == Evidence::device || fault.reach == target.size + fault.width);
   if (by_one) {
     finding.advise("index {} is one past the last element; look for '<=' in place of '<', or a neighbour at the edge",
                    target.size / fault.width);
   }
 }
 
-void report_stray_pointer(const LaunchView& launch, const Fault& fault, const State& state, Findings& found,
+void report_stray_pointer(const Launch& launch, const KernelFault& fault, const State& state, Findings& found,
                           const char* verb) {
   const auto address = static_cast<uint64_t>(fault.offset);
   const auto* pointer = reinterpret_cast<const void*>(address);
@@ -131,22 +129,22 @@ void report_stray_pointer(const LaunchView& launch, const Fault& fault, const St
   if (live != nullptr) where = "outside the SVM allocation that its pointer came from";
   if (freed != nullptr) where = freed->describe() + " after it was freed";
 
-  Finding& finding = found.add("kernel '{}' {} {}", *launch.kernel.name, verb, where);
-  launch.locate(finding, launch.access(fault.site).span, launch.describe_access(fault));
+  Finding& finding = found.add("kernel '{}' {} {}", *launch.kernel->name, verb, where);
+  locate(finding, launch, launch.access(fault.site).span, describe_access(launch, fault), fault.evidence);
   if (const Memory* near = live != nullptr ? live : freed) describe_address(finding, address, *near);
   if (freed != nullptr) finding.see("freed", freed->released);
-  launch.blame(finding, fault);
+  describe_witness(finding, launch, fault);
   finding.rule("an access must lie wholly inside the object its pointer came from");
 }
 
-void report_image(const LaunchView& launch, const Fault& fault, Findings& found, const char* verb) {
+void report_image(const Launch& launch, const KernelFault& fault, Findings& found, const char* verb) {
   const AccessSite& access = launch.access(fault.site);
   Finding& finding =
-      found.add("kernel '{}' {} outside the image '{}'", *launch.kernel.name, verb, launch.name_of(fault.object));
-  launch.locate(finding, access.span, launch.describe_access(fault));
-  launch.describe(finding, fault.object);
-  finding.detail("{} makes a {}", access.builtin, launch.describe_access(fault));
-  launch.blame(finding, fault);
+      found.add("kernel '{}' {} outside the image '{}'", *launch.kernel->name, verb, object_name(launch, fault.object));
+  locate(finding, launch, access.span, describe_access(launch, fault), fault.evidence);
+  describe_object(finding, launch, fault.object);
+  finding.detail("{} makes a {}", access.builtin, describe_access(launch, fault));
+  describe_witness(finding, launch, fault);
   finding.rule("coordinates must lie inside the image, unless it is read through a sampler that clamps or repeats");
   if (!advise_on_surplus(finding, launch, fault) && access.reads) {
     finding.advise("to read beyond the edge on purpose, use a sampler with CLK_ADDRESS_CLAMP_TO_EDGE");
@@ -154,46 +152,46 @@ void report_image(const LaunchView& launch, const Fault& fault, Findings& found,
 }
 
 /// What the whole launch touches where that is known, and else the one access.
-Extent extent_of(const LaunchView& launch, const Fault& fault, const Target& target) {
+Extent extent_of(const Launch& launch, const KernelFault& fault, const Target& target) {
   Wide begin = fault.offset + target.before;
   const Wide end = std::max(begin + fault.width, fault.reach ? *fault.reach + target.before : begin);
   if (fault.reach && fault.object.kind == ObjectRef::Kind::parameter) {
-    const proof::ArgumentUse& use = launch.verdict.uses[fault.object.index];
+    const proof::ArgumentUse& use = launch.verdict->uses[fault.object.index];
     const proof::Footprint& inside = launch.access(fault.site).writes ? use.written : use.read;
     if (inside.certainty >= Certainty::some) begin = std::min<Wide>(begin, inside.bytes.begin);
   }
-  return {launch.name_of(fault.object), static_cast<uint64_t>(target.before + target.size), static_cast<int64_t>(begin),
-          static_cast<int64_t>(std::min<Wide>(end, INT64_MAX))};
+  return {object_name(launch, fault.object), static_cast<uint64_t>(target.before + target.size),
+          static_cast<int64_t>(begin), static_cast<int64_t>(std::min<Wide>(end, INT64_MAX))};
 }
 
-void report(const LaunchView& launch, const Fault& fault, const State& state, Findings& found) {
+void report(const Launch& launch, const KernelFault& fault, const State& state, Findings& found) {
   if (fault.kind != proof::FaultKind::out_of_bounds) return;
   const AccessSite& access = launch.access(fault.site);
   const char* verb = access.writes ? "writes" : "reads";
   if (fault.object.kind == ObjectRef::Kind::unknown) return report_stray_pointer(launch, fault, state, found, verb);
-  if (launch.is_image(fault.object)) return report_image(launch, fault, found, verb);
+  if (is_image(launch, fault.object)) return report_image(launch, fault, found, verb);
 
   const Target target = target_of(launch, fault.object);
   const bool null = is_null(launch, fault.object);
   const bool too_early = fault.offset < -target.before;
   const Wide end = Wide{fault.offset} + fault.width;
-  const std::string& name = launch.name_of(fault.object);
+  const std::string& name = object_name(launch, fault.object);
   const std::string where = null ? fmt::format("through '{}', which is NULL", name)
                             : too_early
                                 ? fmt::format("{} bytes before the start of '{}'", -target.before - fault.offset, name)
                                 : fmt::format("{} bytes past the end of '{}'", end - target.size, name);
-  Finding& finding = found.add("kernel '{}' {} {}", *launch.kernel.name, verb, where);
-  launch.locate(finding, access.span, launch.describe_access(fault));
-  launch.describe(finding, fault.object);
+  Finding& finding = found.add("kernel '{}' {} {}", *launch.kernel->name, verb, where);
+  locate(finding, launch, access.span, describe_access(launch, fault), fault.evidence);
+  describe_object(finding, launch, fault.object);
 
-  std::string extent = "the access is a " + launch.describe_access(fault);
+  std::string extent = "the access is a " + describe_access(launch, fault);
   if (!access.builtin.empty()) extent += " by " + access.builtin;
   if (fault.width > 1 && fault.width == target.element->size && fault.offset % Wide{fault.width} == 0) {
     extent += fmt::format(", which is index {}", fault.offset / Wide{fault.width});
   }
   if (fault.reach > end) extent += fmt::format("; this launch needs {} bytes", *fault.reach);
   finding.detail("{}", extent);
-  launch.blame(finding, fault);
+  describe_witness(finding, launch, fault);
   finding.rule("an access must lie wholly inside the object its pointer came from");
   if (null) {
     finding.advise("pass a buffer for '{}', or make the kernel test the pointer first", name);
@@ -203,10 +201,11 @@ void report(const LaunchView& launch, const Fault& fault, const State& state, Fi
   if (!too_early) advise_on_overrun(finding, launch, fault, target);
 }
 
-void report_canary(const twin::CanaryChanged& changed, const State&, Findings& found) {
+void report_canary(const CanaryChanged& changed, const State&, Findings& found) {
   const Kernel& kernel = *changed.launch.kernel;
-  const Memory& memory = *changed.argument.given.memory();
-  const std::string argument = kernel.describe_argument(changed.argument.index);
+  const KernelArgument& given = changed.launch.arguments()[changed.argument];
+  const Memory& memory = *given.memory();
+  const std::string argument = kernel.describe_argument(changed.argument);
   const bool too_early = changed.begin < 0;
   Finding& finding =
       found.add("kernel '{}' writes {}{} bytes {} of {}", *kernel.name, changed.may_reach_further ? "at least " : "",
@@ -214,13 +213,13 @@ void report_canary(const twin::CanaryChanged& changed, const State&, Findings& f
                 too_early ? "before the start" : "past the end", argument);
   finding.at(changed.launch.call_stack)
       .in_kernel(kernel)
-      .see("argument set", changed.argument.given.call_stack)
+      .see("argument set", given.call_stack)
       .about(memory)
       .detail("{} is {}: {} bytes", argument, memory.describe(), memory.size)
       .detail("the kernel changed bytes [{}, {}) of a padded copy; without its source, the line is not known",
               changed.begin, changed.end)
       .rule("an access must lie wholly inside the object its pointer came from")
-      .distinguish(fmt::format("{} {}", changed.argument.index, too_early));
+      .distinguish(fmt::format("{} {}", changed.argument, too_early));
   finding.kernel->evidence = "device";
   finding.extent = Extent{memory.describe(), memory.size, changed.begin, changed.end};
 }

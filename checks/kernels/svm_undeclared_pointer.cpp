@@ -1,11 +1,11 @@
-#include "checks/kernels/launch_view.hpp"
+#include "checks/kernels/launch_wording.hpp"
 
 namespace clvet::checks::svm_undeclared_pointer {
 namespace {
 
-void on_observed(const twin::Observed& seen, const State& state, Findings& found) {
+void on_observed(const TwinObserved& seen, const State& state, Findings& found) {
   if (seen.what.kind != twin_abi::Kind::undeclared_svm) return;
-  const LaunchView launch(seen.launch);
+  const Launch& launch = seen.launch;
   const proof::Fault fault{.site = seen.slot().site,
                            .offset = static_cast<int64_t>(seen.what.first),
                            .width = seen.what.second,
@@ -17,19 +17,19 @@ void on_observed(const twin::Observed& seen, const State& state, Findings& found
 
   const AccessSite& access = launch.access(fault.site);
   Finding& finding = found.add("kernel '{}' {} {}, which is neither an argument nor named by clSetKernelExecInfo",
-                               *launch.kernel.name, access.writes ? "writes" : "reads",
+                               *launch.kernel->name, access.writes ? "writes" : "reads",
                                allocation != nullptr ? allocation->describe() : "an SVM allocation");
-  launch.locate(finding, access.span, launch.describe_access(fault));
+  locate(finding, launch, access.span, describe_access(launch, fault), Evidence::device);
   if (allocation != nullptr) describe_address(finding, seen.what.first, *allocation);
-  launch.blame(finding, fault);
+  describe_witness(finding, launch, fault);
   finding.rule("the driver must be told of every SVM allocation that a kernel reaches through a stored pointer");
-  if (launch.kernel.declared_svm.empty()) {
+  if (launch.bindings->declared_svm.empty()) {
     finding.advise("before the launch, list it with clSetKernelExecInfo and CL_KERNEL_EXEC_INFO_SVM_PTRS");
   } else {
     finding.advise(
         "the kernel's list has {} pointers; each CL_KERNEL_EXEC_INFO_SVM_PTRS call replaces the list, and its size is "
         "in bytes",
-        launch.kernel.declared_svm.size());
+        launch.bindings->declared_svm.size());
   }
 }
 

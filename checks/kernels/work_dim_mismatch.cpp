@@ -1,23 +1,23 @@
 #include <bit>
 
-#include "checks/kernels/launch_view.hpp"
+#include "checks/kernels/launch_wording.hpp"
 
 namespace clvet::checks::work_dim_mismatch {
 namespace {
 
 /// In the unit of Footprint::at_most.
-uint64_t capacity_of(const LaunchView& launch, uint32_t index) {
-  const proof::Argument& argument = launch.arguments[index];
+uint64_t capacity_of(const Launch& launch, uint32_t index) {
+  const proof::Argument& argument = launch.proof_arguments[index];
   if (launch.parameter(index).kind != ParameterKind::image) return argument.size;
   return argument.image_extent[0] * argument.image_extent[1] * argument.image_extent[2];
 }
 
 /// A kernel whose own guards allow a single row was launched on one on purpose.
-bool would_write_more(const LaunchView& launch, uint32_t index, uint32_t dimension) {
+bool would_write_more(const Launch& launch, uint32_t index, uint32_t dimension) {
   proof::NDRange wider = launch.range;
   wider.dimensions = dimension + 1;
   wider.global[dimension] = 2;
-  return launch.prove_over(wider)->uses[index].written.at_most > launch.verdict.uses[index].written.at_most;
+  return prove_over(launch, wider)->uses[index].written.at_most > launch.verdict->uses[index].written.at_most;
 }
 
 void on_command(const Command& command, const State&, Findings& found) {
@@ -28,19 +28,19 @@ void on_command(const Command& command, const State&, Findings& found) {
     const proof::Footprint& written = uses[index].written;
     const unsigned lacking = written.dimensions >> dimensions;
     if (lacking == 0 || written.certainty == Certainty::possible) continue;
-    const LaunchView launch(command);
+    const Launch& launch = *command.launch;
     const uint64_t capacity = capacity_of(launch, index);
     const uint32_t dimension = dimensions + std::countr_zero(lacking);
     if (written.at_most > capacity / 2 || !would_write_more(launch, index, dimension)) continue;
 
     const ObjectRef object{ObjectRef::Kind::parameter, index};
     Finding& finding = found.add("kernel '{}' indexes '{}' by dimension {}, but was launched with work_dim {}",
-                                 *launch.kernel.name, launch.name_of(object), dimension, dimensions);
-    launch.locate(finding, launch.access(written.site).span, fmt::format("every id in dimension {} is 0", dimension));
-    launch.describe(finding, object);
+                                 *launch.kernel->name, object_name(launch, object), dimension, dimensions);
+    locate(finding, launch, launch.access(written.site).span, fmt::format("every id in dimension {} is 0", dimension));
+    describe_object(finding, launch, object);
     finding.detail("with a global size of {}, get_global_id({}) is always 0, and at most {} of the {} {} are written",
                    tuple_text(std::span(launch.range.global).first(dimensions)), dimension, written.at_most, capacity,
-                   launch.is_image(object) ? "pixels" : "bytes");
+                   is_image(launch, object) ? "pixels" : "bytes");
     finding.advise("pass {} for work_dim, with a global size for each dimension", dimension + 1);
     return;
   }

@@ -10,8 +10,8 @@ bool is_in_source(const Command& command, const Access& access) {
   return !(access.writes ? use.written : use.read).bytes.empty();
 }
 
-void report(const Command& command, const Access& access, const std::shared_ptr<Mapping>& mapping, bool same_bytes,
-            Findings& out) {
+void report(const Command& command, const Access& access, const std::shared_ptr<const Mapping>& mapping,
+            bool same_bytes, Findings& out) {
   const bool certain = access.certainty != Certainty::possible;
   const char* verb = access.writes ? (certain ? "writes" : "may write") : (certain ? "reads" : "may read");
   if (command.launch && !command.launch->verdict) verb = "uses";
@@ -42,7 +42,7 @@ bool check_access(const Command& command, const Access& access, const State& sta
   const Memory& memory = *access.memory;
   if (access.as_host_memory || (access.certainty == Certainty::possible && !is_in_source(command, access)))
     return false;
-  std::shared_ptr<Mapping> on_other_bytes;
+  std::shared_ptr<const Mapping> on_other_bytes;
   for (const auto& mapping : access.storage().mappings) {
     if (!(mapping->writes() || access.writes) || !mapping->memory_bytes.overlaps(memory.bytes())) continue;
     if (mapping->coherent || !may_be_open(*mapping, command, state)) continue;

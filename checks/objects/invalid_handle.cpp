@@ -1,9 +1,11 @@
 #include "checks/check.hpp"
-#include "checks/objects/handle_errors.hpp"
 #include "checks/wording.hpp"
+#include "layer/model/handle_errors.hpp"
 #include "layer/model/reference_calls.hpp"
 #include "layer/runtime/safe_memory.hpp"
 #include "layer/runtime/settings.hpp"
+
+#include <algorithm>
 
 namespace clvet::checks::invalid_handle {
 namespace {
@@ -49,7 +51,6 @@ void report(std::string_view call, const std::string& name, const HandleUse& use
     explain_garbage(use.handle, expected, state, *finding);
   }
   finding->detail("the call returns {}", describe_error(code));
-  out.refuse(code);
 }
 
 bool is_invalid(const HandleUse& use, ObjectType expected) {
@@ -94,7 +95,8 @@ void on_argument(const ArgumentHandle& argument, const State& state, Findings& o
 
 /// Whatever the parameter takes, its value is not the inside of a driver's object.
 void on_untyped_argument(const call::SetKernelArg& call, const State& state, Findings& out) {
-  if (call.arg_size != sizeof(cl_mem) || out.refusal) return;
+  const bool is_reported = std::ranges::count(out.list, out.check, &Finding::check) > 0;
+  if (call.arg_size != sizeof(cl_mem) || is_reported) return;
   const Object* object = state.find_object(call.arg_value);
   if (object == nullptr || object->adopted) return;
   const Kernel& kernel = *state.find<Kernel>(call.kernel);
@@ -103,8 +105,8 @@ void on_untyped_argument(const call::SetKernelArg& call, const State& state, Fin
           kernel.describe_argument(call.arg_index), *kernel.name)
       .about(*object)
       .detail("the call returns {}", describe_error(CL_INVALID_MEM_OBJECT))
-      .advise("{}", kPassItsAddress);
-  out.refuse(CL_INVALID_MEM_OBJECT);
+      .advise("{}", kPassItsAddress)
+      .refuses_call(CL_INVALID_MEM_OBJECT);
 }
 
 }  // namespace

@@ -28,14 +28,15 @@ void on_command(const Command& command, const State&, Findings& out) {
   if (!command.launch) return;
   const Kernel& kernel = *command.launch->kernel;
   report_if_busy(kernel, "launches", out);
-  for (size_t index = 0; index < kernel.arguments.size(); ++index) {
-    const KernelArgument& argument = kernel.arguments[index];
+  for (size_t index = 0; index < kernel.parameter_count; ++index) {
+    const ArgumentHistory& argument = kernel.history[index];
     if (argument.displaced.empty()) continue;
-    const auto own = std::ranges::find(argument.displaced, thread_number(), &KernelArgument::Displaced::thread);
+    const auto own = std::ranges::find(argument.displaced, thread_number(), &ArgumentHistory::Displaced::thread);
     if (own == argument.displaced.end()) continue;
     Finding& finding = out.add("thread {} launches kernel '{}' with the value of {} that thread {} put over its own",
                                thread_number(), *kernel.name, kernel.describe_argument(index), argument.thread);
-    advise_own_kernels(finding.see("set by this thread", own->call_stack).see("overwritten", argument.call_stack),
+    advise_own_kernels(finding.see("set by this thread", own->call_stack)
+                           .see("overwritten", kernel.bindings->arguments[index].call_stack),
                        kernel);
     return;
   }

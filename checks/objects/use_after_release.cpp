@@ -1,5 +1,4 @@
 #include "checks/check.hpp"
-#include "checks/objects/handle_errors.hpp"
 #include "layer/model/reference_calls.hpp"
 
 namespace clvet::checks::use_after_release {
@@ -47,12 +46,9 @@ void on_handles(const HandlesUsed& used, const State&, Findings& out) {
     if (is_release(call)) {
       const bool only_lent = use.status == Status::usable && use.object->references == 0 && !use.object->adopted;
       if (only_lent) history.emplace(*use.object);
-      if (!history) continue;
-      report_extra_release(call, *history, out);
-      out.refuse(invalid_object_code(use));
+      if (history) report_extra_release(call, *history, out);
     } else if (history) {
       report_use(call, use.argument_name(), *history, use.sound(), out);
-      if (!use.sound()) out.refuse(invalid_object_code(use));
     }
   }
 }
@@ -63,14 +59,13 @@ void on_argument(const ArgumentHandle& argument, const State&, Findings& out) {
   const std::string name =
       fmt::format("{} of kernel '{}'", argument.kernel.describe_argument(argument.index), *argument.kernel.name);
   report_use(CallId::SetKernelArg, name, *history, argument.use.sound(), out);
-  if (!argument.use.sound()) out.refuse(invalid_object_code(argument));
 }
 
 void on_command(const Command& command, const State&, Findings& out) {
   if (!command.launch) return;
   const Kernel& kernel = *command.launch->kernel;
-  for (size_t index = 0; index < kernel.arguments.size(); ++index) {
-    const KernelArgument& argument = kernel.arguments[index];
+  for (size_t index = 0; index < kernel.parameter_count; ++index) {
+    const KernelArgument& argument = command.launch->arguments()[index];
     if (argument.kind != KernelArgument::Kind::object || argument.object->usable() || argument.object->adopted)
       continue;
     Finding& finding = out.add("kernel '{}' is launched with {} as {}, after its last release", *kernel.name,
@@ -80,7 +75,6 @@ void on_command(const Command& command, const State&, Findings& out) {
         .distinguish(std::to_string(index))
         .rule("a kernel object does not keep its arguments alive")
         .advise("release it after the enqueue, or set the argument again");
-    if (argument.object->destroyed) out.refuse(CL_INVALID_KERNEL_ARGS);
   }
 }
 
@@ -89,7 +83,6 @@ void on_create_image(const Call& call, const State& state, Findings& out) {
   const Tombstone* dead = call.image_desc != nullptr ? state.find_tombstone(call.image_desc->buffer) : nullptr;
   if (dead == nullptr || dead->type != ObjectType::memory || dead->extension_calls != state.unmodelled.calls) return;
   report_use(Call::kId, "image_desc->buffer", History(*dead), false, out);
-  out.refuse(CL_INVALID_IMAGE_DESCRIPTOR);
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
 #include "checks/check.hpp"
-#include "layer/model/abandoned_download.hpp"
 
 namespace clvet::checks::unwaited_transfer {
 namespace {

@@ -51,10 +51,10 @@ void report_null(const Given& given, bool may_be_host, const State& state, Findi
   }
 }
 
-void report_not_svm(const Given& given, Findings& out) {
+Finding& report_not_svm(const Given& given, Findings& out) {
   Finding& finding = report_pointer(given, "is not in any SVM allocation", out);
   const std::optional<host::Block> block = host::find_block(given.pointer);
-  finding.detail("it is {}{}", given.pointer, block ? ", in " + block->describe() : "")
+  return finding.detail("it is {}{}", given.pointer, block ? ", in " + block->describe() : "")
       .advise("use memory from clSVMAlloc here");
 }
 
@@ -62,8 +62,8 @@ void report_not_svm(const Given& given, Findings& out) {
 void check_freed_or_host(const Given& given, const Memory& freed, Findings& out) {
   const bool readable = try_read<char>(given.pointer).has_value();
   if (!readable) {
-    report_freed(given, freed, out);
-    return out.refuse(CL_INVALID_VALUE);
+    report_freed(given, freed, out).refuses_call(CL_INVALID_VALUE);
+    return;
   }
   if (host::find_block(given.pointer)) return;
   // Without sight of the heap, only the very address that clSVMAlloc returned is telling.
@@ -94,11 +94,9 @@ const Memory* check_pointer(const Given& given, bool may_be_host, const State& s
   } else if (freed != nullptr && host_allowed) {
     check_freed_or_host(given, *freed, out);
   } else if (freed != nullptr) {
-    report_freed(given, *freed, out);
-    out.refuse(CL_INVALID_VALUE);
+    report_freed(given, *freed, out).refuses_call(CL_INVALID_VALUE);
   } else if (!host_allowed) {
-    report_not_svm(given, out);
-    out.list.back().rule("only a device with CL_DEVICE_SVM_FINE_GRAIN_SYSTEM can use plain host memory");
+    report_not_svm(given, out).rule("only a device with CL_DEVICE_SVM_FINE_GRAIN_SYSTEM can use plain host memory");
   }
   return nullptr;
 }
@@ -118,23 +116,24 @@ void check_range(const Command& command, const SvmRange& range, const State& sta
                     static_cast<int64_t>(std::min<uint64_t>(bytes.end, INT64_MAX))};
 }
 
-void check_launch(const Kernel& kernel, const State& state, Findings& out) {
-  for (size_t index = 0; index < kernel.arguments.size(); ++index) {
-    const KernelArgument& argument = kernel.arguments[index];
+void check_launch(const Launch& launch, const State& state, Findings& out) {
+  const Kernel& kernel = *launch.kernel;
+  for (size_t index = 0; index < launch.arguments().size(); ++index) {
+    const KernelArgument& argument = launch.arguments()[index];
     if (argument.kind != KernelArgument::Kind::svm || !argument.object || !argument.object->destroyed) continue;
     // With a new allocation at the same address the launch is what a fresh clSetKernelArgSVMPointer would give.
     if (state.find_svm(argument.svm_pointer) || is_free_held_back(*argument.memory())) continue;
     const std::string name = fmt::format("kernel '{}': {}", *kernel.name, kernel.describe_argument(index));
     report_freed({this_thread.frame->id, name, argument.svm_pointer, *kernel.context}, *argument.memory(), out)
         .see("argument set", argument.call_stack)
-        .in_kernel(kernel);
-    out.refuse(CL_INVALID_KERNEL_ARGS);
+        .in_kernel(kernel)
+        .refuses_call(CL_INVALID_KERNEL_ARGS);
   }
 }
 
 void on_command(const Command& command, const State& state, Findings& out) {
   for (const SvmRange& range : command.svm_ranges) check_range(command, range, state, out);
-  if (command.launch) check_launch(*command.launch->kernel, state, out);
+  if (command.launch) check_launch(*command.launch, state, out);
 }
 
 void check_free(const Given& given, const State& state, Findings& out) {
@@ -147,16 +146,14 @@ void check_free(const Given& given, const State& state, Findings& out) {
     report_pointer(given, fmt::format("is {} bytes past the start of {}", offset, allocation->describe()), out)
         .detail("{}", memory_text(*allocation))
         .about(*allocation)
-        .advise("free the pointer that clSVMAlloc returned");
-    out.refuse(CL_INVALID_VALUE);
+        .advise("free the pointer that clSVMAlloc returned")
+        .refuses_call(CL_INVALID_VALUE);
   } else if (state.unmodelled.pointers) {
     return;
   } else if (const Memory* freed = state.find_freed_svm(given.pointer)) {
-    report_freed(given, *freed, out);
-    out.refuse(CL_INVALID_VALUE);
+    report_freed(given, *freed, out).refuses_call(CL_INVALID_VALUE);
   } else {
-    report_not_svm(given, out);
-    out.refuse(CL_INVALID_VALUE);
+    report_not_svm(given, out).refuses_call(CL_INVALID_VALUE);
   }
 }
 
@@ -172,8 +169,7 @@ void on_enqueued_free(const call::EnqueueSVMFree& call, const State& state, Find
     const Given given{call.kId, fmt::format("svm_pointers[{}]", index), pointers[index], context};
     check_free(given, state, out);
     if (given.pointer == nullptr || std::ranges::count(pointers.first(index), given.pointer) == 0) continue;
-    report_pointer(given, "is in the list twice, and so would be freed twice", out);
-    out.refuse(CL_INVALID_VALUE);
+    report_pointer(given, "is in the list twice, and so would be freed twice", out).refuses_call(CL_INVALID_VALUE);
   }
 }
 

@@ -2,12 +2,14 @@
 
 #include <array>
 
+#include "common/api/opencl.hpp"
+
 namespace clvet {
 namespace {
 
 #include "generated/call_table.inc"
 
-constexpr CallInfo kExtensionCall{"an extension function", "", 0, {}};
+constexpr CallInfo kUnknownExtensionCall{"an extension function", "", 0, {}};
 constexpr CallInfo kNoCall{"", "", 0, {}};
 
 }  // namespace
@@ -17,7 +19,9 @@ std::span<const CallInfo> all_calls() { return kCalls; }
 const CallInfo& info_of(CallId call) {
   const auto index = static_cast<size_t>(call);
   if (index < std::size(kCalls)) return kCalls[index];
-  return call == CallId::extension ? kExtensionCall : kNoCall;
+  const size_t row = index - static_cast<size_t>(CallId::before_extensions) - 1;
+  if (row < std::size(kExtensionCalls)) return kExtensionCalls[row];
+  return call == CallId::extension ? kUnknownExtensionCall : kNoCall;
 }
 
 std::optional<CallId> find_call(std::string_view name) {

@@ -8,12 +8,15 @@
 
 namespace clvet {
 
-/// Numbered in the order of the loader's dispatch table, which never changes.
+/// Recorder files store these. Core calls are numbered in the order of the loader's dispatch table, which never
+/// changes, and extension functions in that of extension_calls.txt.
 enum class CallId : uint16_t {
 #define CLVET_CALL(name, result, parameters, arguments) name,
 #include "generated/call_list.inc"
+  before_extensions = 0x0fff,
+#include "generated/extension_call_list.inc"
 #undef CLVET_CALL
-  extension = 0xfffe,  // a function from the extension look-up that clvet does not model
+  extension = 0xfffe,  // a function from the extension look-up whose signature clvet does not know
   none = 0xffff,
 };
 
@@ -32,14 +35,24 @@ struct ArgumentInfo {
   ObjectType object;  // for the two handle roles
 };
 
+/// The versions of an extension in which one of its functions has a given signature.
+struct ExtensionInfo {
+  bool covers(uint32_t version) const { return first_version <= version && version < version_limit; }
+
+  std::string_view name;  // empty for a core call
+  uint32_t first_version = 0;
+  uint32_t version_limit = 0;
+};
+
 struct CallInfo {
   std::string_view name;
   std::string_view result_type;
   uint16_t since;  // 120 for OpenCL 1.2
   std::span<const ArgumentInfo> arguments;
+  ExtensionInfo extension;
 };
 
-/// Indexed by CallId.
+/// The calls of the dispatch table, indexed by CallId.
 std::span<const CallInfo> all_calls();
 
 /// Ids outside the table get an entry with no arguments.

@@ -30,12 +30,12 @@ struct TwinSlot {
   static constexpr uint32_t kNoSite = UINT32_MAX;
   uint32_t site = kNoSite;  // there is none for a barrier or a division
   SourceSpan span;
-  std::string callee;           // what a barrier's slot calls
-  bool follows_atomic = false;  // it runs only on the result of an atomic
+  std::string callee;              // what a barrier's slot calls
+  bool depends_on_atomic = false;  // it runs only on the result of an atomic
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(site, span, callee, follows_atomic);
+    archive(site, span, callee, depends_on_atomic);
   }
 };
 
@@ -51,11 +51,11 @@ struct TwinObject {
 };
 
 /// Names a part of a kernel that its twin leaves unchecked, for a `not-checked` note.
-struct TwinGap {
+struct UncheckedPart {
   std::string what;
   std::string why;
 
-  friend bool operator==(const TwinGap&, const TwinGap&) = default;
+  friend bool operator==(const UncheckedPart&, const UncheckedPart&) = default;
 
   template <class Archive>
   void serialize(Archive& archive) {
@@ -67,8 +67,8 @@ struct TwinSource {
   std::vector<std::string> units;  // Each unit of the program has a preprocessed twin.
   std::vector<TwinSlot> slots;
   std::vector<TwinObject> objects;
-  std::vector<TwinGap> gaps;
-  bool has_unchecked_accesses = false;  // one of `gaps` could hide a bad address
+  std::vector<UncheckedPart> unchecked_parts;
+  bool has_unchecked_accesses = false;  // one of `unchecked_parts` could hide a bad address
   bool looks_up_pointers = false;       // it follows pointers that were stored in memory
   bool has_shadows = false;             // it takes the hidden arguments of deep mode
   bool tracks_races = false;
@@ -77,8 +77,8 @@ struct TwinSource {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(units, slots, objects, gaps, has_unchecked_accesses, looks_up_pointers, has_shadows, tracks_races,
-            tracks_written, barrier_fences);
+    archive(units, slots, objects, unchecked_parts, has_unchecked_accesses, looks_up_pointers, has_shadows,
+            tracks_races, tracks_written, barrier_fences);
   }
 };
 

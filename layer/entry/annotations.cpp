@@ -6,11 +6,12 @@
 #include "common/base/forever.hpp"
 #include "common/base/text.hpp"
 #include "common/formats/options.hpp"
-#include "layer/report/output.hpp"
 #include "layer/report/report.hpp"
+#include "layer/report/terminal.hpp"
 #include "layer/runtime/call_stack.hpp"
 #include "layer/runtime/fork_safe_mutex.hpp"
 #include "layer/runtime/settings.hpp"
+#include "layer/track/discovery.hpp"
 
 namespace clvet::annotate {
 namespace {
@@ -29,12 +30,7 @@ Regions& regions() {
 
 }  // namespace
 
-void name_object(const void* handle, std::string_view name) {
-  const LockedState state;
-  Object* object = state->find_object(handle);
-  if (object == nullptr) object = state->find_svm(handle).get();
-  if (object != nullptr) object->label.name = clipped(name, kLongestName);
-}
+void name_object(const void* handle, std::string_view name) { track::name_object(handle, clipped(name, kLongestName)); }
 
 void begin_region(std::string_view name) {
   Regions& all = regions();

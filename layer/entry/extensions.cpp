@@ -2,101 +2,94 @@
 
 #include <array>
 #include <cstring>
-#include <mutex>
 #include <string_view>
 #include <utility>
 
-#include "layer/entry/interception.hpp"
-#include "layer/entry/lifecycle.hpp"
+#include "common/base/forever.hpp"
 #include "layer/entry/routes.hpp"
-#include "layer/report/internal_error.hpp"
-#include "layer/report/report.hpp"
-#include "layer/report/tally.hpp"
-#include "layer/runtime/observers.hpp"
-#include "layer/track/discovery.hpp"
-#include "layer/track/kernels.hpp"
+#include "layer/entry/wrapper.hpp"
+#include "layer/runtime/driver_query.hpp"
 
-namespace clvet::track {
+namespace clvet {
 namespace {
 
-// Extension functions take only integers and pointers, and none takes more than this many. On the 64-bit calling
-// conventions of Linux, passing on more words than the caller gave is harmless.
-using Word = uintptr_t;
-using AnyFunction = Word (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word,
-                             Word, Word, Word);
-using Words = std::array<Word, 18>;
-constexpr size_t kWrapperCount = 192;
-
-struct WrappedFunction {
-  AnyFunction function = nullptr;
+/// A driver's function. A function pointer carries no data, so each such target needs an entry point of its own.
+struct ExtensionTarget {
+  void* address = nullptr;
   const char* name = nullptr;
   const Dispatch* next = nullptr;
 };
 
-constinit std::array<WrappedFunction, kWrapperCount> wrapped{};
-constinit std::mutex wrapping;
+template <class Call>
+constexpr bool kIsUnknown = std::is_same_v<Call, call::UnknownExtension>;
 
-bool mentions(std::string_view name, std::string_view part) { return name.find(part) != std::string_view::npos; }
+/// A known function has a slot for each driver in the process, and all unknown ones share theirs.
+template <class Call>
+constinit std::array<ExtensionTarget, kIsUnknown<Call> ? 192 : 6> extension_targets{};
 
-/// Gives up what the function could make untrue, so that it leads to no false finding.
-void allow_for(std::string_view name, const Words& words) {
-  const bool submits = name.starts_with("clEnqueue") || mentions(name, "Blocking");
-  {
-    const LockedState state;
-    ++calls_seen;
-    ++state->unmodelled.calls;
-    state->unmodelled.pointers |= mentions(name, "Alloc") || mentions(name, "Pointer");
-    state->unmodelled.ordering |= submits && mentions(name, "Semaphore");
-    state->unmodelled.writes |= submits || mentions(name, "ContentSize");
-    if (name.starts_with("clSetKernelArg")) {
-      set_opaque_argument(*state, reinterpret_cast<const void*>(words[0]), static_cast<uint32_t>(words[1]));
+template <class Call>
+[[gnu::noinline]] typename Call::Result call_target(Call call, const ExtensionTarget& target) {
+  call.function = reinterpret_cast<decltype(call.function)>(target.address);
+  if constexpr (kIsUnknown<Call>) call.name = target.name;
+  return intercept(call, *target.next, Caller{});
+}
+
+// For an unknown function this reads more words than the caller passed.
+template <class Call, size_t Slot, class... Arguments>
+__attribute__((no_sanitize("address"))) typename Call::Result extension_entry_point(Arguments... arguments) {
+  if constexpr (kIsUnknown<Call>) {
+    return call_target(Call{{arguments...}}, extension_targets<Call>[Slot]);
+  } else {
+    return call_target(Call{arguments...}, extension_targets<Call>[Slot]);
+  }
+}
+
+template <class Call, size_t... Slots>
+constexpr auto extension_entry_points(std::index_sequence<Slots...> /*slots*/) {
+  return std::array<decltype(Call::function), sizeof...(Slots)>{extension_entry_point<Call, Slots>...};
+}
+
+ForkSafeMutex& targets_mutex() {
+  static Forever<ForkSafeMutex> mutex(LockRank::leaf);
+  return *mutex;
+}
+
+/// It gives null when no slot is left.
+template <class Call>
+void* entry_point_for(const ExtensionTarget& wanted) {
+  auto& targets = extension_targets<Call>;
+  static constexpr auto kEntryPoints = extension_entry_points<Call>(std::make_index_sequence<targets.size()>());
+  const std::lock_guard lock(targets_mutex());
+  for (size_t slot = 0; slot < targets.size(); ++slot) {
+    if (targets[slot].address == nullptr) targets[slot] = {wanted.address, strdup(wanted.name), wanted.next};
+    if (targets[slot].address == wanted.address) return reinterpret_cast<void*>(kEntryPoints[slot]);
+  }
+  return nullptr;
+}
+
+/// Drivers before OpenCL 3.0 report no versions, and their extensions count as 1.0.0.
+cl_version extension_version(cl_platform_id platform, std::string_view extension) {
+  std::vector<cl_name_version> reported;
+  const auto known = track::known_or_discovered<Platform>(platform);
+  if (known && known->limits.version >= 300) {
+    reported = query_list<cl_name_version>(driver().clGetPlatformInfo, platform, CL_PLATFORM_EXTENSIONS_WITH_VERSION);
+    // The platform lists only the extensions that all its devices have.
+    std::array<cl_device_id, 16> devices{};
+    driver().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, devices.size(), devices.data(), nullptr);
+    for (cl_device_id device : devices) {
+      if (device == nullptr) break;
+      const auto own = query_list<cl_name_version>(driver().clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS_WITH_VERSION);
+      reported.insert(reported.end(), own.begin(), own.end());
     }
-    // Its wait list, its event and whether it blocks are all unknown.
-    if (submits) state->order.complete_everything();
   }
-  if (submits) notify_observers(Completed{.in_callback = true});
+  const auto found = std::ranges::find_if(reported, [&](const auto& each) { return each.name == extension; });
+  return found != reported.end() && found->version != 0 ? found->version : CL_MAKE_VERSION(1, 0, 0);
 }
-
-/// For the functions that return a new core object, such as clCreateBufferNV.
-std::optional<ObjectType> type_created_by(std::string_view name) {
-  if (name.starts_with("clCreateBuffer") || name.starts_with("clCreateImage")) return ObjectType::memory;
-  if (name.starts_with("clCreateCommandQueue")) return ObjectType::queue;
-  if (name.starts_with("clCreateProgramWith")) return ObjectType::program;
-  return std::nullopt;
-}
-
-Word call_extension(const WrappedFunction& target, const Words& words) {
-  if (this_thread.inside || has_given_up()) return std::apply(target.function, words);
-  ensure_started(*target.next);
-  Interception current(CallId::extension, {}, *target.next, {}, true, target.name);
-  catch_exceptions([&] {
-    allow_for(target.name, words);
-    check_and_report(Skipped{target.name, "clvet does not model this extension function"});
-  });
-  current.frame.result = std::apply(target.function, words);
-  // What died during the call may have made room for what it created.
-  ++LockedState()->unmodelled.calls;
-  if (const auto type = type_created_by(target.name); type && current.frame.result != 0) {
-    catch_exceptions([&] { discover_created(reinterpret_cast<void*>(current.frame.result), *type); });
-  }
-  return current.frame.result;
-}
-
-template <size_t Slot, class... Arguments>
-__attribute__((no_sanitize("address"))) Word extension_wrapper(Arguments... arguments) {
-  return call_extension(wrapped[Slot], {arguments...});
-}
-
-template <size_t... Slots>
-constexpr std::array<AnyFunction, kWrapperCount> all_wrappers(std::index_sequence<Slots...> /*slots*/) {
-  return {extension_wrapper<Slots>...};
-}
-
-constexpr auto kWrappers = all_wrappers(std::make_index_sequence<kWrapperCount>());
 
 /// For a function that the dispatch table has too, such as clCreateFromGLBuffer.
-void* own_entry_point(std::string_view name, const Dispatch& next) {
-  const Dispatch* table = find_call(name) ? open_route(next) : nullptr;
+void* core_entry_point(const ExtensionTarget& target) {
+  const std::string_view name = target.name;
+  const Dispatch* table = find_call(name) ? open_route(*target.next) : nullptr;
   if (table == nullptr) return nullptr;
 #define CLVET_CALL(function, result, parameters, arguments) \
   if (name == "cl" #function) return reinterpret_cast<void*>(table->cl##function);
@@ -105,40 +98,45 @@ void* own_entry_point(std::string_view name, const Dispatch& next) {
   return nullptr;
 }
 
-/// Null when there is no wrapper left.
-void* generic_wrapper(const char* name, void* address, const Dispatch& next) {
-  const auto function = reinterpret_cast<AnyFunction>(address);
-  const std::lock_guard lock(wrapping);
-  for (size_t slot = 0; slot < kWrapperCount; ++slot) {
-    if (wrapped[slot].function == nullptr) wrapped[slot] = {function, strdup(name), &next};
-    if (wrapped[slot].function == function) return reinterpret_cast<void*>(kWrappers[slot]);
-  }
+bool has_signature_of(CallId call, const ExtensionTarget& target, cl_platform_id platform) {
+  const CallInfo& info = info_of(call);
+  return info.name == target.name && info.extension.covers(extension_version(platform, info.extension.name));
+}
+
+/// For a function of extension_calls.txt, in the version that the platform reports.
+void* described_entry_point(const ExtensionTarget& target, cl_platform_id platform) {
+#define CLVET_CALL(function, result, parameters, arguments) \
+  if (has_signature_of(CallId::function, target, platform)) return entry_point_for<call::function>(target);
+#include "generated/extension_call_list.inc"
+#undef CLVET_CALL
   return nullptr;
 }
 
-void* wrap(const char* name, void* address, const Dispatch& next) {
-  if (address == nullptr || name == nullptr) return address;
-  // Loaders look these up for their own use, and a query changes nothing.
-  const std::string_view text = name;
-  const bool is_query = text.starts_with("clGet") && !mentions(text, "DeviceIDs");
-  if (text.starts_with("clIcd") || is_query || sizeof(Word) != 8) return address;
-  if (void* own = own_entry_point(name, next)) return own;
-  if (void* wrapper = generic_wrapper(name, address, next)) return wrapper;
+/// Loaders look up the first kind for their own use, and a query changes nothing.
+bool needs_no_wrapper(std::string_view name) {
+  return name.starts_with("clIcd") || (name.starts_with("clGet") && name.find("DeviceIDs") == std::string_view::npos);
+}
+
+void* wrap_extension(const ExtensionTarget& target, cl_platform_id platform) {
+  if (target.address == nullptr || target.name == nullptr || needs_no_wrapper(target.name)) return target.address;
+  void* entry_point = nullptr;
   catch_exceptions([&] {
-    LockedState()->unmodelled = {UINT64_MAX / 2, true, true, true};
-    check_and_report(Skipped{name, "the application looked up more extension functions than clvet can follow"});
+    entry_point = core_entry_point(target);
+    if (entry_point == nullptr) entry_point = described_entry_point(target, platform);
+    if (entry_point == nullptr && sizeof(void*) == 8) entry_point = entry_point_for<call::UnknownExtension>(target);
+    if (entry_point == nullptr) track::note_unwrapped_function(target.name);
   });
-  return address;
+  return entry_point != nullptr ? entry_point : target.address;
 }
 
 }  // namespace
 
-void* forward(const call::GetExtensionFunctionAddress& call, const Dispatch& next) {
-  return wrap(call.func_name, call.forward(next), next);
+void* look_up_extension(call::GetExtensionFunctionAddress call, const Dispatch& next) {
+  return wrap_extension({call.forward(next), call.func_name, &next}, nullptr);
 }
 
-void* forward(const call::GetExtensionFunctionAddressForPlatform& call, const Dispatch& next) {
-  return wrap(call.func_name, call.forward(next), next);
+void* look_up_extension(call::GetExtensionFunctionAddressForPlatform call, const Dispatch& next) {
+  return wrap_extension({call.forward(next), call.func_name, &next}, call.platform);
 }
 
-}  // namespace clvet::track
+}  // namespace clvet

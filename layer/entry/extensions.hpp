@@ -1,11 +1,11 @@
-// The extension look-up. Its pointers would lead straight to the driver, so they are wrapped.
+// The extension look-up. Its pointers would lead straight to the driver, so each is replaced by one to the wrapper.
 #pragma once
 
 #include "layer/runtime/call_frame.hpp"
 
-namespace clvet::track {
+namespace clvet {
 
-void* forward(const call::GetExtensionFunctionAddress& call, const Dispatch& next);
-void* forward(const call::GetExtensionFunctionAddressForPlatform& call, const Dispatch& next);
+void* look_up_extension(call::GetExtensionFunctionAddress call, const Dispatch& next);
+void* look_up_extension(call::GetExtensionFunctionAddressForPlatform call, const Dispatch& next);
 
-}  // namespace clvet::track
+}  // namespace clvet

@@ -11,16 +11,21 @@
 #include "common/base/uncancellable.hpp"
 #include "layer/entry/subsystems.hpp"
 #include "layer/report/internal_error.hpp"
-#include "layer/report/output.hpp"
+#include "layer/report/log_file.hpp"
 #include "layer/report/report.hpp"
+#include "layer/report/run.hpp"
+#include "layer/report/suppression_file.hpp"
 #include "layer/report/tally.hpp"
+#include "layer/report/terminal.hpp"
 #include "layer/runtime/observers.hpp"
 #include "layer/runtime/settings.hpp"
+#include "layer/track/lifetimes.hpp"
 
 namespace clvet {
 namespace {
 
-constinit std::mutex starting;
+// It is not held across fork, because the work under it registers fork handlers. The child makes a new one instead.
+constinit RankedMutex starting{LockRank::startup};
 constinit bool installed = false;
 
 void install_everything(const Dispatch& next) {
@@ -36,16 +41,12 @@ void install_everything(const Dispatch& next) {
 void start_afresh_after_fork() {
   forget_findings();
   reset_tallies();
-  {
-    const LockedState state;
-    state->mark_all_inherited();
-    state->downloads.clear();
-  }
+  track::inherit_objects();
   notify_observers(Forked{});
 }
 
 void in_child_of_fork() {
-  new (&starting) std::mutex;
+  new (&starting) RankedMutex(LockRank::startup);
   process_started = false;
 }
 
@@ -62,7 +63,7 @@ void finish_process(int status, void* /*unused*/) {
     failed = fails(summary, settings().fail_on);
   });
   // `clvet run` judges from the log, which it cannot do for what is missing there.
-  const bool judged_elsewhere = settings().supervised && !log_has_gaps();
+  const bool judged_elsewhere = settings().supervised && !log_lost_records();
   if (status != 0 || !failed || judged_elsewhere || !settings().error_exitcode) return;
   // glibc runs the remaining handlers, flushes the streams, and takes the status of the innermost exit().
   std::exit(*settings().error_exitcode);

@@ -4,7 +4,7 @@
 
 #include "common/api/loader_table.hpp"
 #include "layer/entry/routes.hpp"
-#include "layer/report/output.hpp"
+#include "layer/report/terminal.hpp"
 #include "layer/runtime/settings.hpp"
 #include "layer/runtime/thread.hpp"
 

@@ -5,7 +5,8 @@
 #include <mutex>
 #include <utility>
 
-#include "layer/entry/intercept.hpp"
+#include "common/base/forever.hpp"
+#include "layer/entry/wrapper.hpp"
 
 #define CLVET_UNPACK(...) __VA_ARGS__
 
@@ -27,7 +28,6 @@ constexpr size_t kRouteCount = 6;
 
 constinit std::array<Dispatch, kRouteCount> next_tables{};
 constinit size_t routes_open = 0;
-constinit std::mutex opening_route;
 
 template <size_t Route>
 constexpr Dispatch routed_entry_points() {
@@ -51,7 +51,8 @@ constexpr auto kEntryPoints = all_entry_points(std::make_index_sequence<kRouteCo
 }  // namespace
 
 const Dispatch* open_route(const Dispatch& next) {
-  const std::lock_guard lock(opening_route);
+  static Forever<ForkSafeMutex> mutex(LockRank::leaf);
+  const std::lock_guard lock(*mutex);
   for (size_t route = 0; route < routes_open; ++route) {
     if (std::memcmp(&next_tables[route], &next, sizeof next) == 0) return &kEntryPoints[route];
   }

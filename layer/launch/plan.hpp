@@ -1,17 +1,36 @@
-// Decides what a launch touches and what is proven about it, and then which kernel runs.
+// Decides what runs in answer to a launch.
 #pragma once
 
-#include "layer/model/events.hpp"
+#include <memory>
+#include <variant>
+#include <vector>
 
-namespace clvet::track {
+#include "layer/launch/twin/variants.hpp"
+#include "layer/model/command.hpp"
 
-void describe(const call::EnqueueNDRangeKernel& call, const State& state, Command& command);
-void describe(const call::EnqueueTask& call, const State& state, Command& command);
+namespace clvet::launch {
 
-cl_int submit(const call::EnqueueNDRangeKernel& call, const Dispatch& next, Command& command);
-cl_int submit(const call::EnqueueTask& call, const Dispatch& next, Command& command);
+/// The application's kernel runs, and nothing is left to check.
+struct RunProven {};
 
-/// Counts a launch that clvet kept from the driver, or whose handles were not sound.
-void count_refused_launch(const Command& command);
+struct RunTwin {
+  std::shared_ptr<const twin::Variant> variant;
+};
 
-}  // namespace clvet::track
+/// A kernel that can have no twin runs on padded copies of these arguments. It still counts as unchecked.
+struct RunWithCanaries {
+  std::vector<size_t> padded;
+  Unchecked reason;
+};
+
+/// The application's kernel runs as it is.
+struct RunUnchecked {
+  Unchecked reason;
+};
+
+using LaunchPlan = std::variant<RunProven, RunTwin, RunWithCanaries, RunUnchecked>;
+
+/// Call it with no lock held, since it may build a twin.
+LaunchPlan make_plan(const Command& command);
+
+}  // namespace clvet::launch

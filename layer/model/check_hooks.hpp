@@ -3,6 +3,7 @@
 
 #include "layer/model/finding.hpp"
 #include "layer/model/state.hpp"
+#include "layer/runtime/listeners.hpp"
 
 namespace clvet {
 
@@ -10,11 +11,7 @@ template <class Event>
 struct Hook {
   void (*function)(const Event&, const State&, Findings&);
   const CheckInfo* check;
-  Hook* next = nullptr;
 };
-
-template <class Event>
-constinit inline Hook<Event>* first_hook = nullptr;
 
 /// Only enabled checks get one, so a call never visits a check that is off or did not ask for it.
 class Listener {
@@ -23,21 +20,24 @@ class Listener {
 
   template <class Event>
   void on(void (*function)(const Event&, const State&, Findings&)) {
-    Hook<Event>** last = &first_hook<Event>;
-    while (*last != nullptr) last = &(*last)->next;
-    *last = new Hook<Event>{function, &check_};
+    add_listener(Hook<Event>{function, &check_});
   }
 
  private:
   const CheckInfo& check_;
 };
 
+template <class Event>
+bool has_checks() {
+  return !listeners<Hook<Event>>.empty();
+}
+
 /// Runs the checks that listen for this event. The caller holds the state's lock.
 template <class Event>
 void run_checks(const Event& event, const State& state, Findings& found) {
-  for (const Hook<Event>* hook = first_hook<Event>; hook != nullptr; hook = hook->next) {
-    found.check = hook->check;
-    hook->function(event, state, found);
+  for (const Hook<Event>& hook : listeners<Hook<Event>>) {
+    found.check = hook.check;
+    hook.function(event, state, found);
   }
 }
 

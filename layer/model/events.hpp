@@ -57,6 +57,12 @@ struct LastRelease {
   const Object& object;
 };
 
+/// A queue is gone, and no event, callback or other queue is left through which to wait for its download.
+struct AbandonedDownload {
+  const Download& download;
+  const Object& queue;
+};
+
 /// A call that blocks until the command is complete.
 struct Wait {
   const CallFrame& frame;
@@ -149,7 +155,7 @@ struct Forwarded {
 /// The driver has taken the command, and the state shows it.
 struct Enqueued {
   const Command& command;
-  State& state;
+  const State& state;
 };
 
 /// The application is about to learn that commands are complete, or have failed; State::order shows which. It is
@@ -172,13 +178,13 @@ struct CallLeft {
 };
 
 struct ObjectCreated {
-  Object& object;
-  State& state;
+  const Object& object;
+  const State& state;
 };
 
 /// Before the release that destroys it is forwarded. Commands that use it may still be running.
 struct ObjectDestroyed {
-  Object& object;
+  const Object& object;
 };
 
 /// After the ProcessExit checks, before the summary.

@@ -43,6 +43,11 @@ Finding& Finding::in_kernel(const Kernel& launched, const SourceSpan& span, std:
   return *this;
 }
 
+Finding& Finding::refuses_call(cl_int status) {
+  refusal = status;
+  return *this;
+}
+
 Finding& Finding::as(Severity lowered) {
   severity = lowered;
   return *this;
@@ -56,6 +61,11 @@ Finding& Finding::at(CallStack place) {
 Finding& Finding::distinguish(std::string_view mark) {
   distinction.append(mark).push_back('\n');
   return *this;
+}
+
+std::optional<cl_int> Findings::refusal() const {
+  const auto first = std::ranges::find_if(list, [](const Finding& finding) { return finding.refusal.has_value(); });
+  return first != list.end() ? first->refusal : std::nullopt;
 }
 
 Finding& Findings::add_message(std::string message) {

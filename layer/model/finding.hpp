@@ -15,7 +15,7 @@
 namespace clvet {
 
 /// Another place that explains a finding.
-struct Step {
+struct RelatedPlace {
   std::string label;
   CallStack call_stack;
   std::string call;  // for one outside OpenCL, such as "free"
@@ -62,6 +62,10 @@ struct Finding {
   Finding& in_kernel(const Kernel& launched, const SourceSpan& span, std::string label = {});
   Finding& in_kernel(const Kernel& launched);
 
+  /// Says that the driver would crash on the call, so that the wrapper returns this status in its place. Bad handles
+  /// need none of this, because the wrapper refuses them whichever checks are on.
+  Finding& refuses_call(cl_int status);
+
   Finding& as(Severity lowered);
   Finding& at(CallStack place);
 
@@ -75,12 +79,13 @@ struct Finding {
   std::string help;
   std::optional<CallStack> call_stack;  // the current call's when not given
   std::string call;                     // for one outside OpenCL
-  std::vector<Step> related;
+  std::vector<RelatedPlace> related;
   std::optional<KernelRecord> kernel;
   std::optional<Extent> extent;
   std::vector<std::string> objects;
   std::string distinction;
   std::optional<Deferral> deferral;
+  std::optional<cl_int> refusal;
 };
 
 /// What the checks of one event found.
@@ -92,14 +97,10 @@ class Findings {
     return add_message(fmt::format(message, std::forward<Values>(values)...));
   }
 
-  /// Keeps the call from the driver. Only for one that would make it touch a dead or garbage handle, or run a launch
-  /// with an unset or wrong-kind argument.
-  void refuse(cl_int status) {
-    if (!refusal) refusal = status;
-  }
+  /// The status that the first such finding asks the wrapper to return in the driver's place.
+  std::optional<cl_int> refusal() const;
 
   std::vector<Finding> list;
-  std::optional<cl_int> refusal;
   const CheckInfo* check = nullptr;  // the one that is running
 
  private:

@@ -64,7 +64,7 @@ Region ImageShape::host_region(const size_t* pixels, uint64_t host_row_pitch, ui
   return Region::rect(nullptr, byte_extent, host_slice_pitch != 0 ? host_slice_pitch : host_row_pitch, 0);
 }
 
-std::shared_ptr<Mapping> Memory::find_open_mapping(const void* pointer) const {
+std::shared_ptr<const Mapping> Memory::find_open_mapping(const void* pointer) const {
   const auto found = std::ranges::find_if(storage->mappings, [&](const auto& mapping) {
     return mapping->open && mapping->pointer == pointer && mapping->memory.lock().get() == this;
   });

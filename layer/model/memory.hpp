@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "common/base/range_set.hpp"
 #include "layer/model/object.hpp"
 #include "layer/model/region.hpp"
+#include "layer/model/unwritten_bytes.hpp"
 #include "prover/prover.hpp"
 
 namespace clvet {
@@ -47,11 +47,20 @@ struct Memory : Object {
   bool is_buffer() const { return kind == MemoryKind::buffer || kind == MemoryKind::sub_buffer; }
   bool is_fine_grained() const { return kind == MemoryKind::svm && (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0; }
 
+  /// Whether the host or another API may write its bytes without a command.
+  bool has_unseen_writers() const { return host_pointer != nullptr || shared_outside; }
+
+  /// Whether clvet can tell which of its bytes nothing has written.
+  bool tracks_unwritten() const {
+    const bool uses_host_memory = (flags & CL_MEM_USE_HOST_PTR) != 0;
+    return !uses_host_memory && !shared_outside && !is_fine_grained() && !image.mipmapped && kind != MemoryKind::pipe;
+  }
+
   /// The buffer, image or SVM allocation that it was made from.
   const Memory* source() const { return static_cast<const Memory*>(parent.get()); }
 
   /// Its own open mapping that returned this pointer, if there is one.
-  std::shared_ptr<Mapping> find_open_mapping(const void* pointer) const;
+  std::shared_ptr<const Mapping> find_open_mapping(const void* pointer) const;
 
   /// Its place in `storage`.
   ByteRange bytes() const { return ByteRange::sized(offset, size); }
@@ -63,12 +72,12 @@ struct Memory : Object {
   uint64_t offset = 0;
   void* host_pointer = nullptr;  // its first byte, under CL_MEM_USE_HOST_PTR and for SVM
   ImageShape image;
-  std::shared_ptr<Storage> storage;
+  std::shared_ptr<const Storage> storage;
 };
 
 /// A command's reads, or its writes, of one memory object.
 struct Access {
-  std::shared_ptr<Memory> memory;
+  std::shared_ptr<const Memory> memory;
   Region region;  // within the storage
   bool writes = false;
   Certainty certainty = Certainty::all;
@@ -77,7 +86,7 @@ struct Access {
   bool atomic = false;          // by atomic functions alone
   Region core;                  // a part of an uncertain region of which all is touched; may be empty
 
-  Storage& storage() const { return *memory->storage; }
+  const Storage& storage() const { return *memory->storage; }
 };
 
 /// Bytes that both accesses certainly touch; when that cannot be told, a range that holds one such byte.
@@ -103,7 +112,7 @@ std::optional<ByteRange> certain_overlap(const Access& a, const Access& b);
 std::optional<ByteRange> certain_overlap(const Use& a, const Access& b);
 
 struct Mapping {
-  std::weak_ptr<Memory> memory;
+  std::weak_ptr<const Memory> memory;
   Label memory_label;
   ByteRange memory_bytes;
   void* pointer = nullptr;  // as the application got it
@@ -125,14 +134,14 @@ struct Mapping {
 /// The bytes behind a buffer with its sub-buffers and images, or behind an SVM allocation.
 struct Storage {
   uint64_t size = 0;
-  std::vector<Use> uses;                           // oldest first; some may be complete
-  std::unique_ptr<Use> dropped;                    // stands for those that `uses` had no room for
-  bool single_lane = true;                         // all of `uses` lie in one
-  bool only_read = true;                           // none of `uses` writes
-  std::vector<std::shared_ptr<Mapping>> mappings;  // open, or with an unmap that may not be complete
+  std::vector<Use> uses;                                 // oldest first; some may be complete
+  std::unique_ptr<Use> dropped;                          // stands for those that `uses` had no room for
+  bool single_lane = true;                               // all of `uses` lie in one
+  bool only_read = true;                                 // none of `uses` writes
+  std::vector<std::shared_ptr<const Mapping>> mappings;  // open, or with an unmap that may not be complete
   CallStack last_unmap;
   const void* last_unmapped_pointer = nullptr;
-  RangeSet unwritten;  // bytes that certainly nothing has written
+  UnwrittenBytes unwritten;
   Attachments attached;
 
   void remember(Use use, const Order& order);

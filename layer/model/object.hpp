@@ -27,7 +27,8 @@ struct Label {
   std::string text() const;
 };
 
-/// The record of an object. It outlives the driver's object for as long as anything refers to it.
+/// The record of an object. Records point to each other as constants, and State::edit gives a tracker the right to
+/// change one. A record outlives the driver's object for as long as anything refers to it.
 struct Object : std::enable_shared_from_this<Object> {
   explicit Object(ObjectType type) : type(type) {}
   virtual ~Object() = default;
@@ -49,9 +50,9 @@ struct Object : std::enable_shared_from_this<Object> {
   uint64_t serial = 0;  // its place among all objects
   Label label;
   CallStack made;
-  CallStack released;                // the application's last release
-  std::shared_ptr<Context> context;  // null for platforms, devices and contexts
-  std::shared_ptr<Object> parent;    // that it holds besides the context: its buffer, program, queue or device
+  CallStack released;                      // the application's last release
+  std::shared_ptr<const Context> context;  // null for platforms, devices and contexts
+  std::shared_ptr<const Object> parent;    // that it holds besides the context: its buffer, program, queue or device
   Attachments attached;
 };
 
@@ -71,7 +72,7 @@ struct Device : Object {
   /// Whether this is `other`, or a sub-device of it at any depth.
   bool is_part_of(const Device& other) const;
 
-  std::shared_ptr<Platform> platform;
+  std::shared_ptr<const Platform> platform;
   DeviceLimits limits;
 };
 
@@ -87,7 +88,7 @@ struct Context : Object {
   /// Whether kernels on some device may follow any host pointer.
   bool has_system_svm() const;
 
-  std::vector<std::shared_ptr<Device>> devices;
+  std::vector<std::shared_ptr<const Device>> devices;
 };
 
 struct Queue : Object {
@@ -96,7 +97,7 @@ struct Queue : Object {
 
   cl_command_queue id() const { return static_cast<cl_command_queue>(handle); }
 
-  std::shared_ptr<Device> device;
+  std::shared_ptr<const Device> device;
   cl_command_queue_properties properties = 0;
   Timeline timeline;
 };
@@ -118,7 +119,7 @@ struct Event : Object {
   const Queue* queue() const { return static_cast<const Queue*>(parent.get()); }
 
   Position position;
-  std::shared_ptr<Gate> gate;  // only a user event has one
+  std::shared_ptr<const Gate> gate;  // only a user event has one
 };
 
 }  // namespace clvet

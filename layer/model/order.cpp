@@ -53,6 +53,10 @@ Position Order::end_of(Timeline& timeline) const {
   return timeline.all;
 }
 
+bool Order::has_gated_command(const Timeline& timeline) {
+  return is_gated(timeline.floor) || is_gated(timeline.all) || std::ranges::any_of(timeline.loose, is_gated);
+}
+
 void Order::remember_loose(Timeline& timeline, const Position& position) const {
   timeline.loose.push_back(position);
   if (timeline.loose.size() >= kMaxLanesPerQueue) end_of(timeline);

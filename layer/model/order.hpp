@@ -81,6 +81,7 @@ class Order {
   /// The user events that still hold a command back.
   static std::vector<std::shared_ptr<const Gate>> closed_gates(const Position& position);
   static bool is_gated(const Position& position);
+  static bool has_gated_command(const Timeline& timeline);
 
  private:
   struct Lane {

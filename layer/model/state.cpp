@@ -50,48 +50,51 @@ void State::add(const std::shared_ptr<Object>& object, const char* noun) {
   object->serial = ++births_;
 
   // Whether an SVM allocation keeps its context alive differs by driver.
-  if (object->context && !is_svm(*object)) ++object->context->holders;
-  if (object->parent) ++object->parent->holders;
+  if (object->context && !is_svm(*object)) ++edit(*object->context).holders;
+  if (object->parent) ++edit(*object->parent).holders;
   if (object->type == ObjectType::context) {
-    for (const auto& device : static_cast<Context&>(*object).devices) ++device->holders;
+    for (const auto& device : static_cast<Context&>(*object).devices) ++edit(*device).holders;
   }
   if (is_svm(*object)) {
     svm_[reinterpret_cast<uintptr_t>(object->handle)] = std::static_pointer_cast<Memory>(object);
     return;
   }
   tombstones_.erase(object->handle);
-  objects_.insert_or_assign(object->handle, object);
+  const bool is_new_address = objects_.insert_or_assign(object->handle, object).second;
+  if (!is_new_address) ++handle_epoch_;
 }
 
-void State::release(Object& object, CallStack call_stack, std::vector<std::shared_ptr<Object>>& destroyed) {
+void State::release(Object& object, CallStack call_stack, DestroyedObjects& destroyed) {
   if (object.permanent || object.references == 0 || --object.references > 0) return;
   object.released = call_stack;
-  destroy_if_unheld(object.shared_from_this(), destroyed);
+  destroy_if_unheld(object, destroyed);
 }
 
-void State::destroy_if_unheld(std::shared_ptr<Object> object, std::vector<std::shared_ptr<Object>>& destroyed) {
-  if (object->permanent || object->references > 0 || object->holders > 0 || object->destroyed) return;
-  object->destroyed = true;
-  object->lent = false;
-  if (find_object(object->handle) == object.get()) {
-    objects_.erase(object->handle);
-    if (!object->adopted) bury(*object);
+void State::destroy_if_unheld(Object& dead, DestroyedObjects& destroyed) {
+  if (dead.permanent || dead.references > 0 || dead.holders > 0 || dead.destroyed) return;
+  destroyed.push_back(dead.shared_from_this());
+  dead.destroyed = true;
+  dead.lent = false;
+  ++handle_epoch_;
+  if (find_object(dead.handle) == &dead) {
+    objects_.erase(dead.handle);
+    if (!dead.adopted) add_tombstone(dead);
   }
-  if (object->type == ObjectType::queue) order.retire(static_cast<Queue&>(*object).timeline);
+  if (dead.type == ObjectType::queue) order.retire(static_cast<Queue&>(dead).timeline);
 
-  const Object& dead = *destroyed.emplace_back(std::move(object));
-  if (dead.parent) let_go(*dead.parent, destroyed);
-  if (dead.context) let_go(*dead.context, destroyed);
+  if (dead.parent) drop_hold(*dead.parent, destroyed);
+  if (dead.context) drop_hold(*dead.context, destroyed);
   if (dead.type == ObjectType::context) {
-    for (const auto& device : static_cast<const Context&>(dead).devices) let_go(*device, destroyed);
+    for (const auto& device : static_cast<const Context&>(dead).devices) drop_hold(*device, destroyed);
   }
 }
 
-void State::let_go(Object& object, std::vector<std::shared_ptr<Object>>& destroyed) {
-  if (--object.holders == 0 && object.references == 0) destroy_if_unheld(object.shared_from_this(), destroyed);
+void State::drop_hold(const Object& held, DestroyedObjects& destroyed) {
+  Object& object = edit(held);
+  if (--object.holders == 0 && object.references == 0) destroy_if_unheld(object, destroyed);
 }
 
-void State::bury(const Object& object) {
+void State::add_tombstone(const Object& object) {
   if (tombstones_.size() >= kMaxTombstones) {
     for (auto each = tombstones_.begin(); each != tombstones_.end();) {
       each = each->second.serial + kMaxTombstones / 2 <= deaths_ ? tombstones_.erase(each) : std::next(each);
@@ -101,8 +104,8 @@ void State::bury(const Object& object) {
       object.handle, Tombstone{object.type, object.label, object.made, object.released, ++deaths_, unmodelled.calls});
 }
 
-const std::shared_ptr<Memory>& State::find_svm(const void* address) const {
-  static Forever<std::shared_ptr<Memory>> none;
+const std::shared_ptr<const Memory>& State::find_svm(const void* address) const {
+  static Forever<std::shared_ptr<const Memory>> none;
   const auto next = svm_.upper_bound(reinterpret_cast<uintptr_t>(address));
   if (next == svm_.begin()) return *none;
   const auto& allocation = std::prev(next)->second;
@@ -120,7 +123,8 @@ const Memory* State::find_freed_svm(const void* address) const {
   return found == freed_svm_.end() ? nullptr : found->get();
 }
 
-void State::free_svm(Memory& allocation, CallStack call_stack) {
+void State::free_svm(const Memory& freed, CallStack call_stack) {
+  Memory& allocation = edit(freed);
   freed_svm_.push_front(clvet::share(allocation));
   if (freed_svm_.size() > kMaxFreedSvm) freed_svm_.pop_back();
   allocation.references = 0;
@@ -130,7 +134,7 @@ void State::free_svm(Memory& allocation, CallStack call_stack) {
 }
 
 void State::mark_all_inherited() {
-  for (const Object* object : live_objects()) const_cast<Object*>(object)->inherited = true;
+  for (const Object* object : live_objects()) edit(*object).inherited = true;
 }
 
 }  // namespace clvet

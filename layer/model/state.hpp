@@ -13,10 +13,10 @@
 #include <vector>
 
 #include "common/base/hash.hpp"
+#include "layer/model/kernel.hpp"
 #include "layer/model/memory.hpp"
 #include "layer/model/object.hpp"
 #include "layer/model/order.hpp"
-#include "layer/model/program.hpp"
 #include "layer/runtime/fork_safe_mutex.hpp"
 
 namespace clvet {
@@ -51,6 +51,8 @@ struct Download {
   CallStack call_stack;
 };
 
+using DestroyedObjects = std::vector<std::shared_ptr<const Object>>;
+
 class State {
  public:
   /// Null unless the handle belongs to a T that the driver still has.
@@ -64,17 +66,27 @@ class State {
     return const_cast<T*>(std::as_const(*this).find<T>(handle));
   }
   template <class T>
-  std::shared_ptr<T> share(const void* handle) const {
+  std::shared_ptr<const T> share(const void* handle) const {
     const auto found = objects_.find(handle);
     if (found == objects_.end() || found->second->type != T::kType) return nullptr;
-    return std::static_pointer_cast<T>(found->second);
+    return std::static_pointer_cast<const T>(found->second);
   }
 
-  Object* find_object(const void* handle) const {
+  const Object* find_object(const void* handle) const {
     const auto found = objects_.find(handle);
     return found == objects_.end() ? nullptr : found->second.get();
   }
+  Object* find_object(const void* handle) { return const_cast<Object*>(std::as_const(*this).find_object(handle)); }
   const Tombstone* find_tombstone(const void* handle) const;
+
+  /// Lets whoever may write the state change one of its records. No record is made constant, so the cast is safe.
+  template <class Record>
+  Record& edit(const Record& record) {
+    return const_cast<Record&>(record);
+  }
+
+  /// It grows whenever a handle dies or takes on another meaning.
+  uint64_t handle_epoch() const { return handle_epoch_; }
 
   /// Oldest first, SVM allocations included.
   std::vector<const Object*> live_objects() const;
@@ -83,22 +95,22 @@ class State {
   void add(const std::shared_ptr<Object>& object, const char* noun);
 
   /// Takes the application's reference. Objects that this destroys are appended to `destroyed`.
-  void release(Object& object, CallStack call_stack, std::vector<std::shared_ptr<Object>>& destroyed);
+  void release(Object& object, CallStack call_stack, DestroyedObjects& destroyed);
 
   /// Drops a hold that was taken by raising `holders`.
-  void let_go(Object& object, std::vector<std::shared_ptr<Object>>& destroyed);
+  void drop_hold(const Object& object, DestroyedObjects& destroyed);
 
   /// The driver has handed this address out, so what died there no longer matters.
   void forget_tombstone(const void* handle) { tombstones_.erase(handle); }
 
   /// The live SVM allocation that holds this byte.
-  const std::shared_ptr<Memory>& find_svm(const void* address) const;
+  const std::shared_ptr<const Memory>& find_svm(const void* address) const;
   /// A pointer just past an allocation belongs to it too, as in C.
   const Memory* find_svm_or_its_end(const void* address) const;
   /// The latest freed allocation that held this byte.
   const Memory* find_freed_svm(const void* address) const;
-  const std::map<uintptr_t, std::shared_ptr<Memory>>& svm_allocations() const { return svm_; }
-  void free_svm(Memory& allocation, CallStack call_stack);
+  const std::map<uintptr_t, std::shared_ptr<const Memory>>& svm_allocations() const { return svm_; }
+  void free_svm(const Memory& allocation, CallStack call_stack);
 
   /// After a fork: what exists now is the parent's to release.
   void mark_all_inherited();
@@ -112,8 +124,8 @@ class State {
   std::list<Position> awaited_by_callbacks;  // one for each event callback that has not returned yet
 
  private:
-  void destroy_if_unheld(std::shared_ptr<Object> object, std::vector<std::shared_ptr<Object>>& destroyed);
-  void bury(const Object& object);
+  void destroy_if_unheld(Object& object, DestroyedObjects& destroyed);
+  void add_tombstone(const Object& object);
 
   struct HandleHash {
     size_t operator()(const void* handle) const { return hash_word(reinterpret_cast<uintptr_t>(handle)); }
@@ -123,8 +135,9 @@ class State {
   tsl::robin_map<const void*, Tombstone, HandleHash> tombstones_;
   uint64_t births_ = 0;
   uint64_t deaths_ = 0;
-  std::map<uintptr_t, std::shared_ptr<Memory>> svm_;
-  std::deque<std::shared_ptr<Memory>> freed_svm_;
+  uint64_t handle_epoch_ = 0;
+  std::map<uintptr_t, std::shared_ptr<const Memory>> svm_;
+  std::deque<std::shared_ptr<const Memory>> freed_svm_;
   std::vector<std::pair<std::string_view, uint32_t>> last_numbers_;
 };
 
@@ -133,7 +146,12 @@ struct GuardedState {
   State state;
 };
 
-/// Holds the state's lock. Never keep one across a driver call, a callback or the helper.
+namespace track {
+class WritableState;
+}
+
+/// Holds the state's lock and shows the state as a constant; only the trackers can get a writable one. Never keep one
+/// across a driver call, a callback or the helper.
 class LockedState {
  public:
   LockedState() { guarded_.mutex.lock(); }
@@ -141,10 +159,11 @@ class LockedState {
   LockedState(const LockedState&) = delete;
   LockedState& operator=(const LockedState&) = delete;
 
-  State& operator*() const { return guarded_.state; }
-  State* operator->() const { return &guarded_.state; }
+  const State& operator*() const { return guarded_.state; }
+  const State* operator->() const { return &guarded_.state; }
 
  private:
+  friend class track::WritableState;
   friend const State& state_without_lock();
   static GuardedState& make_instance();
   static GuardedState& instance() {
@@ -160,8 +179,8 @@ const State& state_without_lock();
 
 /// Another owner of a record that the state has handed out.
 template <class T>
-std::shared_ptr<T> share(const T& object) {
-  return std::static_pointer_cast<T>(const_cast<T&>(object).shared_from_this());
+std::shared_ptr<const T> share(const T& object) {
+  return std::static_pointer_cast<const T>(object.shared_from_this());
 }
 
 }  // namespace clvet

@@ -40,7 +40,7 @@ std::string signature_of(const Finding& finding) {
 
 FindingRecord record_of(const Finding& finding, Symbolizer& symbolizer) {
   std::vector<StackId> stacks{finding.call_stack->id};
-  for (const Step& step : finding.related) stacks.push_back(step.call_stack.id);
+  for (const RelatedPlace& step : finding.related) stacks.push_back(step.call_stack.id);
   std::vector<std::vector<Frame>> frames = symbolizer.symbolize(stacks);
 
   FindingRecord record;
@@ -53,7 +53,7 @@ FindingRecord record_of(const Finding& finding, Symbolizer& symbolizer) {
   record.stack = std::move(frames[0]);
   record.kernel = finding.kernel;
   for (size_t index = 0; index < finding.related.size(); ++index) {
-    const Step& step = finding.related[index];
+    const RelatedPlace& step = finding.related[index];
     record.related.push_back({step.label, call_name(step.call_stack, step.call), std::move(frames[index + 1])});
   }
   record.extent = finding.extent;

@@ -25,7 +25,7 @@ void report(Findings& found);
 /// Runs the checks of an event that arises outside a call's own inspection. Call it with no lock held.
 template <class Event>
 void check_and_report(const Event& event) {
-  if (first_hook<Event> == nullptr) return;
+  if (!has_checks<Event>()) return;
   const Inside inside;
   Findings found;
   run_checks(event, *LockedState(), found);

@@ -1,5 +1,6 @@
 #include "layer/report/tally.hpp"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -21,6 +22,14 @@ Tallies& tallies() {
   return *instance;
 }
 
+LaunchCounts counts_of(const KernelTally& tally) {
+  // Another thread can read a report before the launching thread has counted its twin.
+  const uint64_t read = tally.reports_read;
+  const uint64_t unread = std::max<uint64_t>(tally.twins, read) - read;
+  return {
+      .proven = tally.proven, .instrumented = read, .unchecked = tally.unchecked + unread, .refused = tally.refused};
+}
+
 }  // namespace
 
 KernelTally& tally_of(const std::string& kernel_name) {
@@ -40,7 +49,7 @@ SummaryRecord current_summary() {
   }
   const std::lock_guard lock(tallies().mutex);
   for (const auto& [name, tally] : tallies().by_name) {
-    const LaunchCounts counts{tally.proven, tally.instrumented, tally.unchecked, tally.refused};
+    const LaunchCounts counts = counts_of(tally);
     if (counts.total() == 0) continue;
     if (!name.empty()) summary.kernels[name] = counts;
     summary.launches.proven += counts.proven;
@@ -55,7 +64,8 @@ void reset_tallies() {
   const LockedState state;
   calls_seen = 0;
   const std::lock_guard lock(tallies().mutex);
-  for (auto& [name, tally] : tallies().by_name) tally.proven = tally.instrumented = tally.unchecked = tally.refused = 0;
+  for (auto& [name, tally] : tallies().by_name)
+    tally.proven = tally.twins = tally.reports_read = tally.unchecked = tally.refused = 0;
 }
 
 }  // namespace clvet

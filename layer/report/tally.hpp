@@ -11,15 +11,10 @@ namespace clvet {
 
 /// The launches of all kernels with one name.
 struct KernelTally {
-  /// A twin's launch counts as unchecked until its report has been read.
-  void report_was_read(uint64_t launches = 1) {
-    unchecked -= launches;
-    instrumented += launches;
-  }
-
   std::string name;
   std::atomic<uint64_t> proven{0};
-  std::atomic<uint64_t> instrumented{0};
+  std::atomic<uint64_t> twins{0};
+  std::atomic<uint64_t> reports_read{0};  // of those twins
   std::atomic<uint64_t> unchecked{0};
   std::atomic<uint64_t> refused{0};
 };

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <tuple>
 #include <type_traits>
 
 #include "common/api/calls.hpp"
@@ -26,7 +27,23 @@ uint64_t to_word(T value) {
 /// A struct for each entry point, such as call::Flush, with the header's own argument names.
 namespace call {
 #include "generated/call_structs.inc"
-}
+
+/// A function from the extension look-up whose signature is not known. Such functions take only integers and pointers,
+/// and on the 64-bit calling conventions of Linux it is harmless to pass on more words than the caller gave.
+struct UnknownExtension {
+  using Word = uintptr_t;
+  using Result = Word;
+  static constexpr CallId kId = CallId::extension;
+
+  std::array<Word, 18> arguments;
+  Word (*function)(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word,
+                   Word);
+  const char* name;
+
+  Result forward(const Dispatch&) const { return std::apply(function, arguments); }
+  std::array<uint64_t, 0> words() const { return {}; }
+};
+}  // namespace call
 
 class CallFrame {
  public:
@@ -52,9 +69,7 @@ class CallFrame {
 
   /// The caller's frame alone where that is cheaper: for calls that are frequent and rarely of interest.
   CallStack caller_stack() const {
-    if (call_stack_ || !caller_.is_application) return call_stack();
-    if (!caller_stack_) caller_stack_ = stack_of_caller(id, caller_);
-    return *caller_stack_;
+    return call_stack_ || !caller_.is_application ? call_stack() : stack_of_caller(id, caller_);
   }
 
   /// The call that this one interrupted by way of a callback.
@@ -74,7 +89,6 @@ class CallFrame {
   ThreadState outer_;
   Caller caller_;
   mutable std::optional<CallStack> call_stack_;
-  mutable std::optional<CallStack> caller_stack_;
 };
 
 }  // namespace clvet

@@ -8,26 +8,29 @@ namespace clvet {
 namespace {
 
 constinit std::atomic<ForkSafeMutex*> newest_mutex{nullptr};
+// It precedes every rank, and only keeps two threads from forking at once.
 constinit std::mutex forking;
 
 }  // namespace
 
-ForkSafeMutex::ForkSafeMutex(LockRank rank) : rank_(rank), next_(newest_mutex.load()) {
+ForkSafeMutex::ForkSafeMutex(LockRank rank) : RankedMutex(rank), next_(newest_mutex.load()) {
   while (!newest_mutex.compare_exchange_weak(next_, this)) {
   }
   if (next_ == nullptr) pthread_atfork(lock_all, unlock_all, unlock_all);
 }
 
 void ForkSafeMutex::abandon_all() {
+  held_lock_ranks = 0;
   for (ForkSafeMutex* each = newest_mutex.load(); each != nullptr; each = each->next_) new (&each->mutex_) std::mutex;
 }
 
 void ForkSafeMutex::lock_all() {
   forking.lock();
-  for (const LockRank rank : {LockRank::log, LockRank::subsystem, LockRank::state, LockRank::inner, LockRank::leaf}) {
+  // It takes several mutexes of one rank, which nothing else does, so it goes round the check of ranks.
+  for (unsigned rank = 0; rank <= static_cast<unsigned>(LockRank::leaf); ++rank) {
     for (ForkSafeMutex* each = newest_mutex.load(); each != nullptr; each = each->next_) {
-      if (each->rank_ != rank) continue;
-      each->lock();
+      if (each->rank_ != static_cast<LockRank>(rank)) continue;
+      each->mutex_.lock();
       each->held_for_fork_ = true;
     }
   }
@@ -37,7 +40,7 @@ void ForkSafeMutex::unlock_all() {
   for (ForkSafeMutex* each = newest_mutex.load(); each != nullptr; each = each->next_) {
     if (!each->held_for_fork_) continue;
     each->held_for_fork_ = false;
-    each->unlock();
+    each->mutex_.unlock();
   }
   forking.unlock();
 }

@@ -1,28 +1,26 @@
-// How subsystems hear of events. Unlike a check, an observer may change things.
+// How subsystems hear of events. Unlike a check, an observer may change a call and may call the driver.
 #pragma once
+
+#include "layer/runtime/listeners.hpp"
 
 namespace clvet {
 
 template <class Event>
-struct Observer {
-  void (*function)(Event&);
-  Observer* next = nullptr;
-};
+using Observer = void (*)(Event&);
 
 template <class Event>
-constinit inline Observer<Event>* first_observer = nullptr;
+void observe(void (*observer)(Event&)) {
+  add_listener(observer);
+}
 
-/// Only while the layer starts: the lists are read without a lock.
 template <class Event>
-void observe(void (*function)(Event&)) {
-  Observer<Event>** last = &first_observer<Event>;
-  while (*last != nullptr) last = &(*last)->next;
-  *last = new Observer<Event>{function};
+bool has_observers() {
+  return !listeners<Observer<Event>>.empty();
 }
 
 template <class Event>
 void notify_observers(Event event) {
-  for (const Observer<Event>* each = first_observer<Event>; each != nullptr; each = each->next) each->function(event);
+  for (const Observer<Event> observer : listeners<Observer<Event>>) observer(event);
 }
 
 }  // namespace clvet

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <bitset>
 #include <climits>
 #include <cstdlib>
 #include <mutex>
@@ -76,7 +77,14 @@ std::string reason_off(const CheckInfo& check) {
   return {};
 }
 
-bool is_enabled(CheckId check) { return reason_off(info_of(check)).empty(); }
+bool is_enabled(CheckId check) {
+  static const auto enabled = [] {
+    std::bitset<256> bits;
+    for (const CheckInfo& each : all_checks()) bits[static_cast<size_t>(each.number)] = reason_off(each).empty();
+    return bits;
+  }();
+  return enabled[static_cast<size_t>(check)];
+}
 
 void note_check_off(CheckId check, std::string reason) {
   LateOff& off = late_off();

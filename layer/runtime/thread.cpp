@@ -26,7 +26,10 @@ constinit thread_local ThreadState this_thread;
 
 uint32_t number_new_thread() { return this_thread.number = ++threads_seen; }
 
-const Dispatch& driver() { return this_thread.next != nullptr ? *this_thread.next : *fallback_driver.load(); }
+const Dispatch& driver() {
+  assert_no_lock_held();
+  return this_thread.next != nullptr ? *this_thread.next : *fallback_driver.load();
+}
 
 void set_fallback_driver(const Dispatch& table) { fallback_driver = &table; }
 

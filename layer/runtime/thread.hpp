@@ -7,6 +7,7 @@
 
 #include "common/api/calls.hpp"
 #include "generated/dispatch.hpp"
+#include "layer/runtime/ranked_mutex.hpp"
 
 namespace clvet {
 
@@ -37,7 +38,10 @@ void set_fallback_driver(const Dispatch& table);
 /// Marks clvet's own work. Inside(false) lifts the mark while a callback of the application runs.
 class Inside {
  public:
-  explicit Inside(bool inside = true) : outer_(this_thread.inside) { this_thread.inside = inside; }
+  explicit Inside(bool inside = true) : outer_(this_thread.inside) {
+    if (!inside) assert_no_lock_held();
+    this_thread.inside = inside;
+  }
   ~Inside() { this_thread.inside = outer_; }
   Inside(const Inside&) = delete;
   Inside& operator=(const Inside&) = delete;

@@ -7,7 +7,9 @@
 #include "layer/report/report.hpp"
 #include "layer/runtime/driver_query.hpp"
 #include "layer/runtime/settings.hpp"
+#include "layer/track/analysis/analysis.hpp"
 #include "layer/track/discovery.hpp"
+#include "layer/track/internal/writable_state.hpp"
 #include "layer/track/programs.hpp"
 
 namespace clvet::track {
@@ -17,12 +19,12 @@ using BuildStatus = ProgramBuild::Status;
 
 /// A build, compile or link from its call until its outcome is known, which may be on another thread.
 struct BuildJob {
-  std::shared_ptr<Program> program;  // a link's has no handle until the driver gives one
-  std::vector<ProgramBuild> builds;  // the new entries of the devices it is for
-  std::vector<ProgramBuild> before;  // all entries, in case the driver refuses the call
+  std::shared_ptr<const Program> program;  // a link's has no handle until the driver gives one
+  std::vector<ProgramBuild> builds;        // the new entries of the devices it is for
+  std::vector<ProgramBuild> before;        // all entries, in case the driver refuses the call
   CallStack call_stack;
   bool explained = false;
-  std::atomic<bool> settled{false};
+  std::atomic<bool> recorded{false};
 };
 
 CompilerTarget compiler_target(const Device& device) {
@@ -35,14 +37,14 @@ CompilerTarget compiler_target(const Device& device) {
 
 /// Makes the job's entries, with the sources that `sources_for` gives for each. The state is locked.
 template <class SourcesFor>
-std::shared_ptr<BuildJob> plan_build(const State& state, std::shared_ptr<Program> program,
+std::shared_ptr<BuildJob> plan_build(State& state, std::shared_ptr<const Program> program,
                                      std::span<const cl_device_id> devices, const char* options,
                                      SourcesFor sources_for) {
   auto job = std::make_shared<BuildJob>();
   job->call_stack = this_thread.frame->call_stack();
   job->explained = this_thread.frame->explained;
   job->before = program->builds;
-  for (ProgramBuild& build : program->builds) {
+  for (ProgramBuild& build : state.edit(*program).builds) {
     const auto is_named = [&](cl_device_id id) {
       const Device* device = state.find<Device>(id);
       return device != nullptr && (device->is_part_of(*build.device) || build.device->is_part_of(*device));
@@ -75,7 +77,7 @@ std::shared_ptr<const Sources> sources_of(TranslationUnit unit) {
 
 std::shared_ptr<BuildJob> plan_from_source(cl_program handle, std::span<const cl_device_id> devices,
                                            const char* options, std::vector<EmbeddedHeader> headers) {
-  const LockedState state;
+  const WritableState state;
   const auto program = state->share<Program>(handle);
   if (!program) return nullptr;
   std::shared_ptr<const Sources> sources;
@@ -116,11 +118,12 @@ std::shared_ptr<const Sources> linked_sources(const State& state, const call::Li
 
 /// A link's program shows first either in its callback or in its result.
 void add_linked_program(BuildJob& job, cl_program handle) {
-  const LockedState state;
+  const WritableState state;
   if (handle == nullptr || job.program->handle != nullptr) return;
-  job.program->handle = handle;
-  job.program->made = job.call_stack;
-  add_to(*state, job.program, "program");
+  Program& program = state->edit(*job.program);
+  program.handle = handle;
+  program.made = job.call_stack;
+  add_to(*state, program.shared_from_this(), "program");
 }
 
 bool is_build_failure(cl_int status) {
@@ -134,16 +137,16 @@ bool rejects_options(cl_int status) {
 }
 
 /// The application may delete the headers as soon as it has its program.
-void keep_headers(Program& program, const ProgramBuild& planned) {
+void keep_headers(const Program& program, const ProgramBuild& planned) {
   auto files = planned.analysis->included_files(program.context->id());
   if (!files) return;
   auto sources = std::make_shared<Sources>(*planned.sources);
   sources->included_files = std::move(*files);
-  const LockedState lock;
-  std::ranges::find(program.builds, planned.device, &ProgramBuild::device)->sources = std::move(sources);
+  const WritableState state;
+  std::ranges::find(state->edit(program).builds, planned.device, &ProgramBuild::device)->sources = std::move(sources);
 }
 
-void settle_device(const BuildJob& job, const ProgramBuild& planned, cl_int status) {
+void record_device_outcome(const BuildJob& job, const ProgramBuild& planned, cl_int status) {
   const auto get_info = driver().clGetProgramBuildInfo;
   cl_program program = job.program->id();
   cl_device_id device = planned.device->id();
@@ -151,8 +154,8 @@ void settle_device(const BuildJob& job, const ProgramBuild& planned, cl_int stat
       program != nullptr ? query<cl_build_status>(get_info, program, device, CL_PROGRAM_BUILD_STATUS) : std::nullopt;
   const bool failed = told == CL_BUILD_ERROR || (status != CL_SUCCESS && told != CL_BUILD_SUCCESS);
   {
-    const LockedState lock;
-    const auto build = std::ranges::find(job.program->builds, planned.device, &ProgramBuild::device);
+    const WritableState state;
+    const auto build = std::ranges::find(state->edit(*job.program).builds, planned.device, &ProgramBuild::device);
     build->status = failed ? BuildStatus::failed : BuildStatus::succeeded;
   }
   if (failed) {
@@ -164,13 +167,12 @@ void settle_device(const BuildJob& job, const ProgramBuild& planned, cl_int stat
   }
 }
 
-void settle(BuildJob& job, cl_int status) {
-  if (job.settled.exchange(true)) return;
+void record_build_outcome(BuildJob& job, cl_int status) {
+  if (job.recorded.exchange(true)) return;
   if (status == CL_SUCCESS || is_build_failure(status) || rejects_options(status)) {
-    for (const ProgramBuild& planned : job.builds) settle_device(job, planned, status);
+    for (const ProgramBuild& planned : job.builds) record_device_outcome(job, planned, status);
   } else {
-    const LockedState lock;
-    job.program->builds = job.before;
+    WritableState()->edit(*job.program).builds = job.before;
   }
 }
 
@@ -185,11 +187,10 @@ void CL_CALLBACK on_build_done(cl_program program, void* data) {
   BuildJob& job = *callback->job;
   catch_exceptions([&] {
     add_linked_program(job, program);
-    // A driver may hold the program's lock while it calls back from within the call, which will settle it instead.
+    // A driver may hold the program's lock while it calls back from within the call, so the call records the outcome.
     const bool within_call = this_thread.frame != nullptr && this_thread.frame->id == job.call_stack.call;
-    if (!within_call) settle(job, CL_SUCCESS);
-    const LockedState lock;
-    job.program->lent = true;
+    if (!within_call) record_build_outcome(job, CL_SUCCESS);
+    WritableState()->edit(*job.program).lent = true;
   });
   const Inside application(false);
   callback->function(program, callback->data);
@@ -219,9 +220,9 @@ typename Call::Result run_build(Call call, const Dispatch& next, const std::shar
     } else {
       status = result;
     }
-    if (call.pfn_notify == nullptr || status != CL_SUCCESS) return settle(*job, status);
+    if (call.pfn_notify == nullptr || status != CL_SUCCESS) return record_build_outcome(*job, status);
     const bool released_in_callback = LockedState()->find_object(job->program->handle) != job->program.get();
-    if (!released_in_callback && !is_in_progress(*job)) settle(*job, status);
+    if (!released_in_callback && !is_in_progress(*job)) record_build_outcome(*job, status);
   });
   return result;
 }
@@ -232,7 +233,7 @@ std::span<const cl_device_id> devices_of(const Call& call) {
 }
 
 std::shared_ptr<BuildJob> plan_link(const call::LinkProgram& call) {
-  const LockedState state;
+  const WritableState state;
   auto program = std::make_shared<Program>();
   program->origin = ProgramOrigin::linked;
   program->context = state->share<Context>(call.context);

@@ -6,6 +6,7 @@
 #include "layer/report/internal_error.hpp"
 #include "layer/report/report.hpp"
 #include "layer/runtime/observers.hpp"
+#include "layer/track/internal/writable_state.hpp"
 #include "layer/track/waits.hpp"
 
 namespace clvet::track {
@@ -13,16 +14,16 @@ namespace {
 
 struct EventCallback {
   call::SetEventCallback call;
-  std::shared_ptr<Event> event;
+  std::shared_ptr<const Event> event;
   std::list<Position>::iterator registration;
 };
 
 void retire_callback(const EventCallback& callback) {
-  std::vector<std::shared_ptr<Object>> destroyed;
+  DestroyedObjects destroyed;
   {
-    const LockedState state;
+    const WritableState state;
     state->awaited_by_callbacks.erase(callback.registration);
-    state->let_go(*callback.event, destroyed);
+    state->drop_hold(*callback.event, destroyed);
   }
   for (const auto& object : destroyed) notify_observers(ObjectDestroyed{*object});
 }
@@ -31,11 +32,8 @@ void CL_CALLBACK on_event(cl_event handle, cl_int status, void* data) {
   const std::unique_ptr<EventCallback> callback(static_cast<EventCallback*>(data));
   const bool outer = std::exchange(this_thread.in_event_callback, true);
   catch_exceptions([&] {
-    Event& event = *callback->event;
-    {
-      const LockedState lock;
-      event.lent = true;
-    }
+    const Event& event = *callback->event;
+    WritableState()->edit(event).lent = true;
     if (status <= CL_COMPLETE) complete({&event.position, 1}, true);
     if (status < 0 && !event.gate) check_and_report(CommandFailed{event, status});
   });
@@ -51,7 +49,7 @@ template <class Handle>
 struct DestructorCallback {
   void(CL_CALLBACK* function)(Handle, void*);
   void* data;
-  std::shared_ptr<Memory> memory;
+  std::shared_ptr<const Memory> memory;
 };
 
 /// A memory object is destroyed only after the commands that use it.
@@ -75,7 +73,7 @@ void CL_CALLBACK on_destruction(Handle handle, void* data) {
 }
 
 template <class Handle, class Call>
-cl_int forward_destructor(Call call, const Dispatch& next, std::shared_ptr<Memory> memory = nullptr) {
+cl_int forward_destructor(Call call, const Dispatch& next, std::shared_ptr<const Memory> memory = nullptr) {
   auto* callback = new (std::nothrow) DestructorCallback<Handle>{call.pfn_notify, call.user_data, std::move(memory)};
   if (callback != nullptr && call.pfn_notify != nullptr) {
     call.pfn_notify = on_destruction<Handle>;
@@ -103,12 +101,12 @@ void CL_CALLBACK on_svm_free(cl_command_queue queue, cl_uint count, void* pointe
 cl_int forward(call::SetEventCallback call, const Dispatch& next) {
   EventCallback* callback = nullptr;
   catch_exceptions([&] {
-    const LockedState state;
+    const WritableState state;
     auto event = state->share<Event>(call.event);
     if (!event || call.pfn_notify == nullptr) return;
     auto& awaited = state->awaited_by_callbacks;
     callback = new EventCallback{call, event, awaited.insert(awaited.end(), event->position)};
-    ++event->holders;
+    ++state->edit(*event).holders;
   });
   if (callback == nullptr) return call.forward(next);
 
@@ -135,7 +133,7 @@ cl_int forward(call::SetProgramReleaseCallback call, const Dispatch& next) {
   return forward_destructor<cl_program>(call, next);
 }
 
-cl_int submit(call::EnqueueSVMFree call, const Dispatch& next, Command& command) {
+cl_int submit(call::EnqueueSVMFree call, const Dispatch& next, const Command& command) {
   auto* callback = call.pfn_free_func != nullptr ? new (std::nothrow) FreeCallback{call, command.position} : nullptr;
   if (callback == nullptr) return call.forward(next);
   call.pfn_free_func = on_svm_free;

@@ -12,6 +12,6 @@ cl_int forward(call::SetContextDestructorCallback call, const Dispatch& next);
 cl_int forward(call::SetProgramReleaseCallback call, const Dispatch& next);
 
 /// Its callback shows that the command's predecessors are complete.
-cl_int submit(call::EnqueueSVMFree call, const Dispatch& next, Command& command);
+cl_int submit(call::EnqueueSVMFree call, const Dispatch& next, const Command& command);
 
 }  // namespace clvet::track

@@ -3,48 +3,21 @@
 #include <algorithm>
 
 #include "layer/runtime/observers.hpp"
+#include "layer/runtime/quirks.hpp"
 #include "layer/track/discovery.hpp"
 #include "layer/track/downloads.hpp"
+#include "layer/track/internal/writable_state.hpp"
 
 namespace clvet::track {
 namespace {
 
-// Past these, whole ranges count as written: that can only hide a read of unwritten bytes.
-constexpr uint64_t kMaxRowsTracked = 1024;
-constexpr size_t kMaxUnwrittenRanges = 4096;
-
-void mark_written(const Access& access) {
-  RangeSet& unwritten = access.storage().unwritten;
-  if (unwritten.empty()) return;
-  if (access.region.rows * access.region.slices > kMaxRowsTracked) {
-    unwritten.remove(access.region.hull());
-  } else {
-    access.region.for_each_row([&](ByteRange row) {
-      unwritten.remove(row);
-      return true;
-    });
-  }
-  if (unwritten.range_count() > kMaxUnwrittenRanges) unwritten = {};
-}
-
-/// What a plain copy leaves unwritten in its target, because nothing wrote its source.
-std::vector<ByteRange> unwritten_after_copy(const Command& command) {
-  const bool is_copy = !command.launch && command.accesses.size() == 2 && !command.accesses[0].writes;
-  if (!is_copy || Order::is_gated(command.position)) return {};
+/// Whether the command copies one run of bytes to another, at once and where clvet sees all later writes.
+bool is_plain_copy(const Command& command) {
+  if (command.launch || command.accesses.size() != 2 || Order::is_gated(command.position)) return false;
   const Access& source = command.accesses[0];
   const Access& target = command.accesses[1];
-  const Memory& written = *target.memory;
-  if (!target.writes || written.host_pointer != nullptr || written.shared_outside) return {};
-  if (!source.region.contiguous() || !target.region.contiguous() || source.region.width != target.region.width)
-    return {};
-
-  std::vector<ByteRange> ranges;
-  ByteRange rest = source.region.hull();
-  while (const auto gap = source.storage().unwritten.first_within(rest)) {
-    ranges.push_back(gap->shifted(target.region.offset - source.region.offset));
-    rest.begin = gap->end;
-  }
-  return ranges;
+  if (source.writes || !target.writes || target.memory->has_unseen_writers()) return false;
+  return source.region.contiguous() && target.region.contiguous() && source.region.width == target.region.width;
 }
 
 Use use_by(const Command& command, const Region& region, bool writes) {
@@ -70,7 +43,7 @@ void record_uses(const Command& command, State& state) {
     use.memory_serial = access.memory->serial;
     use.atomic = access.atomic;
     use.core = access.core;
-    access.storage().remember(std::move(use), state.order);
+    state.edit(access.storage()).remember(std::move(use), state.order);
   }
   for (const auto* host : {&command.host_source, &command.host_target}) {
     if (!*host) continue;
@@ -79,17 +52,21 @@ void record_uses(const Command& command, State& state) {
   }
 }
 
-void record_writes(const Command& command) {
-  const std::vector<ByteRange> carried = unwritten_after_copy(command);
-  for (const Access& access : command.accesses) {
-    if (access.writes) mark_written(access);
+void record_writes(const Command& command, State& state) {
+  if (is_plain_copy(command)) {
+    const Access& source = command.accesses[0];
+    const Access& target = command.accesses[1];
+    UnwrittenBytes& unwritten = state.edit(target.storage()).unwritten;
+    return unwritten.note_copied(source.storage().unwritten, source.region.hull(), target.region.offset);
   }
-  for (const ByteRange range : carried) command.accesses[1].storage().unwritten.add(range);
+  for (const Access& access : command.accesses) {
+    if (access.writes) state.edit(access.storage()).unwritten.note_written(access.region);
+  }
 }
 
-void record_mapping(const Command& command, const State& state) {
+void record_mapping(const Command& command, State& state) {
   const auto memory = command.maps->memory.lock();
-  auto& mappings = memory->storage->mappings;
+  auto& mappings = state.edit(*memory->storage).mappings;
   // An unmap that precedes this map is, from now on, the concern of whoever follows the map.
   std::erase_if(mappings, [&](const auto& old) {
     if (old->open || old->unmap_position.tick == Tick{}) return false;
@@ -97,14 +74,14 @@ void record_mapping(const Command& command, const State& state) {
     return state.order.is_complete(old->unmap_position.tick) ||
            (covered && state.order.precedes(old->unmap_position.tick, command.position));
   });
-  command.maps->map_position = command.position;
+  state.edit(*command.maps).map_position = command.position;
   mappings.push_back(command.maps);
 }
 
 void record_launch(Kernel& kernel) {
   kernel.note_thread();
   const uint32_t thread = thread_number();
-  for (KernelArgument& argument : kernel.arguments) {
+  for (ArgumentHistory& argument : kernel.history) {
     if (argument.thread == thread) argument.launched = true;
     if (argument.displaced.empty()) continue;
     std::erase_if(argument.displaced, [&](const auto& earlier) { return earlier.thread == thread; });
@@ -125,64 +102,70 @@ void add_event(const Command& command, State& state, cl_event handle) {
 void map_unknown_region(Command& command, const State& state, cl_mem handle, cl_map_flags flags) {
   auto memory = state.share<Memory>(handle);
   if (command.maps || !memory) return;
-  command.maps = std::make_shared<Mapping>(Mapping{memory, memory->label, memory->bytes()});
-  command.maps->flags = flags;
-  command.maps->mapped = command.call_stack;
+  command.maps = std::make_shared<Mapping>(Mapping{.memory = memory,
+                                                   .memory_label = memory->label,
+                                                   .memory_bytes = memory->bytes(),
+                                                   .flags = flags,
+                                                   .mapped = command.call_stack});
 }
 
 }  // namespace
 
-void place(Command& command, State& state, cl_command_queue queue, std::span<const cl_event> wait_list) {
+void place(Command& command, const LockedState& lock, cl_command_queue queue, std::span<const cl_event> wait_list) {
+  State& state = WritableState::of(lock);
   command.queue = state.share<Queue>(queue);
   for (cl_event event : wait_list) command.waits.push_back(state.find<Event>(event)->position);
-  command.position = state.order.append(command.queue->timeline, command.waits, command.fence);
+  command.position = state.order.append(state.edit(*command.queue).timeline, command.waits, command.fence);
 }
 
-void claim_unmap(Command& command) {
+void claim_unmap(const Command& command, const LockedState& lock) {
   if (!command.unmaps) return;
-  command.unmaps->open = false;
-  command.unmaps->unmapped = command.call_stack;
-  command.unmaps->unmap_position = command.position;
+  Mapping& mapping = WritableState::of(lock).edit(*command.unmaps);
+  mapping.open = false;
+  mapping.unmapped = command.call_stack;
+  mapping.unmap_position = command.position;
 }
 
-void abandon(Command& command) {
-  if (command.unmaps) command.unmaps->open = true;
+void abandon(const Command& command, const LockedState& lock) {
+  if (command.unmaps) WritableState::of(lock).edit(*command.unmaps).open = true;
 }
 
-void commit(Command& command, State& state, cl_event event) {
-  record_writes(command);
+void commit(const Command& command, const LockedState& lock, cl_event event) {
+  State& state = WritableState::of(lock);
+  record_writes(command, state);
   if (!command.blocking) record_uses(command, state);
   if (command.maps) record_mapping(command, state);
   if (command.unmaps) {
-    Storage& storage = command.accesses.front().storage();
+    Storage& storage = state.edit(command.accesses.front().storage());
     storage.last_unmap = command.call_stack;
     storage.last_unmapped_pointer = command.unmaps->pointer;
   }
   const bool maps_contents = command.maps && command.maps->flags != CL_MAP_WRITE_INVALIDATE_REGION;
   if (!command.blocking && (command.host_target || maps_contents)) record_download(command, state);
-  if (command.launch) record_launch(*command.launch->kernel);
+  if (command.launch) record_launch(state.edit(*command.launch->kernel));
   for (const auto& allocation : command.frees) state.free_svm(*allocation, command.call_stack);
   if (event != nullptr) add_event(command, state, event);
   notify_observers(Enqueued{command, state});
 }
 
-void locate_mapping(const call::EnqueueMapBuffer& call, void* pointer, Command& command, const State& state) {
-  // NVIDIA's driver grants a map of no bytes, and returns NULL for it.
-  if (pointer != nullptr) map_unknown_region(command, state, call.buffer, call.map_flags);
-  if (command.maps) command.maps->pointer = pointer;
+void locate_mapping(const call::EnqueueMapBuffer& call, void* pointer, Command& command, const LockedState& lock) {
+  const bool is_empty = quirks::kGrantsEmptyMaps && pointer == nullptr;
+  if (!is_empty) map_unknown_region(command, *lock, call.buffer, call.map_flags);
+  if (command.maps) WritableState::of(lock).edit(*command.maps).pointer = pointer;
 }
 
-void locate_mapping(const call::EnqueueMapImage& call, void* pointer, Command& command, const State& state) {
-  map_unknown_region(command, state, call.image, call.map_flags);
+void locate_mapping(const call::EnqueueMapImage& call, void* pointer, Command& command, const LockedState& lock) {
+  map_unknown_region(command, *lock, call.image, call.map_flags);
   if (!command.maps) return;
   const auto pitch = [](const size_t* given) { return given != nullptr ? *given : 0; };
-  command.maps->pointer = pointer;
-  command.maps->host_region = command.maps->memory.lock()->image.host_region(call.region, pitch(call.image_row_pitch),
-                                                                             pitch(call.image_slice_pitch));
+  Mapping& mapping = WritableState::of(lock).edit(*command.maps);
+  mapping.pointer = pointer;
+  mapping.host_region =
+      mapping.memory.lock()->image.host_region(call.region, pitch(call.image_row_pitch), pitch(call.image_slice_pitch));
 }
 
-void locate_mapping(const call::EnqueueSVMMap& call, cl_int, Command& command, const State&) {
-  if (command.maps) command.maps->pointer = call.svm_ptr;
+void locate_mapping(const call::EnqueueSVMMap& call, cl_int, Command& command, const LockedState& lock) {
+  if (command.maps) WritableState::of(lock).edit(*command.maps).pointer = call.svm_ptr;
 }
 
 }  // namespace clvet::track

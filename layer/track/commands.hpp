@@ -1,4 +1,4 @@
-// Puts commands into the state. It is locked throughout.
+// Puts commands into the state.
 #pragma once
 
 #include <span>
@@ -8,20 +8,19 @@
 namespace clvet::track {
 
 /// Gives a described command its place in its queue's order.
-void place(Command& command, State& state, cl_command_queue queue, std::span<const cl_event> wait_list);
+void place(Command& command, const LockedState& lock, cl_command_queue queue, std::span<const cl_event> wait_list);
 
-/// Just before it is forwarded: two threads must not both end one mapping.
-void claim_unmap(Command& command);
+/// Ends a mapping before its unmap is forwarded, so that two threads cannot both end it.
+void claim_unmap(const Command& command, const LockedState& lock);
 
-/// The driver has taken it. `event` is the one it made, if any.
-void commit(Command& command, State& state, cl_event event);
+/// Records a command that the driver has taken. `event` is the one it made, if any.
+void commit(const Command& command, const LockedState& lock, cl_event event);
 
-/// The driver, or clvet, has refused it.
-void abandon(Command& command);
+/// Undoes `claim_unmap` for a command that the driver has refused.
+void abandon(const Command& command, const LockedState& lock);
 
-/// Fills in where the driver has put a mapping.
-void locate_mapping(const call::EnqueueMapBuffer& call, void* pointer, Command& command, const State& state);
-void locate_mapping(const call::EnqueueMapImage& call, void* pointer, Command& command, const State& state);
-void locate_mapping(const call::EnqueueSVMMap& call, cl_int, Command& command, const State& state);
+void locate_mapping(const call::EnqueueMapBuffer& call, void* pointer, Command& command, const LockedState& lock);
+void locate_mapping(const call::EnqueueMapImage& call, void* pointer, Command& command, const LockedState& lock);
+void locate_mapping(const call::EnqueueSVMMap& call, cl_int, Command& command, const LockedState& lock);
 
 }  // namespace clvet::track

@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <span>
 
-#include "layer/report/output.hpp"
+#include "layer/report/log_file.hpp"
+#include "layer/runtime/quirks.hpp"
 #include "layer/track/discovery.hpp"
+#include "layer/track/internal/writable_state.hpp"
 
 namespace clvet::track {
 namespace {
 
-/// The handles that a call wrote. The interception makes sure that it has a place for their count.
+/// The handles that a call wrote. The wrapper makes sure that it has a place for their count.
 template <class Handle>
 std::span<Handle> written_handles(Handle* handles, cl_uint room, const cl_uint* count) {
   return {handles, handles == nullptr ? 0 : std::min(room, *count)};
@@ -37,7 +39,7 @@ void log_devices_of(cl_context handle) {
 void add_queue(cl_command_queue handle, cl_device_id device) {
   {
     // Asking again for the default device queue retains the one there is.
-    const LockedState state;
+    const WritableState state;
     Queue* existing = state->find<Queue>(handle);
     if (existing != nullptr && existing->usable() && (existing->properties & CL_QUEUE_ON_DEVICE_DEFAULT) != 0) {
       ++existing->references;
@@ -45,59 +47,58 @@ void add_queue(cl_command_queue handle, cl_device_id device) {
     }
   }
   discover_created(handle, ObjectType::queue);
-  const LockedState state;
+  const WritableState state;
   if (Queue* queue = state->find<Queue>(handle)) queue->device = state->share<Device>(device);
 }
 
 }  // namespace
 
-void succeeded(const call::GetPlatformIDs& call, cl_int) {
+void record(const call::GetPlatformIDs& call, cl_int) {
   for (cl_platform_id id : written_handles(call.platforms, call.num_entries, call.num_platforms)) {
     known_or_discovered<Platform>(id);
   }
 }
 
-void succeeded(const call::GetDeviceIDs& call, cl_int) {
+void record(const call::GetDeviceIDs& call, cl_int) {
   for (cl_device_id id : written_handles(call.devices, call.num_entries, call.num_devices)) {
     known_or_discovered<Device>(id);
   }
 }
 
-void succeeded(const call::CreateSubDevices& call, cl_int) {
+void record(const call::CreateSubDevices& call, cl_int) {
   for (cl_device_id id : written_handles(call.out_devices, call.num_devices, call.num_devices_ret)) {
     discover_created(id, ObjectType::device);
   }
 }
 
-void succeeded(const call::CreateContext& call, cl_context handle) {
+void record(const call::CreateContext& call, cl_context handle) {
   discover_created(handle, ObjectType::context);
-  {
-    // PoCL answers CL_CONTEXT_DEVICES with the parents of sub-devices.
-    const LockedState state;
+  if (quirks::kListsParentsOfSubDevices) {
+    const WritableState state;
     Context* context = state->find<Context>(handle);
     for (cl_uint index = 0; context != nullptr && index < call.num_devices; ++index) {
       auto device = state->share<Device>(call.devices[index]);
       if (!device || std::ranges::find(context->devices, device) != context->devices.end()) continue;
-      ++device->holders;
+      ++state->edit(*device).holders;
       context->devices.push_back(std::move(device));
     }
   }
   log_devices_of(handle);
 }
 
-void succeeded(const call::CreateContextFromType&, cl_context context) {
+void record(const call::CreateContextFromType&, cl_context context) {
   discover_created(context, ObjectType::context);
   log_devices_of(context);
 }
 
-void succeeded(const call::CreateCommandQueue& call, cl_command_queue queue) { add_queue(queue, call.device); }
+void record(const call::CreateCommandQueue& call, cl_command_queue queue) { add_queue(queue, call.device); }
 
-void succeeded(const call::CreateCommandQueueWithProperties& call, cl_command_queue queue) {
+void record(const call::CreateCommandQueueWithProperties& call, cl_command_queue queue) {
   add_queue(queue, call.device);
 }
 
-void succeeded(const call::SetCommandQueueProperty& call, cl_int) {
-  const LockedState state;
+void record(const call::SetCommandQueueProperty& call, cl_int) {
+  const WritableState state;
   Queue* queue = state->find<Queue>(call.command_queue);
   if (queue == nullptr) return;
   queue->properties =
@@ -110,9 +111,9 @@ void succeeded(const call::SetCommandQueueProperty& call, cl_int) {
   queue->timeline = {out_of_order};
 }
 
-void succeeded(const call::CreateSampler&, cl_sampler sampler) { discover_created(sampler, ObjectType::sampler); }
+void record(const call::CreateSampler&, cl_sampler sampler) { discover_created(sampler, ObjectType::sampler); }
 
-void succeeded(const call::CreateSamplerWithProperties&, cl_sampler sampler) {
+void record(const call::CreateSamplerWithProperties&, cl_sampler sampler) {
   discover_created(sampler, ObjectType::sampler);
 }
 

@@ -6,7 +6,9 @@
 #include "layer/model/events.hpp"
 #include "layer/runtime/driver_query.hpp"
 #include "layer/runtime/observers.hpp"
+#include "layer/runtime/quirks.hpp"
 #include "layer/runtime/safe_memory.hpp"
+#include "layer/track/internal/writable_state.hpp"
 #include "layer/track/kernels.hpp"
 #include "layer/track/memory.hpp"
 
@@ -14,7 +16,7 @@ namespace clvet::track {
 namespace {
 
 template <class T, class Handle, class Function>
-std::shared_ptr<T> related(Function get_info, Handle handle, cl_uint name) {
+std::shared_ptr<const T> related(Function get_info, Handle handle, cl_uint name) {
   return known_or_discovered<T>(query<void*>(get_info, handle, name).value_or(nullptr));
 }
 
@@ -42,9 +44,8 @@ std::shared_ptr<Object> read_context(cl_context handle) {
   for (void* id : query_list<void*>(driver().clGetContextInfo, handle, CL_CONTEXT_DEVICES)) {
     if (auto device = known_or_discovered<Device>(id)) context->devices.push_back(std::move(device));
   }
-  // When PoCL finds no device of a type it returns an empty context beside the error, good only for being released.
-  const bool is_released = this_thread.frame->id == CallId::ReleaseContext;
-  return context->devices.empty() && !is_released ? nullptr : context;
+  const bool is_placeholder = quirks::kReturnsPlaceholderOnFailure && this_thread.frame->id == CallId::ReleaseContext;
+  return context->devices.empty() && !is_placeholder ? nullptr : context;
 }
 
 std::shared_ptr<Object> read_queue(cl_command_queue handle) {
@@ -134,20 +135,20 @@ void add_to(State& state, const std::shared_ptr<Object>& object, const char* nou
 void add_created(const std::shared_ptr<Object>& object, const char* noun, void* handle) {
   object->handle = handle;
   if (!object->made.known()) object->made = this_thread.frame->call_stack();
-  add_to(*LockedState(), object, noun);
+  add_to(*WritableState(), object, noun);
 }
 
 void discover_created(void* handle, ObjectType type) {
   if (const std::shared_ptr<Object> object = read_object(handle, type)) {
     add_created(object, noun_of(*object), handle);
   } else {
-    LockedState()->forget_tombstone(handle);
+    WritableState()->forget_tombstone(handle);
   }
 }
 
-std::shared_ptr<Object> known_or_discovered(void* handle, ObjectType type) {
+std::shared_ptr<const Object> known_or_discovered(void* handle, ObjectType type) {
   if (handle == nullptr) return nullptr;
-  const auto known = [&](const State& state) -> std::shared_ptr<Object> {
+  const auto known = [&](const State& state) -> std::shared_ptr<const Object> {
     const Object* object = state.find_object(handle);
     return object != nullptr && object->type == type ? share(*object) : nullptr;
   };
@@ -157,7 +158,7 @@ std::shared_ptr<Object> known_or_discovered(void* handle, ObjectType type) {
   if (!object) return nullptr;
   object->handle = handle;
   object->adopted = !object->permanent;
-  const LockedState state;
+  const WritableState state;
   if (auto meanwhile = known(*state)) return meanwhile;
   add_to(*state, object, noun_of(*object));
   return object;
@@ -165,6 +166,13 @@ std::shared_ptr<Object> known_or_discovered(void* handle, ObjectType type) {
 
 void adopt_if_genuine(const void* handle, ObjectType type) {
   if (starts_with_dispatch_table(handle)) known_or_discovered(const_cast<void*>(handle), type);
+}
+
+void name_object(const void* handle, std::string name) {
+  const WritableState state;
+  const Object* object = state->find_object(handle);
+  if (object == nullptr) object = state->find_svm(handle).get();
+  if (object != nullptr) state->edit(*object).label.name = std::move(name);
 }
 
 }  // namespace clvet::track

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "layer/model/abandoned_download.hpp"
 #include "layer/model/check_hooks.hpp"
 #include "layer/model/events.hpp"
 
@@ -40,10 +39,10 @@ void record_download(const Command& command, State& state) {
   state.downloads.push_back({command.position, command.call_stack});
 }
 
-void abandon_downloads(Queue& queue, State& state, Findings& found) {
+void abandon_downloads(const Queue& queue, State& state, Findings& found) {
   std::erase_if(state.downloads, [&](const Download& each) { return state.order.is_complete(each.position.tick); });
   if (state.downloads.empty()) return;
-  const Position end = state.order.end_of(queue.timeline);
+  const Position end = state.order.end_of(state.edit(queue).timeline);
   const std::vector<Position> awaitable = awaitable_positions(state);
   std::erase_if(state.downloads, [&](const Download& download) {
     const auto covers = [&](const Position& position) { return waiting_covers(position, download, state); };

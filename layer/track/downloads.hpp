@@ -9,6 +9,6 @@ namespace clvet::track {
 void record_download(const Command& command, State& state);
 
 /// Raises AbandonedDownload for those that the end of this queue puts out of reach, and forgets them.
-void abandon_downloads(Queue& queue, State& state, Findings& found);
+void abandon_downloads(const Queue& queue, State& state, Findings& found);
 
 }  // namespace clvet::track

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "common/base/text.hpp"
-#include "layer/model/driver_answers.hpp"
+#include "layer/model/events/driver_answers.hpp"
 #include "layer/model/query_calls.hpp"
 #include "layer/report/report.hpp"
 #include "layer/runtime/driver_query.hpp"
@@ -37,7 +37,7 @@ std::vector<cl_image_format> read_formats(cl_context context, cl_mem_object_type
 
 void learn_formats(cl_context handle, cl_mem_object_type type) {
   if (type < CL_MEM_OBJECT_IMAGE2D || type > CL_MEM_OBJECT_IMAGE1D_BUFFER) return;
-  std::shared_ptr<Context> context;
+  std::shared_ptr<const Context> context;
   {
     const LockedState state;
     context = state->share<Context>(handle);

@@ -11,12 +11,12 @@ constexpr bool kWrites = true;
 
 /// A region of a memory object, in its storage's terms. Null memory when the call names no such region.
 struct Place {
-  std::shared_ptr<Memory> memory;
+  std::shared_ptr<const Memory> memory;
   Region region;
   Certainty certainty = Certainty::all;
 };
 
-Place inside(std::shared_ptr<Memory> memory, const Region& region) {
+Place inside(std::shared_ptr<const Memory> memory, const Region& region) {
   if (region.empty() || region.hull().end > memory->size) return {};
   const Region shifted = region.shifted(memory->offset);
   return {std::move(memory), shifted};
@@ -39,7 +39,7 @@ Place in_image(const State& state, cl_mem handle, const size_t* origin, const si
 }
 
 Place in_svm(const State& state, const void* pointer, uint64_t size) {
-  const std::shared_ptr<Memory>& allocation = state.find_svm(pointer);
+  const std::shared_ptr<const Memory>& allocation = state.find_svm(pointer);
   if (!allocation) return {};
   return inside(allocation, {to_word(pointer) - to_word(allocation->handle), size});
 }
@@ -51,7 +51,7 @@ void add_access(Command& command, Place place, bool writes) {
 /// The host side of a transfer may be SVM, which the command then uses too.
 void add_host(Command& command, const State& state, const void* pointer, const Region& region, bool writes) {
   if (pointer == nullptr || region.empty()) return;
-  if (const std::shared_ptr<Memory>& allocation = state.find_svm(pointer)) {
+  if (const std::shared_ptr<const Memory>& allocation = state.find_svm(pointer)) {
     Place place = inside(allocation, region.shifted(to_word(pointer) - to_word(allocation->handle)));
     if (!place.memory) command.svm_ranges.push_back({"ptr", pointer, region.hull().end, true});
     if (place.memory)
@@ -81,7 +81,7 @@ void add_map(Command& command, Place place, cl_map_flags flags) {
   command.maps = std::move(mapping);
 }
 
-void add_unmap(Command& command, const std::shared_ptr<Memory>& memory, const void* pointer) {
+void add_unmap(Command& command, const std::shared_ptr<const Memory>& memory, const void* pointer) {
   command.unmaps = memory->find_open_mapping(pointer);
   if (!command.unmaps) return;
   add_access(command, {memory, command.unmaps->region, Certainty::possible}, command.unmaps->writes());

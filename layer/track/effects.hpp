@@ -39,11 +39,8 @@ inline void describe(const call::EnqueueBarrierWithWaitList&, const State&, Comm
   command.fence = Fence::barrier;
 }
 
-// These take their place in a queue's order, and do nothing else that the layer models.
-inline void describe(const call::EnqueueMigrateMemObjects&, const State&, Command&) {}
-inline void describe(const call::EnqueueAcquireGLObjects&, const State&, Command&) {}
-inline void describe(const call::EnqueueReleaseGLObjects&, const State&, Command&) {}
-inline void describe(const call::EnqueueAcquireEGLObjectsKHR&, const State&, Command&) {}
-inline void describe(const call::EnqueueReleaseEGLObjectsKHR&, const State&, Command&) {}
+/// For a command that takes its place in a queue's order, and does nothing else that the layer models.
+template <class Call>
+void no_effects(const Call& /*call*/, const State& /*state*/, Command& /*command*/) {}
 
 }  // namespace clvet::track

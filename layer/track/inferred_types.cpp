@@ -10,7 +10,7 @@ namespace clvet::inferred_types {
 namespace {
 
 /// Only a storage's first upload is looked at, since reading a source that the driver has not read costs a system call.
-void sample(Storage& storage, ByteRange bytes, const void* source, bool was_read, CallStack call_stack) {
+void sample(const Storage& storage, ByteRange bytes, const void* source, bool was_read, CallStack call_stack) {
   const InferredType* known = storage.attached.find<InferredType>();
   if ((known != nullptr && known->sampled) || bytes.begin % sizeof(uint32_t) != 0) return;
   bytes = ByteRange::sized(bytes.begin, std::min<uint64_t>(bytes.size(), kSampledBytes));
@@ -38,8 +38,8 @@ void on_submitting(Submitting& submitting) {
   const Mapping* mapping = submitting.command.unmaps.get();
   if (mapping == nullptr || !mapping->writes()) return;
   const LockedState state;
-  const std::shared_ptr<Memory> memory = mapping->memory.lock();
-  if (!memory || !memory->is_buffer() || memory->host_pointer != nullptr || memory->shared_outside) return;
+  const std::shared_ptr<const Memory> memory = mapping->memory.lock();
+  if (!memory || !memory->is_buffer() || memory->has_unseen_writers()) return;
   if (!state->order.is_complete(mapping->map_position.tick)) return;
   sample(*memory->storage, mapping->region.hull(), mapping->pointer, false, submitting.command.call_stack);
 }
@@ -75,7 +75,7 @@ void on_enqueued(Enqueued& enqueued) {
     if (!access.writes && !(command.maps && command.maps->writes())) continue;
     InferredType* contents = access.storage().attached.find<InferredType>();
     if (contents != nullptr && contents->bytes.overlaps(access.region.hull())) contents->numbers = Numbers::unknown;
-    if (access.memory->host_pointer != nullptr || access.memory->shared_outside) continue;
+    if (access.memory->has_unseen_writers()) continue;
     if (command.launch) {
       note_results(command, access);
     } else if (command.host_source) {

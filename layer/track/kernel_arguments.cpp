@@ -1,8 +1,13 @@
+#include "layer/track/kernel_arguments.hpp"
+
 #include <algorithm>
 #include <cstring>
 
+#include "layer/report/tally.hpp"
+#include "layer/runtime/observers.hpp"
 #include "layer/track/handles.hpp"
-#include "layer/track/kernels.hpp"
+#include "layer/track/internal/bindings.hpp"
+#include "layer/track/internal/writable_state.hpp"
 
 namespace clvet::track {
 namespace {
@@ -43,48 +48,79 @@ bool is_local(const Kernel& kernel, const call::SetKernelArg& call) {
   return call.arg_value == nullptr && call.arg_size != sizeof(cl_mem);
 }
 
-void enter_kernel(State& state, cl_kernel handle) {
-  Kernel& kernel = *state.find<Kernel>(handle);
+void enter_kernel(const LockedState& lock, cl_kernel handle) {
+  Kernel& kernel = *WritableState::of(lock).find<Kernel>(handle);
   kernel.note_thread();
   kernel.thread_in_call = thread_number();
   kernel.stack_in_call = this_thread.frame->caller_stack();
 }
 
-/// The argument to fill in, or null when the call failed.
-KernelArgument* leave_kernel(Kernel* kernel, cl_uint index, const CallFrame& frame) {
+/// Notes when a value replaces another thread's that was never launched.
+void note_setter(ArgumentHistory& history, const KernelArgument& old, bool is_same_value) {
+  const uint32_t thread = thread_number();
+  if (history.thread != thread) {
+    std::erase_if(history.displaced, [&](const auto& earlier) { return earlier.thread == thread; });
+    if (history.thread != 0 && !history.launched && !is_same_value) {
+      history.displaced.push_back({history.thread, old.call_stack});
+    }
+    history.thread = thread;
+  }
+  history.launched = false;
+  history.passed_checks = false;
+}
+
+/// Stores the bytes and returns the argument for the rest to be filled in. It is null when the call failed.
+KernelArgument* leave_kernel(State& state, Kernel* kernel, cl_uint index, const CallFrame& frame,
+                             std::string_view bytes, size_t size) {
   if (kernel == nullptr) return nullptr;
   const CallStack call_stack = kernel->thread_in_call == thread_number() ? kernel->stack_in_call : frame.caller_stack();
   kernel->thread_in_call = 0;
-  if (index >= kernel->arguments.size()) return nullptr;
-  KernelArgument& argument = kernel->arguments[index];
-  argument.failed_status = frame.status;
+  if (index >= kernel->parameter_count) return nullptr;
+  ArgumentHistory& history = kernel->history[index];
+  history.failed_status = frame.status;
   if (frame.status != CL_SUCCESS) {
-    argument.failed_stack = call_stack;
+    history.failed_stack = call_stack;
     return nullptr;
   }
-  argument.previous_stack = std::exchange(argument.call_stack, call_stack);
-  return &argument;
-}
 
-/// Stores the bytes, and notes when they replace another thread's that were never launched.
-void store_bytes(KernelArgument& argument, std::string_view bytes, size_t size) {
-  const uint32_t thread = thread_number();
-  if (argument.thread != thread) {
-    std::erase_if(argument.displaced, [&](const auto& earlier) { return earlier.thread == thread; });
-    if (argument.thread != 0 && !argument.launched && (argument.bytes != bytes || argument.size != size)) {
-      argument.displaced.push_back({argument.thread, argument.previous_stack});
-    }
-    argument.thread = thread;
-  }
-  argument.launched = false;
-  argument.passed_checks = false;
+  KernelArgument& argument = edit_bindings(state, *kernel).arguments[index];
+  note_setter(history, argument, argument.bytes == bytes && argument.size == size);
+  argument.call_stack = call_stack;
   argument.size = size;
-  argument.bytes.resize(bytes.size());
-  std::ranges::copy(bytes, argument.bytes.begin());
+  argument.bytes = bytes;
+  return &argument;
 }
 
 void store_object(KernelArgument& argument, const Object* object) {
   if (argument.object.get() != object) argument.object = object != nullptr ? share(*object) : nullptr;
+}
+
+/// Whether this thread alone uses the kernel, and the driver has taken a value of this size for the argument.
+bool can_set_again(const Kernel& kernel, const call::SetKernelArg& call) {
+  if (!kernel.usable() || kernel.sole_thread != thread_number() || call.arg_index >= kernel.parameter_count) {
+    return false;
+  }
+  const KernelArgument& argument = kernel.bindings->arguments[call.arg_index];
+  const ArgumentHistory& history = kernel.history[call.arg_index];
+  const bool has_bytes = argument.kind == ArgumentKind::value || argument.kind == ArgumentKind::object;
+  return has_bytes && history.thread == this_thread.number && call.arg_value != nullptr &&
+         call.arg_size == argument.size && history.failed_status == CL_SUCCESS;
+}
+
+bool has_value(const KernelArgument& argument, const call::SetKernelArg& call) {
+  if (argument.object && !argument.object->usable()) return false;
+  return std::memcmp(argument.bytes.data(), call.arg_value, call.arg_size) == 0;
+}
+
+/// Whether a driver that took the present value will take this one: both are plain values, or both usable buffers.
+bool is_like_present_value(const KernelArgument& argument, const std::optional<ArgumentHandle>& handle) {
+  if (!handle) return argument.kind == ArgumentKind::value;
+  if (handle->use.status != HandleUse::Status::usable) return false;
+  if (handle->use.object == argument.object.get()) return true;
+  const auto is_buffer = [](const Object* object) {
+    return object != nullptr && object->type == ObjectType::memory && static_cast<const Memory*>(object)->is_buffer();
+  };
+  return is_buffer(argument.object.get()) && is_buffer(handle->use.object);
 }
 
 }  // namespace
@@ -92,7 +128,7 @@ void store_object(KernelArgument& argument, const Object* object) {
 std::optional<ArgumentHandle> handle_in_argument(const State& state, const call::SetKernelArg& call) {
   if (call.arg_value == nullptr || call.arg_size != sizeof(void*)) return std::nullopt;
   const Kernel* kernel = state.find<Kernel>(call.kernel);
-  if (kernel == nullptr || call.arg_index >= kernel->arguments.size()) return std::nullopt;
+  if (kernel == nullptr || call.arg_index >= kernel->parameter_count) return std::nullopt;
   const Parameter* parameter = kernel->parameter(call.arg_index);
   std::optional<ObjectType> type = parameter != nullptr ? type_taken_by(*parameter) : std::nullopt;
   if (parameter != nullptr && !type) return std::nullopt;
@@ -104,62 +140,72 @@ std::optional<ArgumentHandle> handle_in_argument(const State& state, const call:
   return ArgumentHandle{*kernel, call.arg_index, *type, classify(state, handle, *type), call.arg_value};
 }
 
-void begin(call::SetKernelArg& call, State& state, Findings&) { enter_kernel(state, call.kernel); }
+void begin(const call::SetKernelArg& call, const LockedState& lock, Aftermath& /*aftermath*/) {
+  enter_kernel(lock, call.kernel);
+}
 
-void begin(call::SetKernelArgSVMPointer& call, State& state, Findings&) { enter_kernel(state, call.kernel); }
+void begin(const call::SetKernelArgSVMPointer& call, const LockedState& lock, Aftermath& /*aftermath*/) {
+  enter_kernel(lock, call.kernel);
+}
 
-void ended(const call::SetKernelArg& call, const CallFrame& frame) {
-  const LockedState state;
+void record_outcome(const call::SetKernelArg& call, const CallFrame& frame) {
+  const WritableState state;
   Kernel* kernel = state->find<Kernel>(call.kernel);
-  KernelArgument* argument = leave_kernel(kernel, call.arg_index, frame);
+  const bool local = kernel != nullptr && call.arg_index < kernel->parameter_count && is_local(*kernel, call);
+  const bool has_bytes = call.arg_value != nullptr && !local;
+  const std::string_view bytes(static_cast<const char*>(call.arg_value), has_bytes ? call.arg_size : 0);
+  KernelArgument* argument = leave_kernel(*state, kernel, call.arg_index, frame, bytes, call.arg_size);
   if (argument == nullptr) return;
 
-  const bool local = is_local(*kernel, call);
-  const bool has_value = call.arg_value != nullptr && !local;
-  store_bytes(*argument, {static_cast<const char*>(call.arg_value), has_value ? call.arg_size : 0}, call.arg_size);
   const std::optional<ArgumentHandle> handle = handle_in_argument(*state, call);
   store_object(*argument, handle && handle->use.sound() ? handle->use.object : nullptr);
-
   if (local) {
     argument->kind = ArgumentKind::local;
-  } else if (!has_value || (handle && handle->use.status == HandleUse::Status::null)) {
+  } else if (!has_bytes || (handle && handle->use.status == HandleUse::Status::null)) {
     argument->kind = ArgumentKind::null;
   } else {
     argument->kind = argument->object ? ArgumentKind::object : ArgumentKind::value;
   }
 }
 
-void ended(const call::SetKernelArgSVMPointer& call, const CallFrame& frame) {
-  const LockedState state;
-  KernelArgument* argument = leave_kernel(state->find<Kernel>(call.kernel), call.arg_index, frame);
+void record_outcome(const call::SetKernelArgSVMPointer& call, const CallFrame& frame) {
+  const WritableState state;
+  const std::string_view bytes(reinterpret_cast<const char*>(&call.arg_value), sizeof call.arg_value);
+  KernelArgument* argument =
+      leave_kernel(*state, state->find<Kernel>(call.kernel), call.arg_index, frame, bytes, bytes.size());
   if (argument == nullptr) return;
-  store_bytes(*argument, {reinterpret_cast<const char*>(&call.arg_value), sizeof call.arg_value}, sizeof(void*));
   argument->kind = call.arg_value != nullptr ? ArgumentKind::svm : ArgumentKind::null;
   argument->svm_pointer = call.arg_value;
   store_object(*argument, state->find_svm_or_its_end(call.arg_value));
 }
 
-bool is_like_present_value(const KernelArgument& argument, const std::optional<ArgumentHandle>& handle) {
-  if (!handle) return argument.kind == ArgumentKind::value;
-  if (handle->use.status != HandleUse::Status::usable) return false;
-  if (handle->use.object == argument.object.get()) return true;
-  const auto is_buffer = [](const Object* object) {
-    return object != nullptr && object->type == ObjectType::memory && static_cast<const Memory*>(object)->is_buffer();
-  };
-  return is_buffer(argument.object.get()) && is_buffer(handle->use.object);
+bool record_repeated_argument(const call::SetKernelArg& call, CallFrame& frame, ValueCheck passes_checks) {
+  const WritableState state;
+  Kernel* kernel = state->find<Kernel>(call.kernel);
+  if (kernel == nullptr || !can_set_again(*kernel, call)) return false;
+  ArgumentHistory& history = kernel->history[call.arg_index];
+  KernelArgument& argument = edit_bindings(*state, *kernel).arguments[call.arg_index];
+  if (!history.passed_checks || !has_value(argument, call)) {
+    const std::optional<ArgumentHandle> handle = handle_in_argument(*state, call);
+    if (!is_like_present_value(argument, handle) || !passes_checks(call, handle, *state)) return false;
+    std::memcpy(argument.bytes.data(), call.arg_value, call.arg_size);
+    if (handle) store_object(argument, handle->use.object);
+    history.passed_checks = true;
+  }
+  argument.call_stack = frame.caller_stack();
+  history.launched = false;
+
+  ++calls_seen;
+  notify_observers(ArgumentSetAgain{frame, *kernel, argument.object.get()});
+  return true;
 }
 
-void replace_value(KernelArgument& argument, const call::SetKernelArg& call,
-                   const std::optional<ArgumentHandle>& handle) {
-  std::memcpy(argument.bytes.data(), call.arg_value, call.arg_size);
-  if (handle) store_object(argument, handle->use.object);
-  argument.passed_checks = true;
-}
-
-void set_opaque_argument(State& state, const void* handle, uint32_t index) {
-  Kernel* kernel = state.find<Kernel>(handle);
-  if (kernel == nullptr || index >= kernel->arguments.size()) return;
-  kernel->arguments[index] = {ArgumentKind::opaque};
+void set_opaque_argument(const void* handle, uint32_t index) {
+  const WritableState state;
+  Kernel* kernel = state->find<Kernel>(handle);
+  if (kernel == nullptr || index >= kernel->parameter_count) return;
+  edit_bindings(*state, *kernel).arguments[index] = {ArgumentKind::opaque};
+  kernel->history[index] = {};
 }
 
 }  // namespace clvet::track

@@ -6,7 +6,10 @@
 #include "layer/report/tally.hpp"
 #include "layer/runtime/driver_query.hpp"
 #include "layer/runtime/settings.hpp"
+#include "layer/track/analysis/analysis.hpp"
 #include "layer/track/discovery.hpp"
+#include "layer/track/internal/bindings.hpp"
+#include "layer/track/internal/writable_state.hpp"
 
 namespace clvet::track {
 namespace {
@@ -18,33 +21,34 @@ bool groups_must_be_uniform(const Program& program, const ProgramBuild& build) {
   return has("-cl-uniform-work-group-size") || !(has("-cl-std=CL2") || has("-cl-std=CL3") || has("++"));
 }
 
-std::string why_no_source(ProgramOrigin origin) {
+Unchecked::Cause why_no_source(ProgramOrigin origin) {
+  using enum Unchecked::Cause;
   switch (origin) {
     case ProgramOrigin::binary:
-      return "its program came from a binary whose source clvet never saw; if the application caches binaries, clear "
-             "that cache once";
+      return binary_without_source;
     case ProgramOrigin::intermediate:
-      return "its program came from SPIR-V, with no source";
+      return intermediate_language;
     case ProgramOrigin::built_in:
-      return "it is built into the device";
+      return built_in;
     case ProgramOrigin::linked:
-      return "a part of its program has no source that clvet saw";
+      return linked_without_source;
     default:
-      return "its program was made out of clvet's sight";
+      return made_out_of_sight;
   }
 }
 
-void find_model(KernelTarget& target, const Kernel& kernel) {
-  if (settings().mode == Mode::api) return;
-  if (!target.analysis) {
-    target.why_no_model = why_no_source(kernel.program().origin);
-    return;
-  }
-  target.model = target.analysis->model_of(*kernel.name, kernel.context->id(), target.why_no_model);
-  if (target.model && target.model->info.parameters.size() != kernel.arguments.size()) {
-    target.model = nullptr;
-    target.why_no_model = "clvet and the driver count its parameters differently";
-  }
+OrUnchecked<std::shared_ptr<const KernelModel>> find_model(const Kernel& kernel, Analysis* analysis) {
+  if (settings().mode == Mode::api) return Unchecked{Unchecked::Cause::api_mode};
+  if (analysis == nullptr) return Unchecked{why_no_source(kernel.program().origin)};
+  auto found = analysis->model_of(*kernel.name, kernel.context->id());
+  const auto* model = std::get_if<std::shared_ptr<const KernelModel>>(&found);
+  const bool counts_differ = model != nullptr && (*model)->info.parameters.size() != kernel.parameter_count;
+  return counts_differ ? Unchecked{Unchecked::Cause::parameter_count} : found;
+}
+
+std::vector<ProgramBuild> builds_of(const Program& program) {
+  const LockedState lock;
+  return program.builds;
 }
 
 std::optional<KernelTarget> read_target(cl_kernel handle, const Kernel& kernel, const ProgramBuild& build) {
@@ -63,7 +67,7 @@ std::optional<KernelTarget> read_target(cl_kernel handle, const Kernel& kernel, 
   target.own_local_memory = query<cl_ulong>(get_info, handle, device, CL_KERNEL_LOCAL_MEM_SIZE).value_or(0);
   target.uniform_groups = groups_must_be_uniform(kernel.program(), build);
   target.analysis = build.analysis;
-  find_model(target, kernel);
+  target.model_or_reason = find_model(kernel, build.analysis.get());
   return target;
 }
 
@@ -72,15 +76,16 @@ const KernelInfo* common_signature(const std::vector<KernelTarget>& targets) {
     return a.kind == b.kind && a.space == b.space && a.type.size == b.type.size && a.type.number == b.type.number;
   };
   for (const KernelTarget& target : targets) {
-    if (!target.model) return nullptr;
-    if (!std::ranges::equal(target.model->info.parameters, targets[0].model->info.parameters, alike)) return nullptr;
+    if (target.model() == nullptr) return nullptr;
+    if (!std::ranges::equal(target.model()->info.parameters, targets[0].model()->info.parameters, alike))
+      return nullptr;
   }
-  return targets.empty() ? nullptr : &targets[0].model->info;
+  return targets.empty() ? nullptr : &targets[0].model()->info;
 }
 
 void read_qualifiers(cl_kernel handle, Kernel& kernel) {
   if (kernel.targets.empty() || kernel.targets[0].device->limits.version < 120) return;
-  for (cl_uint index = 0; index < kernel.arguments.size(); ++index) {
+  for (cl_uint index = 0; index < kernel.parameter_count; ++index) {
     const auto qualifier = query<cl_uint>(driver().clGetKernelArgInfo, handle, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
     if (!qualifier) return kernel.qualifiers.clear();
     kernel.qualifiers.push_back(*qualifier);
@@ -101,15 +106,16 @@ std::shared_ptr<Kernel> read_kernel(cl_kernel handle) {
   kernel->tally = &tally_of(query_text(get_info, handle, CL_KERNEL_FUNCTION_NAME));
   kernel->name = &kernel->tally->name;
   kernel->selected = settings().checks_kernel(*kernel->name);
-  kernel->arguments.resize(query<cl_uint>(get_info, handle, CL_KERNEL_NUM_ARGS).value_or(0));
+  kernel->parameter_count = query<cl_uint>(get_info, handle, CL_KERNEL_NUM_ARGS).value_or(0);
+  kernel->history.resize(kernel->parameter_count);
+
   // Whatever made this kernel may have set its arguments too.
   const CallId maker = this_thread.frame != nullptr ? this_thread.frame->id : CallId::none;
-  if (maker != CallId::CreateKernel && maker != CallId::CreateKernelsInProgram) {
-    for (KernelArgument& argument : kernel->arguments) argument.kind = KernelArgument::Kind::opaque;
-  }
+  const bool is_fresh = maker == CallId::CreateKernel || maker == CallId::CreateKernelsInProgram;
+  const KernelArgument initial{is_fresh ? KernelArgument::Kind::unset : KernelArgument::Kind::opaque};
+  kernel->bindings = std::make_shared<KernelBindings>(KernelBindings{std::vector(kernel->parameter_count, initial)});
 
-  const std::vector<ProgramBuild> builds = (LockedState(), program->builds);
-  for (const ProgramBuild& build : builds) {
+  for (const ProgramBuild& build : builds_of(*program)) {
     if (auto target = read_target(handle, *kernel, build)) kernel->targets.push_back(std::move(*target));
   }
   kernel->signature = common_signature(kernel->targets);
@@ -117,16 +123,16 @@ std::shared_ptr<Kernel> read_kernel(cl_kernel handle) {
   return kernel;
 }
 
-void succeeded(const call::CreateKernel&, cl_kernel kernel) { discover_created(kernel, ObjectType::kernel); }
+void record(const call::CreateKernel&, cl_kernel kernel) { discover_created(kernel, ObjectType::kernel); }
 
-void succeeded(const call::CreateKernelsInProgram& call, cl_int) {
+void record(const call::CreateKernelsInProgram& call, cl_int) {
   if (call.kernels == nullptr) return;
   for (cl_kernel kernel : std::span(call.kernels, std::min(call.num_kernels, *call.num_kernels_ret))) {
     discover_created(kernel, ObjectType::kernel);
   }
 }
 
-void succeeded(const call::CloneKernel& call, cl_kernel handle) {
+void record(const call::CloneKernel& call, cl_kernel handle) {
   auto clone = std::make_shared<Kernel>();
   {
     const LockedState state;
@@ -135,26 +141,29 @@ void succeeded(const call::CloneKernel& call, cl_kernel handle) {
     clone->parent = source->parent;
     clone->context = source->context;
     static_cast<KernelFunction&>(*clone) = *source;
-    static_cast<KernelSettings&>(*clone) = *source;
+    clone->bindings = source->bindings;
+    clone->history = source->history;
   }
-  for (KernelArgument& argument : clone->arguments) {
+  for (ArgumentHistory& argument : clone->history) {
     argument.thread = 0;
     argument.displaced.clear();
   }
   add_created(clone, "kernel", handle);
 }
 
-void succeeded(const call::SetKernelExecInfo& call, cl_int) {
-  const LockedState state;
+void record(const call::SetKernelExecInfo& call, cl_int) {
+  const WritableState state;
   Kernel* kernel = state->find<Kernel>(call.kernel);
   if (kernel == nullptr) return;
+  KernelBindings& bindings = edit_bindings(*state, *kernel);
   if (call.param_name == CL_KERNEL_EXEC_INFO_SVM_PTRS) {
     const auto* pointers = static_cast<const void* const*>(call.param_value);
-    kernel->declared_svm.assign(pointers, pointers + (pointers != nullptr ? call.param_value_size / sizeof(void*) : 0));
+    bindings.declared_svm.assign(pointers,
+                                 pointers + (pointers != nullptr ? call.param_value_size / sizeof(void*) : 0));
   } else if (call.param_name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM) {
-    kernel->declared_system_svm = call.param_value != nullptr && *static_cast<const cl_bool*>(call.param_value) != 0;
+    bindings.declared_system_svm = call.param_value != nullptr && *static_cast<const cl_bool*>(call.param_value) != 0;
   } else {
-    kernel->reaches_undeclared = true;
+    bindings.reaches_undeclared = true;
   }
 }
 

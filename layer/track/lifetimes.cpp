@@ -4,8 +4,9 @@
 
 #include "layer/model/check_hooks.hpp"
 #include "layer/model/events.hpp"
-#include "layer/model/reference_calls.hpp"
+#include "layer/runtime/quirks.hpp"
 #include "layer/track/downloads.hpp"
+#include "layer/track/internal/writable_state.hpp"
 
 namespace clvet::track {
 namespace {
@@ -52,26 +53,27 @@ std::optional<ObjectType> type_returned_by(CallId call) {
 
 }  // namespace
 
-void count_reference(const CallFrame& frame, State& state, Findings& found,
-                     std::vector<std::shared_ptr<Object>>& destroyed) {
-  Object* object = state.find_object(reinterpret_cast<const void*>(frame.words[0]));
+void add_reference(uint64_t handle, const LockedState& lock) {
+  Object* object = WritableState::of(lock).find_object(reinterpret_cast<const void*>(handle));
+  if (object != nullptr && !object->permanent) ++object->references;
+}
+
+void drop_reference(uint64_t handle, const LockedState& lock, Aftermath& aftermath) {
+  State& state = WritableState::of(lock);
+  Object* object = state.find_object(reinterpret_cast<const void*>(handle));
   if (object == nullptr || object->permanent) return;
-  if (is_retain(frame.id)) {
-    ++object->references;
-  } else if (object->references == 1) {
-    if (!object->adopted) run_checks(LastRelease{*object}, state, found);
-    state.release(*object, frame.call_stack(), destroyed);
-    for (const auto& dead : destroyed) {
-      if (dead->type == ObjectType::queue) abandon_downloads(static_cast<Queue&>(*dead), state, found);
-    }
-  } else {
-    state.release(*object, {}, destroyed);
+  if (object->references != 1) return state.release(*object, {}, aftermath.destroyed);
+
+  if (!object->adopted) run_checks(LastRelease{*object}, state, aftermath.found);
+  state.release(*object, this_thread.frame->call_stack(), aftermath.destroyed);
+  for (const auto& dead : aftermath.destroyed) {
+    if (dead->type == ObjectType::queue) abandon_downloads(static_cast<const Queue&>(*dead), state, aftermath.found);
   }
 }
 
-void note_query(cl_uint name, const void* value, size_t size) {
-  if (value == nullptr || !returns_handles(name)) return;
-  const LockedState state;
+void lend_handles(cl_uint name, const void* value, size_t size) {
+  if (!returns_handles(name)) return;
+  const WritableState state;
   for (size_t at = 0; at + sizeof(void*) <= size; at += sizeof(void*)) {
     const void* handle = nullptr;
     std::memcpy(&handle, static_cast<const char*>(value) + at, sizeof handle);
@@ -83,13 +85,18 @@ void note_query(cl_uint name, const void* value, size_t size) {
 
 void note_failed_creation(const CallFrame& frame) {
   const FailedCreation failure{frame.call_stack(), frame.status};
-  if (frame.id == CallId::SVMAlloc) LockedState()->failed_svm_allocation = failure;
+  if (frame.id == CallId::SVMAlloc) WritableState()->failed_svm_allocation = failure;
   if (const auto type = type_returned_by(frame.id)) {
-    const LockedState state;
+    const WritableState state;
     state->failed_creations[static_cast<size_t>(*type)] = failure;
-    // A driver may return a placeholder, at the address of an object that is gone.
-    state->forget_tombstone(reinterpret_cast<const void*>(frame.result));
+    if (quirks::kReturnsPlaceholderOnFailure) state->forget_tombstone(reinterpret_cast<const void*>(frame.result));
   }
+}
+
+void inherit_objects() {
+  const WritableState state;
+  state->mark_all_inherited();
+  state->downloads.clear();
 }
 
 }  // namespace clvet::track

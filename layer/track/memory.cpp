@@ -4,16 +4,13 @@
 
 #include "layer/model/check_hooks.hpp"
 #include "layer/model/events.hpp"
+#include "layer/model/memory_flags.hpp"
 #include "layer/runtime/driver_query.hpp"
 #include "layer/track/discovery.hpp"
+#include "layer/track/internal/writable_state.hpp"
 
 namespace clvet::track {
 namespace {
-
-constexpr cl_mem_flags kKernelAccess = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
-constexpr cl_mem_flags kHostAccess = CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS;
-constexpr cl_mem_flags kHostPointer = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
-constexpr cl_mem_flags kCoreFlags = kKernelAccess | kHostAccess | kHostPointer | CL_MEM_KERNEL_READ_AND_WRITE;
 
 std::shared_ptr<Memory> new_memory(MemoryKind kind, cl_mem_flags flags, uint64_t size, void* host_pointer) {
   auto memory = std::make_shared<Memory>();
@@ -22,28 +19,28 @@ std::shared_ptr<Memory> new_memory(MemoryKind kind, cl_mem_flags flags, uint64_t
   memory->size = size;
   if ((flags & CL_MEM_USE_HOST_PTR) != 0) memory->host_pointer = host_pointer;
   // A vendor's flag may bring the contents from anywhere.
-  memory->shared_outside = kind != MemoryKind::svm && (flags & ~kCoreFlags) != 0;
+  memory->shared_outside = kind != MemoryKind::svm && (flags & ~kCoreMemoryFlags) != 0;
   return memory;
 }
 
 void give_own_storage(Memory& memory) {
-  memory.storage = std::make_shared<Storage>();
-  memory.storage->size = memory.size;
-  const bool has_contents = (memory.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0;
-  const bool tracked = !memory.shared_outside && !memory.is_fine_grained() && !memory.image.mipmapped;
-  if (tracked && !has_contents && memory.kind != MemoryKind::pipe) memory.storage->unwritten.add({0, memory.size});
+  const auto storage = std::make_shared<Storage>();
+  memory.storage = storage;
+  storage->size = memory.size;
+  const bool has_contents = (memory.flags & CL_MEM_COPY_HOST_PTR) != 0;
+  if (memory.tracks_unwritten() && !has_contents) storage->unwritten = UnwrittenBytes(memory.size);
 }
 
-void share_storage(Memory& memory, std::shared_ptr<Memory> source, uint64_t offset) {
+void share_storage(Memory& memory, std::shared_ptr<const Memory> source, uint64_t offset) {
   memory.storage = source->storage;
   memory.offset = source->offset + offset;
   memory.shared_outside = source->shared_outside;
   memory.context = source->context;
   if (source->host_pointer != nullptr) memory.host_pointer = static_cast<char*>(source->host_pointer) + offset;
   if (source->kind != MemoryKind::svm) {
-    if ((memory.flags & kKernelAccess) == 0) memory.flags |= source->flags & kKernelAccess;
-    if ((memory.flags & kHostAccess) == 0) memory.flags |= source->flags & kHostAccess;
-    memory.flags |= source->flags & kHostPointer;
+    if ((memory.flags & kKernelAccessFlags) == 0) memory.flags |= source->flags & kKernelAccessFlags;
+    if ((memory.flags & kHostAccessFlags) == 0) memory.flags |= source->flags & kHostAccessFlags;
+    memory.flags |= source->flags & kHostPointerFlags;
   }
   memory.parent = std::move(source);
 }
@@ -58,8 +55,8 @@ struct Origin {
 void add_memory(const std::shared_ptr<Memory>& memory, cl_mem handle, Origin origin) {
   memory->handle = handle;
   memory->made = this_thread.frame->call_stack();
-  const LockedState state;
-  const std::shared_ptr<Memory>& svm = state->find_svm(memory->host_pointer);
+  const WritableState state;
+  const std::shared_ptr<const Memory>& svm = state->find_svm(memory->host_pointer);
   if (auto source = state->share<Memory>(origin.source)) {
     share_storage(*memory, std::move(source), origin.offset);
   } else if (svm && svm->context->handle == origin.context) {
@@ -161,46 +158,46 @@ std::shared_ptr<Memory> read_memory(cl_mem handle) {
   return memory->context ? memory : nullptr;
 }
 
-void succeeded(const call::CreateBuffer& call, cl_mem buffer) {
+void record(const call::CreateBuffer& call, cl_mem buffer) {
   add_memory(new_memory(MemoryKind::buffer, call.flags, call.size, call.host_ptr), buffer, {call.context});
 }
 
-void succeeded(const call::CreateBufferWithProperties& call, cl_mem buffer) {
+void record(const call::CreateBufferWithProperties& call, cl_mem buffer) {
   if (call.size == 0) return discover_created(buffer, ObjectType::memory);
   auto memory = new_memory(MemoryKind::buffer, call.flags, call.size, call.host_ptr);
   memory->shared_outside |= has_properties(call.properties);
   add_memory(memory, buffer, {call.context});
 }
 
-void succeeded(const call::CreateSubBuffer& call, cl_mem buffer) {
+void record(const call::CreateSubBuffer& call, cl_mem buffer) {
   const auto& region = *static_cast<const cl_buffer_region*>(call.buffer_create_info);
   add_memory(new_memory(MemoryKind::sub_buffer, call.flags, region.size, nullptr), buffer,
              {nullptr, call.buffer, region.origin});
 }
 
-void succeeded(const call::CreateImage& call, cl_mem image) {
+void record(const call::CreateImage& call, cl_mem image) {
   add_image({call.context, nullptr, call.flags, call.image_format, call.image_desc, call.host_ptr}, image);
 }
 
-void succeeded(const call::CreateImageWithProperties& call, cl_mem image) { add_image(call, image); }
+void record(const call::CreateImageWithProperties& call, cl_mem image) { add_image(call, image); }
 
-void succeeded(const call::CreateImage2D& call, cl_mem image) {
+void record(const call::CreateImage2D& call, cl_mem image) {
   const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, call.image_width, call.image_height, 1, 1, call.image_row_pitch};
   add_image({call.context, nullptr, call.flags, call.image_format, &shape, call.host_ptr}, image);
 }
 
-void succeeded(const call::CreateImage3D& call, cl_mem image) {
+void record(const call::CreateImage3D& call, cl_mem image) {
   const cl_image_desc shape{CL_MEM_OBJECT_IMAGE3D, call.image_width,      call.image_height, call.image_depth, 1,
                             call.image_row_pitch,  call.image_slice_pitch};
   add_image({call.context, nullptr, call.flags, call.image_format, &shape, call.host_ptr}, image);
 }
 
-void succeeded(const call::CreatePipe& call, cl_mem pipe) {
+void record(const call::CreatePipe& call, cl_mem pipe) {
   const uint64_t size = uint64_t{call.pipe_packet_size} * call.pipe_max_packets;
   add_memory(new_memory(MemoryKind::pipe, call.flags, size, nullptr), pipe, {call.context});
 }
 
-void succeeded(const call::SVMAlloc& call, void* pointer) {
+void record(const call::SVMAlloc& call, void* pointer) {
   auto allocation = new_memory(MemoryKind::svm, call.flags, call.size, nullptr);
   allocation->host_pointer = pointer;
   allocation->context = LockedState()->share<Context>(call.context);
@@ -208,10 +205,11 @@ void succeeded(const call::SVMAlloc& call, void* pointer) {
   if (allocation->context) add_created(allocation, noun_of_kind(MemoryKind::svm), pointer);
 }
 
-void begin(call::SVMFree& call, State& state, Findings& found) {
-  const std::shared_ptr<Memory> allocation = state.find_svm(call.svm_pointer);
+void begin(const call::SVMFree& call, const LockedState& lock, Aftermath& aftermath) {
+  State& state = WritableState::of(lock);
+  const std::shared_ptr<const Memory> allocation = state.find_svm(call.svm_pointer);
   if (!allocation || allocation->handle != call.svm_pointer) return;
-  run_checks(LastRelease{*allocation}, state, found);
+  run_checks(LastRelease{*allocation}, state, aftermath.found);
   state.free_svm(*allocation, this_thread.frame->call_stack());
 }
 

@@ -5,8 +5,10 @@
 #include <span>
 
 #include "layer/runtime/driver_query.hpp"
+#include "layer/track/analysis/analysis.hpp"
 #include "layer/track/analysis/binary_store.hpp"
 #include "layer/track/discovery.hpp"
+#include "layer/track/lifetimes.hpp"
 
 namespace clvet::track {
 namespace {
@@ -43,7 +45,7 @@ void remember_source_of(std::string_view binary, const ProgramBuild& build, cl_c
 
 }  // namespace
 
-void succeeded(const call::CreateProgramWithSource& call, cl_program handle) {
+void record(const call::CreateProgramWithSource& call, cl_program handle) {
   const auto program = new_program(ProgramOrigin::source, call.context, {});
   for (cl_uint index = 0; program && index < call.count; ++index) {
     const char* piece = call.strings[index];
@@ -53,7 +55,7 @@ void succeeded(const call::CreateProgramWithSource& call, cl_program handle) {
   add_program(program, handle);
 }
 
-void succeeded(const call::CreateProgramWithBinary& call, cl_program handle) {
+void record(const call::CreateProgramWithBinary& call, cl_program handle) {
   const auto program = new_program(ProgramOrigin::binary, call.context, {call.device_list, call.num_devices});
   for (cl_uint index = 0; program && index < call.num_devices; ++index) {
     const std::string_view binary(reinterpret_cast<const char*>(call.binaries[index]), call.lengths[index]);
@@ -62,15 +64,16 @@ void succeeded(const call::CreateProgramWithBinary& call, cl_program handle) {
   add_program(program, handle);
 }
 
-void succeeded(const call::CreateProgramWithIL& call, cl_program handle) {
+void record(const call::CreateProgramWithIL& call, cl_program handle) {
   add_program(new_program(ProgramOrigin::intermediate, call.context, {}), handle);
 }
 
-void succeeded(const call::CreateProgramWithBuiltInKernels& call, cl_program handle) {
+void record(const call::CreateProgramWithBuiltInKernels& call, cl_program handle) {
   add_program(new_program(ProgramOrigin::built_in, call.context, {call.device_list, call.num_devices}), handle);
 }
 
-void succeeded(const call::GetProgramInfo& call, cl_int) {
+void record(const call::GetProgramInfo& call, cl_int status) {
+  record_query(call, status);
   if (call.param_name != CL_PROGRAM_BINARIES || call.param_value == nullptr) return;
   const auto devices = query_list<cl_device_id>(driver().clGetProgramInfo, call.program, CL_PROGRAM_DEVICES);
   const auto sizes = query_list<size_t>(driver().clGetProgramInfo, call.program, CL_PROGRAM_BINARY_SIZES);

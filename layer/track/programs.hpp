@@ -5,15 +5,15 @@
 
 namespace clvet::track {
 
-void succeeded(const call::CreateProgramWithSource& call, cl_program program);
-void succeeded(const call::CreateProgramWithBinary& call, cl_program program);
-void succeeded(const call::CreateProgramWithIL& call, cl_program program);
-void succeeded(const call::CreateProgramWithBuiltInKernels& call, cl_program program);
+void record(const call::CreateProgramWithSource& call, cl_program program);
+void record(const call::CreateProgramWithBinary& call, cl_program program);
+void record(const call::CreateProgramWithIL& call, cl_program program);
+void record(const call::CreateProgramWithBuiltInKernels& call, cl_program program);
 
 /// Keeps the source of each binary that the application takes, in case it comes back without it.
-void succeeded(const call::GetProgramInfo& call, cl_int);
+void record(const call::GetProgramInfo& call, cl_int);
 
-// Each starts the analysis, forwards the call, and settles the outcome now or when the driver calls back.
+// Each starts the analysis, forwards the call, and records the outcome now or when the driver calls back.
 cl_int forward(call::BuildProgram call, const Dispatch& next);
 cl_int forward(call::CompileProgram call, const Dispatch& next);
 cl_program forward(call::LinkProgram call, const Dispatch& next);

@@ -6,6 +6,8 @@
 #include "layer/report/report.hpp"
 #include "layer/runtime/observers.hpp"
 #include "layer/track/discovery.hpp"
+#include "layer/track/internal/writable_state.hpp"
+#include "layer/track/lifetimes.hpp"
 
 namespace clvet::track {
 namespace {
@@ -21,35 +23,38 @@ void complete_event(cl_event handle, cl_int status) {
 
 void complete(std::span<const Position> positions, bool in_callback) {
   {
-    const LockedState state;
+    const WritableState state;
     for (const Position& position : positions) state->order.complete(position);
   }
   notify_observers(Completed{in_callback});
 }
 
-void succeeded(const call::CreateUserEvent& call, cl_event handle) {
+void record(const call::CreateUserEvent& call, cl_event handle) {
   auto event = std::make_shared<Event>();
   event->handle = handle;
   event->made = this_thread.frame->call_stack();
-  event->gate = std::make_shared<Gate>();
-  event->gate->made = event->made;
+  const auto gate = std::make_shared<Gate>();
+  gate->made = event->made;
+  event->gate = gate;
   event->position = Order::position_of(event->gate);
-  const LockedState state;
+  const WritableState state;
   event->context = state->share<Context>(call.context);
   add_to(*state, event, "event");
-  event->gate->event_number = event->label.number;
+  gate->event_number = event->label.number;
 }
 
-void begin(call::SetUserEventStatus& call, State& state, Findings& found) {
+void begin(const call::SetUserEventStatus& call, const LockedState& lock, Aftermath& aftermath) {
+  State& state = WritableState::of(lock);
   const Event& event = *state.find<Event>(call.event);
   if (!event.gate || event.gate->open || call.execution_status > CL_COMPLETE) return;
   review_deferred_findings(state);
   if (call.execution_status < 0) drop_findings_behind(*event.gate);
-  event.gate->open = true;
-  release_deferred_findings(found);
+  state.edit(*event.gate).open = true;
+  release_deferred_findings(aftermath.found);
 }
 
-void succeeded(const call::GetEventInfo& call, cl_int) {
+void record(const call::GetEventInfo& call, cl_int status_of_call) {
+  record_query(call, status_of_call);
   cl_int status = CL_QUEUED;
   if (call.param_name == CL_EVENT_COMMAND_EXECUTION_STATUS && call.param_value != nullptr) {
     std::memcpy(&status, call.param_value, sizeof status);
@@ -57,18 +62,19 @@ void succeeded(const call::GetEventInfo& call, cl_int) {
   if (status <= CL_COMPLETE) complete_event(call.event, status);
 }
 
-void succeeded(const call::GetEventProfilingInfo& call, cl_int) {
+void record(const call::GetEventProfilingInfo& call, cl_int) {
   const bool is_final = call.param_name == CL_PROFILING_COMMAND_END || call.param_name == CL_PROFILING_COMMAND_COMPLETE;
   if (is_final && call.param_value != nullptr) complete_event(call.event, CL_COMPLETE);
 }
 
-void add_awaited(const call::Finish& call, State& state, std::pmr::vector<Position>& positions) {
+void add_awaited(const call::Finish& call, const LockedState& lock, std::vector<Position>& positions) {
+  State& state = WritableState::of(lock);
   positions.push_back(state.order.end_of(state.find<Queue>(call.command_queue)->timeline));
 }
 
-void add_awaited(const call::WaitForEvents& call, State& state, std::pmr::vector<Position>& positions) {
+void add_awaited(const call::WaitForEvents& call, const LockedState& state, std::vector<Position>& positions) {
   for (cl_uint index = 0; call.event_list != nullptr && index < call.num_events; ++index) {
-    positions.push_back(state.find<Event>(call.event_list[index])->position);
+    positions.push_back(state->find<Event>(call.event_list[index])->position);
   }
 }
 

@@ -8,5 +8,6 @@ function(clvet_generate script input)
 endfunction()
 
 file(GLOB_RECURSE check_pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/checks/*.md)
-clvet_generate(generate_api.py ${CLVET_OPENCL_INCLUDE_DIR} ${CLVET_OPENCL_INCLUDE_DIR}/CL/cl.h)
+clvet_generate(generate_api.py ${CLVET_OPENCL_INCLUDE_DIR} ${CLVET_OPENCL_INCLUDE_DIR}/CL/cl.h
+               ${PROJECT_SOURCE_DIR}/common/api/extension_calls.txt)
 clvet_generate(generate_checks.py ${PROJECT_SOURCE_DIR}/checks ${check_pages})

@@ -84,6 +84,8 @@ def test_no_include_goes_the_wrong_way(parts, sources):
     [
         ("layer/model/state.cpp", "layer/report/report.hpp"),
         ("checks/registry.cpp", "layer/entry/lifecycle.hpp"),
+        ("checks/registry.cpp", "layer/report/report.hpp"),
+        ("layer/launch/plan.cpp", "layer/track/internal/writable_state.hpp"),
         ("prover/prover.cpp", "common/api/calls.hpp"),
         ("prover/prover.cpp", "../layer/model/state.hpp"),
     ],

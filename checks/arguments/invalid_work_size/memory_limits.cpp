@@ -1,5 +1,6 @@
 #include "checks/calls/common/rule.hpp"
 #include "checks/wording.hpp"
+#include "layer/runtime/quirks.hpp"
 
 namespace clvet::checks::invalid_work_size::memory_limits {
 namespace {
@@ -9,23 +10,20 @@ constexpr Rule kLocalLimit{"clEnqueueNDRangeKernel clEnqueueTask", CL_OUT_OF_RES
 constexpr Rule kConstantLimit{"clEnqueueNDRangeKernel clEnqueueTask", CL_OUT_OF_RESOURCES,
                               "a constant buffer is at most CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE"};
 
-// Drivers count a few bytes of their own in CL_KERNEL_LOCAL_MEM_SIZE, and still run a kernel that fills the rest.
-constexpr uint64_t kDriverLocalBytes = 8;
-
 void check_local(const Launch& launch, const DeviceLimits& limits, Findings& out) {
   const Kernel& kernel = *launch.kernel;
   const uint64_t own = launch.target->own_local_memory;
   uint64_t total = own;
-  for (const KernelArgument& argument : kernel.arguments) {
+  for (const KernelArgument& argument : launch.arguments()) {
     if (argument.kind == KernelArgument::Kind::local) total = saturating_add(total, argument.size);
   }
-  if (limits.local_memory == 0 || total <= limits.local_memory + std::min(own, kDriverLocalBytes)) return;
+  if (limits.local_memory == 0 || total <= limits.local_memory + std::min(own, quirks::kDriverLocalBytes)) return;
 
   Finding& finding = out.add("kernel '{}' needs {} bytes of local memory, and the device has {}", *kernel.name, total,
                              limits.local_memory);
-  if (own > kDriverLocalBytes) finding.detail("its own __local variables take {} bytes", own);
-  for (size_t index = 0; index < kernel.arguments.size(); ++index) {
-    const KernelArgument& argument = kernel.arguments[index];
+  if (own > quirks::kDriverLocalBytes) finding.detail("its own __local variables take {} bytes", own);
+  for (size_t index = 0; index < launch.arguments().size(); ++index) {
+    const KernelArgument& argument = launch.arguments()[index];
     if (argument.kind != KernelArgument::Kind::local) continue;
     finding.detail("{} takes {} bytes", kernel.describe_argument(index), argument.size)
         .see("argument set", argument.call_stack);
@@ -42,9 +40,10 @@ bool is_constant(const Kernel& kernel, size_t index) {
   return !kernel.qualifiers.empty() && kernel.qualifiers[index] == CL_KERNEL_ARG_ADDRESS_CONSTANT;
 }
 
-void check_constant(const Kernel& kernel, const DeviceLimits& limits, Findings& out) {
-  for (size_t index = 0; limits.constant_memory != 0 && index < kernel.arguments.size(); ++index) {
-    const Memory* memory = kernel.arguments[index].memory();
+void check_constant(const Launch& launch, const DeviceLimits& limits, Findings& out) {
+  const Kernel& kernel = *launch.kernel;
+  for (size_t index = 0; limits.constant_memory != 0 && index < launch.arguments().size(); ++index) {
+    const Memory* memory = launch.arguments()[index].memory();
     if (memory == nullptr || memory->size <= limits.constant_memory || !memory->is_buffer()) continue;
     if (!is_constant(kernel, index)) continue;
     Finding& finding = out.add("kernel '{}' gets {} bytes for the __constant parameter {}, above the limit of {}",
@@ -60,7 +59,7 @@ void check_constant(const Kernel& kernel, const DeviceLimits& limits, Findings& 
 void on_command(const Command& command, const State&, Findings& out) {
   if (!command.launch || command.launch->target == nullptr) return;
   check_local(*command.launch, command.queue->device->limits, out);
-  check_constant(*command.launch->kernel, command.queue->device->limits, out);
+  check_constant(*command.launch, command.queue->device->limits, out);
 }
 
 }  // namespace

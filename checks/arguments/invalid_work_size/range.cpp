@@ -3,6 +3,7 @@
 
 #include "checks/calls/common/rule.hpp"
 #include "checks/wording.hpp"
+#include "layer/runtime/quirks.hpp"
 
 namespace clvet::checks::invalid_work_size::range {
 namespace {
@@ -40,7 +41,7 @@ Finding& report_launch(const Kernel& kernel, const std::string& what, const Rule
 /// False when it is wrong or empty.
 bool check_global(const Launch& launch, const DeviceLimits& limits, Findings& out) {
   const Kernel& kernel = *launch.kernel;
-  const Sizes global(launch.global, launch.global != nullptr ? launch.dimensions : 0);
+  const Sizes global = launch.given.entries(launch.given.global);
   if (global.empty() || product(global) == 0) {
     if (limits.version < 210) {
       report_launch(kernel, global.empty() ? "no global size" : "a global size of " + sizes_text(global), kSomeWork,
@@ -51,7 +52,7 @@ bool check_global(const Launch& launch, const DeviceLimits& limits, Findings& ou
   }
   const uint64_t largest = limits.address_bits == 32 ? UINT32_MAX : UINT64_MAX;
   for (size_t axis = 0; axis < global.size(); ++axis) {
-    const uint64_t offset = launch.offset != nullptr ? launch.offset[axis] : 0;
+    const uint64_t offset = launch.given.offset ? (*launch.given.offset)[axis] : 0;
     if (global[axis] <= largest && offset <= largest - global[axis]) continue;
     report_launch(kernel, fmt::format("a global size of {} at offset {} in dimension {}", global[axis], offset, axis),
                   global[axis] > largest ? kSizeFits : kIdsFit, out)
@@ -73,19 +74,19 @@ bool differs_from_required(const KernelTarget& target, Sizes local) {
 /// False when it is wrong.
 bool check_group_limits(const Launch& launch, const DeviceLimits& limits, Findings& out) {
   const Kernel& kernel = *launch.kernel;
-  const Sizes local(launch.local, launch.dimensions);
+  const Sizes local = launch.given.entries(launch.given.local);
   if (product(local) == 0) {
     report_launch(kernel, "a local size of " + sizes_text(local), kGroupNotEmpty, out)
         .advise("pass NULL, not a size of 0, to let the driver choose");
     return false;
   }
-  // AMD's driver lets a kernel with reqd_work_group_size go beyond the limit that it gives for the device.
-  const size_t limit = std::max(limits.max_group_size, launch.target != nullptr ? launch.target->max_group_size : 0);
+  const size_t limit =
+      quirks::enforced_group_limit(limits.max_group_size, launch.target != nullptr ? launch.target->max_group_size : 0);
   if (limits.max_group_size != 0 && product(local) > limit) {
     report_launch(kernel, fmt::format("work-groups of {} work-items, above the limit of {}", product(local), limit),
                   kDeviceGroupLimit, out)
         .detail("the local size is {} and the global size {}", sizes_text(local),
-                sizes_text({launch.global, local.size()}))
+                sizes_text(launch.given.entries(launch.given.global)))
         .advise("the local size is that of one group, not of the problem: make it smaller, or pass NULL");
     return false;
   }
@@ -109,7 +110,7 @@ void check_group_shape(const Launch& launch, Sizes local, Findings& out) {
     return;
   }
   for (size_t axis = 0; launch.target->uniform_groups && axis < local.size(); ++axis) {
-    const size_t global = launch.global[axis];
+    const size_t global = (*launch.given.global)[axis];
     if (global % local[axis] == 0) continue;
     Finding& finding =
         report_launch(*launch.kernel,
@@ -136,23 +137,23 @@ void on_command(const Command& command, const State&, Findings& out) {
   if (!command.launch) return;
   const Launch& launch = *command.launch;
   const DeviceLimits& limits = command.queue->device->limits;
-  const size_t most_dimensions = std::max<size_t>(limits.max_item_sizes.size(), 3);
-  if (launch.dimensions < 1 || launch.dimensions > most_dimensions) {
-    report_launch(*launch.kernel, fmt::format("a work_dim of {}", launch.dimensions), kDimensions, out);
+  const size_t max_dimensions = std::max<size_t>(limits.max_item_sizes.size(), 3);
+  if (launch.given.dimensions < 1 || launch.given.dimensions > max_dimensions) {
+    report_launch(*launch.kernel, fmt::format("a work_dim of {}", launch.given.dimensions), kDimensions, out);
     return;
   }
   if (!check_global(launch, limits, out)) return;
-  if (launch.local != nullptr && !check_group_limits(launch, limits, out)) return;
+  if (launch.given.local && !check_group_limits(launch, limits, out)) return;
   if (launch.target == nullptr) return;
-  const std::span required = std::span(launch.target->required_group_size).first(std::min(launch.dimensions, 3U));
-  if (launch.local != nullptr) {
-    check_group_shape(launch, {launch.local, launch.dimensions}, out);
+  const std::span required = std::span(launch.target->required_group_size).first(std::min(launch.given.dimensions, 3U));
+  if (launch.given.local) {
+    check_group_shape(launch, launch.given.entries(launch.given.local), out);
   } else if (required[0] != 0) {
     check_group_shape(launch, required, out);
   }
 }
 
-/// NVIDIA's driver and rusticl run groups above the size that they give for a kernel, and the specification once
+/// Not every driver enforces a kernel's own limit (quirks::enforced_group_limit), and the specification once
 /// forbade a NULL local size with reqd_work_group_size. So these two are wrong only where the driver says so.
 void on_failure(const CallFailed& failed, const State& state, Findings& out) {
   const CallFrame& frame = failed.frame;

@@ -1,9 +1,9 @@
 #include <cstring>
 
 #include "checks/arguments/kernel_arg_mismatch/mismatch.hpp"
-#include "checks/objects/handle_errors.hpp"
 #include "checks/wording.hpp"
 #include "common/base/text.hpp"
+#include "layer/model/handle_errors.hpp"
 #include "layer/runtime/safe_memory.hpp"
 
 namespace clvet::checks::kernel_arg_mismatch::kinds {
@@ -30,10 +30,10 @@ const char* wanted_noun(const Kernel& kernel, cl_uint index) {
 
 /// False when it is out of range.
 bool check_index(const Kernel& kernel, cl_uint index, Findings& out) {
-  if (index < kernel.arguments.size()) return true;
+  if (index < kernel.parameter_count) return true;
   out.add("kernel '{}' has no argument {}", *kernel.name, index)
       .in_kernel(kernel)
-      .detail("it has {}", counted(kernel.arguments.size(), "parameter"))
+      .detail("it has {}", counted(kernel.parameter_count, "parameter"))
       .detail("the specification's code for this is {}", describe_error(CL_INVALID_ARG_INDEX))
       .advise("indices count from 0; compare the calls with the kernel's parameter list");
   return false;
@@ -78,9 +78,10 @@ void check_local(const call::SetKernelArg& call, const Kernel& kernel, Findings&
 void check_handle_size(const call::SetKernelArg& call, const Kernel& kernel, Takes takes, Findings& out) {
   const char* wanted = wanted_noun(kernel, call.arg_index);
   if (call.arg_value == nullptr && takes == Takes::other_object) {
-    report_mismatch(kernel, call.arg_index, fmt::format("takes {}, but arg_value is NULL", wanted), out);
     const bool is_sampler = kernel.parameter(call.arg_index)->kind == ParameterKind::sampler;
-    return out.refuse(is_sampler ? CL_INVALID_SAMPLER : CL_INVALID_ARG_VALUE);
+    report_mismatch(kernel, call.arg_index, fmt::format("takes {}, but arg_value is NULL", wanted), out)
+        .refuses_call(is_sampler ? CL_INVALID_SAMPLER : CL_INVALID_ARG_VALUE);
+    return;
   }
   if (call.arg_size == sizeof(cl_mem)) return;
   // Drivers take NULL with a size of 0 for a NULL buffer.
@@ -92,10 +93,10 @@ void check_handle_size(const call::SetKernelArg& call, const Kernel& kernel, Tak
   if (call.arg_value == nullptr) {
     finding.advise("a size with NULL is for a __local parameter, which this is not");
     // Some drivers take it, and clear that many bytes where they keep the handle.
-    if (call.arg_size > sizeof(cl_mem)) out.refuse(CL_INVALID_ARG_SIZE);
+    if (call.arg_size > sizeof(cl_mem)) finding.refuses_call(CL_INVALID_ARG_SIZE);
   } else {
     finding.advise("pass the address and size of the handle, not of the data or of a number");
-    out.refuse(CL_INVALID_ARG_SIZE);
+    finding.refuses_call(CL_INVALID_ARG_SIZE);
   }
 }
 
@@ -114,8 +115,8 @@ void on_set_svm(const call::SetKernelArgSVMPointer& call, const State& state, Fi
   const Takes takes = what_it_takes(kernel, call.arg_index);
   if (takes == Takes::buffer || takes == Takes::unknown) return;
   report_mismatch(kernel, call.arg_index, "is given an SVM pointer, but is no __global or __constant pointer", out)
-      .advise("check the order of the arguments, and set this one with clSetKernelArg");
-  out.refuse(CL_INVALID_ARG_VALUE);
+      .advise("check the order of the arguments, and set this one with clSetKernelArg")
+      .refuses_call(CL_INVALID_ARG_VALUE);
 }
 
 void report_no_handle(const ArgumentHandle& argument, const State& state, Findings& out) {
@@ -163,8 +164,7 @@ void check_image(const ArgumentHandle& argument, const Parameter& parameter, con
   if (type != parameter.image && type != ImageType::other && parameter.image != ImageType::other) {
     const std::string what = fmt::format("is given {}, which is a {}", image.describe(),
                                          describe_constant("cl_mem_object_type", image.image.type));
-    report_mismatch(argument.kernel, argument.index, what, out).about(image);
-    out.refuse(CL_INVALID_MEM_OBJECT);
+    report_mismatch(argument.kernel, argument.index, what, out).about(image).refuses_call(CL_INVALID_MEM_OBJECT);
   }
 }
 
@@ -182,12 +182,12 @@ void on_handle(const ArgumentHandle& argument, const State& state, Findings& out
   if (use.object == nullptr) {
     if (use.tombstone != nullptr && use.tombstone->type == argument.expected) return;
     report_no_handle(argument, state, out);
-    out.refuse(invalid_object_code(argument));
   } else if (!use.sound() || !fits(*use.object, *parameter)) {
     const std::string what =
         fmt::format("takes {}, but is given {}", wanted_noun(argument.kernel, argument.index), use.object->describe());
-    report_mismatch(argument.kernel, argument.index, what, out).about(*use.object);
-    out.refuse(invalid_object_code(argument));
+    report_mismatch(argument.kernel, argument.index, what, out)
+        .about(*use.object)
+        .refuses_call(invalid_object_code(argument));
   } else if (parameter->kind == ParameterKind::image) {
     check_image(argument, *parameter, static_cast<const Memory&>(*use.object), out);
   }

@@ -9,7 +9,6 @@ namespace clvet::checks {
 namespace {
 
 constexpr uint64_t kFirstEnumerant = 0x900;
-constexpr size_t kMaxProperties = 64;
 
 }  // namespace
 
@@ -49,23 +48,6 @@ std::optional<std::string> read_text(const char* text, size_t limit) {
     copy.push_back(*letter);
   }
   return copy;
-}
-
-PropertyList::PropertyList(const void* list) {
-  if (list == nullptr) return;
-  for (const auto* word = static_cast<const uint64_t*>(list); properties.size() < kMaxProperties; word += 2) {
-    const std::optional<uint64_t> name = try_read<uint64_t>(word);
-    if (name == 0U) return;
-    const std::optional<uint64_t> value = try_read<uint64_t>(word + 1);
-    readable = name && value;
-    if (!readable) return;
-    properties.push_back({*name, *value});
-  }
-}
-
-std::optional<uint64_t> PropertyList::find(uint64_t name) const {
-  const auto found = std::ranges::find(properties, name, &Property::name);
-  return found == properties.end() ? std::nullopt : std::optional(found->value);
 }
 
 }  // namespace clvet::checks

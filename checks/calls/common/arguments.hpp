@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "layer/runtime/call_frame.hpp"
+#include "layer/runtime/property_list.hpp"
 
 namespace clvet::checks {
 
@@ -31,21 +32,5 @@ bool is_readable(const void* address);
 
 /// Null when some of it cannot be read. It is cut short after `limit` characters.
 std::optional<std::string> read_text(const char* text, size_t limit = 4096);
-
-/// A list of pairs of a name and a value, ended by 0.
-struct PropertyList {
-  struct Property {
-    uint64_t name;
-    uint64_t value;
-  };
-
-  /// NULL is an empty list.
-  explicit PropertyList(const void* list);
-
-  std::optional<uint64_t> find(uint64_t name) const;
-
-  std::vector<Property> properties;
-  bool readable = true;  // up to its end
-};
 
 }  // namespace clvet::checks

@@ -130,10 +130,6 @@ void check_inherited_flags(Findings& out, cl_mem_flags flags, const Memory& sour
   }
 }
 
-bool is_extended(cl_mem_flags flags, const cl_mem_properties* properties) {
-  return (flags & ~kCoreMemoryFlags) != 0 || (properties != nullptr && try_read<cl_mem_properties>(properties) != 0U);
-}
-
 const Memory* require_kind(Findings& out, const State& state, std::string_view name, cl_mem handle, MemoryKind kind) {
   const Memory& memory = *state.find<Memory>(handle);
   if (kind == MemoryKind::buffer ? memory.is_buffer() : memory.kind == kind) return &memory;

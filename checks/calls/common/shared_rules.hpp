@@ -5,15 +5,9 @@
 
 #include "checks/calls/common/arguments.hpp"
 #include "checks/calls/common/rule.hpp"
+#include "layer/model/memory_flags.hpp"
 
 namespace clvet::checks {
-
-inline constexpr cl_mem_flags kKernelAccessFlags = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
-inline constexpr cl_mem_flags kHostAccessFlags = CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS;
-inline constexpr cl_mem_flags kHostPointerFlags = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
-inline constexpr cl_mem_flags kSvmFlags = CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS;
-inline constexpr cl_mem_flags kCoreMemoryFlags =
-    kKernelAccessFlags | kHostAccessFlags | kHostPointerFlags | kSvmFlags | CL_MEM_KERNEL_READ_AND_WRITE;
 
 /// Reports a NULL pointer. True when there is none.
 template <class Pointer>
@@ -45,9 +39,6 @@ void check_host_pointer(Findings& out, cl_mem_flags flags, const void* host_poin
 
 /// The flags of a sub-buffer or an image that is made from `source`.
 void check_inherited_flags(Findings& out, cl_mem_flags flags, const Memory& source);
-
-/// Whether flags or properties of an extension may give the other arguments a new meaning.
-bool is_extended(cl_mem_flags flags, const cl_mem_properties* properties);
 
 /// The handle's record if it is of this kind, where a sub-buffer counts as a buffer. Otherwise reports it.
 const Memory* require_kind(Findings& out, const State& state, std::string_view name, cl_mem handle, MemoryKind kind);

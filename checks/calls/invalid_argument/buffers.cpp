@@ -55,7 +55,7 @@ void check_buffer(const call::CreateBufferWithProperties& call, const State& sta
   check_host_pointer(out, call.flags, call.host_ptr);
   check_size(out, kBufferSize, *state.find<Context>(call.context), call.size);
   if (call.host_ptr == nullptr) return;
-  const std::shared_ptr<Memory>& svm = state.find_svm(call.host_ptr);
+  const std::shared_ptr<const Memory>& svm = state.find_svm(call.host_ptr);
   const uint64_t offset = svm ? to_word(call.host_ptr) - to_word(svm->handle) : 0;
   if (svm && call.size > svm->size - offset) {
     report(out, kInsideSvm, "size is {}, but {} has {} bytes from host_ptr on", call.size, svm->describe(),

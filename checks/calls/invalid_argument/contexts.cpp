@@ -42,11 +42,9 @@ const Platform* check_context_properties(Findings& out, const State& state, cons
     report(out, kValidPlatform, "CL_CONTEXT_PLATFORM is NULL").advise("did the search for a platform find none?");
   } else if (const Object* other = state.find_object(handle)) {
     report(out, kValidPlatform, "CL_CONTEXT_PLATFORM is {}", other->describe());
-    out.refuse(CL_INVALID_PLATFORM);
   } else {
     report(out, kValidPlatform, "CL_CONTEXT_PLATFORM is {}, which is no platform", handle)
         .advise("pass the cl_platform_id itself, cast to cl_context_properties, and not its address");
-    if (state.unmodelled.calls == 0) out.refuse(CL_INVALID_PLATFORM);
   }
   return nullptr;
 }

@@ -4,7 +4,7 @@
 #include "checks/calls/common/image_request.hpp"
 #include "checks/calls/common/shared_rules.hpp"
 #include "checks/calls/common/wording.hpp"
-#include "layer/model/driver_answers.hpp"
+#include "layer/model/events/driver_answers.hpp"
 
 namespace clvet::checks::invalid_argument::image_formats {
 namespace {

@@ -145,7 +145,6 @@ void report_unknown_source(Findings& out, const State& state, cl_mem handle) {
     report(out, kSourceSuits, "mem_object is {}, which is no memory object", static_cast<const void*>(handle))
         .advise("{}", kClearDescriptor);
   }
-  out.refuse(CL_INVALID_IMAGE_DESCRIPTOR);
 }
 
 void check_own_storage(Findings& out, const ImageRequest& request) {

@@ -2,7 +2,7 @@
 #include "checks/calls/common/shared_rules.hpp"
 #include "checks/calls/common/wording.hpp"
 #include "common/base/text.hpp"
-#include "layer/model/driver_answers.hpp"
+#include "layer/model/events/driver_answers.hpp"
 #include "layer/runtime/settings.hpp"
 
 namespace clvet::checks::invalid_argument::kernels {
@@ -37,9 +37,9 @@ void on_refused(const driver_queries::KernelsRefused& refused, const State&, Fin
 }
 
 bool check_index(Findings& out, const Kernel& kernel, cl_uint index) {
-  if (index < kernel.arguments.size()) return true;
+  if (index < kernel.parameter_count) return true;
   report(out, kIndexInRange, "the index is {}, but kernel '{}' has {}", index, *kernel.name,
-         counted(kernel.arguments.size(), "parameter"))
+         counted(kernel.parameter_count, "parameter"))
       .advise("indices start at 0")
       .about(kernel);
   return false;

@@ -5,7 +5,7 @@
 #include "checks/calls/common/query_types.hpp"
 #include "checks/calls/common/shared_rules.hpp"
 #include "common/base/text.hpp"
-#include "layer/model/driver_answers.hpp"
+#include "layer/model/events/driver_answers.hpp"
 #include "layer/runtime/safe_memory.hpp"
 
 namespace clvet::checks::invalid_argument::queries {

@@ -3,7 +3,7 @@
 namespace clvet::checks::uninitialized_read::on_device {
 namespace {
 
-void on_observed(const twin::Observed& seen, const State&, Findings& out) {
+void on_observed(const TwinObserved& seen, const State&, Findings& out) {
   if (seen.what.kind != twin_abi::Kind::uninitialized) return;
   const int64_t offset = device::offset_in_object(seen);
   const std::string bytes = fmt::format("bytes [{}, {})", offset, offset + static_cast<int64_t>(seen.what.second));

@@ -2,7 +2,6 @@
 
 #include "checks/check.hpp"
 #include "checks/wording.hpp"
-#include "layer/model/events/host_memory.hpp"
 
 namespace clvet::checks::uninitialized_read::ranges {
 namespace {
@@ -28,8 +27,8 @@ Finding& report_unwritten(const Command& command, const Access& access, ByteRang
       .about(memory)
       .distinguish(std::to_string(access.parameter));
   const uint64_t written = unwritten.begin - memory.offset;
-  const auto* from_host = memory.storage->attached.find<UnwrittenByHost>();
-  if (from_host != nullptr && from_host->bytes.contains(unwritten)) {
+  const auto* from_host = memory.storage->unwritten.host_origin_of(unwritten);
+  if (from_host != nullptr) {
     finding.see(from_host->by_mapping ? "mapped" : "uploaded", from_host->call_stack)
         .advise("the host never wrote these bytes {}: check the loop that should fill them",
                 from_host->by_mapping ? "while they were mapped" : "between malloc and the upload");

@@ -171,8 +171,8 @@ std::string TwinPlan::name_of(const clang::FunctionDecl* definition) const {
 }
 
 void TwinPlan::skip_check(std::string what, std::string why) {
-  TwinGap part{std::move(what), std::move(why)};
-  if (!llvm::is_contained(source.gaps, part)) source.gaps.push_back(std::move(part));
+  UncheckedPart part{std::move(what), std::move(why)};
+  if (!llvm::is_contained(source.unchecked_parts, part)) source.unchecked_parts.push_back(std::move(part));
 }
 
 void TwinPlan::skip_access(const std::string& what, const clang::Stmt& place, const clang::ASTContext& context) {

@@ -4,7 +4,7 @@
 #include "clvet/clvet.h"
 #include "layer/entry/annotations.hpp"
 #include "layer/entry/lifecycle.hpp"
-#include "layer/launch/twin/launcher.hpp"
+#include "layer/launch/twin/pending.hpp"
 #include "layer/report/internal_error.hpp"
 #include "layer/report/recent_findings.hpp"
 

@@ -5,7 +5,7 @@
 #include "common/api/loader_table.hpp"
 #include "layer/entry/lifecycle.hpp"
 #include "layer/entry/routes.hpp"
-#include "layer/report/output.hpp"
+#include "layer/report/terminal.hpp"
 
 #define CLVET_EXPORT extern "C" __attribute__((visibility("default")))
 

@@ -3,10 +3,10 @@
 #include "layer/host/guard/early_wait.hpp"
 #include "layer/host/guard/host_copies.hpp"
 #include "layer/host/guard/mappings.hpp"
+#include "layer/host/guard/poisoning.hpp"
 #include "layer/host/guard/range_table.hpp"
 #include "layer/host/guard/svm.hpp"
 #include "layer/host/guard/transfers.hpp"
-#include "layer/host/guard/unwritten_bytes.hpp"
 
 namespace clvet::guard {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 /// Tells whether it is worth waiting for the command.
 bool watch_command(const Command& command) {
   const LockedState state;
-  record_unwritten_of_upload(command);
+  record_unwritten_of_upload(command, state);
   if (!command.blocking) watch_transfer(command);
   if (!state->unmodelled.writes) watch_host_copies(command);
   if (command.maps) {

@@ -32,7 +32,7 @@ std::optional<Clock::duration> time_allowed(const Command& command) {
   std::erase_if(unpredictable_commands(), [&](Tick tick) { return state->order.is_complete(tick); });
   if (has_timed_out || this_thread.in_event_callback || !unpredictable_commands().empty()) return std::nullopt;
   // The marker waits for the whole queue.
-  if (state->unmodelled.ordering || Order::is_gated(state->order.end_of(command.queue->timeline))) return std::nullopt;
+  if (state->unmodelled.ordering || Order::has_gated_command(command.queue->timeline)) return std::nullopt;
   return state->awaited_by_callbacks.empty() ? kLongestWait : kLongestWaitWithCallbacks;
 }
 

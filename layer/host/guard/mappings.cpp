@@ -5,10 +5,10 @@
 
 #include "common/base/forever.hpp"
 #include "layer/host/address_space/pages.hpp"
+#include "layer/host/guard/poisoning.hpp"
 #include "layer/host/guard/range_table.hpp"
 #include "layer/host/guard/staging_copy.hpp"
 #include "layer/host/guard/svm.hpp"
-#include "layer/host/guard/unwritten_bytes.hpp"
 #include "layer/runtime/settings.hpp"
 #include "layer/track/host_memory.hpp"
 
@@ -110,7 +110,7 @@ void watch_mapping(const Command& command) {
 
   const LockedState state;
   if (staging) {
-    track::redirect_mapping(command, reinterpret_cast<void*>(staging->bytes.begin));
+    track::redirect_mapping(command, reinterpret_cast<void*>(staging->bytes.begin), state);
     mapping.attached.get<StagedMapping>().staging = staging;
     watch_margins(mapping, *memory, *staging);
   }
@@ -149,7 +149,7 @@ void retire_mapping(const Command& command, bool accepted) {
   if (!accepted) return;
   const LockedState state;
   const Memory& memory = *command.accesses.front().memory;
-  record_unwritten_of_mapping(mapping, memory);
+  record_unwritten_of_mapping(mapping, memory, state);
   if (staged == nullptr || !staged->staging) return;
   retire_staging_copy(target_of(Reason::unmapped, mapping, memory), std::move(staged->staging));
 }

@@ -2,9 +2,9 @@
 
 #include "layer/host/guard/host_copies.hpp"
 #include "layer/host/guard/mappings.hpp"
+#include "layer/host/guard/poisoning.hpp"
 #include "layer/host/guard/range_table.hpp"
 #include "layer/host/guard/transfers.hpp"
-#include "layer/host/guard/unwritten_bytes.hpp"
 #include "layer/runtime/settings.hpp"
 
 namespace clvet::guard {
@@ -22,7 +22,8 @@ void before_creation(ByteRange host_bytes, cl_mem_flags flags) {
 void after_creation(cl_mem handle, const void* host_pointer, cl_mem_flags flags) {
   const LockedState state;
   if (const Memory* memory = state->find<Memory>(handle)) {
-    if ((flags & CL_MEM_COPY_HOST_PTR) != 0 && memory->is_buffer()) record_unwritten_of_copy(*memory, host_pointer);
+    if ((flags & CL_MEM_COPY_HOST_PTR) != 0 && memory->is_buffer())
+      record_unwritten_of_copy(*memory, host_pointer, state);
     if (is_enabled(CheckId::host_access_in_flight)) note_host_copy(*memory, *state);
   }
   refresh_ranges(state->order);

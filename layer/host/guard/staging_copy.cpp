@@ -5,6 +5,7 @@
 
 #include "layer/host/address_space/pages.hpp"
 #include "layer/runtime/next_libc.hpp"
+#include "layer/runtime/quirks.hpp"
 
 namespace clvet::guard {
 namespace {
@@ -90,8 +91,7 @@ bool DeferredCopyBack::arrange(call::EnqueueUnmapMemObject& call, cl_context con
                                            &ready) != CL_SUCCESS) {
     return false;
   }
-  // Some drivers run callbacks only after a whole batch, which must therefore not hold the unmap too.
-  driver().clFlush(call.command_queue);
+  if (quirks::kRunsCallbacksAfterBatch) driver().clFlush(call.command_queue);
   copied_ = driver().clCreateUserEvent(context, nullptr);
   if (copied_ != nullptr) {
     driver().clRetainEvent(copied_);

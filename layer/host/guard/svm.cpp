@@ -8,6 +8,7 @@
 #include "layer/host/guard/range_table.hpp"
 #include "layer/host/guard/transfers.hpp"
 #include "layer/runtime/observers.hpp"
+#include "layer/runtime/quirks.hpp"
 
 namespace clvet::guard {
 namespace {
@@ -98,9 +99,8 @@ void before_enqueued_free(Forwarding<call::EnqueueSVMFree>& event) {
   if (call.pfn_free_func == nullptr && !pointers.empty()) call.svm_pointers = pointers.data();
 }
 
-/// Some drivers free what is left of a context's allocations.
 void on_context_destroyed(ObjectDestroyed& event) {
-  if (event.object.type != ObjectType::context) return;
+  if (event.object.type != ObjectType::context || !quirks::kFreesSvmWithContext) return;
   const LockedState state;
   for (const auto& [address, allocation] : state->svm_allocations()) {
     if (allocation->context.get() == &event.object) stop_watching(allocation->handle, *state);

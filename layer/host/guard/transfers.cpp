@@ -12,7 +12,7 @@ namespace {
 void add_uses_of_launch(const Command& command) {
   const Launch& launch = *command.launch;
   const Tick tick = command.position.tick;
-  for (const KernelArgument& argument : launch.kernel->arguments) {
+  for (const KernelArgument& argument : launch.arguments()) {
     const Memory* memory = argument.memory();
     if (memory != nullptr && memory->host_pointer != nullptr)
       add_driver_use({.bytes = addresses_of_storage(*memory), .tick = tick});
@@ -45,8 +45,8 @@ ByteRange addresses_of_storage(const Memory& memory) {
 }
 
 bool follows_pointers(const Launch& launch) {
-  return !launch.kernel->declared_svm.empty() ||
-         std::ranges::any_of(launch.kernel->arguments, [](const KernelArgument& argument) {
+  return !launch.bindings->declared_svm.empty() ||
+         std::ranges::any_of(launch.arguments(), [](const KernelArgument& argument) {
            const Memory* memory = argument.memory();
            const bool is_over_svm =
                memory != nullptr && memory->source() != nullptr && memory->source()->kind == MemoryKind::svm;

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "layer/launch/twin/report.hpp"
+#include "layer/launch/twin/substitute.hpp"
 #include "layer/launch/twin/workspace.hpp"
+#include "layer/model/state.hpp"
 #include "layer/runtime/call_frame.hpp"
 
 namespace clvet::twin {
@@ -16,28 +19,7 @@ uint64_t flags_of(const proof::Argument& argument) {
   return (argument.may_read ? 0 : twin_abi::kNoRead) | (argument.may_write ? 0 : twin_abi::kNoWrite);
 }
 
-cl_int set_given(cl_kernel kernel, cl_uint index, const KernelArgument& given) {
-  using Kind = KernelArgument::Kind;
-  if (given.kind == Kind::svm) return driver().clSetKernelArgSVMPointer(kernel, index, given.svm_pointer);
-  if (given.kind == Kind::null) return driver().clSetKernelArg(kernel, index, sizeof(cl_mem), nullptr);
-  return driver().clSetKernelArg(kernel, index, given.size, given.kind == Kind::local ? nullptr : given.bytes.data());
-}
-
-cl_int set_declarations(cl_kernel kernel, const Kernel& original) {
-  std::vector<const void*> declared;
-  cl_bool system = CL_FALSE;
-  {
-    const LockedState state;
-    declared = original.declared_svm;
-    system = original.declared_system_svm;
-  }
-  const auto set_info = driver().clSetKernelExecInfo;
-  if (system != CL_FALSE) set_info(kernel, CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, sizeof system, &system);
-  if (declared.empty()) return CL_SUCCESS;
-  return set_info(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, declared.size() * sizeof(void*), declared.data());
-}
-
-std::vector<uint64_t> pack_words(const PastLaunch& launch, const TwinSource& twin, const HiddenArguments& hidden) {
+std::vector<uint64_t> pack_words(const Launch& launch, const TwinSource& twin, const HiddenArguments& hidden) {
   const std::vector<Parameter>& parameters = launch.info().parameters;
   const size_t per_object = twin.has_shadows ? twin_abi::kDeepObjectWords : twin_abi::kPlainObjectWords;
   std::vector<uint64_t> words(hidden.launch_words.begin(), hidden.launch_words.end());
@@ -49,11 +31,11 @@ std::vector<uint64_t> pack_words(const PastLaunch& launch, const TwinSource& twi
   return words;
 }
 
-std::vector<uint64_t> allocation_table(const PastLaunch& launch, const State& state) {
+std::vector<uint64_t> allocation_table(const Launch& launch, const State& state) {
   const Kernel& kernel = *launch.kernel;
   std::set<const Memory*> declared;
-  for (const void* pointer : kernel.declared_svm) declared.insert(state.find_svm(pointer).get());
-  for (const KernelArgument& argument : launch.given) {
+  for (const void* pointer : launch.bindings->declared_svm) declared.insert(state.find_svm(pointer).get());
+  for (const KernelArgument& argument : launch.arguments()) {
     const Memory* memory = argument.memory();
     if (memory != nullptr && memory->host_pointer != nullptr)
       declared.insert(state.find_svm(memory->host_pointer).get());
@@ -70,12 +52,12 @@ std::vector<uint64_t> allocation_table(const PastLaunch& launch, const State& st
 
 }  // namespace
 
-HiddenArguments::HiddenArguments(const PastLaunch& launch, const TwinSource& twin)
-    : objects(twin.objects.size()), written(launch.arguments.size()) {
+HiddenArguments::HiddenArguments(const Launch& launch, const TwinSource& twin)
+    : objects(twin.objects.size()), written(launch.proof_arguments.size()) {
   launch_words[twin_abi::kItemBits] = std::min(item_bits_for(launch.range), twin_abi::kMaxItemBits);
   for (ObjectWords& words : objects) words[twin_abi::kWritten] = twin_abi::kNoShadow;
-  for (size_t i = 0; i < launch.arguments.size(); ++i) {
-    const proof::Argument& argument = launch.arguments[i];
+  for (size_t i = 0; i < launch.proof_arguments.size(); ++i) {
+    const proof::Argument& argument = launch.proof_arguments[i];
     const uint64_t before = argument.extent_known ? argument.before : kVastDistance;
     objects[i][twin_abi::kSize] = before + (argument.extent_known ? argument.size : kVastDistance);
     objects[i][twin_abi::kBeforeAndFlags] = before | flags_of(argument) << twin_abi::kFlagsShift;
@@ -85,8 +67,8 @@ HiddenArguments::HiddenArguments(const PastLaunch& launch, const TwinSource& twi
   }
 }
 
-bool add_allocation_table(const PastLaunch& launch, HiddenArguments& hidden) {
-  Context& context = *launch.kernel->context;
+bool add_allocation_table(const Launch& launch, HiddenArguments& hidden) {
+  const Context& context = *launch.kernel->context;
   std::vector<uint64_t> table;
   {
     const LockedState state;
@@ -99,23 +81,9 @@ bool add_allocation_table(const PastLaunch& launch, HiddenArguments& hidden) {
   return static_cast<bool>(hidden.allocations.memory);
 }
 
-bool can_pass_arguments(const Kernel& original, std::span<const KernelArgument> given) {
-  return !original.reaches_undeclared &&
-         std::ranges::count(given, KernelArgument::Kind::opaque, &KernelArgument::kind) == 0;
-}
-
-cl_int set_given_arguments(cl_kernel kernel, const Kernel& original, std::span<const KernelArgument> given) {
-  cl_int status = set_declarations(kernel, original);
-  for (cl_uint index = 0; index < given.size() && status == CL_SUCCESS; ++index) {
-    status = set_given(kernel, index, given[index]);
-  }
-  return status;
-}
-
-cl_int set_arguments(cl_kernel kernel, const PastLaunch& launch, const TwinSource& twin,
-                     const HiddenArguments& hidden) {
-  cl_int status = set_given_arguments(kernel, *launch.kernel, launch.given);
-  cl_uint index = launch.given.size();
+cl_int set_arguments(cl_kernel kernel, const Launch& launch, const TwinSource& twin, const HiddenArguments& hidden) {
+  cl_int status = set_bindings(kernel, *launch.bindings);
+  cl_uint index = launch.arguments().size();
   const auto append = [&](size_t size, const void* value) {
     if (status == CL_SUCCESS) status = driver().clSetKernelArg(kernel, index++, size, value);
   };
@@ -127,7 +95,7 @@ cl_int set_arguments(cl_kernel kernel, const PastLaunch& launch, const TwinSourc
   if (twin.looks_up_pointers) append_buffer(hidden.allocations.memory.get());
   if (!twin.has_shadows) return status;
   append_buffer(hidden.scratch);
-  for (size_t i = 0; i < launch.given.size(); ++i) {
+  for (size_t i = 0; i < launch.arguments().size(); ++i) {
     if (twin_abi::has_written_shadow(launch.info().parameters[i])) append_buffer(hidden.written[i]);
   }
   return status;

@@ -7,8 +7,9 @@
 #include <future>
 
 #include "layer/launch/twin/workspace.hpp"
-#include "layer/report/output.hpp"
+#include "layer/report/terminal.hpp"
 #include "layer/runtime/driver_query.hpp"
+#include "layer/runtime/quirks.hpp"
 #include "layer/runtime/settings.hpp"
 #include "layer/track/analysis/disk_cache.hpp"
 
@@ -34,15 +35,16 @@ class ProgressLine {
   std::promise<void> done_;
 };
 
-// PoCL compiles a kernel once more to hand out its binary, and has a cache of its own. The binary loads faster, which
-// is worth that only for the small twins of default mode.
+// A binary loads faster than a cached build, but where it is slow to get, only the small twins of default mode gain.
 bool is_worth_storing(const CompilerTarget& target) {
-  return settings().mode != Mode::deep || !target.identity.starts_with("Portable Computing Language");
+  return settings().mode != Mode::deep || !quirks::recompiles_to_give_binary(target.identity);
 }
+
+using Built = OrUnchecked<Owned<cl_program>>;
 
 class TwinBuilder {
  public:
-  TwinBuilder(Context& context, const Analysis& analysis, const TwinRequest& request,
+  TwinBuilder(const Context& context, const Analysis& analysis, const TwinRequest& request,
               const std::vector<std::string>& units)
       : context_(context),
         request_(request),
@@ -67,9 +69,7 @@ class TwinBuilder {
     return program;
   }
 
-  Owned<cl_program> from_source(std::string& why_not) const {
-    return units_.size() == 1 ? build(why_not) : compile_and_link(why_not);
-  }
+  Built from_source() const { return units_.size() == 1 ? build() : compile_and_link(); }
 
   void store_binary(cl_program program) const {
     const auto devices = query_list<cl_device_id>(driver().clGetProgramInfo, program, CL_PROGRAM_DEVICES);
@@ -98,8 +98,7 @@ class TwinBuilder {
     for (const std::string& option : split_options(units_.size() == 1 ? sources_.link_options : "")) {
       if (option.starts_with("-cl-")) text += " " + option;
     }
-    // A twin needs more registers than its kernel, and with these a group of 1024 still fits.
-    if (request_.large_groups && text.find("maxrregcount") == std::string::npos) text += " -cl-nv-maxrregcount=64";
+    if (request_.large_groups && text.find("maxrregcount") == std::string::npos) text += quirks::kRegisterLimitOption;
     return text;
   }
 
@@ -109,26 +108,25 @@ class TwinBuilder {
     return own(driver().clCreateProgramWithSource(context_.id(), 1, &text, &length, nullptr));
   }
 
-  bool succeeded(cl_int status, cl_program program, std::string& why_not) const {
-    if (status == CL_SUCCESS) return true;
+  Unchecked failure_of(cl_int status, cl_program program) const {
     const std::string log =
         program != nullptr ? query_text(driver().clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG) : "";
     const size_t error = log.find("error");
-    why_not = fmt::format("the driver could not build its twin ({})",
-                          error == std::string::npos ? fmt::format("status {}", status)
-                                                     : log.substr(error, log.find('\n', error) - error));
-    return false;
+    const bool is_explained = error != std::string::npos;
+    return {Unchecked::Cause::twin_not_built,
+            is_explained ? log.substr(error, log.find('\n', error) - error) : fmt::format("status {}", status)};
   }
 
-  Owned<cl_program> build(std::string& why_not) const {
+  Built build() const {
     Owned program = create(0);
     const cl_int status =
         program ? driver().clBuildProgram(program.get(), 1, &device_, options(0).c_str(), nullptr, nullptr)
                 : CL_OUT_OF_HOST_MEMORY;
-    return succeeded(status, program.get(), why_not) ? std::move(program) : Owned<cl_program>();
+    if (status != CL_SUCCESS) return failure_of(status, program.get());
+    return program;
   }
 
-  Owned<cl_program> compile_and_link(std::string& why_not) const {
+  Built compile_and_link() const {
     std::vector<Owned<cl_program>> compiled;
     std::vector<cl_program> inputs;
     for (size_t unit = 0; unit < units_.size(); ++unit) {
@@ -136,15 +134,16 @@ class TwinBuilder {
       const cl_int status = input != nullptr ? driver().clCompileProgram(input, 1, &device_, options(unit).c_str(), 0,
                                                                          nullptr, nullptr, nullptr, nullptr)
                                              : CL_OUT_OF_HOST_MEMORY;
-      if (!succeeded(status, input, why_not)) return {};
+      if (status != CL_SUCCESS) return failure_of(status, input);
     }
     cl_int status = CL_SUCCESS;
     Owned linked = own(driver().clLinkProgram(context_.id(), 1, &device_, sources_.link_options.c_str(), inputs.size(),
                                               inputs.data(), nullptr, nullptr, &status));
-    return succeeded(status, linked.get(), why_not) ? std::move(linked) : Owned<cl_program>();
+    if (status != CL_SUCCESS) return failure_of(status, linked.get());
+    return linked;
   }
 
-  Context& context_;
+  const Context& context_;
   const TwinRequest& request_;
   const Sources& sources_;
   cl_device_id device_;
@@ -154,9 +153,8 @@ class TwinBuilder {
 
 }  // namespace
 
-// NVIDIA's compiler prints a count of its warnings on the application's stderr.
 std::string twin_options(std::string_view options) {
-  std::string kept = "-w";
+  std::string kept = quirks::kQuietBuildOption;
   const std::vector<std::string> words = split_options(options);
   for (size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
@@ -170,14 +168,15 @@ std::string twin_options(std::string_view options) {
   return kept;
 }
 
-Owned<cl_program> build_twin(Context& context, const Analysis& analysis, const TwinRequest& request,
-                             const std::vector<std::string>& units, std::string& why_not) {
+OrUnchecked<Owned<cl_program>> build_twin(const Context& context, const Analysis& analysis, const TwinRequest& request,
+                                          const std::vector<std::string>& units) {
   const TwinBuilder builder(context, analysis, request, units);
   if (Owned<cl_program> program = builder.from_cache()) return program;
   const ProgressLine progress(request.kernel);
-  Owned<cl_program> program = builder.from_source(why_not);
-  if (program && is_worth_storing(analysis.target())) builder.store_binary(program.get());
-  return program;
+  Built built = builder.from_source();
+  const auto* program = std::get_if<Owned<cl_program>>(&built);
+  if (program != nullptr && is_worth_storing(analysis.target())) builder.store_binary(program->get());
+  return built;
 }
 
 }  // namespace clvet::twin

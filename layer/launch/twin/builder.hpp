@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "layer/launch/twin/handles.hpp"
+#include "layer/launch/twin/owned_handle.hpp"
 #include "layer/model/object.hpp"
 #include "layer/track/analysis/analysis.hpp"
 
@@ -12,8 +12,7 @@ namespace clvet::twin {
 /// The application's options, less those that preprocessing has used up, and with warnings off.
 std::string twin_options(std::string_view options);
 
-/// Null when the build fails, and then `why_not` says so.
-Owned<cl_program> build_twin(Context& context, const Analysis& analysis, const TwinRequest& request,
-                             const std::vector<std::string>& units, std::string& why_not);
+OrUnchecked<Owned<cl_program>> build_twin(const Context& context, const Analysis& analysis, const TwinRequest& request,
+                                          const std::vector<std::string>& units);
 
 }  // namespace clvet::twin

@@ -4,14 +4,12 @@
 #include <atomic>
 #include <cstring>
 
-#include "layer/launch/canaries.hpp"
-#include "layer/launch/twin/launcher.hpp"
+#include "layer/launch/twin/canaries.hpp"
 #include "layer/launch/twin/pending.hpp"
 #include "layer/launch/twin/scratch.hpp"
 #include "layer/launch/twin/variants.hpp"
 #include "layer/launch/twin/workspace.hpp"
 #include "layer/launch/twin/written.hpp"
-#include "layer/model/events/host_memory.hpp"
 #include "layer/runtime/observers.hpp"
 #include "layer/runtime/settings.hpp"
 
@@ -36,13 +34,13 @@ void on_call_left(CallLeft&) {
 }
 
 void on_destroyed(ObjectDestroyed& destroyed) {
-  Object& object = destroyed.object;
+  const Object& object = destroyed.object;
   if (object.type == ObjectType::event || object.type == ObjectType::sampler || object.inherited) return;
   if (object.type == ObjectType::memory && settings().mode != Mode::deep) return;
   const bool may_block = !this_thread.in_event_callback;
   if (may_block && (object.type == ObjectType::queue || object.type == ObjectType::context))
     collect_reports(Collect::finished);
-  if (object.type == ObjectType::context) abandon_reports(static_cast<Context*>(&object));
+  if (object.type == ObjectType::context) abandon_reports(static_cast<const Context*>(&object));
   {
     const LockedState state;
     drop_twins_of(object);
@@ -50,7 +48,7 @@ void on_destroyed(ObjectDestroyed& destroyed) {
     Scratch::drop(object);
     if (auto* workspace = object.attached.find<Workspace>()) *workspace = {};
   }
-  release_what_was_put_aside();
+  run_deferred_releases();
 }
 
 void hide_references(void* answer, cl_uint ours) {
@@ -73,7 +71,7 @@ void on_context_info(Returned<call::GetContextInfo>& returned) {
     return;
   const auto context = LockedState()->share<Context>(call.context);
   if (context) hide_references(call.param_value, Workspace::references_held(*context));
-  release_what_was_put_aside();
+  run_deferred_releases();
 }
 
 template <class Call>
@@ -97,7 +95,6 @@ void install() {
   observe(on_queue_made<call::CreateCommandQueueWithProperties>);
   observe<Submitting>([](Submitting& submitting) { carry_shadow_through_copy(submitting.command); });
   observe<Enqueued>([](Enqueued& enqueued) { note_writes(enqueued.command); });
-  observe<BytesBecameUnwritten>([](BytesBecameUnwritten& event) { drop_written_shadows(*share(event.memory)); });
 }
 
 }  // namespace clvet::twin

@@ -6,8 +6,7 @@
 
 #include "common/base/forever.hpp"
 #include "layer/launch/twin/workspace.hpp"
-#include "layer/report/report.hpp"
-#include "layer/report/tally.hpp"
+#include "layer/report/count_launch.hpp"
 #include "layer/runtime/driver_query.hpp"
 
 namespace clvet::twin {
@@ -54,29 +53,26 @@ cl_int status_of(const Batch& batch) {
       .value_or(CL_INVALID_EVENT);
 }
 
-void note_unread(const Batch& batch, const char* why) {
-  for (const Batch::Entry& entry : batch.entries) {
-    const std::string* name = entry.launch->kernel->name;
-    check_and_report(Skipped{"kernel '" + *name + "'", why, {}, entry.launch->call_stack, name});
-  }
+void note_unread(const Batch& batch, Unchecked::Cause cause) {
+  for (const Batch::Entry& entry : batch.entries) note_unchecked(entry.launch, {cause});
 }
 
 void read_batch(Batch& batch) {
-  Context& context = *batch.queue->context;
+  const Context& context = *batch.queue->context;
   cl_command_queue queue = Workspace::reading_queue(context, batch.queue->device->id());
   const auto bytes = std::make_unique_for_overwrite<std::byte[]>(batch.used);
   if (queue == nullptr || driver().clEnqueueReadBuffer(queue, batch.reports.memory.get(), CL_TRUE, 0, batch.used,
                                                        bytes.get(), 0, nullptr, nullptr) != CL_SUCCESS) {
-    return note_unread(batch, "its twin's report could not be read");
+    return note_unread(batch, Unchecked::Cause::report_unreadable);
   }
-  if (batch.padded) return announce_canaries(*batch.padded, {bytes.get(), batch.used});
+  if (batch.padded) return check_canaries(*batch.padded, {bytes.get(), batch.used});
   bool is_blank = true;
   for (const Batch::Entry& entry : batch.entries) {
     const size_t slots = entry.twin->slots.size();
-    const Report report({bytes.get() + entry.offset, twin_abi::report_size(slots)}, slots, entry.launch->range);
+    const Report report({bytes.get() + entry.offset, twin_abi::report_size(slots)}, slots, entry.launch.range);
     is_blank &= report.is_blank();
-    announce_report(*entry.launch, *entry.twin, report);
-    if (!entry.twin->has_unchecked_accesses) entry.launch->kernel->tally->report_was_read();
+    check_report(entry.launch, *entry.twin, report);
+    if (!entry.twin->has_unchecked_accesses) count_report_read(entry.launch);
   }
   if (is_blank) Workspace::return_report_buffer(context, std::move(batch.reports));
 }
@@ -87,9 +83,9 @@ void read_those_finished(std::list<Batch> taken) {
     if (status == CL_COMPLETE) {
       read_batch(batch);
     } else if (status < 0) {
-      note_unread(batch, "the launch ended in an error");
+      note_unread(batch, Unchecked::Cause::launch_failed);
     } else {
-      hand_back(std::move(batch));
+      return_batch(std::move(batch));
     }
   }
 }
@@ -97,8 +93,10 @@ void read_those_finished(std::list<Batch> taken) {
 /// A driver may show a launch as running for a moment after a later command has returned.
 void wait_and_read(std::list<Batch> taken) {
   for (const Batch& batch : taken) {
+    if (status_of(batch) <= CL_COMPLETE) continue;
+    const bool can_wait = ends_by_itself(batch, *LockedState());
     cl_event event = batch.last_event.get();
-    if (status_of(batch) > CL_COMPLETE && ends_by_itself(batch, *LockedState())) driver().clWaitForEvents(1, &event);
+    if (can_wait) driver().clWaitForEvents(1, &event);
   }
   read_those_finished(std::move(taken));
 }
@@ -123,7 +121,7 @@ Batch take_batch(const Command& command, uint64_t report_size) {
   return {.queue = command.queue, .reports = Workspace::take_report_buffer(*command.queue->context, size)};
 }
 
-void hand_back(Batch batch) {
+void return_batch(Batch batch) {
   if (batch.entries.empty() && !batch.padded) return;
   const LockedState state;
   unread_bytes += batch.reports.size;
@@ -136,12 +134,16 @@ void collect_reports(Collect which) {
       [](const Batch& batch, const State& state) { return state.order.is_complete(batch.last_position.tick); }));
   if (which == Collect::all_possible) wait_and_read(take_batches(ends_by_itself));
   if (which != Collect::awaited) read_those_finished(take_batches([](const Batch&, const State&) { return true; }));
-  release_what_was_put_aside();
+  run_deferred_releases();
+}
+
+void collect_now() {
+  if (!this_thread.in_event_callback) collect_reports(Collect::all_possible);
 }
 
 // This is the one wait that clvet adds. Half the backlog stays queued, so the device does not run dry.
 void limit_backlog() {
-  if (unread_bytes <= kMaxUnreadBytes) return;
+  if (unread_bytes <= kMaxUnreadBytes || this_thread.in_event_callback) return;
   wait_and_read(take_batches([](const Batch& batch, const State& state) {
     return unread_bytes > kMaxUnreadBytes / 2 && ends_by_itself(batch, state);
   }));
@@ -152,8 +154,7 @@ void abandon_reports(const Context* context) {
   const auto belongs = [&](const Batch& batch, const State&) {
     return context == nullptr || batch.queue->context.get() == context;
   };
-  for (const Batch& batch : take_batches(belongs))
-    note_unread(batch, "the application never waited for the launch, so its twin's report was not read");
+  for (const Batch& batch : take_batches(belongs)) note_unread(batch, Unchecked::Cause::never_waited_for);
 }
 
 void forget_reports() {

@@ -5,9 +5,9 @@
 #include <memory>
 #include <vector>
 
-#include "layer/launch/canaries.hpp"
-#include "layer/launch/twin/handles.hpp"
-#include "layer/launch/twin/observed.hpp"
+#include "layer/launch/twin/canaries.hpp"
+#include "layer/launch/twin/owned_handle.hpp"
+#include "layer/launch/twin/report_checks.hpp"
 #include "layer/model/events.hpp"
 
 namespace clvet::twin {
@@ -16,12 +16,12 @@ namespace clvet::twin {
 /// them, so the application cannot wait for one without waiting for all.
 struct Batch {
   struct Entry {
-    std::unique_ptr<const PastLaunch> launch;
+    Launch launch;
     std::shared_ptr<const TwinSource> twin;
     uint64_t offset = 0;
   };
 
-  std::shared_ptr<Queue> queue;
+  std::shared_ptr<const Queue> queue;
   Buffer reports;
   uint64_t used = 0;
   std::vector<Entry> entries;
@@ -31,9 +31,9 @@ struct Batch {
   bool event_is_shared = false;  // with the application
 };
 
-/// A batch with room for the command's report at `used`. It is the caller's alone until it is handed back.
+/// A batch with room for the command's report at `used`. It is the caller's alone until it is returned.
 Batch take_batch(const Command& command, uint64_t report_size);
-void hand_back(Batch batch);
+void return_batch(Batch batch);
 
 enum class Collect : uint8_t {
   awaited,       // what the application has waited for
@@ -43,6 +43,10 @@ enum class Collect : uint8_t {
 
 /// Reads reports and hands them to the checks. Call it with no lock held, and never from a callback.
 void collect_reports(Collect which);
+
+/// Reads the reports of all launches that can end without the application's help, and waits for them if need be.
+/// Nothing counts as waited for afterwards. Call it with no lock held; in a callback it does nothing.
+void collect_now();
 
 /// Keeps the number of unread reports bounded when the application never waits.
 void limit_backlog();

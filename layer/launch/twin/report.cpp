@@ -59,10 +59,10 @@ Report::Report(std::span<const std::byte> bytes, size_t slots, const proof::NDRa
   }
 }
 
-Rival Report::rival_in(const Observation& race) const {
-  Rival rival{.slot = static_cast<uint32_t>(race.second >> twin_abi::kStampSlotShift) - 1};
+ConflictingAccess Report::conflict_of(const Observation& race) const {
+  ConflictingAccess conflict{.slot = static_cast<uint32_t>(race.second >> twin_abi::kStampSlotShift) - 1};
   const uint64_t clock = race.second & twin_abi::kStampClockMask;
-  if (clock == twin_abi::kStampClockMask) return rival;
+  if (clock == twin_abi::kStampClockMask) return conflict;
 
   const uint64_t number = clock & ((uint64_t{1} << item_bits_for(range_)) - 1);
   const uint64_t group_size = local_size_[0] * local_size_[1] * local_size_[2];
@@ -70,13 +70,13 @@ Rival Report::rival_in(const Observation& race) const {
   for (size_t i = 0; i < 3; ++i) groups[i] = groups_along(range_.global[i], local_size_[i]);
   const WorkItem group = unflatten(number / group_size, groups);
   WorkItem id = unflatten(number % group_size, local_size_);
-  rival.same_group = true;
+  conflict.same_group = true;
   for (size_t i = 0; i < 3; ++i) {
     id[i] += range_.offset[i] + group[i] * local_size_[i];
-    rival.same_group &= (race.work_item[i] - range_.offset[i]) / local_size_[i] == group[i];
+    conflict.same_group &= (race.work_item[i] - range_.offset[i]) / local_size_[i] == group[i];
   }
-  rival.work_item = id;
-  return rival;
+  conflict.work_item = id;
+  return conflict;
 }
 
 uint32_t item_bits_for(const proof::NDRange& range) {

@@ -7,30 +7,9 @@
 #include <span>
 #include <vector>
 
-#include "common/kernel/twin_abi.hpp"
-#include "prover/prover.hpp"
+#include "layer/model/events/device.hpp"
 
 namespace clvet::twin {
-
-using WorkItem = std::array<uint64_t, 3>;  // a global id
-
-/// What the lowest work-item saw of one kind at one slot.
-struct Observation {
-  twin_abi::Kind kind{};
-  uint32_t slot = 0;
-  uint32_t object = twin_abi::kNoObject;
-  WorkItem work_item{};
-  uint32_t work_items = 0;
-  uint64_t first = 0;  // see twin_abi::Kind
-  uint64_t second = 0;
-};
-
-/// The other side of a race.
-struct Rival {
-  uint32_t slot = 0;
-  std::optional<WorkItem> work_item;  // a second reader in a large launch is known only to be of another group
-  bool same_group = false;
-};
 
 class Report {
  public:
@@ -41,7 +20,7 @@ class Report {
   const std::vector<Observation>& observations() const { return observations_; }
   /// Whether the twin wrote nothing at all, so that the buffer can be used again.
   bool is_blank() const { return is_blank_; }
-  Rival rival_in(const Observation& race) const;
+  ConflictingAccess conflict_of(const Observation& race) const;
 
  private:
   proof::NDRange range_;

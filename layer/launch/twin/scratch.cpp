@@ -51,11 +51,11 @@ std::vector<SharedStamps> contested_storages(std::span<const KernelArgument> giv
 
 class ScratchLayout {
  public:
-  ScratchLayout(const PastLaunch& launch, const TwinSource& twin, std::vector<ObjectWords>& objects)
+  ScratchLayout(const Launch& launch, const TwinSource& twin, std::vector<ObjectWords>& objects)
       : launch_(launch), twin_(twin), objects_(objects) {
     for (size_t i = 0; i < twin.objects.size(); ++i) place_if_local(i);
     if (!twin.tracks_races) return;
-    for (SharedStamps& shared : contested_storages(launch.given, *launch.verdict)) place_global(shared);
+    for (SharedStamps& shared : contested_storages(launch.arguments(), *launch.verdict)) place_global(shared);
   }
 
   uint64_t size() const { return size_; }
@@ -68,7 +68,7 @@ class ScratchLayout {
     return offset;
   }
 
-  uint64_t most_groups() const {
+  uint64_t max_groups() const {
     const proof::NDRange& range = launch_.range;
     uint64_t groups = 1;
     for (size_t axis = 0; axis < 3; ++axis)
@@ -77,20 +77,20 @@ class ScratchLayout {
   }
 
   bool is_exclusive(size_t object) const {
-    if (object < launch_.given.size()) return launch_.verdict->uses[object].exclusive;
+    if (object < launch_.arguments().size()) return launch_.verdict->uses[object].exclusive;
     return std::ranges::binary_search(launch_.verdict->exclusive_variables, twin_.objects[object].index);
   }
 
   void place_if_local(size_t object) {
     const uint64_t granule = twin_.objects[object].granule;
-    const bool is_parameter = object < launch_.given.size();
-    if (granule == 0 || (is_parameter && launch_.given[object].kind != KernelArgument::Kind::local)) return;
-    const uint64_t bytes =
-        is_parameter ? launch_.given[object].size : launch_.program_info().variables[twin_.objects[object].index].size;
+    const bool is_parameter = object < launch_.arguments().size();
+    if (granule == 0 || (is_parameter && launch_.arguments()[object].kind != KernelArgument::Kind::local)) return;
+    const uint64_t bytes = is_parameter ? launch_.arguments()[object].size
+                                        : launch_.program_info().variables[twin_.objects[object].index].size;
     ObjectWords& words = objects_[object];
-    if (twin_.tracks_written) words[abi::kWritten] = reserve(most_groups(), bytes);
+    if (twin_.tracks_written) words[abi::kWritten] = reserve(max_groups(), bytes);
     if (!twin_.tracks_races || is_exclusive(object)) return;
-    const uint64_t granules = saturating_multiply(most_groups(), (bytes + granule - 1) / granule);
+    const uint64_t granules = saturating_multiply(max_groups(), (bytes + granule - 1) / granule);
     words[abi::kWindowSize] = bytes;
     words[abi::kGranuleShift] = std::countr_zero(granule);
     words[abi::kStamps] = reserve(granules, abi::kStampBytes);
@@ -109,7 +109,7 @@ class ScratchLayout {
     for (const size_t i : shared.parameters) {
       ObjectWords& words = objects_[i];
       words[abi::kWindowBegin] =
-          begin - launch_.given[i].memory()->offset;  // wraps around when it lies below the object
+          begin - launch_.arguments()[i].memory()->offset;  // wraps around when it lies below the object
       words[abi::kWindowSize] = shared.written.end - begin;
       words[abi::kGranuleShift] = std::countr_zero(shared.granule);
       words[abi::kStamps] = stamps;
@@ -117,7 +117,7 @@ class ScratchLayout {
     }
   }
 
-  const PastLaunch& launch_;
+  const Launch& launch_;
   const TwinSource& twin_;
   std::vector<ObjectWords>& objects_;
   uint64_t size_ = 0;
@@ -132,8 +132,7 @@ bool shares_memory(const Launch& launch) {
   };
   if (std::ranges::any_of(launch.info().sites, is_local)) return true;
   if (launch.range.global == std::array<uint64_t, 3>{1, 1, 1}) return false;
-  const LockedState state;
-  return !contested_storages(launch.kernel->arguments, *launch.verdict).empty();
+  return !contested_storages(launch.arguments(), *launch.verdict).empty();
 }
 
 Scratch::~Scratch() {
@@ -142,14 +141,14 @@ Scratch::~Scratch() {
     queue_.attached.get<IdleScratch>().buffer = std::move(buffer_);
 }
 
-void Scratch::drop(Object& queue) {
+void Scratch::drop(const Object& queue) {
   if (auto* idle = queue.attached.find<IdleScratch>()) *idle = {};
 }
 
-std::string Scratch::prepare(const PastLaunch& launch, const TwinSource& twin, HiddenArguments& hidden) {
+std::optional<std::string> Scratch::prepare(const Launch& launch, const TwinSource& twin, HiddenArguments& hidden) {
   std::vector<ObjectWords> objects = hidden.objects;
   const uint64_t size = ScratchLayout(launch, twin, objects).size();
-  if (size == 0) return {};
+  if (size == 0) return std::nullopt;
   const DeviceLimits& limits = queue_.device->limits;
   if (item_bits_for(launch.range) > abi::kMaxItemBits) return "it has more work-items than the shadows can number";
   if (limits.version < 120) return "shadow memory needs OpenCL 1.2";
@@ -158,7 +157,7 @@ std::string Scratch::prepare(const PastLaunch& launch, const TwinSource& twin, H
   }
   hidden.objects = std::move(objects);
   hidden.scratch = buffer_.memory.get();
-  return {};
+  return std::nullopt;
 }
 
 bool Scratch::clear(uint64_t size) {
@@ -168,7 +167,7 @@ bool Scratch::clear(uint64_t size) {
   }
   if (buffer_.size < size) {
     buffer_ = {};
-    release_what_was_put_aside();
+    run_deferred_releases();
     buffer_ = Workspace::make_buffer(*queue_.context, size, nullptr);
   }
   // Some drivers fill one pattern at a time, so the longest is the fastest.

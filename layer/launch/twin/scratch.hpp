@@ -14,7 +14,7 @@ bool shares_memory(const Launch& launch);
 
 class Scratch {
  public:
-  explicit Scratch(Queue& queue) : queue_(queue) {}
+  explicit Scratch(const Queue& queue) : queue_(queue) {}
   /// Leaves the buffer with an in-order queue, whose next launch cannot start before this one ends.
   ~Scratch();
   Scratch(const Scratch&) = delete;
@@ -22,18 +22,18 @@ class Scratch {
 
   /// Gives objects their shadows and enqueues the clearing of them. Where they do not fit, `hidden` stays as it is
   /// and the result says why.
-  std::string prepare(const PastLaunch& launch, const TwinSource& twin, HiddenArguments& hidden);
+  std::optional<std::string> prepare(const Launch& launch, const TwinSource& twin, HiddenArguments& hidden);
 
   /// What the launch has to wait for; null on an in-order queue.
   cl_event cleared() const { return cleared_.get(); }
 
   /// For a queue that is being destroyed. The caller holds the state's lock.
-  static void drop(Object& queue);
+  static void drop(const Object& queue);
 
  private:
   bool clear(uint64_t size);
 
-  Queue& queue_;
+  const Queue& queue_;
   Buffer buffer_;
   Owned<cl_event> cleared_;
 };

@@ -15,7 +15,11 @@ namespace {
 constexpr size_t kMaxPartialVariants = 2;
 
 struct ProgramTwins {
-  std::map<std::shared_ptr<KernelModel>, std::vector<std::shared_ptr<const Variant>>> by_model;
+  auto& of(const Launch& launch) {
+    return by_model[std::get<std::shared_ptr<const KernelModel>>(launch.target->model_or_reason)];
+  }
+
+  std::map<std::shared_ptr<const KernelModel>, std::vector<std::shared_ptr<const Variant>>> by_model;
 };
 
 struct IdleKernels {
@@ -31,7 +35,7 @@ std::shared_ptr<const Variant> find_or_widen(const Launch& launch, TwinRequest& 
   const LockedState state;
   const TwinRequest* latest = nullptr;
   size_t count = 0;
-  for (const auto& variant : launch.kernel->program().attached.get<ProgramTwins>().by_model[launch.target->model]) {
+  for (const auto& variant : launch.kernel->program().attached.get<ProgramTwins>().of(launch)) {
     if (!has_same_checks(variant->request, wanted)) continue;
     if (std::ranges::includes(variant->request.checked_sites, wanted.checked_sites)) return variant;
     latest = &variant->request;
@@ -49,18 +53,23 @@ std::shared_ptr<const Variant> find_or_widen(const Launch& launch, TwinRequest& 
 
 std::shared_ptr<const Variant> make_variant(const Launch& launch, TwinRequest request) {
   auto variant = std::make_shared<Variant>();
-  Context& context = *launch.kernel->context;
+  const Context& context = *launch.kernel->context;
   Analysis& analysis = *launch.target->analysis;
   request.kernel = *launch.kernel->name;
   HelperResponse response = analysis.twin_source(request, context.id());
   variant->request = std::move(request);
   if (response.outcome != HelperResponse::Outcome::done) {
-    variant->failure = "no twin can be made of it, since " + response.failure;
+    variant->failure = Unchecked{Unchecked::Cause::twin_not_written, std::move(response.failure)};
     return variant;
   }
   const std::vector<std::string> units = std::exchange(response.twin.units, {});
   if (!response.twin.slots.empty()) {
-    variant->program = build_twin(context, analysis, variant->request, units, variant->failure);
+    auto built = build_twin(context, analysis, variant->request, units);
+    if (auto* program = std::get_if<Owned<cl_program>>(&built)) {
+      variant->program = std::move(*program);
+    } else {
+      variant->failure = std::get<Unchecked>(std::move(built));
+    }
   }
   variant->source = std::make_shared<const TwinSource>(std::move(response.twin));
   return variant;
@@ -72,11 +81,11 @@ std::shared_ptr<const Variant> variant_for(const Launch& launch, TwinRequest wan
   if (auto known = find_or_widen(launch, wanted)) return known;
   auto variant = make_variant(launch, std::move(wanted));
   const LockedState state;
-  launch.kernel->program().attached.get<ProgramTwins>().by_model[launch.target->model].push_back(variant);
+  launch.kernel->program().attached.get<ProgramTwins>().of(launch).push_back(variant);
   return variant;
 }
 
-TwinKernel::TwinKernel(Kernel& original, const Variant& variant) : original_(original), variant_(variant) {
+TwinKernel::TwinKernel(const Kernel& original, const Variant& variant) : original_(original), variant_(variant) {
   {
     const LockedState state;
     if (auto idle = original.attached.get<IdleKernels>().by_variant.extract(&variant))
@@ -91,7 +100,7 @@ TwinKernel::~TwinKernel() {
     original_.attached.get<IdleKernels>().by_variant.emplace(&variant_, std::move(kernel_));
 }
 
-void drop_twins_of(Object& object) {
+void drop_twins_of(const Object& object) {
   if (auto* kernels = object.attached.find<IdleKernels>()) *kernels = {};
   if (auto* twins = object.attached.find<ProgramTwins>()) *twins = {};
 }

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "common/kernel/twin_source.hpp"
-#include "layer/launch/twin/handles.hpp"
+#include "layer/launch/twin/owned_handle.hpp"
 #include "layer/model/command.hpp"
 
 namespace clvet::twin {
@@ -14,7 +14,7 @@ struct Variant {
   TwinRequest request;
   std::shared_ptr<const TwinSource> source;  // without its text
   Owned<cl_program> program;                 // null when there is nothing to check, or `failure` says why
-  std::string failure;
+  std::optional<Unchecked> failure;
 };
 
 /// One that checks at least the sites that `wanted` names. Call it with no lock held: it may build.
@@ -24,7 +24,7 @@ std::shared_ptr<const Variant> variant_for(const Launch& launch, TwinRequest wan
 /// since some drivers keep a kernel's arguments alive.
 class TwinKernel {
  public:
-  TwinKernel(Kernel& original, const Variant& variant);
+  TwinKernel(const Kernel& original, const Variant& variant);
   ~TwinKernel();
   TwinKernel(const TwinKernel&) = delete;
   TwinKernel& operator=(const TwinKernel&) = delete;
@@ -33,12 +33,12 @@ class TwinKernel {
   cl_kernel get() const { return kernel_.get(); }
 
  private:
-  Kernel& original_;
+  const Kernel& original_;
   const Variant& variant_;
   Owned<cl_kernel> kernel_;
 };
 
 /// For a program or a kernel that is being destroyed. The caller holds the state's lock.
-void drop_twins_of(Object& object);
+void drop_twins_of(const Object& object);
 
 }  // namespace clvet::twin

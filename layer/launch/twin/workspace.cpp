@@ -15,18 +15,18 @@ cl_uint reference_count(cl_context context) {
 
 }  // namespace
 
-HolderCount Workspace::holders_of(Context& context) {
+HolderCount Workspace::holders_of(const Context& context) {
   const LockedState state;
   return of(context).holders_;
 }
 
-Buffer Workspace::make_buffer(Context& context, uint64_t size, const void* contents) {
+Buffer Workspace::make_buffer(const Context& context, uint64_t size, const void* contents) {
   const cl_mem_flags flags = contents != nullptr ? CL_MEM_COPY_HOST_PTR : 0;
   cl_mem memory = driver().clCreateBuffer(context.id(), flags, size, const_cast<void*>(contents), nullptr);
   return {Owned(memory, holders_of(context)), size};
 }
 
-Buffer Workspace::take_report_buffer(Context& context, uint64_t least_size) {
+Buffer Workspace::take_report_buffer(const Context& context, uint64_t least_size) {
   const uint64_t size = std::bit_ceil(least_size);
   {
     const LockedState state;
@@ -39,7 +39,7 @@ Buffer Workspace::take_report_buffer(Context& context, uint64_t least_size) {
   return make_buffer(context, size, std::vector<std::byte>(size).data());
 }
 
-void Workspace::return_report_buffer(Context& context, Buffer buffer) {
+void Workspace::return_report_buffer(const Context& context, Buffer buffer) {
   const LockedState state;
   Workspace& workspace = of(context);
   if (context.destroyed || workspace.pooled_bytes_ + buffer.size > kMaxPooledBytes) return;
@@ -47,7 +47,7 @@ void Workspace::return_report_buffer(Context& context, Buffer buffer) {
   workspace.report_buffers_.emplace(buffer.size, std::move(buffer.memory));
 }
 
-cl_command_queue Workspace::reading_queue(Context& context, cl_device_id device) {
+cl_command_queue Workspace::reading_queue(const Context& context, cl_device_id device) {
   {
     const LockedState state;
     const auto& queues = of(context).reading_queues_;
@@ -60,8 +60,8 @@ cl_command_queue Workspace::reading_queue(Context& context, cl_device_id device)
 }
 
 // Some drivers count the objects made in a context among its references. One more object shows whether this one does.
-cl_uint Workspace::references_held(Context& context) {
-  release_what_was_put_aside();
+cl_uint Workspace::references_held(const Context& context) {
+  run_deferred_releases();
   const int32_t holders = *holders_of(context);
   if (holders == 0) return 0;
   const cl_uint before = reference_count(context.id());

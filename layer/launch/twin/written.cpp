@@ -9,19 +9,16 @@ namespace clvet::twin {
 
 struct WrittenShadows::Shadow {
   Buffer buffer;
-  std::weak_ptr<Storage> storage;
+  std::weak_ptr<const Storage> storage;
   uint64_t queue_serial = 0;
-  RangeSet newly_written;  // and not yet marked on the device
-  Tick followed;           // the latest command whose writes reach the shadow by themselves
+  uint32_t generation = 0;   // of the storage's UnwrittenBytes
+  UnwrittenBytes unchanged;  // what nothing has written out of a twin's sight since the buffer was brought up to date
+  Tick followed;             // the latest command whose writes reach the shadow by themselves
 };
 
 namespace {
 
 using Shadow = WrittenShadows::Shadow;
-
-// Past these, whole ranges count as written: that can only hide a read of unwritten bytes.
-constexpr uint64_t kMaxRowsMarked = 1024;
-constexpr size_t kMaxRangesMarked = 4096;
 
 /// Attached to a context.
 struct ContextShadows {
@@ -33,6 +30,7 @@ auto& shadows_of(const Command& command) { return command.queue->context->attach
 std::shared_ptr<Shadow> usable_shadow(const Command& command, const Memory& memory) {
   const auto found = shadows_of(command).find(memory.storage.get());
   if (found == shadows_of(command).end() || found->second->storage.lock() != memory.storage) return nullptr;
+  if (found->second->generation != memory.storage->unwritten.generation()) return nullptr;
   const bool in_order = found->second->queue_serial == command.queue->serial && !command.queue->timeline.out_of_order;
   return in_order ? found->second : nullptr;
 }
@@ -61,45 +59,52 @@ bool is_written_unseen(const Command& command, const Storage& storage) {
   });
 }
 
-template <class Visit>
-void for_each_range(const RangeSet& set, uint64_t size, Visit visit) {
-  ByteRange rest{0, size};
-  while (const auto range = set.first_within(rest)) {
-    visit(*range);
-    rest.begin = range->end;
-  }
-}
-
-std::shared_ptr<Shadow> make_shadow(const Command& command, const Memory& memory, const RangeSet& unwritten) {
+std::shared_ptr<Shadow> make_shadow(const Command& command, const Memory& memory, const UnwrittenBytes& unwritten) {
   const uint64_t size = memory.storage->size;
   if (size > command.queue->device->limits.max_allocation) return nullptr;
   std::vector<uint8_t> marks(size, 1);
-  for_each_range(unwritten, size, [&](ByteRange range) { std::fill_n(marks.begin() + range.begin, range.size(), 0); });
-  auto shadow = std::make_shared<Shadow>(Shadow{Workspace::make_buffer(*command.queue->context, size, marks.data()),
-                                                memory.storage, command.queue->serial});
+  for (const ByteRange range : unwritten.all_within({0, size}))
+    std::fill_n(marks.begin() + range.begin, range.size(), 0);
+  auto shadow =
+      std::make_shared<Shadow>(Shadow{.buffer = Workspace::make_buffer(*command.queue->context, size, marks.data()),
+                                      .storage = memory.storage,
+                                      .queue_serial = command.queue->serial,
+                                      .generation = unwritten.generation(),
+                                      .unchanged = UnwrittenBytes(size)});
   if (!shadow->buffer.memory) return nullptr;
   const LockedState state;
   std::erase_if(shadows_of(command), [](const auto& entry) { return entry.second->storage.expired(); });
   return shadows_of(command)[memory.storage.get()] = shadow;
 }
 
+/// Marks as written all that lies between the unchanged ranges. It is false when the driver refuses.
+bool mark_changes(const Command& command, const Buffer& shadow, const UnwrittenBytes& unchanged) {
+  std::vector<ByteRange> kept = unchanged.all_within({0, shadow.size});
+  kept.push_back({shadow.size, shadow.size});
+  uint64_t begin = 0;
+  for (const ByteRange range : kept) {
+    const uint8_t written = 1;
+    if (begin < range.begin &&
+        driver().clEnqueueFillBuffer(command.queue->id(), shadow.memory.get(), &written, 1, begin, range.begin - begin,
+                                     0, nullptr, nullptr) != CL_SUCCESS) {
+      return false;
+    }
+    begin = range.end;
+  }
+  return true;
+}
+
 /// A shadow that is right for whatever is enqueued next on the command's queue. Null when the driver refuses.
 std::shared_ptr<Shadow> current_shadow(const Command& command, const Memory& memory) {
   std::shared_ptr<Shadow> shadow;
-  RangeSet ranges;
+  UnwrittenBytes bytes;
   {
     const LockedState state;
     shadow = usable_shadow(command, memory);
-    ranges = shadow ? std::exchange(shadow->newly_written, {}) : memory.storage->unwritten;
+    bytes = shadow ? std::exchange(shadow->unchanged, UnwrittenBytes(memory.storage->size)) : memory.storage->unwritten;
   }
-  if (!shadow) return make_shadow(command, memory, ranges);
-  bool marked = true;
-  for_each_range(ranges, shadow->buffer.size, [&](ByteRange range) {
-    const uint8_t written = 1;
-    marked &= driver().clEnqueueFillBuffer(command.queue->id(), shadow->buffer.memory.get(), &written, 1, range.begin,
-                                           range.size(), 0, nullptr, nullptr) == CL_SUCCESS;
-  });
-  if (marked) return shadow;
+  if (!shadow) return make_shadow(command, memory, bytes);
+  if (mark_changes(command, shadow->buffer, bytes)) return shadow;
   const LockedState state;
   shadows_of(command).erase(memory.storage.get());
   return nullptr;
@@ -123,8 +128,8 @@ bool WrittenShadows::prepare(const Command& command, HiddenArguments& hidden) {
              command.launch->verdict->uses[access.parameter].first_reads_copy;
     });
     for (const Access& access : command.accesses) {
-      const bool takes_padding = may_move_padding && access.writes && is_by_pointer(command, access) &&
-                                 access.memory->host_pointer == nullptr && !access.memory->shared_outside;
+      const bool takes_padding =
+          may_move_padding && access.writes && is_by_pointer(command, access) && !access.memory->has_unseen_writers();
       if ((takes_padding || needs_shadow(command, access)) && !is_written_unseen(command, access.storage())) {
         needed[&access.storage()] = access.memory.get();
       }
@@ -152,7 +157,7 @@ void carry_shadow_through_copy(const Command& command) {
   if (command.call_stack.call != CallId::EnqueueCopyBuffer || command.accesses.size() != 2) return;
   const Access& source = command.accesses[0];
   const Access& target = command.accesses[1];
-  if (target.memory->host_pointer != nullptr || target.memory->shared_outside) return;
+  if (target.memory->has_unseen_writers()) return;
   {
     const LockedState state;
     if (!can_use_shadows(command, *state) || !usable_shadow(command, *source.memory)) return;
@@ -173,25 +178,16 @@ void note_writes(const Command& command) {
   for (const Access& access : command.accesses) {
     const auto found = access.writes ? shadows.find(&access.storage()) : shadows.end();
     if (found == shadows.end() || found->second->followed == command.position.tick) continue;
-    RangeSet& written = found->second->newly_written;
-    if (access.region.rows * access.region.slices > kMaxRowsMarked) {
-      written.add(access.region.hull());
-    } else {
-      access.region.for_each_row([&](ByteRange row) {
-        written.add(row);
-        return true;
-      });
-    }
-    const ByteRange all{0, access.storage().size};
-    if (written.range_count() > kMaxRangesMarked || written.first_within(all) == all) shadows.erase(found);
+    found->second->unchanged.note_written(access.region);
+    if (found->second->unchanged.empty()) shadows.erase(found);
   }
 }
 
-void drop_written_shadows(Object& object) {
+void drop_written_shadows(const Object& object) {
   if (auto* shadows = object.attached.find<ContextShadows>()) *shadows = {};
   if (object.type != ObjectType::memory || object.parent || !object.context) return;
   if (auto* shadows = object.context->attached.find<ContextShadows>())
-    shadows->by_storage.erase(static_cast<Memory&>(object).storage.get());
+    shadows->by_storage.erase(static_cast<const Memory&>(object).storage.get());
 }
 
 }  // namespace clvet::twin

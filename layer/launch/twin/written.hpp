@@ -35,6 +35,6 @@ void carry_shadow_through_copy(const Command& command);
 /// Whatever a command writes out of a twin's sight counts as written. The caller holds the state's lock.
 void note_writes(const Command& command);
 /// For a memory object or a context that is being destroyed. The caller holds the state's lock.
-void drop_written_shadows(Object& object);
+void drop_written_shadows(const Object& object);
 
 }  // namespace clvet::twin

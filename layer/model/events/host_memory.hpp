@@ -94,16 +94,4 @@ struct SharesHostMemory {
   ByteRange written;
 };
 
-/// This is attached to a storage, and names the latest call that brought it bytes which the host never wrote.
-struct UnwrittenByHost {
-  ByteRange bytes;  // These offsets in the storage run from the first such byte to the last.
-  CallStack call_stack;
-  bool by_mapping = false;
-};
-
-/// Observers hear this, with the state locked, when bytes that counted as written have become unwritten again.
-struct BytesBecameUnwritten {
-  const Memory& memory;  // It owns the storage, so it is never a sub-buffer.
-};
-
 }  // namespace clvet

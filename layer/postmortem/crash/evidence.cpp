@@ -9,6 +9,7 @@
 #include "layer/report/report.hpp"
 #include "layer/runtime/modules.hpp"
 #include "layer/runtime/observers.hpp"
+#include "layer/runtime/quirks.hpp"
 #include "layer/runtime/resolved_addresses.hpp"
 #include "layer/runtime/signal_stack.hpp"
 
@@ -45,7 +46,7 @@ void remember_call(Event& /*event*/) {
 }
 
 void remember_hint(FindingLogged& event) {
-  if (event.record.id == "svm-language-version" && evidence().hints.empty()) {
+  if (event.record.id == name_of(CheckId::svm_language_version) && evidence().hints.empty()) {
     evidence().hints.push_back(event.record.message);
   }
 }
@@ -73,8 +74,9 @@ std::vector<CallInProgress> calls_with_stacks() {
 CallStack enqueue_behind(const Crash& crash) {
   std::vector<CallStack> candidates;
   for (const CommandInFlight& command : crash.commands) {
-    // PoCL names a kernel's library after it.
-    if (command.kernel != nullptr && base_name(crash.module) == *command.kernel + ".so") return command.call_stack;
+    if (command.kernel != nullptr && quirks::is_library_of_kernel(base_name(crash.module), *command.kernel)) {
+      return command.call_stack;
+    }
     candidates.push_back(command.call_stack);
   }
   for (const auto& [call, call_stack] : crash.calls_in_progress) {

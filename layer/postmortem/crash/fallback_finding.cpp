@@ -9,7 +9,7 @@
 #include "common/base/forever.hpp"
 #include "common/formats/catalog.hpp"
 #include "common/formats/recorder.hpp"
-#include "layer/report/output.hpp"
+#include "layer/report/log_file.hpp"
 #include "layer/runtime/settings.hpp"
 #include "layer/runtime/signal_chain.hpp"
 

@@ -4,6 +4,7 @@
 #include "layer/postmortem/crash/evidence.hpp"
 #include "layer/report/report.hpp"
 #include "layer/runtime/observers.hpp"
+#include "layer/runtime/quirks.hpp"
 #include "layer/runtime/resolved_addresses.hpp"
 #include "layer/runtime/settings.hpp"
 #include "layer/runtime/signal_chain.hpp"
@@ -12,9 +13,10 @@
 namespace clvet::crash {
 namespace {
 
-/// Drivers install handlers when they start and when they compile, and the application may have done so meanwhile.
+/// This also gets in front of handlers that the application has installed meanwhile.
 template <class... Calls>
 void reinstall_handlers_after() {
+  if (!quirks::kInstallsSignalHandlers) return;
   (observe<Returned<Calls>>([](Returned<Calls>&) { signals::reinstall_handlers(); }), ...);
 }
 

@@ -6,7 +6,7 @@
 #include "layer/model/events.hpp"
 #include "layer/postmortem/recorder/notes.hpp"
 #include "layer/postmortem/recorder/recorder.hpp"
-#include "layer/report/output.hpp"
+#include "layer/report/log_file.hpp"
 #include "layer/runtime/observers.hpp"
 #include "layer/runtime/settings.hpp"
 
@@ -110,10 +110,10 @@ void on_submitting(Submitting& event) {
   const Command& command = event.command;
   CallEntry& entry = entry_of(*this_thread.frame);
   if (!command.launch || command.call_stack.call != CallId::EnqueueNDRangeKernel) return;
-  const Launch& launch = *command.launch;
-  for (cl_uint axis = 0; launch.dimensions <= 3 && axis < launch.dimensions; ++axis) {
-    if (launch.global != nullptr) add_pointee(entry, {launch.global[axis], kGlobalSize});
-    if (launch.local != nullptr) add_pointee(entry, {launch.local[axis], kLocalSize});
+  const GivenRange& range = command.launch->given;
+  for (cl_uint axis = 0; range.dimensions <= 3 && axis < range.dimensions; ++axis) {
+    if (range.global) add_pointee(entry, {(*range.global)[axis], kGlobalSize});
+    if (range.local) add_pointee(entry, {(*range.local)[axis], kLocalSize});
   }
 }
 

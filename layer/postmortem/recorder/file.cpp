@@ -15,7 +15,8 @@
 #include "common/base/files.hpp"
 #include "common/base/forever.hpp"
 #include "layer/postmortem/recorder/recorder.hpp"
-#include "layer/report/output.hpp"
+#include "layer/report/log_file.hpp"
+#include "layer/report/terminal.hpp"
 #include "layer/runtime/thread.hpp"
 
 namespace clvet::recorder {

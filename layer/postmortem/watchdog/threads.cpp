@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "common/base/files.hpp"
+#include "layer/runtime/quirks.hpp"
 #include "layer/runtime/thread.hpp"
 
 namespace clvet::watchdog {
@@ -54,9 +55,8 @@ std::optional<std::string> describe_idle_threads(const ThreadIds& blocked, const
   std::string description;
   for (const pid_t thread : all) {
     if (blocked.contains(thread)) continue;
-    // NVIDIA's driver names its threads, some of which start before a layer does.
     const std::string name = thread_file(thread, "comm");
-    if (name == std::string(kOwnThreadName) + "\n" || name.starts_with("cuda")) continue;
+    if (name == std::string(kOwnThreadName) + "\n" || quirks::is_driver_thread(name)) continue;
     const std::string status = thread_file(thread, "status");
     if (status.find("State:\tZ") != std::string::npos) continue;
     // A busy thread of a driver may be on its way to a callback.

@@ -45,14 +45,8 @@ struct Analysis::Progress {
   std::string failure;
   std::shared_ptr<const ProgramInfo> program;
   std::vector<IncludedFile> included_files;
-  std::map<std::string, std::shared_ptr<KernelModel>> models;
+  std::map<std::string, std::shared_ptr<const KernelModel>> models;
 };
-
-bool Sources::may_include() const {
-  const auto mentions_it = [](const std::string& text) { return text.find("include") != std::string::npos; };
-  return std::ranges::any_of(
-      units, [&](const TranslationUnit& unit) { return mentions_it(unit.source) || mentions_it(unit.options); });
-}
 
 Analysis::Analysis(std::shared_ptr<const Sources> sources, CompilerTarget target)
     : sources_(std::move(sources)), target_(std::move(target)), progress_(std::make_unique<Progress>()) {}
@@ -132,20 +126,14 @@ void Analysis::finish(cl_context context) {
   }
 }
 
-std::shared_ptr<KernelModel> Analysis::model_of(const std::string& kernel, cl_context context, std::string& why_not) {
+OrUnchecked<std::shared_ptr<const KernelModel>> Analysis::model_of(const std::string& kernel, cl_context context) {
   finish(context);
   const std::lock_guard lock(backlog().mutex);
   const auto& program = progress_->program;
-  if (!program) {
-    why_not = progress_->failure;
-    return nullptr;
-  }
+  if (!program) return Unchecked{Unchecked::Cause::analysis_failed, progress_->failure};
   if (const auto known = progress_->models.find(kernel); known != progress_->models.end()) return known->second;
   const auto info = std::ranges::find(program->kernels, kernel, &KernelInfo::name);
-  if (info == program->kernels.end()) {
-    why_not = "clvet's reading of the source has no kernel of this name";
-    return nullptr;
-  }
+  if (info == program->kernels.end()) return Unchecked{Unchecked::Cause::kernel_not_in_source};
   const proof::Prover::Options options{.find_exclusive = settings().mode == Mode::deep};
   return progress_->models[kernel] = std::make_shared<KernelModel>(program, *info, options);
 }

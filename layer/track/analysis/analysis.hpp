@@ -8,36 +8,17 @@
 
 #include "common/api/opencl.hpp"
 #include "common/kernel/helper_protocol.hpp"
-#include "prover/prover.hpp"
+#include "layer/model/kernel_model.hpp"
+#include "layer/model/program.hpp"
+#include "layer/model/unchecked.hpp"
 
 namespace clvet {
-
-/// All that went into a program.
-struct Sources {
-  /// Whether files on disk could be part of it.
-  bool may_include() const;
-
-  std::vector<TranslationUnit> units;
-  std::string working_directory;  // empty unless it may include files
-  std::string link_options;
-  std::vector<IncludedFile> included_files;  // known once the build has ended
-};
 
 /// A device as the helper sees it.
 struct CompilerTarget {
   cl_device_id device = nullptr;
   std::string identity;  // changes with the platform, the device and the driver's version
   DeviceFacts facts;
-};
-
-/// One kernel function, shared by all its kernel objects.
-struct KernelModel {
-  KernelModel(std::shared_ptr<const ProgramInfo> whole, const KernelInfo& kernel, proof::Prover::Options options)
-      : program(std::move(whole)), info(kernel), prover(program, kernel, options) {}
-
-  std::shared_ptr<const ProgramInfo> program;
-  const KernelInfo& info;
-  proof::Prover prover;
 };
 
 /// Safe to share between threads. Whatever takes a context may block, and may build a probe in that context.
@@ -49,8 +30,7 @@ class Analysis : public std::enable_shared_from_this<Analysis> {
   /// Starts the work on another thread, so that it runs beside the driver's build.
   void start();
 
-  /// Null when the analysis failed or lacks the kernel, and then `why_not` says so.
-  std::shared_ptr<KernelModel> model_of(const std::string& kernel, cl_context context, std::string& why_not);
+  OrUnchecked<std::shared_ptr<const KernelModel>> model_of(const std::string& kernel, cl_context context);
 
   /// The files that the source included; nothing when the analysis failed.
   std::optional<std::vector<IncludedFile>> included_files(cl_context context);

@@ -1,6 +1,6 @@
 // A layer to put below clvet, which makes the driver look like another. $DISGUISE_VERSION is its version. It says that
 // kernels allow groups of 4, and with $DISGUISE_STRICT refuses larger ones. It offers a vendor's way to make buffers,
-// and builds in the background when there is a callback.
+// in the version $DISGUISE_EXTENSION_MAJOR, and builds in the background when there is a callback.
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
 
@@ -31,6 +31,12 @@ cl_int platform_info(cl_platform_id platform, cl_platform_info name, size_t room
 }
 
 cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* value, size_t* size) {
+  const char* major = std::getenv("DISGUISE_EXTENSION_MAJOR");
+  if (major != nullptr && name == CL_DEVICE_EXTENSIONS_WITH_VERSION) {
+    const cl_name_version extension{CL_MAKE_VERSION(static_cast<cl_uint>(std::stoi(major)), 0, 0),
+                                    "cl_nv_create_buffer"};
+    return answer(&extension, sizeof extension, room, value, size);
+  }
   const char* text = name == CL_DEVICE_VERSION ? std::getenv("DISGUISE_VERSION") : nullptr;
   if (text == nullptr) return driver.clGetDeviceInfo(device, name, room, value, size);
   return answer(text, std::strlen(text) + 1, room, value, size);

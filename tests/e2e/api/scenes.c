@@ -37,6 +37,38 @@ static void vendor_buffers(void) {
   fill(c.queue, released, 0, 64, NULL, NULL);
 }
 
+static void vendor_buffer_of_no_context(void) {
+  cl_mem (*create)(cl_context, cl_mem_flags, cl_bitfield, size_t, void*, cl_int*) = extension("clCreateBufferNV");
+  REQUIRE(create(NULL, 0, 0, 64, NULL, &status) == NULL && status == CL_INVALID_CONTEXT);
+}
+
+/* The driver would crash on each of these. */
+static void bad_handles(void) {
+  void* garbage = (void*)0x1230;
+  REQUIRE(clFinish(garbage) == CL_INVALID_COMMAND_QUEUE);
+  REQUIRE(clEnqueueMarkerWithWaitList(c.queue, 1, (cl_event*)&garbage, NULL) == CL_INVALID_EVENT_WAIT_LIST);
+
+  cl_kernel kernel = case_kernel(&c, kCountSource, "count", "");
+  cl_mem buffer = new_buffer(0, 64);
+  const cl_int first = 0;
+  const size_t items = 1;
+  REQUIRE(clSetKernelArg(kernel, 0, sizeof garbage, &garbage) == CL_INVALID_MEM_OBJECT);
+  REQUIRE(clSetKernelArg(kernel, 0, sizeof buffer, buffer) == CL_INVALID_MEM_OBJECT);
+  OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+  OK(clSetKernelArg(kernel, 1, sizeof first, &first));
+  RELEASE(buffer);
+  REQUIRE(clEnqueueNDRangeKernel(c.queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL) == CL_INVALID_KERNEL_ARGS);
+  REQUIRE(clSetKernelArg(kernel, 0, sizeof buffer, &buffer) == CL_INVALID_MEM_OBJECT);
+  REQUIRE(clReleaseMemObject(buffer) == CL_INVALID_MEM_OBJECT);
+  RELEASE(kernel);
+
+  const cl_image_format format = {CL_R, CL_FLOAT};
+  const cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER, .image_width = 4, .buffer = buffer};
+  REQUIRE(!clCreateImage(c.context, 0, &format, &shape, NULL, &status) && status == CL_INVALID_IMAGE_DESCRIPTOR);
+  const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)garbage, 0};
+  REQUIRE(!clCreateContext(properties, 1, &c.device, NULL, NULL, &status) && status == CL_INVALID_PLATFORM);
+}
+
 /* Only the command buffer's event orders the upload before the download, and only its launch writes the results. */
 static void command_buffer(void) {
   void* (*create)(cl_uint, const cl_command_queue*, const void*, cl_int*) = extension("clCreateCommandBufferKHR");
@@ -134,6 +166,8 @@ int main(int argc, char** argv) {
   } kScenes[] = {{"empty-work-and-newer-call", empty_work_and_newer_call},
                  {"group-of-eight", group_of_eight},
                  {"vendor-buffers", vendor_buffers},
+                 {"vendor-buffer-of-no-context", vendor_buffer_of_no_context},
+                 {"bad-handles", bad_handles},
                  {"command-buffer", command_buffer},
                  {"background-builds", background_builds},
                  {"abandoned-read", abandoned_read},

@@ -12,11 +12,11 @@ SKIP = 77
 
 @pytest.fixture
 def scene(clvet, compile_c):
-    def run(name, mode="api", disguise=None):
-        environment = {}
+    def run(name, mode="api", disguise=None, disable=""):
+        environment = {"CLVET_DISABLE": disable} if disable else {}
         if disguise is not None:
             layer = compile_c(HERE / "disguise_layer.cpp", "-shared", "-fPIC", compiler="c++")
-            environment = {"OPENCL_LAYERS": str(layer)} | {f"DISGUISE_{key}": text for key, text in disguise.items()}
+            environment |= {"OPENCL_LAYERS": str(layer)} | {f"DISGUISE_{key}": text for key, text in disguise.items()}
         result = clvet.run([compile_c(HERE / "scenes.c"), name], mode=mode, via="preload", env=environment)
         if result.status == SKIP:
             pytest.skip("the driver lacks the extension")
@@ -48,6 +48,21 @@ def test_objects_from_a_vendors_create_call_are_followed_like_others(scene):
     (leak,) = result.with_id("object-leak")
     assert "128 bytes" in leak.text
     assert leak.stack[0].function == "vendor_buffers"
+
+
+def test_a_described_extension_function_is_checked_in_the_versions_that_have_its_signature(scene):
+    (error,) = scene("vendor-buffer-of-no-context", disguise={"EXTENSION_MAJOR": "1"}).errors
+    assert (error.id, error.call) == ("invalid-handle", "clCreateBufferNV")
+    later = scene("vendor-buffer-of-no-context", disguise={"EXTENSION_MAJOR": "2"})
+    assert later.errors == []
+    assert [note.message.split()[0] for note in later.with_id("not-checked")] == ["clCreateBufferNV"]
+
+
+@pytest.mark.parametrize("mode", ["api", "default"])
+def test_dead_and_garbage_handles_are_refused_whichever_checks_are_on(scene, mode):
+    assert {"invalid-handle", "use-after-release"} <= set(scene("bad-handles", mode=mode).ids)
+    checks = "invalid-handle,use-after-release,invalid-argument,kernel-arg-mismatch"
+    assert scene("bad-handles", mode=mode, disable=checks).ids == []
 
 
 @pytest.mark.parametrize("mode", ["api", "default", "deep"])

@@ -53,7 +53,7 @@ class Twin {
   /// Gives the reason for each part that is left unchecked.
   Texts reasons() const {
     Texts texts;
-    for (const TwinGap& part : twin_.gaps) texts.push_back(part.why);
+    for (const UncheckedPart& part : twin_.unchecked_parts) texts.push_back(part.why);
     return texts;
   }
 

@@ -58,7 +58,7 @@ class RaceDetector : public Pass {
   void finish() override {
     const Dependence on_atomics(Dependence::On::atomic_result, plan_.catalog, plan_.functions);
     for (TwinSlot& slot : plan_.source.slots) {
-      slot.follows_atomic =
+      slot.depends_on_atomic =
           slot.site != TwinSlot::kNoSite && on_atomics.controls(plan_.catalog.site(slot.site).expression);
     }
     for (const clang::CallExpr* call : plan_.calls()) {

@@ -1,0 +1,93 @@
+#include "layer/launch/twin/report_checks.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <cstring>
+
+#include "layer/report/report.hpp"
+
+namespace clvet::twin {
+namespace {
+
+using twin_abi::Kind;
+
+std::optional<proof::FaultKind> fault_kind_of(const TwinObserved& seen) {
+  if (seen.slot().site == TwinSlot::kNoSite) return std::nullopt;
+  if (seen.what.kind == Kind::out_of_bounds) return proof::FaultKind::out_of_bounds;
+  if (seen.what.kind == Kind::misaligned) return proof::FaultKind::misaligned;
+  const ObjectRef object = seen.object();
+  if (seen.what.kind != Kind::forbidden || object.kind != ObjectRef::Kind::parameter) return std::nullopt;
+  return seen.launch.proof_arguments[object.index].may_write ? proof::FaultKind::forbidden_read
+                                                             : proof::FaultKind::forbidden_write;
+}
+
+void check_fault(const TwinObserved& seen, proof::FaultKind kind) {
+  const Launch& launch = seen.launch;
+  KernelFault fault;
+  fault.evidence = Evidence::device;
+  fault.kind = kind;
+  fault.site = seen.slot().site;
+  fault.object = seen.object();
+  fault.work_item = seen.what.work_item;
+  fault.count = seen.what.work_items;
+  const auto is_same = [&](const proof::Fault& proven) {
+    return proven.site == fault.site && proven.kind == kind && proven.object == fault.object;
+  };
+  if (std::ranges::any_of(launch.verdict->faults, is_same)) return;
+
+  const bool is_parameter = fault.object.kind == ObjectRef::Kind::parameter;
+  if (is_parameter && launch.info().parameters[fault.object.index].kind == ParameterKind::image) {
+    fault.coordinates = {static_cast<int32_t>(seen.what.first), static_cast<int32_t>(seen.what.first >> 32),
+                         static_cast<int32_t>(seen.what.second)};
+  } else {
+    fault.offset =
+        static_cast<int64_t>(seen.what.first - (is_parameter ? launch.proof_arguments[fault.object.index].before : 0));
+    fault.width = seen.what.second;
+  }
+  check_and_report(DeviceFault{launch, fault});
+}
+
+template <class Float>
+bool holds_non_finite(std::span<const std::byte> bytes) {
+  for (size_t at = 0; at + sizeof(Float) <= bytes.size(); at += sizeof(Float)) {
+    Float value;
+    std::memcpy(&value, bytes.data() + at, sizeof value);
+    if (!std::isfinite(value)) return true;
+  }
+  return false;
+}
+
+/// Only the process's first is of interest: the others are most likely made from it.
+bool is_first_non_finite(const Launch& launch) {
+  for (size_t i = 0; i < launch.proof_arguments.size(); ++i) {
+    const TypeInfo& type = launch.info().parameters[i].type;
+    if (type.number != NumberKind::floating) continue;
+    const std::span<const std::byte> value = launch.proof_arguments[i].value;
+    if (type.lane_size == sizeof(float) && holds_non_finite<float>(value)) return false;
+    if (type.lane_size == sizeof(double) && holds_non_finite<double>(value)) return false;
+  }
+  static constinit std::atomic<bool> seen{false};
+  return !seen.exchange(true);
+}
+
+}  // namespace
+
+void check_report(const Launch& launch, const TwinSource& twin, const Report& report) {
+  for (const Observation& what : report.observations()) {
+    TwinObserved seen{launch, twin, what};
+    if (what.kind == Kind::race || what.kind == Kind::same_value_race) seen.conflict = report.conflict_of(what);
+    if (const auto kind = fault_kind_of(seen)) {
+      check_fault(seen, *kind);
+    } else if (what.kind == Kind::too_many_barriers) {
+      check_and_report(Skipped{"the end of kernel '" + *launch.kernel->name + "'",
+                               "it passes more barriers than the race check can count in a launch of this size",
+                               "a smaller launch leaves more room for the count", launch.call_stack,
+                               launch.kernel->name});
+    } else if (what.kind != Kind::non_finite_store || is_first_non_finite(launch)) {
+      check_and_report(seen);
+    }
+  }
+}
+
+}  // namespace clvet::twin

@@ -1,0 +1,47 @@
+#include "layer/launch/twin/request.hpp"
+
+#include "layer/launch/twin/scratch.hpp"
+#include "layer/launch/twin/written.hpp"
+#include "layer/runtime/quirks.hpp"
+#include "layer/runtime/settings.hpp"
+
+namespace clvet::twin {
+namespace {
+
+DeepChecks enabled_deep_checks() {
+  DeepChecks checks;
+  if (settings().mode != Mode::deep) return checks;
+#define CLVET_ROW(member, check_id) checks.member = is_enabled(CheckId::check_id);
+  CLVET_DEEP_CHECKS(CLVET_ROW)
+#undef CLVET_ROW
+  return checks;
+}
+
+bool has_misaligned_argument(const Launch& launch) {
+  for (size_t i = 0; i < launch.proof_arguments.size(); ++i) {
+    if (launch.proof_arguments[i].misalignment % launch.info().parameters[i].type.alignment != 0) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+TwinRequest request_for(const Command& command) {
+  const Launch& launch = *command.launch;
+  const DeviceLimits& device = command.queue->device->limits;
+  TwinRequest request{.checked_sites = settings().proofs ? launch.verdict->unproven_sites : launch.info().sites,
+                      .misaligned_arguments = has_misaligned_argument(launch),
+                      .deep = enabled_deep_checks()};
+  DeepChecks& deep = request.deep;
+  if ((deep.races || deep.uninitialized) && !shares_memory(launch) && !needs_written_shadows(command)) {
+    deep.races = deep.uninitialized = false;
+  }
+  request.shadow_by_atomics =
+      deep.races && (device.type & CL_DEVICE_TYPE_CPU) == 0 && device.has_extension("cl_khr_int64_base_atomics");
+  const auto& local = launch.range.local;
+  request.large_groups = quirks::needs_register_limit(device.extensions, local[0] * local[1] * local[2]);
+  request.uneven_groups = deep.races && !launch.target->uniform_groups;
+  return request;
+}
+
+}  // namespace clvet::twin

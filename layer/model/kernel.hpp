@@ -1,0 +1,130 @@
+// Kernels and their arguments.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "layer/model/kernel_model.hpp"
+#include "layer/model/memory.hpp"
+#include "layer/model/program.hpp"
+#include "layer/model/unchecked.hpp"
+#include "layer/runtime/thread.hpp"
+
+namespace clvet {
+
+struct KernelTally;
+
+struct KernelArgument {
+  enum class Kind : uint8_t {
+    unset,
+    value,
+    object,  // a memory object, a sampler or a device queue
+    null,
+    local,
+    svm,
+    opaque,  // set through an extension
+  };
+
+  /// The memory object or SVM allocation, if it is one.
+  const Memory* memory() const {
+    return object && object->type == ObjectType::memory ? static_cast<const Memory*>(object.get()) : nullptr;
+  }
+  std::span<const std::byte> value() const { return std::as_bytes(std::span(bytes)); }
+
+  Kind kind = Kind::unset;
+  size_t size = 0;                       // as given; for local memory, its size
+  std::string bytes;                     // as given: the value, or the handle
+  std::shared_ptr<const Object> object;  // for SVM its allocation, or null when the pointer is in none
+  const void* svm_pointer = nullptr;
+  CallStack call_stack;
+};
+
+/// What the application has set on a kernel. Launches share it, so a tracker copies it before changing a shared one.
+struct KernelBindings {
+  /// Whether clvet could set all of it on a kernel object of its own, which it cannot do for an extension's part.
+  bool can_be_repeated() const;
+
+  std::vector<KernelArgument> arguments;
+  std::vector<const void*> declared_svm;  // by clSetKernelExecInfo
+  bool declared_system_svm = false;
+  bool reaches_undeclared = false;  // an extension allows it to
+};
+
+/// How an argument came to have its value.
+struct ArgumentHistory {
+  /// A thread whose value was replaced by another thread's before it launched.
+  struct Displaced {
+    uint32_t thread;
+    CallStack call_stack;
+  };
+
+  uint32_t thread = 0;         // that set it
+  bool launched = false;       // by that thread
+  bool passed_checks = false;  // with this very value, so they need not see it again
+  CallStack failed_stack;      // the latest attempt, if it failed
+  cl_int failed_status = CL_SUCCESS;
+  std::vector<Displaced> displaced;
+};
+
+/// A kernel on one device that its program was built for.
+struct KernelTarget {
+  /// Null when `model_or_reason` has a reason.
+  const KernelModel* model() const {
+    const auto* found = std::get_if<std::shared_ptr<const KernelModel>>(&model_or_reason);
+    return found != nullptr ? found->get() : nullptr;
+  }
+
+  std::shared_ptr<const Device> device;
+  size_t max_group_size = 0;
+  std::array<size_t, 3> required_group_size{};
+  uint64_t own_local_memory = 0;  // before any argument
+  bool uniform_groups = true;     // whether the local size must divide the global size
+  std::shared_ptr<Analysis> analysis;
+  OrUnchecked<std::shared_ptr<const KernelModel>> model_or_reason;
+};
+
+/// What is fixed when a kernel is made, and so can be read without the lock.
+struct KernelFunction {
+  const std::string* name = nullptr;  // lives as long as the process
+  KernelTally* tally = nullptr;
+  bool selected = true;  // by --kernels
+  uint32_t parameter_count = 0;
+  const KernelInfo* signature = nullptr;
+  std::vector<KernelTarget> targets;
+  std::vector<cl_kernel_arg_address_qualifier> qualifiers;  // from the driver, if it tells and there is no signature
+};
+
+struct Kernel : Object, KernelFunction {
+  static constexpr ObjectType kType = ObjectType::kernel;
+  static constexpr uint32_t kManyThreads = UINT32_MAX;
+
+  Kernel() : Object(kType) {}
+
+  cl_kernel id() const { return static_cast<cl_kernel>(handle); }
+  const Program& program() const { return static_cast<const Program&>(*parent); }
+  const KernelTarget* target_for(const Device& device) const { return entry_for_device(targets, device); }
+
+  /// It comes from the source, and is null unless every device agrees on the parameters' kinds and sizes.
+  const Parameter* parameter(size_t index) const {
+    return signature != nullptr && index < parameter_count ? &signature->parameters[index] : nullptr;
+  }
+
+  /// Such as "'points' (argument 0)", or "argument 0" when its name is not known.
+  std::string describe_argument(size_t index) const;
+
+  /// Notes that the calling thread sets an argument or launches.
+  void note_thread() {
+    sole_thread = sole_thread == 0 || sole_thread == thread_number() ? thread_number() : kManyThreads;
+  }
+
+  std::shared_ptr<const KernelBindings> bindings;
+  std::vector<ArgumentHistory> history;  // by parameter
+  uint32_t sole_thread = 0;
+  uint32_t thread_in_call = 0;  // that is setting an argument now
+  CallStack stack_in_call;
+};
+
+}  // namespace clvet

@@ -1,0 +1,30 @@
+#include "layer/model/kernel_model.hpp"
+
+#include <array>
+
+#include "common/base/forever.hpp"
+#include "common/base/hash.hpp"
+#include "layer/runtime/fork_safe_mutex.hpp"
+
+namespace clvet {
+namespace {
+
+/// A mutex that is held across fork can never be destroyed, so the models share a fixed number of them.
+ForkSafeMutex& mutex_of(const KernelModel& model) {
+  struct Stripe {
+    ForkSafeMutex mutex{LockRank::prover};
+  };
+  constexpr unsigned kStripeBits = 5;
+  static Forever<std::array<Stripe, 1U << kStripeBits>> stripes;
+  return (*stripes)[hash_word(reinterpret_cast<uintptr_t>(&model), kStripeBits)].mutex;
+}
+
+}  // namespace
+
+std::shared_ptr<const proof::Verdict> KernelModel::prove(const proof::NDRange& range,
+                                                         std::span<const proof::Argument> arguments) const {
+  const std::lock_guard lock(mutex_of(*this));
+  return prover_.prove(range, arguments);
+}
+
+}  // namespace clvet

@@ -1,0 +1,58 @@
+// The snapshot of a launch. It owns or shares all that it refers to, so it stays true after the application has set
+// the kernel's arguments again or released its objects.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "layer/model/kernel.hpp"
+
+namespace clvet {
+
+/// The range as the application gave it, which need not be valid.
+struct GivenRange {
+  using Sizes = std::array<size_t, 3>;
+
+  /// The entries that count; none for a NULL pointer.
+  std::span<const size_t> entries(const std::optional<Sizes>& sizes) const {
+    return sizes ? std::span<const size_t>(*sizes).first(std::min(dimensions, 3U)) : std::span<const size_t>();
+  }
+
+  cl_uint dimensions = 1;
+  std::optional<Sizes> offset;
+  std::optional<Sizes> global;
+  std::optional<Sizes> local;
+};
+
+struct Launch {
+  const std::vector<KernelArgument>& arguments() const { return bindings->arguments; }
+
+  /// Whether the original kernel can run with nothing left to check.
+  bool proven() const { return verdict && verdict->unproven_sites.empty() && info().summary.failure.empty(); }
+
+  // These need a verdict, since only then is there sure to be a model.
+  const KernelModel& model() const { return *target->model(); }
+  const KernelInfo& info() const { return model().info; }
+  const ProgramInfo& program_info() const { return *model().program; }
+  const Parameter& parameter(size_t index) const { return info().parameters[index]; }
+  const AccessSite& access(uint32_t site) const { return program_info().sites[site]; }
+
+  CallStack call_stack;
+  std::shared_ptr<const Kernel> kernel;
+  std::shared_ptr<const KernelBindings> bindings;
+  const KernelTarget* target = nullptr;  // one of the kernel's; null when it was not built for the queue's device
+  GivenRange given;
+
+  proof::NDRange range;
+  bool runs = false;  // the range is well-formed and not empty, and `range` holds it
+
+  // The proof leaves either a verdict with the arguments as the prover took them, or the reason why it has none.
+  std::vector<proof::Argument> proof_arguments;
+  std::shared_ptr<const proof::Verdict> verdict;
+  std::optional<Unchecked> no_verdict;
+};
+
+}  // namespace clvet

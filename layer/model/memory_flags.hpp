@@ -1,0 +1,20 @@
+#pragma once
+
+#include "common/api/opencl.hpp"
+#include "layer/runtime/safe_memory.hpp"
+
+namespace clvet {
+
+inline constexpr cl_mem_flags kKernelAccessFlags = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
+inline constexpr cl_mem_flags kHostAccessFlags = CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS;
+inline constexpr cl_mem_flags kHostPointerFlags = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+inline constexpr cl_mem_flags kSvmFlags = CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS;
+inline constexpr cl_mem_flags kCoreMemoryFlags =
+    kKernelAccessFlags | kHostAccessFlags | kHostPointerFlags | kSvmFlags | CL_MEM_KERNEL_READ_AND_WRITE;
+
+/// Whether flags or properties of an extension may give the other arguments a new meaning.
+inline bool is_extended(cl_mem_flags flags, const cl_mem_properties* properties) {
+  return (flags & ~kCoreMemoryFlags) != 0 || (properties != nullptr && try_read<cl_mem_properties>(properties) != 0U);
+}
+
+}  // namespace clvet

@@ -1,0 +1,62 @@
+// Why the accesses of a launch are not checked.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+
+namespace clvet {
+
+struct Unchecked {
+  enum class Cause : uint8_t {
+    // The user chose so.
+    api_mode,
+    not_selected,
+
+    // The kernel has no model.
+    binary_without_source,
+    intermediate_language,
+    built_in,
+    linked_without_source,
+    made_out_of_sight,
+    analysis_failed,  // `detail` is the helper's complaint
+    kernel_not_in_source,
+    parameter_count,
+
+    // The launch has no verdict.
+    malformed_range,
+    argument_not_seen,  // `detail` names the argument
+
+    // The verdict is for arguments that can no longer be set.
+    arguments_changed,
+
+    // The launch needs a twin and has none.
+    twin_not_written,  // `detail` is the helper's complaint
+    twin_not_built,    // `detail` is the driver's
+    twin_checks_nothing,
+    set_up_by_extension,
+    no_twin_kernel,
+    no_room_for_tables,
+    twin_refused,  // `detail` is the status
+
+    // The twin ran, but clvet does not know what it saw.
+    report_unreadable,
+    launch_failed,
+    never_waited_for,
+  };
+
+  /// What the user asked for needs no note.
+  bool is_users_choice() const { return cause == Cause::api_mode || cause == Cause::not_selected; }
+
+  /// It completes "kernel 'x' is not checked: ".
+  std::string text() const;
+
+  Cause cause;
+  std::string detail;
+};
+
+/// Something that the checking of a launch needs, or the reason why it is missing.
+template <class Value>
+using OrUnchecked = std::variant<Unchecked, Value>;
+
+}  // namespace clvet

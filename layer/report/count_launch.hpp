@@ -1,0 +1,32 @@
+// The one place where launches are counted, and where those that stay unchecked get their note.
+#pragma once
+
+#include <optional>
+#include <variant>
+
+#include "layer/model/launch.hpp"
+
+namespace clvet {
+
+namespace outcome {
+struct Proven {};
+struct Refused {};
+/// It counts as unchecked until its report has been read.
+struct TwinEnqueued {};
+}  // namespace outcome
+
+using LaunchOutcome = std::variant<outcome::Proven, outcome::Refused, outcome::TwinEnqueued, Unchecked>;
+
+// Call these with no lock held.
+
+void count_launch(const Launch& launch, const LaunchOutcome& outcome);
+
+/// For a launch that clvet kept from the driver. There is no snapshot when its handles were not sound.
+void count_refused_launch(const std::optional<Launch>& launch);
+
+/// The report of a twin that checks every access has been read.
+void count_report_read(const Launch& launch);
+
+void note_unchecked(const Launch& launch, const Unchecked& reason);
+
+}  // namespace clvet

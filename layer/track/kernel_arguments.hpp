@@ -1,0 +1,27 @@
+// The setting of a kernel's arguments.
+#pragma once
+
+#include "layer/track/tracker.hpp"
+
+namespace clvet::track {
+
+/// The handle among the arguments of clSetKernelArg, if the parameter takes one. Where its kind is not known, it does
+/// when the bytes are those of a known memory object or sampler.
+std::optional<ArgumentHandle> handle_in_argument(const State& state, const call::SetKernelArg& call);
+
+void begin(const call::SetKernelArg& call, const LockedState& lock, Aftermath& aftermath);
+void begin(const call::SetKernelArgSVMPointer& call, const LockedState& lock, Aftermath& aftermath);
+void record_outcome(const call::SetKernelArg& call, const CallFrame& frame);
+void record_outcome(const call::SetKernelArgSVMPointer& call, const CallFrame& frame);
+
+/// Says whether every check accepts the value.
+using ValueCheck = bool (*)(const call::SetKernelArg&, const std::optional<ArgumentHandle>&, const State&);
+
+/// The short way through clSetKernelArg. It records the value before the driver has it, if this thread alone uses the
+/// kernel and the driver has taken a like value before. Otherwise it changes nothing and returns false.
+bool record_repeated_argument(const call::SetKernelArg& call, CallFrame& frame, ValueCheck passes_checks);
+
+/// Notes that this argument now holds something that clvet cannot see.
+void set_opaque_argument(const void* kernel, uint32_t index);
+
+}  // namespace clvet::track

@@ -1,4 +1,4 @@
-// What a check is written against. It reads the state, adds findings, and changes nothing.
+// Every check is written against this header. A check reads the state, adds findings, and changes nothing.
 //
 // checks/GROUP/some_id.cpp defines clvet::checks::some_id::listen(Listener&), and a file some_id/topic.cpp defines
 // clvet::checks::some_id::topic::listen. The build finds both by the page some_id.md.

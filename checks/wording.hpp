@@ -1,4 +1,4 @@
-// Phrases that several checks share.
+// Several checks share these phrases.
 #pragma once
 
 #include <span>
@@ -8,25 +8,25 @@
 
 namespace clvet::checks {
 
-/// Such as "bytes [16, 32)".
+/// Returns text such as "bytes [16, 32)".
 std::string bytes_text(ByteRange bytes);
 
-/// The same for bytes of a storage, counted from the start of this memory object.
+/// Returns such text for bytes of a storage, counted from the start of this memory object.
 std::string bytes_within(const Memory& memory, ByteRange in_storage);
 
-/// Such as "buffer #1: 4096 bytes", with where a sub-buffer lies.
+/// Returns text such as "buffer #1: 4096 bytes", and says where a sub-buffer lies.
 std::string memory_text(const Memory& memory);
 
-/// Such as "64" or "16 x 16".
+/// Returns text such as "64" or "16 x 16".
 std::string sizes_text(std::span<const size_t> sizes);
 
-/// The memory of an access as the command knows it, such as "'out' (argument 1, buffer #2)".
+/// Names the memory of an access as the command knows it, such as "'out' (argument 1, buffer #2)".
 std::string accessed_text(const Command& command, const Access& access);
 
-/// Such as "for writing (CL_MAP_WRITE)".
+/// Returns text such as "for writing (CL_MAP_WRITE)".
 std::string purpose_text(const Mapping& mapping);
 
-/// Such as "a buffer" or "an event".
+/// Returns text such as "a buffer" or "an event".
 std::string with_article(std::string_view noun);
 
 }  // namespace clvet::checks

@@ -5,7 +5,7 @@
 namespace clvet::checks::api_error {
 namespace {
 
-/// What an error most likely means, given that the other checks found nothing wrong with the call.
+/// Says what an error most likely means, given that the other checks found nothing wrong with the call.
 struct Meaning {
   std::string_view calls;
   cl_int code;

@@ -13,7 +13,7 @@ constexpr size_t kLongestHeadline = 160;
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
-/// The compiler's first complaint, without the name of its temporary file.
+/// Returns the compiler's first complaint, without the name of its temporary file.
 std::string first_error(std::string_view log) {
   for (std::string_view line : split(log, '\n')) {
     const size_t label = line.find("error: ");

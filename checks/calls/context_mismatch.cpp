@@ -42,7 +42,7 @@ const Program* program_of(const Object& object) {
   return object.type == ObjectType::program ? static_cast<const Program*>(&object) : nullptr;
 }
 
-/// False after a finding.
+/// Returns false after a finding.
 bool check_device(Findings& out, const HandleUse& use, const Object& anchor) {
   const auto& device = static_cast<const Device&>(*use.object);
   const Context& context = *context_of(anchor);

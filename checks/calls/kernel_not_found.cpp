@@ -18,7 +18,7 @@ constexpr Rule kNameExists{"clCreateKernel", CL_INVALID_KERNEL_NAME,
 
 constexpr size_t kNamesShown = 40;
 
-/// Nothing for clCreateKernelsInProgram, and for a name that cannot be read.
+/// Returns nothing for clCreateKernelsInProgram, and for a name that cannot be read.
 std::optional<std::string> name_asked_by(const CallFrame& frame) {
   const std::optional<NamedArgument> name = find_argument(frame, "kernel_name");
   return name ? read_text(reinterpret_cast<const char*>(name->value), 512) : std::nullopt;

@@ -35,7 +35,7 @@ void check_destination(Findings& out, size_t size, const void* destination) {
       .advise("ask for the size first, with param_value NULL, and allocate that much");
 }
 
-/// Judged after the call: some drivers give a value another size than its type's, and passing that size is right.
+/// This runs after the call: some drivers give a value another size than its type's, and passing that size is right.
 void on_size(const driver_queries::SizeDiffers& answer, const State&, Findings& out) {
   const QueryType type = type_of_query(answer.name);
   const size_t size = answer.room;
@@ -46,7 +46,7 @@ void on_size(const driver_queries::SizeDiffers& answer, const State&, Findings& 
         .advise("declare the variable as {}, and pass its sizeof", type.name);
     return;
   }
-  // A large buffer that serves every query is fine. A wider number is not, whatever holds it.
+  // A large buffer that serves every query is fine. A number that is too wide is wrong wherever it is stored.
   const std::optional<host::Block> block = host::find_block(answer.destination);
   const bool known_large = block && block->kind != host::Block::Kind::stack;
   if (!known_large || size <= sizeof(cl_ulong)) report_oversize(out, type, size);

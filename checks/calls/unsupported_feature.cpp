@@ -108,7 +108,7 @@ void on_pipe(const call::CreatePipe& call, const State& state, Findings& out) {
   require(out, kPipes, *state.find<Context>(call.context), "pipes", &DeviceLimits::pipes);
 }
 
-/// False after a finding.
+/// Returns false after a finding.
 bool require_svm(Findings& out, const Context& context, cl_device_svm_capabilities bits, std::string_view feature) {
   const size_t before = out.list.size();
   require(out, kSvm, context, feature, [&](const DeviceLimits& limits) { return (limits.svm & bits) != 0; });
@@ -145,7 +145,7 @@ void on_svm_command(const Call& call, const State& state, Findings& out) {
   if (device.limits.svm == 0) report_lack(out, kSvm, device, "shared virtual memory");
 }
 
-/// For a context whose devices differ.
+/// In a context whose devices differ, the queue's own device may lack images.
 void on_command(const Command& command, const State&, Findings& out) {
   const Device& device = *command.queue->device;
   if (device.limits.images || command.launch) return;

@@ -86,7 +86,7 @@ bool explain_overrun(const Crash& crash, const State& state, Finding& finding) {
 
 }  // namespace
 
-/// The stack pointer itself has left the stack, or is about to.
+/// Tells whether the stack pointer itself has left the stack, or is about to.
 bool is_stack_overflow(const FatalSignal& fatal) {
   const uint64_t above = fatal.address + kBelowStackPointer - fatal.stack_pointer;
   if (fatal.signal != SIGSEGV || fatal.code <= 0 || fatal.access == CpuAccess::execute) return false;

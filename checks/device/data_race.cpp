@@ -40,7 +40,7 @@ void on_observed(const TwinObserved& seen, const State&, Findings& out) {
   const ConflictingAccess& conflict = *seen.conflict;
   if (conflict.slot >= seen.twin.slots.size()) return;
 
-  // Either side may be the one that notices. The order of the slots makes both give one finding.
+  // Either side of a race may notice it. The sides are ordered by slot, so that both give the same finding.
   struct Side {
     uint32_t slot;
     std::string who;

@@ -1,4 +1,4 @@
-// Phrases that the findings of twins share.
+// The findings of twins share these phrases.
 #pragma once
 
 #include <string>
@@ -8,17 +8,17 @@
 
 namespace clvet::checks::device {
 
-/// Such as "work-item 7" or "work-item (3, 4)".
+/// Returns text such as "work-item 7" or "work-item (3, 4)".
 std::string work_item_text(const WorkItem& id, const Launch& launch);
-/// Such as "work-item 7, the lowest of 12".
+/// Returns text such as "work-item 7, the lowest of 12".
 std::string work_items_text(const TwinObserved& seen);
 
-/// Such as "'tile'".
+/// Returns text such as "'tile'".
 std::string object_name(const TwinObserved& seen);
 bool is_in_local_memory(const TwinObserved& seen);
-/// The offset that was reported, from the pointer that the kernel was given.
+/// Returns the reported offset, counted from the pointer that the kernel was given.
 int64_t offset_in_object(const TwinObserved& seen);
-/// Such as "read" or "atomic update".
+/// Returns text such as "read" or "atomic update".
 const char* access_noun(const AccessSite& site);
 const AccessSite& site_at(const TwinObserved& seen, uint32_t slot);
 

@@ -4,7 +4,7 @@
 namespace clvet::checks::host_ptr_overlap {
 namespace {
 
-/// Another object was used over some of the same bytes.
+/// Records that another object was used over some of the same bytes.
 struct Conflict {
   ByteRange bytes;
   CallStack call_stack;

@@ -28,7 +28,7 @@ bool looks_like_block_for(const HostRange& range, uintptr_t value) {
   return range.size != sizeof value && host::usable_size_by_header(value) - range.size <= slack;
 }
 
-/// Describes what the stored pointer points to, if the call was evidently meant for that.
+/// Describes what the stored pointer points to, if the call was evidently meant for that memory.
 std::optional<std::string> meant_memory(const HostRange& range, const Block& home, uintptr_t value) {
   const auto* pointer = reinterpret_cast<const void*>(value);
   const auto meant = host::find_block(pointer);

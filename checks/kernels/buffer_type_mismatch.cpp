@@ -11,8 +11,8 @@ const char* numbers_name(Numbers numbers) {
   return numbers == Numbers::integers ? "int" : numbers == Numbers::floats ? "float" : "double";
 }
 
-/// Whether the elements that a launch uses seem to be all there are, so that the buffer was sized for them and is not
-/// merely a large block of which it uses a part.
+/// Tells whether the buffer seems to be sized for the elements that a launch uses, as opposed to a large block of which
+/// the launch uses a part.
 bool was_sized_for(uint64_t reach, uint64_t size, uint64_t element) {
   const uint64_t count = (reach + element - 1) / element;
   return size - reach < element || (count > 2 && size % count == 0 && size / count < 2 * element);

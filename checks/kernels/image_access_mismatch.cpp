@@ -4,7 +4,7 @@
 namespace clvet::checks::image_access_mismatch {
 namespace {
 
-/// The suffix of the built-ins for a channel type; empty for one from an extension.
+/// Returns the suffix of the built-ins for a channel type, or an empty string for a type from an extension.
 std::string_view suffix_for(cl_channel_type type) {
   if (type >= CL_SIGNED_INT8 && type <= CL_SIGNED_INT32) return "i";
   if (type >= CL_UNSIGNED_INT8 && type <= CL_UNSIGNED_INT32) return "ui";

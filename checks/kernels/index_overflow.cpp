@@ -11,7 +11,7 @@ const char* signed_type_name(IntType type) {
 
 const char* float_type_name(IntType type) { return type.bits < 25 ? "half" : type.bits == 25 ? "float" : "double"; }
 
-/// Such as "70000 * 70000 = 4900000000".
+/// Returns text such as "70000 * 70000 = 4900000000".
 std::string calculation(const IndexOverflow& overflow) {
   const auto [a, b] = overflow.operands;
   if (overflow.op == Op::convert) return fmt::format("{}", a);

@@ -6,7 +6,7 @@ namespace {
 // A stray pointer this low is NULL plus an offset.
 constexpr uint64_t kNullPage = 65536;
 
-/// The object that an access missed: a pointer to it may reach the bytes [-before, size).
+/// Describes the object that an access missed. A pointer to it may reach the bytes [-before, size).
 struct Target {
   Wide before = 0;
   Wide size = 0;
@@ -27,7 +27,7 @@ bool is_null(const Launch& launch, ObjectRef object) {
          launch.arguments()[object.index].memory() == nullptr;
 }
 
-/// Whether the access would be proven if the range stopped just short of the witness in some dimension.
+/// Returns a dimension in which a range that stopped just short of the witness would make the access proven.
 std::optional<uint32_t> dimension_with_surplus(const Launch& launch, const KernelFault& fault) {
   for (uint32_t dimension = 0; dimension < launch.range.dimensions && fault.evidence == Evidence::proof; ++dimension) {
     proof::NDRange trimmed = launch.range;
@@ -56,7 +56,7 @@ bool advise_on_surplus(Finding& finding, const Launch& launch, const KernelFault
   return true;
 }
 
-/// For memory of which each work-group has its own, a smaller range is no help, but smaller groups may be.
+/// When each work-group has its own copy of the memory, a smaller range is no help, but smaller groups may be.
 bool advise_on_group_size(Finding& finding, const Launch& launch, const KernelFault& fault) {
   for (uint32_t dimension = 0; dimension < launch.range.dimensions && launch.range.local_given; ++dimension) {
     proof::NDRange smaller = launch.range;
@@ -151,7 +151,7 @@ void report_image(const Launch& launch, const KernelFault& fault, Findings& foun
   }
 }
 
-/// What the whole launch touches where that is known, and else the one access.
+/// Returns the bytes that the whole launch touches if they are known, and otherwise those of the one access.
 Extent extent_of(const Launch& launch, const KernelFault& fault, const Target& target) {
   Wide begin = fault.offset + target.before;
   const Wide end = std::max(begin + fault.width, fault.reach ? *fault.reach + target.before : begin);

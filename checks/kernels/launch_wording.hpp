@@ -1,4 +1,4 @@
-// The wording that the checks on kernels share, for evidence from a proof and from the device alike.
+// The checks on kernels share this wording, whether their evidence comes from a proof or from the device.
 #pragma once
 
 #include <span>
@@ -9,11 +9,11 @@
 
 namespace clvet::checks {
 
-// Each launch here has a verdict.
+// Every launch that is passed to these functions must have a verdict.
 
 bool is_image(const Launch& launch, ObjectRef object);
 
-/// The name of the parameter or the variable.
+/// Returns the name of the parameter or the variable.
 const std::string& object_name(const Launch& launch, ObjectRef object);
 
 /// Points a finding at the launch and a line of its kernel.
@@ -23,19 +23,19 @@ Finding& locate(Finding& finding, const Launch& launch, const SourceSpan& span, 
 /// Says what an object is and how large, and where it came from.
 void describe_object(Finding& finding, const Launch& launch, ObjectRef object);
 
-/// Such as "work-item 7 of a global size of 64".
+/// Returns text such as "work-item 7 of a global size of 64".
 std::string describe_work_item(const Launch& launch, const WorkItem& id);
 
 /// Says which work-item makes a bad access, and how many do.
 void describe_witness(Finding& finding, const Launch& launch, const proof::Fault& fault);
 
-/// Such as "16-byte read of bytes [32, 48)".
+/// Returns text such as "16-byte read of bytes [32, 48)".
 std::string describe_access(const Launch& launch, const proof::Fault& fault);
 
-/// The verdict for the same arguments over another range.
+/// Returns the verdict for the same arguments over another range.
 std::shared_ptr<const proof::Verdict> prove_over(const Launch& launch, const proof::NDRange& other);
 
-/// Such as "7" or "(7, 2)".
+/// Returns text such as "7" or "(7, 2)".
 template <class Number>
 std::string tuple_text(std::span<const Number> numbers) {
   return numbers.size() == 1 ? fmt::format("{}", numbers[0]) : fmt::format("({})", fmt::join(numbers, ", "));

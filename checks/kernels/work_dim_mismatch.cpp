@@ -5,7 +5,7 @@
 namespace clvet::checks::work_dim_mismatch {
 namespace {
 
-/// In the unit of Footprint::at_most.
+/// Returns the argument's size in the unit of Footprint::at_most: pixels for an image, and otherwise bytes.
 uint64_t capacity_of(const Launch& launch, uint32_t index) {
   const proof::Argument& argument = launch.proof_arguments[index];
   if (launch.parameter(index).kind != ParameterKind::image) return argument.size;

@@ -5,13 +5,13 @@
 
 namespace clvet::checks {
 
-/// Whether the mapping can still be open when this command starts.
+/// Tells whether the mapping can still be open when this command starts.
 inline bool may_be_open(const Mapping& mapping, const Command& command, const State& state) {
   if (mapping.open) return true;
   return !state.unmodelled.ordering && !state.order.precedes(mapping.unmap_position.tick, command.position);
 }
 
-/// Behind a user event, the host can still see to it that the command and the mapping do not meet.
+/// While a user event holds back the command or the map, the host can still keep the two apart.
 inline Deferral unless_apart(const std::shared_ptr<const Mapping>& mapping, const Position& command) {
   return {{command, mapping->map_position}, [mapping, command](const State& state) {
             const bool unmapped = !mapping->open && state.order.is_complete(mapping->unmap_position.tick);
@@ -20,7 +20,7 @@ inline Deferral unless_apart(const std::shared_ptr<const Mapping>& mapping, cons
           }};
 }
 
-/// Such as "bytes [0, 64) of buffer #1".
+/// Returns text such as "bytes [0, 64) of buffer #1".
 inline std::string mapped_text(const Mapping& mapping) {
   return fmt::format("{} of {}", bytes_text(mapping.region.hull().shifted(-mapping.memory_bytes.begin)),
                      mapping.memory_label.text());

@@ -3,7 +3,7 @@
 namespace clvet::checks::used_while_mapped {
 namespace {
 
-/// Whether the kernel's source has such an access, though it is not certain to happen.
+/// Tells whether the kernel's source has such an access, even if it is not certain to happen.
 bool is_in_source(const Command& command, const Access& access) {
   if (!command.launch || !command.launch->verdict || access.parameter < 0) return false;
   const proof::ArgumentUse& use = command.launch->verdict->uses[access.parameter];
@@ -32,12 +32,12 @@ void report(const Command& command, const Access& access, const std::shared_ptr<
   finding.deferral = unless_apart(mapping, command.position);
 }
 
-/// Without a summary a launch is taken to touch some of each argument, which says nothing of one part of it.
+/// Without a summary, a launch is assumed to touch some part of each argument, which need not be the mapped part.
 bool may_miss_mapping(const Command& command, const Access& access, const Mapping& mapping) {
   return command.launch && !command.launch->verdict && !mapping.region.hull().contains(access.region.hull());
 }
 
-/// True when it reported.
+/// Returns true when it has added a finding.
 bool check_access(const Command& command, const Access& access, const State& state, Findings& out) {
   const Memory& memory = *access.memory;
   if (access.as_host_memory || (access.certainty == Certainty::possible && !is_in_source(command, access)))

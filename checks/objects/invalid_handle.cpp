@@ -93,7 +93,7 @@ void on_argument(const ArgumentHandle& argument, const State& state, Findings& o
   if (state.find_object(argument.place) != nullptr) out.list.back().advise("{}", kPassItsAddress);
 }
 
-/// Whatever the parameter takes, its value is not the inside of a driver's object.
+/// Whatever the parameter's type, arg_value must point to a value and cannot itself be a handle.
 void on_untyped_argument(const call::SetKernelArg& call, const State& state, Findings& out) {
   const bool is_reported = std::ranges::count(out.list, out.check, &Finding::check) > 0;
   if (call.arg_size != sizeof(cl_mem) || is_reported) return;

@@ -6,7 +6,7 @@ namespace {
 
 using Status = HandleUse::Status;
 
-/// An object or a tombstone.
+/// Holds the facts that a live object and a tombstone have in common.
 struct History {
   template <class Record>
   explicit History(const Record& record) : label(record.label), made(record.made), released(record.released) {}

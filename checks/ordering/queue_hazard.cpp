@@ -14,7 +14,7 @@ std::optional<Hazard> find_hazard(const Storage& storage, const Access& access, 
   if (storage.uses.empty() || (storage.only_read && !access.writes)) return std::nullopt;
   if (storage.single_lane && storage.uses.front().position.tick.lane == command.position.tick.lane) return std::nullopt;
   for (auto use = storage.uses.rbegin(); use != storage.uses.rend(); ++use) {
-    // What meets a mapping is for the checks of mappings.
+    // The checks of mappings report conflicts with a mapping.
     if (!(use->writes || access.writes) || use->by_mapping || (use->atomic && access.atomic)) continue;
     if (state.order.precedes(use->position.tick, command.position)) continue;
     if (const auto bytes = certain_overlap(*use, access)) return Hazard{*use, *bytes};

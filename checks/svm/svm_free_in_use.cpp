@@ -6,7 +6,7 @@
 namespace clvet::checks::svm_free_in_use {
 namespace {
 
-/// `free` is the place of a clEnqueueSVMFree; the default stands for the host.
+/// `free` is the position of a clEnqueueSVMFree. A default position stands for a free by the host.
 const Use* last_unfinished_use(const Memory& allocation, const Position& free, const State& state) {
   const auto& uses = allocation.storage->uses;
   const auto use = std::find_if(uses.rbegin(), uses.rend(),

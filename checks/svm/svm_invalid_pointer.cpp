@@ -10,7 +10,7 @@
 namespace clvet::checks::svm_invalid_pointer {
 namespace {
 
-/// A pointer among the arguments of an SVM call.
+/// Describes a pointer among the arguments of an SVM call.
 struct Given {
   CallId call;
   std::string name;
@@ -26,7 +26,7 @@ Finding& report_pointer(const Given& given, std::string_view problem, Findings& 
   return out.add("{} of {} {}", given.name, name_of(given.call), problem).distinguish(given.name);
 }
 
-/// Whether a user event holds back its clEnqueueSVMFree, so that it may still be used.
+/// Tells whether a user event holds back the allocation's clEnqueueSVMFree, so that it may still be used.
 bool is_free_held_back(const Memory& freed) {
   return std::ranges::any_of(freed.storage->uses, [](const Use& use) {
     return use.call_stack.call == CallId::EnqueueSVMFree && Order::is_gated(use.position);
@@ -58,7 +58,7 @@ Finding& report_not_svm(const Given& given, Findings& out) {
       .advise("use memory from clSVMAlloc here");
 }
 
-/// Where plain host memory is allowed too, an allocator may have put some where the allocation was.
+/// Where the call accepts plain host memory too, an allocator may have reused the freed allocation's addresses.
 void check_freed_or_host(const Given& given, const Memory& freed, Findings& out) {
   const bool readable = try_read<char>(given.pointer).has_value();
   if (!readable) {
@@ -66,12 +66,12 @@ void check_freed_or_host(const Given& given, const Memory& freed, Findings& out)
     return;
   }
   if (host::find_block(given.pointer)) return;
-  // Without sight of the heap, only the very address that clSVMAlloc returned is telling.
+  // When clvet cannot see the heap, only the exact address that clSVMAlloc returned counts as evidence.
   if (!host::sees_heap() && given.pointer != freed.handle) return;
   report_freed(given, freed, out).detail("unless other host memory has taken its place").as(Severity::warning);
 }
 
-/// The allocation that it points into, if that is of the right context.
+/// Returns the allocation that the pointer points into, if that belongs to the right context.
 const Memory* check_pointer(const Given& given, bool may_be_host, const State& state, Findings& out) {
   if (const Memory* allocation =
           may_be_host ? state.find_svm(given.pointer).get() : state.find_svm_or_its_end(given.pointer)) {
@@ -121,7 +121,7 @@ void check_launch(const Launch& launch, const State& state, Findings& out) {
   for (size_t index = 0; index < launch.arguments().size(); ++index) {
     const KernelArgument& argument = launch.arguments()[index];
     if (argument.kind != KernelArgument::Kind::svm || !argument.object || !argument.object->destroyed) continue;
-    // With a new allocation at the same address the launch is what a fresh clSetKernelArgSVMPointer would give.
+    // If a new allocation has the same address, the launch is the same as after a fresh clSetKernelArgSVMPointer.
     if (state.find_svm(argument.svm_pointer) || is_free_held_back(*argument.memory())) continue;
     const std::string name = fmt::format("kernel '{}': {}", *kernel.name, kernel.describe_argument(index));
     report_freed({this_thread.frame->id, name, argument.svm_pointer, *kernel.context}, *argument.memory(), out)

@@ -16,7 +16,8 @@ constexpr Rule kNoOverlap{"clEnqueueCopyBuffer clEnqueueCopyBufferRect clEnqueue
 
 constexpr std::string_view kUseTemporary = "copy through a second object, or in pieces that do not overlap";
 
-/// The next three say nothing of an object of the wrong kind or a malformed region, which invalid-argument reports.
+/// The next three functions pass over an object of the wrong kind or a malformed region, which invalid-argument
+/// reports.
 const Memory* find_buffer(const State& state, cl_mem handle) {
   const Memory* memory = state.find<Memory>(handle);
   return memory->is_buffer() ? memory : nullptr;
@@ -177,7 +178,7 @@ void on_copy_image(const call::EnqueueCopyImage& call, const State& state, Findi
       .about(*source);
 }
 
-/// The buffer's side of a copy between it and an image.
+/// Checks the buffer's side of a copy between a buffer and an image.
 void check_packed(Findings& out, const Memory* buffer, std::string_view verb, uint64_t offset, const Memory& image,
                   const size_t* region) {
   uint64_t size = image.image.element_size;

@@ -1,4 +1,4 @@
-// clvet doctor
+// `clvet doctor` tests whether clvet works on this machine.
 #pragma once
 
 namespace clvet::cli {

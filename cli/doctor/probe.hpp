@@ -1,4 +1,4 @@
-// The OpenCL program that `clvet doctor` runs. It is a process of its own, because drivers crash and hang.
+// `clvet doctor` runs this OpenCL program in a process of its own, because drivers crash and hang.
 #pragma once
 
 #include <string>

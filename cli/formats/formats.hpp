@@ -1,4 +1,4 @@
-// A report as text, JSON, SARIF and JUnit XML.
+// These functions write a report as text, JSON, SARIF and JUnit XML.
 #pragma once
 
 #include <filesystem>

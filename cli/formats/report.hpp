@@ -1,4 +1,4 @@
-// What every format shows.
+// Every format shows the report that this file describes.
 #pragma once
 
 #include <cstdint>

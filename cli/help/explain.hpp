@@ -1,4 +1,4 @@
-// clvet explain, and clvet checks
+// `clvet explain` and `clvet checks` print these texts.
 #pragma once
 
 #include <string>

@@ -6,7 +6,7 @@
 
 namespace clvet::cli {
 
-/// Its anchor is the finding's fingerprint.
+/// The card's anchor is the finding's fingerprint.
 std::string finding_card(const MergedFinding& finding, const Log& log);
 
 }  // namespace clvet::cli

@@ -55,7 +55,7 @@ RunLog::RunLog(const std::string& pattern, RecordOrigin origin)
 
 bool RunLog::can_be_read_back() const {
   fs::path place = expand_log_path(pattern_, origin_);
-  // These name a descriptor, which is another file in each process.
+  // These paths name a descriptor, which is a different file in each process.
   const bool is_stream = place.string().starts_with("/dev/std") || place.string().starts_with("/dev/fd/");
   if (place.empty() || is_stream) return false;
   std::error_code error;

@@ -1,4 +1,4 @@
-// The log of one `clvet run`, which the command reads back to judge the run.
+// `clvet run` reads this log back to judge the run.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// The command's grammar. Help, the manual page and shell completion all come from it.
+// This file defines the command's grammar. Help, the manual page and shell completion all come from it.
 #pragma once
 
 #include <string>

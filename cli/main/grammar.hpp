@@ -1,4 +1,4 @@
-// The commands and their options as plain data, for the manual page and for shell completion.
+// The manual page and shell completion read the commands and their options from this plain data.
 #pragma once
 
 #include <string>

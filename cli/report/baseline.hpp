@@ -17,7 +17,7 @@ struct KnownFinding {
 
 std::vector<KnownFinding> known_findings(const Log& baseline);
 
-/// Each old finding excuses one new one: that at the same place, or else one of its kind whose lines have moved.
+/// Each old finding excuses one new finding: the one at the same place, or else one of its kind whose lines have moved.
 /// Returns how many were removed.
 uint64_t remove_known(std::vector<MergedFinding>& findings, const std::vector<KnownFinding>& known);
 

@@ -1,4 +1,4 @@
-// clvet report
+// `clvet report` merges logs and shows their findings.
 #pragma once
 
 #include <optional>

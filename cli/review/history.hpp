@@ -1,4 +1,4 @@
-// clvet report --object
+// `clvet report --object` shows the calls that were made on one object.
 #pragma once
 
 #include <string>

@@ -34,7 +34,7 @@ bool was_made_by(const MergedFinding& finding, const Process& process) {
                              [&](const RecordOrigin& origin) { return same_process(origin, process.origin); });
 }
 
-/// What the process was working on when it stopped.
+/// Holds what the process was working on when it stopped.
 struct Scene {
   std::set<std::string> kernels;
   std::set<std::string> objects;
@@ -89,7 +89,7 @@ std::vector<Suspect> suspects_in(const Log& log, const Process& process, const S
     const Suspicion suspicion = suspicion_of(finding.record, scene);
     if (suspicion.weight > 0) by_weight.emplace(suspicion.weight, Suspect{finding.fingerprint, suspicion.reason});
   }
-  // Among equals, the latest comes first.
+  // Among equally likely suspects, the latest comes first.
   std::vector<Suspect> suspects;
   for (auto entry = by_weight.rbegin(); entry != by_weight.rend() && suspects.size() < kMaxSuspects; ++entry)
     suspects.push_back(entry->second);

@@ -9,7 +9,7 @@
 
 namespace clvet::cli {
 
-/// An earlier finding that may be the cause.
+/// A suspect is an earlier finding that may be the cause.
 struct Suspect {
   std::string fingerprint;
   std::string reason;

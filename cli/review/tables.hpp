@@ -1,4 +1,4 @@
-// A recording as titled tables, which the text and the HTML report each lay out.
+// This file turns a recording into titled tables, which the text and the HTML report each lay out.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// The last commands of a process, with a lane for each queue and for each object that was mapped.
+// A timeline shows the last commands of a process, with a row for each queue and for each object that was mapped.
 #pragma once
 
 #include <set>

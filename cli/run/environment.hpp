@@ -1,4 +1,4 @@
-// The variables that put the layer into a program and its descendants.
+// These variables put the layer into a program and its descendants.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// clvet run
+// `clvet run` runs a program under the layer and judges the run.
 #pragma once
 
 #include <string>

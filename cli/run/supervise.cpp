@@ -28,7 +28,7 @@ sigset_t signals_to_handle() {
   return signals;
 }
 
-/// What the caller had set up, which the program is to inherit.
+/// Holds the caller's signal settings, which the program must inherit.
 struct SignalState {
   sigset_t mask;
   sighandler_t on_child;
@@ -36,7 +36,7 @@ struct SignalState {
 
 [[noreturn]] void become(const std::vector<std::string>& command, const SignalState& signals, pid_t parent,
                          int failure_pipe) {
-  // SIGKILL cannot be passed on, so the kernel is asked to do it.
+  // This process cannot pass SIGKILL on, so Linux is asked to kill the program when this process dies.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) raise(SIGKILL);
   signal(SIGCHLD, signals.on_child);

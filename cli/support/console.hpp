@@ -1,4 +1,4 @@
-// What the command says about itself, apart from its results.
+// These functions keep the command's own messages apart from its results.
 #pragma once
 
 #include <stdexcept>

@@ -5,7 +5,7 @@
 
 namespace clvet::cli {
 
-/// Changes to an environment. An empty value removes the variable.
+/// Holds changes to an environment. An empty value removes the variable.
 using Variables = std::map<std::string, std::string>;
 
 void set_variables(const Variables& variables);

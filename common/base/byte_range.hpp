@@ -5,7 +5,7 @@
 
 namespace clvet {
 
-/// The bytes [begin, end) of some object.
+/// Stands for the bytes [begin, end) of some object.
 struct ByteRange {
   uint64_t begin = 0;
   uint64_t end = 0;

@@ -1,4 +1,5 @@
-// Plain file access. The layer keeps no descriptor open, because applications close and reuse them.
+// These functions give plain file access. The layer keeps no descriptor open, because applications close and reuse
+// them.
 #pragma once
 
 #include <cstdint>

@@ -5,7 +5,7 @@
 
 namespace clvet {
 
-/// A static that is never destroyed: applications call OpenCL from their own static destructors.
+/// Holds a static that is never destroyed, because applications call OpenCL from their own static destructors.
 template <class T>
 class Forever {
  public:

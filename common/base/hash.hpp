@@ -1,4 +1,4 @@
-// Hashes of bytes and of machine words.
+// These functions hash bytes and machine words.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +6,7 @@
 
 namespace clvet {
 
-/// The keys of findings are made with it, so its values must never change.
+/// The keys of findings are made with this hash, so its values must never change.
 uint64_t content_hash(std::string_view bytes, uint64_t seed = 0);
 
 /// Hashes to `bits` bits by Fibonacci's method. It suits aligned addresses, whose low bits alone would collide.

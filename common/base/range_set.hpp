@@ -8,7 +8,7 @@
 
 namespace clvet {
 
-/// A set of bytes, kept as disjoint ranges.
+/// Keeps a set of bytes as disjoint ranges.
 class RangeSet {
  public:
   void add(ByteRange range);

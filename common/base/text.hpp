@@ -1,4 +1,4 @@
-// Helpers for text that a person reads, whatever bytes it was made from.
+// These functions make text fit for a person to read, whatever bytes it was made from.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// What is known about each check. The table is generated from the pages in checks/.
+// The catalog holds what is known about each check. Its table is generated from the pages in checks/.
 #pragma once
 
 #include <span>

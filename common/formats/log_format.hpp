@@ -1,4 +1,4 @@
-// The records of the JSON Lines log, and their writer. log_schema.hpp lists the fields of each.
+// This file declares the records of the JSON Lines log, and their writer. log_schema.hpp lists the fields of each.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +18,7 @@ class JsonWriter;
 /// This rises only when a reader of the previous format would misread a record.
 inline constexpr int kLogFormat = 1;
 
-/// The process that wrote a record.
+/// Identifies the process that wrote a record.
 struct RecordOrigin {
   std::string run;
   int pid = 0;
@@ -48,13 +48,13 @@ struct DeviceRecord {
   std::string driver;
 };
 
-/// A check that did not run in this process.
+/// Names a check that did not run in this process.
 struct CheckOff {
   std::string id;
   std::string reason;  // such as "needs --mode deep"; checks with the same reason are shown together
 };
 
-/// How often one entry of a suppression file matched.
+/// Counts how often one entry of a suppression file matched.
 struct SuppressionUse {
   std::string file;
   uint32_t line = 0;

@@ -12,7 +12,7 @@
 
 namespace clvet {
 
-/// A record of a type that this reader has no use for.
+/// Stands for a record of a type that this reader has no use for.
 struct OtherRecord {};
 
 enum class LineFault : uint8_t { foreign, damaged, too_deep, too_large };

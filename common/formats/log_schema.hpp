@@ -1,5 +1,5 @@
-// The fields of each record in the log, in the order in which they are written. The writer and the parser both work
-// from these lists, and docs/log-format.md describes them for users.
+// This file lists the fields of each record in the log, in the order in which they are written. The writer and the
+// parser both work from these lists, and docs/log-format.md describes them for users.
 //
 // `field(name, member, rule)` is written and read. `field.derived(name, value)` is only written, for other readers.
 #pragma once

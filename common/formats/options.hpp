@@ -1,4 +1,4 @@
-// The one table of options. `clvet run` turns flags into variables, and the layer reads the variables.
+// All options are in one table. `clvet run` turns flags into variables, and the layer reads the variables.
 #pragma once
 
 #include <cstdint>
@@ -13,11 +13,11 @@
 
 namespace clvet {
 
-/// The run's id, which descendants inherit.
+/// This holds the run's id, which descendants inherit.
 inline constexpr const char* kRunVariable = "CLVET_RUN";
 /// This is set when a parent judges the run from its log, so the layer leaves exit statuses alone.
 inline constexpr const char* kSupervisedVariable = "CLVET_SUPERVISED";
-/// The region that a process starts in: a test runner names the current test here.
+/// This names the region that a process starts in. A test runner puts the current test here.
 inline constexpr const char* kRegionVariable = "CLVET_REGION";
 
 /// Each level includes those before it.

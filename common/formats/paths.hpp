@@ -1,4 +1,4 @@
-// Who this process is, and where its log and caches go.
+// These functions tell who this process is, and where its log and caches go.
 #pragma once
 
 #include <optional>

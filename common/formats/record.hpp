@@ -1,4 +1,4 @@
-// A finding as it stands in the log: symbolised, and free of any reference to live state.
+// This file describes a finding as it stands in the log: symbolised, and free of any reference to live state.
 #pragma once
 
 #include <cstdint>
@@ -26,14 +26,14 @@ struct Frame {
   uint64_t offset = 0;  // within the module
 };
 
-/// Another place that explains a finding, such as "buffer made".
+/// Names another place that explains a finding, such as "buffer made".
 struct RelatedRecord {
   std::string label;
   std::string call;
   std::vector<Frame> stack;
 };
 
-/// A stretch of one line of kernel source.
+/// Marks a stretch of one line of kernel source.
 struct KernelLine {
   std::string file;
   uint32_t line = 0;    // from 1; 0 when the finding concerns the kernel as a whole
@@ -50,7 +50,7 @@ struct KernelRecord {
   std::vector<KernelLine> also;  // the other access of a race, or the calls that lead to `at`
 };
 
-/// An object and the bytes a finding is about, for drawing. The bytes may lie outside the object.
+/// Gives an object and the bytes that a finding is about, for drawing. The bytes may lie outside the object.
 struct Extent {
   std::string object;
   uint64_t size = 0;
@@ -86,7 +86,7 @@ struct LaunchCounts {
 /// Returns the finding as a terminal shows it, ending in a newline. Control characters in it are made visible.
 std::string render_text(const FindingRecord& finding, bool color);
 
-/// A source line in three printable parts, cut down to what surrounds the mark.
+/// Holds a source line in three printable parts, cut down to what surrounds the mark.
 struct MarkedLine {
   std::string before;
   std::string marked;

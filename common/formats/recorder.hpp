@@ -1,4 +1,4 @@
-// The flight recorder's file, read back: what a process was doing when it stopped.
+// This file reads a flight recorder back, to show what a process was doing when it stopped.
 #pragma once
 
 #include <cstdint>
@@ -37,7 +37,7 @@ struct RecordedCall {
   bool in_progress() const { return !left; }
 };
 
-/// A command that the application had not yet waited for.
+/// Describes a command that the application had not yet waited for.
 struct RecordedCommand {
   uint64_t sequence = 0;  // of the call that enqueued it
   uint32_t thread = 0;

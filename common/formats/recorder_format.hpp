@@ -1,4 +1,4 @@
-// The flight recorder's file, in the byte order of the machine that wrote it.
+// This is the layout of the flight recorder's file, which has the byte order of the machine that wrote it.
 //
 // The header says where each table lies and how large its entries are. A later release may add tables and may append
 // fields to entries without changing the version, and a reader takes a field that an entry is too short for as zero.
@@ -21,10 +21,11 @@ inline constexpr uint32_t kVersion = 1;
 
 inline constexpr size_t kCallsShown = 4096;
 
-/// The offset of a note in their table: a 32-bit length, then that many bytes of text or of FrameEntry. 0 is none.
+/// This is an offset into the table of notes, or 0 for no note. A note has a 32-bit length, then that many bytes of
+/// text or of FrameEntry.
 using Note = uint32_t;
 
-/// An object: the note of its noun in the upper half, and its number in the lower.
+/// This names an object, with the note of its noun in the upper half and its number in the lower.
 using ObjectWord = uint64_t;
 
 enum TableId : uint8_t { kCalls, kCommands, kObjects, kNotes };
@@ -54,14 +55,14 @@ struct Header {
   uint32_t reserved;
 };
 
-/// A value that an argument points to.
+/// Holds a value that an argument points to.
 struct Pointee {
   uint64_t value;
   uint32_t argument;
   uint32_t is_object;
 };
 
-/// It lies in slot `sequence % count`.
+/// A call's entry lies in slot `sequence % count`.
 struct CallEntry {
   uint64_t sequence;  // 0 in an empty slot, as in the other tables
   uint64_t entered;
@@ -89,7 +90,7 @@ struct CommandEntry {
   uint32_t call;
 };
 
-/// A live object, or an open mapping of one.
+/// Describes a live object, or an open mapping of one.
 struct ObjectEntry {
   uint64_t key;  // rises with the time of its making
   ObjectWord object;
@@ -115,7 +116,7 @@ static_assert(sizeof(Header) == 336 && sizeof(CallEntry) == 320 && sizeof(Comman
 /// Tells a running process from every other that has had its id. Returns nothing when there is no such process.
 std::string process_identity(int pid);
 
-/// Puts entries into words. It trusts neither them nor the notes.
+/// Turns entries into readable text. It trusts neither the entries nor the notes.
 class Decoder {
  public:
   Decoder(std::string_view notes, double tick_length) : notes_(notes), tick_length_(tick_length) {}

@@ -1,4 +1,4 @@
-// The TOML file of findings to leave out. docs/suppressions.md describes it.
+// A suppression file lists the findings to leave out, in TOML. docs/suppressions.md describes it.
 #pragma once
 
 #include <cstdint>

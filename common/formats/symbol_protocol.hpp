@@ -1,4 +1,4 @@
-// How to talk to clvet-symbolize.
+// This file defines how to talk to clvet-symbolize.
 //
 // It reads lines of "OFFSET MODULE", with the offset in hexadecimal and counted from the module's load bias. For each
 // it writes a line "FUNCTION\tFILE\tLINE\tOFFSET\tMODULE" for every frame, inlined ones first, and an empty line.

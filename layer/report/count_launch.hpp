@@ -1,4 +1,4 @@
-// The one place where launches are counted, and where those that stay unchecked get their note.
+// All launches are counted here, and those that stay unchecked get their note here.
 #pragma once
 
 #include <optional>
@@ -11,7 +11,7 @@ namespace clvet {
 namespace outcome {
 struct Proven {};
 struct Refused {};
-/// It counts as unchecked until its report has been read.
+/// The launch counts as unchecked until its twin's report has been read.
 struct TwinEnqueued {};
 }  // namespace outcome
 
@@ -21,10 +21,10 @@ using LaunchOutcome = std::variant<outcome::Proven, outcome::Refused, outcome::T
 
 void count_launch(const Launch& launch, const LaunchOutcome& outcome);
 
-/// For a launch that clvet kept from the driver. There is no snapshot when its handles were not sound.
+/// Counts a launch that clvet kept from the driver. There is no snapshot when its handles were not sound.
 void count_refused_launch(const std::optional<Launch>& launch);
 
-/// The report of a twin that checks every access has been read.
+/// Call this when the report of a twin that checks every access has been read.
 void count_report_read(const Launch& launch);
 
 void note_unchecked(const Launch& launch, const Unchecked& reason);

@@ -6,7 +6,8 @@
 
 namespace clvet {
 
-/// Takes those that a user event holds out of `found`. Call it before unlocking the state that the checks saw.
+/// Takes the findings that a user event holds back out of `found`. Call it before unlocking the state that the checks
+/// saw.
 void defer_gated_findings(Findings& found);
 
 /// Drops the deferred findings that the host has since made untrue. Call it just before a user event is set.
@@ -15,7 +16,7 @@ void review_deferred_findings(const State& state);
 /// A user event that is set to an error ends the commands behind it, so what they would have done never happens.
 void drop_findings_behind(const Gate& gate);
 
-/// Moves those that no user event holds any longer to `found`.
+/// Moves the findings that no user event holds back any longer to `found`.
 void release_deferred_findings(Findings& found);
 
 }  // namespace clvet

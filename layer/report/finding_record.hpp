@@ -9,7 +9,8 @@
 
 namespace clvet {
 
-/// Identifies a finding without symbols. Findings with equal signatures have equal keys, but the reverse need not hold.
+/// Identifies a finding without symbols. Findings with equal raw identities have equal keys, but the reverse need not
+/// hold.
 std::string signature_of(const Finding& finding);
 
 /// The finding must have its call stack.

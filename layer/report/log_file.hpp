@@ -1,4 +1,4 @@
-// This process's log file.
+// These functions write this process's log file.
 #pragma once
 
 #include <string>

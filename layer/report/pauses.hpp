@@ -1,4 +1,4 @@
-// Checks that the application has switched off for a while, through clvet.h.
+// The application can switch checks off for a while, through clvet.h.
 #pragma once
 
 #include "common/formats/catalog.hpp"

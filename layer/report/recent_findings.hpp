@@ -10,7 +10,7 @@ namespace clvet::recent_findings {
 void install();
 
 size_t count_of(Severity severity);
-/// Empty for a finding that is no longer kept.
+/// Returns an empty string for a finding that is no longer kept.
 std::string text_of(Severity severity, size_t index);
 
 }  // namespace clvet::recent_findings

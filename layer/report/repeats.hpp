@@ -12,7 +12,7 @@ namespace clvet {
 /// The count is logged each time it has grown tenfold, so a process that dies still leaves a rough one.
 class RepeatTable {
  public:
-  /// Counts a repeat and returns true if the signature is known.
+  /// Counts a repeat and returns true if the raw identity is known.
   bool fold_by_signature(const std::string& signature);
 
   /// Counts a repeat and returns true if the key is known. Otherwise it starts a count for the key.

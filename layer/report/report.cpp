@@ -31,7 +31,7 @@ Reporter& reporter() {
   return *instance;
 }
 
-/// Returns true if the finding needs nothing but to be counted.
+/// Returns true if the finding only had to be counted.
 bool count_if_paused_or_repeated(const Finding& finding, const std::string& signature) {
   Reporter& all = reporter();
   const std::lock_guard lock(all.mutex);

@@ -1,4 +1,4 @@
-// The run that this process belongs to. Descendants join the same run through the environment.
+// This file describes the run that this process belongs to. Descendants join the same run through the environment.
 #pragma once
 
 #include <string>

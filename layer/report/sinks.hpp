@@ -1,4 +1,4 @@
-// The spdlog sinks behind the terminal and the log. spdlog's own sinks do not suit a guest in another program's
+// These spdlog sinks write to the terminal and the log. spdlog's own sinks do not suit a guest in another program's
 // process: they use stdio, keep a descriptor open, and hold mutexes that a fork or a crash can leave locked.
 //
 // These sinks need no lock, because each message is one write and the formatter has no state.

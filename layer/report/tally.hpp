@@ -1,4 +1,4 @@
-// The counts of calls and launches that the summary gives.
+// This file counts calls and launches for the summary.
 #pragma once
 
 #include <atomic>
@@ -9,7 +9,7 @@
 
 namespace clvet {
 
-/// The launches of all kernels with one name.
+/// Counts the launches of all kernels with one name.
 struct KernelTally {
   std::string name;
   std::atomic<uint64_t> proven{0};
@@ -19,16 +19,16 @@ struct KernelTally {
   std::atomic<uint64_t> refused{0};
 };
 
-/// It lives as long as the process.
+/// The tally lives as long as the process.
 KernelTally& tally_of(const std::string& kernel_name);
 
-/// Guarded by the state's lock, which every call takes.
+/// The state's lock, which every call takes, guards this count.
 constinit inline uint64_t calls_seen = 0;
 
-/// The summary as it stands now. Call it with no lock held.
+/// Returns the summary as it stands now. Call it with no lock held.
 SummaryRecord current_summary();
 
-/// In the child of a fork, which counts on its own.
+/// The child of a fork calls this, because it counts on its own.
 void reset_tallies();
 
 }  // namespace clvet

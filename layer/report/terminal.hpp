@@ -1,4 +1,4 @@
-// What the layer prints on stderr.
+// The layer prints on stderr through these functions.
 #pragma once
 
 #include <string_view>

@@ -1,5 +1,5 @@
-// A stand-in for libOpenCL.so.1, for programs that dlopen a loader with no layer support. It loads the real loader,
-// and puts clvet in front of it as a loader with such support would.
+// The shim stands in for libOpenCL.so.1 in programs that dlopen a loader with no layer support. It loads the real
+// loader, and puts clvet in front of it as a loader with such support would.
 #include <dlfcn.h>
 #include <link.h>
 
@@ -106,7 +106,7 @@ const Dispatch* make_table() {
 }
 
 const Dispatch& table() {
-  // Two threads may both make it, which is harmless; a lock could deadlock with the dynamic linker's.
+  // Two threads may both make the table, which is harmless. A lock could deadlock with the dynamic linker's.
   static constinit std::atomic<const Dispatch*> known{nullptr};
   if (known.load(std::memory_order_acquire) == nullptr) known = make_table();
   return *known.load(std::memory_order_acquire);

@@ -1,4 +1,4 @@
-// clvet-symbolize: finds functions, files and lines. A process of its own keeps debug information out of the
+// clvet-symbolize finds functions, files and lines. A process of its own keeps debug information out of the
 // application's memory, and works when that memory is damaged.
 #include <cxxabi.h>
 #include <dwarf.h>

@@ -17,7 +17,7 @@ extern "C" int unw_backtrace(void** addresses, int room);
 
 namespace {
 
-/// The start of unw_accessors_t. libunwind's headers cannot be installed beside LLVM's.
+/// This mirrors the start of unw_accessors_t, because libunwind's headers cannot be installed beside LLVM's.
 struct Accessors {
   void* find_proc_info;
   void* put_unwind_info;
@@ -32,7 +32,8 @@ bool is_readable(uintptr_t address) {
   const uintptr_t page = address / kSmallestPage;
   uintptr_t& known = readable_pages[page % readable_pages.size()];
   if (page == 0 || page == known) return page != 0;
-  // The kernel reads the new mask before it refuses the operation.
+  // Linux reads the new signal mask before it refuses the operation, so the error tells whether the address is
+  // readable.
   const int saved_errno = errno;
   const bool readable = syscall(SYS_rt_sigprocmask, ~0, address, nullptr, sizeof(uint64_t)) != 0 && errno == EINVAL;
   errno = saved_errno;

@@ -38,7 +38,7 @@ Finding& report_launch(const Kernel& kernel, const std::string& what, const Rule
   return cite(out.add("kernel '{}' is launched with {}", *kernel.name, what).in_kernel(kernel), rule);
 }
 
-/// False when it is wrong or empty.
+/// Returns false when the global size is wrong or empty.
 bool check_global(const Launch& launch, const DeviceLimits& limits, Findings& out) {
   const Kernel& kernel = *launch.kernel;
   const Sizes global = launch.given.entries(launch.given.global);
@@ -71,7 +71,7 @@ bool differs_from_required(const KernelTarget& target, Sizes local) {
   return false;
 }
 
-/// False when it is wrong.
+/// Returns false when the local size is wrong.
 bool check_group_limits(const Launch& launch, const DeviceLimits& limits, Findings& out) {
   const Kernel& kernel = *launch.kernel;
   const Sizes local = launch.given.entries(launch.given.local);

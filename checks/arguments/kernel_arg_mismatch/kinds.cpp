@@ -28,7 +28,7 @@ const char* wanted_noun(const Kernel& kernel, cl_uint index) {
   return kNouns[static_cast<size_t>(parameter->kind)];
 }
 
-/// False when it is out of range.
+/// Returns false when the index is out of range.
 bool check_index(const Kernel& kernel, cl_uint index, Findings& out) {
   if (index < kernel.parameter_count) return true;
   out.add("kernel '{}' has no argument {}", *kernel.name, index)
@@ -92,7 +92,7 @@ void check_handle_size(const call::SetKernelArg& call, const Kernel& kernel, Tak
   finding.detail("the specification's code for this is {}", describe_error(CL_INVALID_ARG_SIZE));
   if (call.arg_value == nullptr) {
     finding.advise("a size with NULL is for a __local parameter, which this is not");
-    // Some drivers take it, and clear that many bytes where they keep the handle.
+    // Some drivers accept a larger size, and clear that many bytes where they keep the handle.
     if (call.arg_size > sizeof(cl_mem)) finding.refuses_call(CL_INVALID_ARG_SIZE);
   } else {
     finding.advise("pass the address and size of the handle, not of the data or of a number");

@@ -10,7 +10,8 @@ namespace {
 /// Such integers are denormals or NaNs with odd payloads when they are read as floating point.
 bool is_plainly_integer(int64_t value) { return value != 0 && value > -(1 << 20) && value < (1 << 23); }
 
-/// A number that a person would write. The bits of an arbitrary integer spell one a few times in 100,000.
+/// Tells whether a person would write this number. The bits of an arbitrary integer spell such a number a few times in
+/// 100,000.
 template <class Float, class Integer>
 bool is_plainly_float(Float value, Integer bits) {
   const Float magnitude = std::abs(value);
@@ -21,7 +22,7 @@ bool is_plainly_float(Float value, Integer bits) {
   return static_cast<Float>(std::round(magnitude * scale) / scale) == magnitude;
 }
 
-/// Whether the source takes the parameter's bits for another type on purpose, as in as_float(bits).
+/// Tells whether the source takes the parameter's bits for another type on purpose, as in as_float(bits).
 bool is_reinterpreted(const Kernel& kernel, cl_uint index) {
   const std::string operand = fmt::format("({})", kernel.parameter(index)->name);
   for (const ProgramBuild& build : kernel.program().builds) {

@@ -1,4 +1,4 @@
-// Reading a call's arguments: by name, and through pointers that may be wild.
+// These functions read a call's arguments by name, and through pointers that may be wild.
 #pragma once
 
 #include <cstdint>
@@ -19,18 +19,18 @@ struct NamedArgument {
 
 std::optional<NamedArgument> find_argument(const CallFrame& frame, std::string_view name);
 
-/// The name of what a clGet*Info call asks for, or its number.
+/// Returns the name of what a clGet*Info call asks for, or else its number.
 std::string describe_query(const CallFrame& frame);
 
-/// The core constant with this value, of whatever type that is not a set of flags; empty when there is none.
+/// Returns the name of the core constant with this value, or an empty string. Flags are not considered.
 std::string_view core_enumerant(uint64_t value);
 
-/// Whether an extension, or a later version of OpenCL, could give this number to a property, a query or a format.
+/// Tells whether an extension or a later OpenCL could give this number to a property, a query or a format.
 bool may_be_extension_enumerant(uint64_t value);
 
 bool is_readable(const void* address);
 
-/// Null when some of it cannot be read. It is cut short after `limit` characters.
+/// Returns nothing when some of the text cannot be read. The text is cut short after `limit` characters.
 std::optional<std::string> read_text(const char* text, size_t limit = 4096);
 
 }  // namespace clvet::checks

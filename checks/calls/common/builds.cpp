@@ -5,7 +5,7 @@
 namespace clvet::checks {
 namespace {
 
-/// The first entry with a build, compile or link, or null.
+/// Returns the first entry with a build, compile or link, or null.
 const ProgramBuild* attempted_build(const Program& program) {
   const auto found = std::ranges::find_if(
       program.builds, [](const ProgramBuild& build) { return build.status != ProgramBuild::Status::none; });

@@ -1,4 +1,4 @@
-// What a program holds, as far as its builds tell.
+// These functions tell from a program's builds what it holds.
 #pragma once
 
 #include <cstdint>
@@ -13,10 +13,10 @@ enum class BuildProduct : uint8_t { unknown, nothing, linkable, executable };
 
 BuildProduct product_of(const Program& program, const ProgramBuild& build);
 
-/// Whether it certainly has an executable for none of its devices.
+/// Tells whether it is certain that none of the program's devices has an executable.
 bool lacks_executable(const Program& program);
 
-/// Such as "was never built", to follow the program's name.
+/// Returns text such as "was never built", to follow the program's name.
 std::string describe_builds(const Program& program);
 
 /// Shows where the program was made and last built.

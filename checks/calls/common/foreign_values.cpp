@@ -13,7 +13,7 @@ struct WellKnown {
   std::string_view extension;
 };
 
-// By number, since older headers lack some of the names.
+// The values are given as numbers, since older headers lack some of the names.
 constexpr WellKnown kMemoryFlags[] = {
     {1U << 20, "CL_MEM_FORCE_HOST_MEMORY_INTEL", "cl_intel_mem_force_host_memory"},
     {1U << 24, "CL_MEM_NO_ACCESS_INTEL", "cl_intel_planar_yuv"},
@@ -41,7 +41,7 @@ constexpr WellKnown kPropertyNames[] = {
 
 constexpr uint64_t kCoreQueueFlags = 2 * CL_QUEUE_ON_DEVICE_DEFAULT - 1;
 
-/// Nothing for 0.
+/// Returns nothing for a value of 0.
 std::optional<ForeignValue> identify(std::string_view argument, uint64_t value, std::span<const WellKnown> table) {
   if (value == 0) return std::nullopt;
   const auto known = std::ranges::find(table, value, &WellKnown::value);

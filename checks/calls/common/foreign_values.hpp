@@ -1,4 +1,4 @@
-// Flags and properties outside the core. Only the driver knows them all, so they are judged once it has refused.
+// Only the driver knows all flags and properties outside the core, so they are judged once it has refused a call.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,7 @@ struct ForeignValue {
   std::string_view extension;  // that defines it, if it is well known
 };
 
-/// The first such value in a call that failed with a code for bad flags or properties.
+/// Returns the first value outside the core in a call that failed with a code for bad flags or properties.
 std::optional<ForeignValue> find_refused_value(const CallFrame& frame);
 
 }  // namespace clvet::checks

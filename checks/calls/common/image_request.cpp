@@ -5,7 +5,7 @@
 namespace clvet::checks {
 namespace {
 
-/// 0 for the orders whose padding the specification leaves open.
+/// Returns 0 for the orders whose padding the specification leaves open.
 uint64_t channel_count(cl_channel_order order) {
   switch (order) {
     case CL_R:

@@ -1,4 +1,4 @@
-// The four calls that create images, in one shape.
+// The four calls that create images are reduced to one ImageRequest.
 #pragma once
 
 #include <optional>
@@ -41,7 +41,7 @@ inline bool is_image_type(cl_mem_object_type type) {
   return type >= CL_MEM_OBJECT_IMAGE2D && type <= CL_MEM_OBJECT_IMAGE1D_BUFFER;
 }
 
-/// Bytes in a pixel; 0 for a format outside the core.
+/// Returns the number of bytes in a pixel, or 0 for a format outside the core.
 uint64_t pixel_size(cl_image_format format);
 
 }  // namespace clvet::checks

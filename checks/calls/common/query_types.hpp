@@ -12,7 +12,7 @@ struct QueryType {
   size_t size = 0;
 };
 
-/// The type of a core query's value. Its size is 0 for text, for lists, and for names outside the core.
+/// Returns the type of a core query's value. Its size is 0 for text, for lists, and for names outside the core.
 QueryType type_of_query(cl_uint name);
 
 }  // namespace clvet::checks

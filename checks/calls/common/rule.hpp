@@ -1,4 +1,4 @@
-// A rule of the specification, and the finding that a call broke it.
+// This file describes a rule of the specification, and reports that a call broke it.
 #pragma once
 
 #include <string>
@@ -26,7 +26,7 @@ template <class... Values>
   return report_message(out, rule, fmt::format(seen, std::forward<Values>(values)...));
 }
 
-/// Whether one of the globs, which are separated by spaces, matches the call's name.
+/// Tells whether one of the globs, which are separated by spaces, matches the call's name.
 bool names_call(std::string_view globs, CallId call);
 
 }  // namespace clvet::checks

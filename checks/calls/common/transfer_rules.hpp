@@ -1,4 +1,4 @@
-// Rules that commands on buffers and on images share. Those that return a bool give false after a finding.
+// Commands on buffers and on images share these rules. Those that return a bool give false after a finding.
 #pragma once
 
 #include <string_view>
@@ -9,7 +9,7 @@ namespace clvet::checks {
 
 bool require_transfer_pointer(Findings& out, std::string_view name, const void* pointer);
 
-/// It must be there, with no element 0.
+/// Reports a region that is missing or has an element of 0.
 bool check_region(Findings& out, const size_t* region);
 
 bool check_map_flags(Findings& out, cl_map_flags flags);

@@ -1,4 +1,4 @@
-// Making buffers, sub-buffers, pipes and SVM allocations.
+// These rules cover the making of buffers, sub-buffers, pipes and SVM allocations.
 #include <algorithm>
 #include <bit>
 
@@ -124,7 +124,7 @@ void on_pipe(const call::CreatePipe& call, const State& state, Findings& out) {
     if (device->limits.pipes) limit = std::max(limit, device->limits.max_pipe_packet);
   }
   if (limit == 0) return;
-  // Intel's host pipes give the kernel access flags and the host's a meaning.
+  // The flags for kernel access and host access are allowed, because Intel's host pipes give them a meaning.
   if ((call.flags & (kHostPointerFlags | kSvmFlags)) != 0) {
     report(out, kPipeArguments, "flags is {}", describe_memory_flags(call.flags));
   }

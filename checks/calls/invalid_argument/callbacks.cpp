@@ -1,4 +1,4 @@
-// Callbacks and their data.
+// These rules cover callbacks and their data.
 #include "checks/calls/common/shared_rules.hpp"
 
 namespace clvet::checks::invalid_argument::callbacks {

@@ -1,4 +1,4 @@
-// What holds for every command, and for launches and native kernels.
+// These rules hold for every command, or for launches and native kernels.
 #include "checks/calls/common/builds.hpp"
 #include "checks/calls/common/shared_rules.hpp"
 #include "checks/calls/common/wording.hpp"
@@ -61,7 +61,7 @@ void on_command(const Command& command, const State&, Findings& out) {
   }
   if (command.launch && command.launch->target == nullptr) check_built(out, *command.launch->kernel, *queue.device);
 
-  // With one device, the making of each object has been checked against the same limits.
+  // In a context with one device, each object was checked against the same limits when it was made.
   if (queue.context->devices.size() == 1) return;
   for (const Access& access : command.accesses) check_suits_device(out, *access.memory, *queue.device);
 }

@@ -1,4 +1,4 @@
-// Making contexts and queues.
+// These rules cover the making of contexts and queues.
 #include "checks/calls/common/shared_rules.hpp"
 #include "checks/calls/common/wording.hpp"
 
@@ -24,7 +24,7 @@ constexpr Rule kQueueSize{"clCreateCommandQueueWithProperties", CL_INVALID_VALUE
 constexpr Rule kDefaultIsOnDevice{"clSetDefaultDeviceCommandQueue", CL_INVALID_COMMAND_QUEUE,
                                   "the default device queue must be a device queue of that device"};
 
-/// The platform that the list names, if it is sound.
+/// Returns the platform that the list names, if its handle is sound.
 const Platform* check_context_properties(Findings& out, const State& state, const cl_context_properties* properties) {
   const PropertyList list(properties);
   if (!check_property_names(out, kContextProperties, list, {CL_CONTEXT_PLATFORM, CL_CONTEXT_INTEROP_USER_SYNC})) {

@@ -1,4 +1,4 @@
-// Wait lists, user events and profiling.
+// These rules cover wait lists, user events and profiling.
 #include "checks/calls/common/shared_rules.hpp"
 
 namespace clvet::checks::invalid_argument::events {
@@ -71,7 +71,7 @@ void on_profiling(const call::GetEventProfilingInfo& call, const State& state, F
         .about(*queue)
         .about(event);
   } else if (!state.order.is_complete(event.position.tick) && !state.unmodelled.ordering) {
-    // It may happen to be complete, unless a user event holds it.
+    // The command may happen to be complete, so this is an error only when a user event holds it back.
     report(out, kProfiledComplete, "nothing has waited for the command of {}", event.describe())
         .as(Order::is_gated(event.position) ? Severity::error : Severity::warning)
         .advise("call clWaitForEvents or clFinish first")

@@ -1,5 +1,5 @@
-// Flags and properties that neither the core nor a well-known extension defines. Another extension might, so these are
-// reported only when the driver agrees.
+// These rules cover flags and properties that neither the core nor a well-known extension defines. Another extension
+// might, so they are reported only when the driver refuses the call.
 #include "checks/calls/common/foreign_values.hpp"
 #include "checks/calls/common/rule.hpp"
 

@@ -1,4 +1,4 @@
-// The format of a new image.
+// These rules cover the format of a new image.
 #include <algorithm>
 
 #include "checks/calls/common/image_request.hpp"
@@ -59,7 +59,7 @@ void report_unsupported(Findings& out, const ImageRequest& request, std::span<co
 
 void on_image(const ImageRequest& request, const State& state, Findings& out) {
   if (!request.format) {
-    // An imported image may bring its own.
+    // An imported image may bring its own format.
     if (is_extended(request.flags, request.properties)) return;
     report(out, kFormatGiven, "image_format is NULL or cannot be read");
     return;

@@ -1,4 +1,4 @@
-// Commands on images. Their bounds are transfer-out-of-bounds's.
+// These rules cover commands on images. The check transfer-out-of-bounds covers their bounds.
 #include "checks/calls/common/shared_rules.hpp"
 #include "checks/calls/common/transfer_rules.hpp"
 #include "checks/calls/common/wording.hpp"
@@ -21,7 +21,7 @@ constexpr Rule kPitchesReturned{
     "clEnqueueMapImage", CL_INVALID_VALUE,
     "a mapping's row pitch must be asked for, and for 3D images and arrays its slice pitch"};
 
-/// One image of a command. The names are those of its arguments.
+/// Describes one image of a command, with the names of the arguments that give it.
 struct Side {
   std::string_view name;
   cl_mem handle;
@@ -33,7 +33,7 @@ bool has_slices(const Memory& image) {
   return axes_of(image.image.type) == 3 || image.image.type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
 }
 
-/// The image, when all is sound.
+/// Returns the image, or null when its handle, origin or region is wrong.
 const Memory* check_side(Findings& out, const State& state, const Side& side, const size_t* region) {
   const Memory* image = require_kind(out, state, side.name, side.handle, MemoryKind::image);
   if (image == nullptr || !require_transfer_pointer(out, side.origin_name, side.origin)) return nullptr;

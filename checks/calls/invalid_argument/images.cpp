@@ -1,4 +1,4 @@
-// The flags, size, pitches and source of a new image.
+// These rules cover the flags, size, pitches and source of a new image.
 #include <algorithm>
 
 #include "checks/calls/common/image_request.hpp"
@@ -138,9 +138,9 @@ void check_source(Findings& out, const ImageRequest& request, const Memory& sour
 }
 
 void report_unknown_source(Findings& out, const State& state, cl_mem handle) {
-  // An extension may have made it out of clvet's sight.
+  // An extension may have made the object out of clvet's sight.
   if (state.unmodelled.calls != 0 && is_readable(handle)) return;
-  // A released one is use-after-release's.
+  // The check use-after-release reports a released memory object.
   if (const Tombstone* dead = state.find_tombstone(handle); dead == nullptr || dead->type != ObjectType::memory) {
     report(out, kSourceSuits, "mem_object is {}, which is no memory object", static_cast<const void*>(handle))
         .advise("{}", kClearDescriptor);

@@ -1,4 +1,4 @@
-// Making kernels and setting them up.
+// These rules cover the making and setting up of kernels.
 #include "checks/calls/common/shared_rules.hpp"
 #include "checks/calls/common/wording.hpp"
 #include "common/base/text.hpp"

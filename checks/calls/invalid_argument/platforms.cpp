@@ -1,4 +1,4 @@
-// Listing platforms and devices, and partitioning a device.
+// These rules cover listing platforms and devices, and partitioning a device.
 #include "checks/calls/common/shared_rules.hpp"
 #include "checks/calls/common/wording.hpp"
 #include "layer/runtime/safe_memory.hpp"
@@ -66,7 +66,7 @@ void on_timer(const Call& call, const State&, Findings& out) {
   }
 }
 
-/// The next two give the number of sub-devices, or 0 after a finding.
+/// The next two functions return the number of sub-devices, or 0 after a finding.
 uint64_t check_equal_parts(Findings& out, const Device& device, cl_device_partition_property units) {
   const cl_uint available = device.limits.partition.compute_units;
   if (units > 0 && units <= available) return available / units;

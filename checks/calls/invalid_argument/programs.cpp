@@ -1,4 +1,4 @@
-// Making, building and linking programs.
+// These rules cover the making, building and linking of programs.
 #include <algorithm>
 #include <span>
 
@@ -44,7 +44,7 @@ constexpr Rule kInputsCompiled{"clLinkProgram", CL_INVALID_OPERATION,
 
 constexpr std::string_view kPassAnArray = "pass the address of a pointer to the data, not the data itself";
 
-/// `length` is 0 for text that ends by itself.
+/// `length` is 0 for text that ends in a zero byte.
 bool check_piece(Findings& out, const Rule& rule, std::string_view list, cl_uint index, const char* piece,
                  uint64_t length) {
   if (piece == nullptr) {
@@ -146,7 +146,7 @@ void check_no_kernels(Findings& out, const State& state, const Program& program)
 }
 
 bool starts_with_typeset_dash(std::string_view option) {
-  // The en dash, the em dash and the minus sign in UTF-8, then the first two in Windows-1252.
+  // These are the en dash, the em dash and the minus sign in UTF-8, then the first two in Windows-1252.
   constexpr std::string_view kDashes[] = {"\xe2\x80\x93", "\xe2\x80\x94", "\xe2\x88\x92", "\x96", "\x97"};
   return std::ranges::any_of(kDashes, [&](std::string_view dash) { return option.starts_with(dash); });
 }
@@ -186,7 +186,7 @@ void on_compile(const call::CompileProgram& call, const State& state, Findings& 
   }
 }
 
-/// Whether a binary holds SPIR is for the driver to say.
+/// Only the driver can say whether a binary holds SPIR.
 void on_compile_refused(const CallFailed& failed, const State& state, Findings& out) {
   const CallFrame& frame = failed.frame;
   if (frame.id != CallId::CompileProgram || frame.status != CL_INVALID_OPERATION || frame.explained) return;

@@ -1,4 +1,4 @@
-// The clGet*Info calls. Sizes of fixed-size values are query-size-mismatch's.
+// These rules cover the clGet*Info calls. The check query-size-mismatch covers the sizes of fixed-size values.
 #include <algorithm>
 
 #include "checks/calls/common/builds.hpp"
@@ -26,7 +26,7 @@ constexpr Rule kBuiltInOnly{"clGetKernelWorkGroupInfo", CL_INVALID_VALUE,
 constexpr Rule kSubGroupInput{"clGetKernelSubGroupInfo", CL_INVALID_VALUE,
                               "these queries need an input: a local size of 1 to 3 size_t, or a count in one"};
 
-/// The call whose param_name has this constant, or nothing.
+/// Returns the name of the call that takes this constant as param_name, or an empty string.
 std::string_view call_for_query(uint64_t name) {
   for (const CallInfo& call : all_calls()) {
     for (const ArgumentInfo& argument : call.arguments) {
@@ -37,7 +37,7 @@ std::string_view call_for_query(uint64_t name) {
   return {};
 }
 
-/// Judged after the driver's refusal, which keeps the search for the name off the way of sound queries.
+/// This runs only after the driver has refused, so that correct queries do not pay for the search for the name.
 void on_failed(const CallFailed& failed, const State&, Findings& out) {
   if (failed.frame.status != CL_INVALID_VALUE || failed.frame.explained) return;
   const std::optional<NamedArgument> name = find_argument(failed.frame, "param_name");
@@ -68,7 +68,7 @@ void check_binary_pointers(Findings& out, const call::GetProgramInfo& call) {
 
 void on_program(const call::GetProgramInfo& call, const State& state, Findings& out) {
   const Program& program = *state.find<Program>(call.program);
-  // With no binary to copy, the pointers are not followed.
+  // When there is no binary to copy, the driver does not follow the pointers.
   if (call.param_name == CL_PROGRAM_BINARIES && product_of(program, program.builds.at(0)) != BuildProduct::nothing) {
     check_binary_pointers(out, call);
   }

@@ -1,4 +1,4 @@
-// Commands on buffers and SVM. Their bounds are transfer-out-of-bounds's.
+// These rules cover commands on buffers and SVM. The check transfer-out-of-bounds covers their bounds.
 #include <bit>
 
 #include "checks/calls/common/shared_rules.hpp"
@@ -67,7 +67,7 @@ struct Pitches {
   uint64_t slice;
 };
 
-/// Gives them with the defaults filled in. `side` starts the arguments' names.
+/// Returns the pitches with the defaults filled in. `side` is the prefix of the arguments' names.
 Pitches check_pitches(Findings& out, std::string_view side, const size_t* region, Pitches given) {
   const uint64_t row = given.row != 0 ? given.row : region[0];
   const uint64_t slice = saturating_multiply(row, region[1]);

@@ -14,7 +14,7 @@ void on_observed(const TwinObserved& seen, const State&, Findings& out) {
   if (device::is_in_local_memory(seen)) {
     finding.advise("local memory is not zeroed: store to every element that is read, and then call barrier()");
   } else {
-    // With this mark, what a proof has reported at the enqueue is only repeated.
+    // A proof's finding at the enqueue has the same distinction, so this one then counts as its repeat.
     finding.distinguish(std::to_string(seen.object().index))
         .advise("new memory is not zeroed: fill it first, or make the earlier commands write these bytes too");
   }

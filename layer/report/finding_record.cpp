@@ -33,7 +33,7 @@ std::string call_name(CallStack call_stack, const std::string& outside_call) {
 
 }  // namespace
 
-std::string signature_of(const Finding& finding) {
+std::string raw_identity_of(const Finding& finding) {
   const CallStack stack = *finding.call_stack;
   return fmt::format("{} {} {} {}", stack.id, stack.region, name_of(stack.call), identity_of(finding));
 }

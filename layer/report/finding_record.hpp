@@ -11,7 +11,7 @@ namespace clvet {
 
 /// Identifies a finding without symbols. Findings with equal raw identities have equal keys, but the reverse need not
 /// hold.
-std::string signature_of(const Finding& finding);
+std::string raw_identity_of(const Finding& finding);
 
 /// The finding must have its call stack.
 FindingRecord record_of(const Finding& finding, Symbolizer& symbolizer);

@@ -4,14 +4,14 @@
 
 namespace clvet {
 
-bool RepeatTable::fold_by_signature(const std::string& signature) {
-  const auto seen = by_signature_.find(signature);
-  if (seen == by_signature_.end()) return false;
+bool RepeatTable::fold_by_raw_identity(const std::string& raw_identity) {
+  const auto seen = by_raw_identity_.find(raw_identity);
+  if (seen == by_raw_identity_.end()) return false;
   entries_[seen->second].count_repeat();
   return true;
 }
 
-bool RepeatTable::fold_by_key(const std::string& key, const std::string& signature) {
+bool RepeatTable::fold_by_key(const std::string& key, const std::string& raw_identity) {
   const auto seen = by_key_.find(key);
   const bool is_known = seen != by_key_.end();
   const size_t index = is_known ? seen->second : entries_.size();
@@ -21,7 +21,7 @@ bool RepeatTable::fold_by_key(const std::string& key, const std::string& signatu
     entries_.push_back({.key = key});
     by_key_.emplace(key, index);
   }
-  by_signature_.emplace(signature, index);
+  by_raw_identity_.emplace(raw_identity, index);
   return is_known;
 }
 

@@ -13,10 +13,10 @@ namespace clvet {
 class RepeatTable {
  public:
   /// Counts a repeat and returns true if the raw identity is known.
-  bool fold_by_signature(const std::string& signature);
+  bool fold_by_raw_identity(const std::string& raw_identity);
 
   /// Counts a repeat and returns true if the key is known. Otherwise it starts a count for the key.
-  bool fold_by_key(const std::string& key, const std::string& signature);
+  bool fold_by_key(const std::string& key, const std::string& raw_identity);
 
   /// Keeps the repeats of a suppressed finding out of the log.
   void mute(const std::string& key);
@@ -34,7 +34,7 @@ class RepeatTable {
     uint64_t logged = 1;
   };
 
-  tsl::robin_map<std::string, size_t> by_signature_;
+  tsl::robin_map<std::string, size_t> by_raw_identity_;
   tsl::robin_map<std::string, size_t> by_key_;
   std::vector<Entry> entries_;
 };

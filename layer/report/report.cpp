@@ -32,19 +32,19 @@ Reporter& reporter() {
 }
 
 /// Returns true if the finding only had to be counted.
-bool count_if_paused_or_repeated(const Finding& finding, const std::string& signature) {
+bool count_if_paused_or_repeated(const Finding& finding, const std::string& raw_identity) {
   Reporter& all = reporter();
   const std::lock_guard lock(all.mutex);
-  if (!is_paused(*finding.check)) return all.repeats.fold_by_signature(signature);
+  if (!is_paused(*finding.check)) return all.repeats.fold_by_raw_identity(raw_identity);
   all.counter.count_paused();
   return true;
 }
 
 /// Returns true if the record was logged.
-bool log_if_new(const FindingRecord& record, const std::string& signature) {
+bool log_if_new(const FindingRecord& record, const std::string& raw_identity) {
   Reporter& all = reporter();
   const std::lock_guard lock(all.mutex);
-  if (all.repeats.fold_by_key(record.key, signature)) return false;
+  if (all.repeats.fold_by_key(record.key, raw_identity)) return false;
   if (const std::optional<size_t> suppression = suppressions().match(record)) {
     all.repeats.mute(record.key);
     all.counter.count_suppressed(*suppression);
@@ -59,11 +59,11 @@ bool log_if_new(const FindingRecord& record, const std::string& signature) {
 
 /// Returns true for an error that is new.
 bool report_one(const Finding& finding) {
-  const std::string signature = signature_of(finding);
-  if (count_if_paused_or_repeated(finding, signature)) return false;
+  const std::string raw_identity = raw_identity_of(finding);
+  if (count_if_paused_or_repeated(finding, raw_identity)) return false;
   // The symbolizer stays locked until the record is logged, which is what wait_for_new_findings relies on.
   Symbolizer symbolizer;
-  return log_if_new(record_of(finding, symbolizer), signature) && finding.severity == Severity::error;
+  return log_if_new(record_of(finding, symbolizer), raw_identity) && finding.severity == Severity::error;
 }
 
 /// A summary must not miss a finding that another thread is still symbolizing.

@@ -1,4 +1,4 @@
-// The OpenCL entry points and their arguments, as data.
+// Describes the OpenCL entry points and their arguments as data.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 
 namespace clvet {
 
-/// Recorder files store these. Core calls are numbered in the order of the loader's dispatch table, which never
+/// Recorder files store these numbers. Core calls are numbered in the order of the loader's dispatch table, which never
 /// changes, and extension functions in that of extension_calls.txt.
 enum class CallId : uint16_t {
 #define CLVET_CALL(name, result, parameters, arguments) name,
@@ -35,7 +35,7 @@ struct ArgumentInfo {
   ObjectType object;  // for the two handle roles
 };
 
-/// The versions of an extension in which one of its functions has a given signature.
+/// Names the versions of an extension in which one of its functions has a given signature.
 struct ExtensionInfo {
   bool covers(uint32_t version) const { return first_version <= version && version < version_limit; }
 
@@ -52,7 +52,7 @@ struct CallInfo {
   ExtensionInfo extension;
 };
 
-/// The calls of the dispatch table, indexed by CallId.
+/// Returns the calls of the dispatch table, indexed by CallId.
 std::span<const CallInfo> all_calls();
 
 /// Ids outside the table get an entry with no arguments.

@@ -21,7 +21,7 @@ Result missing_function(Arguments... arguments) {
   return Result();
 }
 
-/// The functions that dlsym finds in `library`, which may be null.
+/// Returns a table of the functions that dlsym finds in `library`. The library may be null.
 inline Dispatch read_loader_table(void* library) {
   Dispatch table{};
 #define CLVET_CALL(name, result, parameters, arguments)                                                        \

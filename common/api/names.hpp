@@ -1,4 +1,4 @@
-// Names of OpenCL's constants.
+// Gives the names of OpenCL's constants.
 #pragma once
 
 #include <cstdint>
@@ -16,16 +16,16 @@ struct Constant {
 
 std::span<const Constant> all_constants();
 
-/// Empty when the group has no such value.
+/// Returns an empty name when the group has no such value.
 std::string_view constant_name(std::string_view group, int64_t value);
 
-/// The name, or the value in hexadecimal.
+/// Returns the name, or the value in hexadecimal.
 std::string describe_constant(std::string_view group, int64_t value);
 
-/// Such as "CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR". Unknown bits come last, in hexadecimal.
+/// Returns text such as "CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR". Unknown bits come last, in hexadecimal.
 std::string describe_flags(std::string_view group, uint64_t flags);
 
-/// Such as "CL_INVALID_KERNEL (-48)".
+/// Returns text such as "CL_INVALID_KERNEL (-48)".
 std::string describe_error(int32_t code);
 
 }  // namespace clvet

@@ -1,4 +1,4 @@
-// The Khronos headers, with every entry point of every version declared.
+// Includes the Khronos headers, with every entry point of every version declared.
 #pragma once
 
 #define CL_TARGET_OPENCL_VERSION 300

@@ -1,4 +1,4 @@
-// What a program can tell and ask clvet through clvet.h. All of it may come before the first OpenCL call.
+// Implements what a program can tell and ask clvet through clvet.h. Any of it may precede the first OpenCL call.
 #pragma once
 
 #include <cstddef>

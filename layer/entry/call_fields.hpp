@@ -1,4 +1,4 @@
-// The fields that many calls have in common, found by the names that the Khronos headers give them.
+// Reads the fields that many calls have in common, found by the names that the Khronos headers give them.
 #pragma once
 
 #include <concepts>
@@ -37,7 +37,7 @@ const char* extension_name_of(const Call& call) {
   return nullptr;
 }
 
-/// Room for the results that the trackers need although the application did not ask for them.
+/// Provides room for the results that the trackers need although the application did not ask for them.
 class SpareOutputs {
  public:
   template <class Call>

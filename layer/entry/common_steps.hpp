@@ -1,4 +1,4 @@
-// The steps of the wrapper that are the same for every call. They are no template, so they are compiled once.
+// These steps of the wrapper are the same for every call. They are not templates, so they are compiled once.
 #pragma once
 
 #include <array>
@@ -49,7 +49,7 @@ class CommonSteps {
 
   bool has_sound_handles() const { return sound_; }
 
-  /// Whether the driver gets the call and the state follows it.
+  /// Says whether the driver gets the call and the state follows it.
   bool is_tracked() const { return sound_ && !frame.refused; }
 
   CallFrame frame;

@@ -13,7 +13,7 @@
 namespace clvet {
 namespace {
 
-/// A driver's function. A function pointer carries no data, so each such target needs an entry point of its own.
+/// Describes a driver's function. A function pointer carries no data, so each target needs its own entry point.
 struct ExtensionTarget {
   void* address = nullptr;
   const char* name = nullptr;
@@ -54,7 +54,7 @@ ForkSafeMutex& targets_mutex() {
   return *mutex;
 }
 
-/// It gives null when no slot is left.
+/// Returns null when no slot is left.
 template <class Call>
 void* entry_point_for(const ExtensionTarget& wanted) {
   auto& targets = extension_targets<Call>;
@@ -86,7 +86,7 @@ cl_version extension_version(cl_platform_id platform, std::string_view extension
   return found != reported.end() && found->version != 0 ? found->version : CL_MAKE_VERSION(1, 0, 0);
 }
 
-/// For a function that the dispatch table has too, such as clCreateFromGLBuffer.
+/// Returns the entry point of a function that the dispatch table has too, such as clCreateFromGLBuffer.
 void* core_entry_point(const ExtensionTarget& target) {
   const std::string_view name = target.name;
   const Dispatch* table = find_call(name) ? open_route(*target.next) : nullptr;
@@ -103,7 +103,7 @@ bool has_signature_of(CallId call, const ExtensionTarget& target, cl_platform_id
   return info.name == target.name && info.extension.covers(extension_version(platform, info.extension.name));
 }
 
-/// For a function of extension_calls.txt, in the version that the platform reports.
+/// Returns the entry point of a function in extension_calls.txt, for the version that the platform reports.
 void* described_entry_point(const ExtensionTarget& target, cl_platform_id platform) {
 #define CLVET_CALL(function, result, parameters, arguments) \
   if (has_signature_of(CallId::function, target, platform)) return entry_point_for<call::function>(target);
@@ -112,7 +112,7 @@ void* described_entry_point(const ExtensionTarget& target, cl_platform_id platfo
   return nullptr;
 }
 
-/// Loaders look up the first kind for their own use, and a query changes nothing.
+/// Loaders look up the clIcd functions for their own use, and a query changes nothing.
 bool needs_no_wrapper(std::string_view name) {
   return name.starts_with("clIcd") || (name.starts_with("clGet") && name.find("DeviceIDs") == std::string_view::npos);
 }

@@ -1,4 +1,4 @@
-// The extension look-up. Its pointers would lead straight to the driver, so each is replaced by one to the wrapper.
+// The pointers from the extension look-up would lead straight to the driver, so each is replaced by one to the wrapper.
 #pragma once
 
 #include "layer/runtime/call_frame.hpp"

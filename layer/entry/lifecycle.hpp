@@ -1,4 +1,4 @@
-// The layer's start and end within a process.
+// Starts and ends the layer within a process.
 #pragma once
 
 #include <atomic>
@@ -8,15 +8,15 @@
 
 namespace clvet {
 
-/// When the library is loaded. It does little, because most processes that get it never call OpenCL.
+/// Runs when the library is loaded. It does little, because most processes that get it never call OpenCL.
 void on_library_load();
 
-/// When the library's destructors run.
+/// Runs when the library's destructors run.
 void on_library_unload();
 
 void start_process(const Dispatch& next);
 
-/// At each call. The first one in a process, or in the child of a fork, opens the log.
+/// Runs at each call. The first call in a process, or in the child of a fork, opens the log.
 inline void ensure_started(const Dispatch& next) {
   if (!process_started.load(std::memory_order_acquire)) start_process(next);
 }

@@ -13,7 +13,7 @@ namespace {
 
 constinit std::atomic<const Dispatch*> exports_loader{nullptr};
 
-/// The library in which `scope` finds OpenCL, unless that is this one.
+/// Returns the library in which `scope` finds OpenCL, unless that is this one.
 void* loader_seen_from(void* scope) {
   Dl_info found{};
   Dl_info ours{};
@@ -37,7 +37,7 @@ void* find_loader(const void* caller) {
 const Dispatch& loader_behind_exports(const void* caller) {
   const Dispatch* known = exports_loader.load(std::memory_order_acquire);
   if (known != nullptr) return *known;
-  // No lock: dlopen takes one that a thread calling from a library's constructor holds already.
+  // No lock is held here, because dlopen takes one that a thread in a library's constructor already holds.
   const Inside inside;
   void* loader = find_loader(caller);
   if (loader == nullptr) warn("no OpenCL loader (libOpenCL.so.1) was found, so every OpenCL call will fail");

@@ -10,7 +10,7 @@
 
 #define CLVET_UNPACK(...) __VA_ARGS__
 
-// Unversioned, so that they interpose the loader's whatever version node the application asks for.
+// These are unversioned, so that they interpose the loader's functions whatever version the application asks for.
 #define CLVET_CALL(name, result, parameters, arguments)                                                              \
   extern "C" __attribute__((visibility("default"))) result cl##name parameters {                                     \
     const auto caller = CLVET_CALLER(true);                                                                          \

@@ -1,5 +1,5 @@
-// What the layer records of each call. A call that is missing here does not compile, and neither does a hook with the
-// wrong signature. layer/track/tracker.hpp says when each hook runs.
+// Declares what the layer records of each call. A call that is missing here does not compile, and neither does a hook
+// with the wrong signature. layer/track/tracker.hpp says when each hook runs.
 #pragma once
 
 #include <type_traits>
@@ -39,7 +39,7 @@ struct Declared {
 #define CLVET_TRACK_COMMAND(name, ...) CLVET_DECLARE(CommandTracker, name, __VA_ARGS__)
 #define CLVET_PASS_THROUGH(name) CLVET_DECLARE(CallTracker, name, )
 
-// Platforms, devices, contexts, queues and samplers.
+// These calls concern platforms, devices, contexts, queues and samplers.
 CLVET_TRACK(GetPlatformIDs, .record = record);
 CLVET_TRACK(GetDeviceIDs, .record = record);
 CLVET_TRACK(CreateSubDevices, .record = record);
@@ -51,7 +51,7 @@ CLVET_TRACK(SetCommandQueueProperty, .record = record);
 CLVET_TRACK(CreateSampler, .record = record);
 CLVET_TRACK(CreateSamplerWithProperties, .record = record);
 
-// Memory.
+// These calls concern memory.
 CLVET_TRACK(CreateBuffer, .record = record);
 CLVET_TRACK(CreateBufferWithProperties, .record = record);
 CLVET_TRACK(CreateSubBuffer, .record = record);
@@ -63,7 +63,7 @@ CLVET_TRACK(CreatePipe, .record = record);
 CLVET_TRACK(SVMAlloc, .record = record);
 CLVET_TRACK(SVMFree, .begin = begin);
 
-// Programs and kernels.
+// These calls concern programs and kernels.
 CLVET_TRACK(CreateProgramWithSource, .record = record);
 CLVET_TRACK(CreateProgramWithBinary, .record = record);
 CLVET_TRACK(CreateProgramWithIL, .record = record);
@@ -79,7 +79,7 @@ CLVET_TRACK(SetKernelArg, .argument_handle = handle_in_argument, .refusal = refu
             .record_outcome = record_outcome);
 CLVET_TRACK(SetKernelArgSVMPointer, .begin = begin, .record_outcome = record_outcome);
 
-// Events, waits and callbacks.
+// These calls concern events, waits and callbacks.
 CLVET_TRACK(CreateUserEvent, .record = record);
 CLVET_TRACK(SetUserEventStatus, .begin = begin);
 CLVET_TRACK(Finish, .add_awaited = add_awaited);
@@ -89,7 +89,7 @@ CLVET_TRACK(SetMemObjectDestructorCallback, .forward = forward);
 CLVET_TRACK(SetContextDestructorCallback, .forward = forward);
 CLVET_TRACK(SetProgramReleaseCallback, .forward = forward);
 
-// References.
+// These calls retain and release objects.
 CLVET_TRACK(RetainDevice, .begin = retain);
 CLVET_TRACK(RetainDeviceEXT, .begin = retain);
 CLVET_TRACK(RetainContext, .begin = retain);
@@ -109,7 +109,7 @@ CLVET_TRACK(ReleaseProgram, .begin = release);
 CLVET_TRACK(ReleaseKernel, .begin = release);
 CLVET_TRACK(ReleaseEvent, .begin = release);
 
-// Queries that hand out a handle or a binary, or show that a command is complete.
+// These queries hand out a handle or a binary, or show that a command is complete.
 CLVET_TRACK(GetDeviceInfo, .record = record_query);
 CLVET_TRACK(GetContextInfo, .record = record_query);
 CLVET_TRACK(GetCommandQueueInfo, .record = record_query);
@@ -121,12 +121,12 @@ CLVET_TRACK(GetProgramInfo, .record = record);
 CLVET_TRACK(GetEventInfo, .record = record);
 CLVET_TRACK(GetEventProfilingInfo, .record = record);
 
-// Launches.
+// These calls launch kernels.
 CLVET_TRACK_COMMAND(EnqueueNDRangeKernel, .snapshot = launch::snapshot, .describe = launch::describe,
                     .submit = launch::submit);
 CLVET_TRACK_COMMAND(EnqueueTask, .snapshot = launch::snapshot, .describe = launch::describe, .submit = launch::submit);
 
-// Other commands.
+// These calls enqueue the other commands.
 CLVET_TRACK_COMMAND(EnqueueReadBuffer, .describe = describe);
 CLVET_TRACK_COMMAND(EnqueueWriteBuffer, .describe = describe);
 CLVET_TRACK_COMMAND(EnqueueCopyBuffer, .describe = describe);
@@ -157,7 +157,7 @@ CLVET_TRACK_COMMAND(EnqueueBarrierWithWaitList, .describe = describe);
 CLVET_TRACK_COMMAND(EnqueueWaitForEvents, .describe = describe);
 CLVET_TRACK_COMMAND(EnqueueMigrateMemObjects, .describe = no_effects);
 
-// Objects of graphics APIs.
+// These calls concern objects of graphics APIs.
 CLVET_TRACK(CreateFromGLBuffer, .record = discover_result<ObjectType::memory>);
 CLVET_TRACK(CreateFromGLTexture, .record = discover_result<ObjectType::memory>);
 CLVET_TRACK(CreateFromGLTexture2D, .record = discover_result<ObjectType::memory>);
@@ -171,7 +171,7 @@ CLVET_TRACK_COMMAND(EnqueueReleaseGLObjects, .describe = no_effects);
 CLVET_TRACK_COMMAND(EnqueueAcquireEGLObjectsKHR, .describe = no_effects);
 CLVET_TRACK_COMMAND(EnqueueReleaseEGLObjectsKHR, .describe = no_effects);
 
-// Extensions.
+// These calls belong to extensions.
 CLVET_TRACK(GetExtensionFunctionAddress, .forward = look_up_extension);
 CLVET_TRACK(GetExtensionFunctionAddressForPlatform, .forward = look_up_extension);
 CLVET_TRACK(CreateCommandQueueWithPropertiesKHR, .forward = forward_unmodelled,

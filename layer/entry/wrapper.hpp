@@ -1,4 +1,4 @@
-// The wrapper behind every entry point, core or extension. A call is checked, reported, forwarded and then recorded.
+// This wrapper is behind every entry point, core or extension. It checks, reports, forwards and records a call.
 #pragma once
 
 #include <cerrno>

@@ -6,7 +6,7 @@
 
 namespace clvet::launch {
 
-/// They come from the verdict. Without one, they are what holds for any kernel that uses its arguments.
+/// Takes the accesses from the verdict. Without one, it adds those that hold for any kernel that uses its arguments.
 void add_accesses(const State& state, Command& command);
 
 template <class Call>

@@ -45,7 +45,7 @@ LaunchPlan plan_twin(const Command& command) {
 LaunchPlan make_plan(const Command& command) {
   const Launch& launch = *command.launch;
   if (!launch.verdict) return plan_without_verdict(command);
-  // Deep mode checks more than bounds, so a proof of bounds does not settle it.
+  // Deep mode checks more than bounds, so a proof of bounds is not enough there.
   if (launch.proven() && settings().proofs && settings().mode != Mode::deep) return RunProven{};
   return plan_twin(command);
 }

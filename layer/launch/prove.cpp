@@ -40,7 +40,7 @@ void read_memory(const KernelArgument& given, const Memory& memory, proof::Argum
   }
 }
 
-/// False when the argument is not of the kind, or the size, that the parameter has.
+/// Returns false when the argument is not of the kind, or the size, that the parameter has.
 bool read_argument(const KernelArgument& given, const Parameter& parameter, proof::Argument& argument) {
   if (parameter.kind == ParameterKind::value) {
     if (given.bytes.size() < parameter.type.size) return false;

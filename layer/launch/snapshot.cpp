@@ -15,7 +15,7 @@ std::optional<GivenRange::Sizes> copy_sizes(const size_t* given, cl_uint dimensi
   return sizes;
 }
 
-/// Fills in the range. It is false when no work-item would run, or the driver has to refuse the launch.
+/// Fills in the range. Returns false when no work-item would run, or the driver has to refuse the launch.
 bool read_range(const GivenRange& given, const KernelTarget& target, proof::NDRange& range) {
   if (!given.global || !has_valid_dimensions(given.dimensions)) return false;
   range.dimensions = given.dimensions;

@@ -1,4 +1,4 @@
-// The first step of a launch. The state is locked and the call's handles are sound.
+// Taking the snapshot is the first step of a launch. The state is locked and the call's handles are sound.
 #pragma once
 
 #include "layer/model/events.hpp"
@@ -8,7 +8,7 @@ namespace clvet::launch {
 Launch snapshot(const call::EnqueueNDRangeKernel& call, const State& state);
 Launch snapshot(const call::EnqueueTask& call, const State& state);
 
-/// The launch of one work-item that a task stands for.
+/// Returns the launch of one work-item that a task stands for.
 call::EnqueueNDRangeKernel as_range(const call::EnqueueTask& task);
 
 }  // namespace clvet::launch

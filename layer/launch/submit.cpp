@@ -30,7 +30,7 @@ Submitted run_original(const call::EnqueueNDRangeKernel& call, const Command& co
   return {status, std::move(if_accepted)};
 }
 
-/// Whatever the driver will not do for clvet, the application's own kernel runs instead.
+/// If the driver refuses any part of the plan, the application's own kernel runs instead.
 Submitted run_plan(const LaunchPlan& plan, const call::EnqueueNDRangeKernel& call, const Command& command) {
   if (std::holds_alternative<RunProven>(plan)) return run_original(call, command, outcome::Proven{});
   if (const auto* unchecked = std::get_if<RunUnchecked>(&plan)) return run_original(call, command, unchecked->reason);

@@ -1,4 +1,4 @@
-// How checks hear of events.
+// Delivers events to the checks.
 #pragma once
 
 #include "layer/model/finding.hpp"
@@ -13,7 +13,7 @@ struct Hook {
   const CheckInfo* check;
 };
 
-/// Only enabled checks get one, so a call never visits a check that is off or did not ask for it.
+/// Only enabled checks get a listener, so a call never visits a check that is off or did not ask for it.
 class Listener {
  public:
   explicit Listener(const CheckInfo& check) : check_(check) {}

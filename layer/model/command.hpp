@@ -1,4 +1,4 @@
-// What an enqueue call asks for, reduced to its effects. Every clEnqueue* call makes one Command.
+// A command is what an enqueue call asks for, reduced to its effects. Every clEnqueue* call makes one.
 #pragma once
 
 #include <memory>
@@ -11,14 +11,14 @@
 
 namespace clvet {
 
-/// Host memory that a command reads or writes, apart from SVM allocations.
+/// Describes host memory that a command reads or writes, apart from SVM allocations.
 struct HostAccess {
   const void* pointer = nullptr;  // as the application gave it
   Region region;                  // from `pointer`
   bool writes = false;
 };
 
-/// A range that an SVM call names. It need not be valid.
+/// Describes a range that an SVM call names. It need not be valid.
 struct SvmRange {
   const char* argument = "";
   const void* pointer = nullptr;
@@ -26,9 +26,9 @@ struct SvmRange {
   bool may_be_host = false;  // as in clEnqueueSVMMemcpy
 };
 
-/// It is a plain value that refers to nothing of its call, so it can be stored and submitted again.
+/// A command is a plain value that refers to nothing of its call, so it can be stored and submitted again.
 struct Command {
-  /// Such as "clEnqueueReadBuffer", or "kernel 'scale'".
+  /// Returns text such as "clEnqueueReadBuffer", or "kernel 'scale'".
   std::string describe() const;
 
   CallStack call_stack;
@@ -38,7 +38,7 @@ struct Command {
   Position position;
   std::vector<Position> waits;
 
-  /// Only what lies inside a suitable object: a transfer that is out of bounds has no access.
+  /// These lie inside suitable objects. A transfer that is out of bounds has no access.
   std::vector<Access> accesses;
   std::optional<HostAccess> host_source;
   std::optional<HostAccess> host_target;
@@ -51,7 +51,7 @@ struct Command {
   bool kernel_has_changed = false;  // the application has set an argument since the launch's snapshot
 };
 
-/// The same for a command that is only remembered.
+/// Does the same for a command that is only remembered.
 std::string describe(const Use& use);
 
 }  // namespace clvet

@@ -10,7 +10,7 @@
 namespace clvet {
 namespace {
 
-/// From "OpenCL 1.2 ...".
+/// Reads the version from text such as "OpenCL 1.2 ...".
 uint32_t parse_version(std::string_view text) {
   const size_t dot = text.find('.');
   if (dot == 0 || dot == std::string_view::npos || dot + 1 == text.size()) return 100;

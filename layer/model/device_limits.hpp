@@ -1,4 +1,4 @@
-// What a platform and a device say about themselves, asked once.
+// Holds what a platform and a device say about themselves. Each is asked once.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +19,7 @@ struct PlatformLimits {
   bool has_extension(std::string_view extension) const;
 };
 
-/// In pixels, but for the count of layers.
+/// These limits are in pixels, except for the count of layers.
 struct ImageLimits {
   size_t width_2d = 0;
   size_t height_2d = 0;

@@ -1,4 +1,4 @@
-// What happens during a call, in order. Checks hear of the first group, and observers of the second.
+// These events happen during a call, in this order. Checks hear of the first group, and observers of the second.
 #pragma once
 
 #include <memory>
@@ -11,7 +11,7 @@
 
 namespace clvet {
 
-// ---- For checks. They also hear of each call::X, and then of its Command, when all its handles are sound.
+// ---- Checks hear of these. They also hear of each call::X, and then of its Command, when all its handles are sound.
 
 struct HandleUse {
   enum class Status : uint8_t {
@@ -23,10 +23,10 @@ struct HandleUse {
     garbage,
   };
 
-  /// Whether the driver has an object of the right type behind it.
+  /// Says whether the driver has an object of the right type behind it.
   bool sound() const { return status == Status::usable || status == Status::released; }
 
-  /// Such as "event_wait_list[2]".
+  /// Returns text such as "event_wait_list[2]".
   std::string argument_name() const;
 
   const ArgumentInfo* argument = nullptr;
@@ -37,13 +37,13 @@ struct HandleUse {
   const Tombstone* tombstone = nullptr;  // when destroyed
 };
 
-/// Every handle among a call's arguments, but for a NULL that is allowed. Raised for every call.
+/// Lists every handle among a call's arguments, except a NULL that is allowed. It is raised for every call.
 struct HandlesUsed {
   const CallFrame& frame;
   std::span<const HandleUse> handles;
 };
 
-/// The handle that clSetKernelArg is given for a parameter that takes one. Raised before call::SetKernelArg.
+/// Holds the handle that clSetKernelArg gets for a parameter that takes one. It is raised before call::SetKernelArg.
 struct ArgumentHandle {
   const Kernel& kernel;
   uint32_t index;
@@ -52,7 +52,7 @@ struct ArgumentHandle {
   const void* place;  // the call's arg_value
 };
 
-/// The application's last release of an object, or its free of an SVM allocation, before the state shows it.
+/// The application makes its last release of an object, or frees an SVM allocation. The state does not show it yet.
 struct LastRelease {
   const Object& object;
 };
@@ -63,7 +63,7 @@ struct AbandonedDownload {
   const Object& queue;
 };
 
-/// A call that blocks until the command is complete.
+/// A call blocks until the command is complete.
 struct Wait {
   const CallFrame& frame;
   std::span<const Position> positions;
@@ -91,7 +91,7 @@ struct BuildFailed {
   bool explained;  // by a check of the call itself
 };
 
-/// Something that clvet has to leave unchecked.
+/// clvet has to leave something unchecked.
 struct Skipped {
   std::string what;
   std::string why;
@@ -103,28 +103,28 @@ struct Skipped {
 /// The process is exiting, and its static destructors have run. No driver call is safe.
 struct ProcessExit {};
 
-// ---- For observers. No lock is held unless the event carries the state. They also hear of HandlesUsed and
-// ArgumentHandle, with the lock held.
+// ---- Observers hear of these. No lock is held unless the event carries the state. Observers also hear of HandlesUsed
+// and ArgumentHandle, with the lock held.
 
 struct CallEntered {
   CallFrame& frame;
 };
 
-/// With the lock held, in place of CallEntered, HandlesUsed and ArgumentHandle when clSetKernelArg takes its short way.
+/// This replaces CallEntered, HandlesUsed and ArgumentHandle on the fast path of clSetKernelArg. The lock is held.
 struct ArgumentSetAgain {
   CallFrame& frame;
   const Kernel& kernel;
   const Object* object;  // that the value is the handle of
 };
 
-/// Before the checks. Nothing is known to be valid.
+/// This is raised before the checks. Nothing is known to be valid.
 template <class Call>
 struct Entering {
   const Call& call;
   CallFrame& frame;
 };
 
-/// After the checks, unless they refused the call. Changes to `call` reach the driver.
+/// This is raised after the checks, unless they refused the call. Changes to `call` reach the driver.
 template <class Call>
 struct Forwarding {
   Call& call;
@@ -132,12 +132,12 @@ struct Forwarding {
   const Command* command;  // for an enqueue
 };
 
-/// After Forwarding, for every command.
+/// This is raised after Forwarding, for every command.
 struct Submitting {
   const Command& command;
 };
 
-/// After Submitting, for a call that is about to block.
+/// This is raised after Submitting, for a call that is about to block.
 struct Waiting {
   std::span<const Position> positions;
 };
@@ -164,7 +164,8 @@ struct Completed {
   bool in_callback = false;
 };
 
-/// After the state has been updated. Changes to `result` reach the application; `call` is as the driver got it.
+/// This is raised after the state has been updated. Changes to `result` reach the application; `call` is as the driver
+/// got it.
 template <class Call>
 struct Returned {
   const Call& call;
@@ -182,15 +183,15 @@ struct ObjectCreated {
   const State& state;
 };
 
-/// Before the release that destroys it is forwarded. Commands that use it may still be running.
+/// This is raised before the release that destroys the object is forwarded. Commands that use it may still be running.
 struct ObjectDestroyed {
   const Object& object;
 };
 
-/// After the ProcessExit checks, before the summary.
+/// This is raised after the ProcessExit checks, before the summary.
 struct Exiting {};
 
-/// In the child of a fork, before its first OpenCL call goes on.
+/// This is raised in the child of a fork, before its first OpenCL call goes on.
 struct Forked {};
 
 }  // namespace clvet

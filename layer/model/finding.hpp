@@ -14,7 +14,7 @@
 
 namespace clvet {
 
-/// Another place that explains a finding.
+/// Names another place that explains a finding.
 struct RelatedPlace {
   std::string label;
   CallStack call_stack;
@@ -37,14 +37,14 @@ struct Finding {
     return *this;
   }
 
-  /// The rule that was broken.
+  /// States the rule that was broken.
   template <class... Values>
   Finding& rule(fmt::format_string<Values...> text, Values&&... values) {
     details.push_back("rule: " + fmt::format(text, std::forward<Values>(values)...));
     return *this;
   }
 
-  /// The likely repair, when the evidence points to one.
+  /// Gives the likely repair, when the evidence points to one.
   template <class... Values>
   Finding& advise(fmt::format_string<Values...> text, Values&&... values) {
     help = fmt::format(text, std::forward<Values>(values)...);
@@ -69,7 +69,7 @@ struct Finding {
   Finding& as(Severity lowered);
   Finding& at(CallStack place);
 
-  /// Keeps it apart from other findings of its check at the same place. Repeats must give the same text.
+  /// Keeps the finding apart from other findings of its check at the same place. Repeats must give the same text.
   Finding& distinguish(std::string_view mark);
 
   const CheckInfo* check = nullptr;
@@ -88,16 +88,17 @@ struct Finding {
   std::optional<cl_int> refusal;
 };
 
-/// What the checks of one event found.
+/// Collects what the checks of one event found.
 class Findings {
  public:
-  /// The reference is good until the next call. Being cold, it moves all code that leads to it off the hot path.
+  /// The reference is good until the next call. The function is cold, so that all code that leads to it moves off the
+  /// hot path.
   template <class... Values>
   [[gnu::cold, gnu::noinline]] Finding& add(fmt::format_string<Values...> message, Values&&... values) {
     return add_message(fmt::format(message, std::forward<Values>(values)...));
   }
 
-  /// The status that the first such finding asks the wrapper to return in the driver's place.
+  /// Returns the status that the first such finding asks the wrapper to return in the driver's place.
   std::optional<cl_int> refusal() const;
 
   std::vector<Finding> list;

@@ -4,7 +4,7 @@
 
 namespace clvet {
 
-/// The specification's error code for a bad handle of this type.
+/// Returns the specification's error code for a bad handle of this type.
 inline cl_int invalid_object_code(ObjectType type) {
   constexpr cl_int kCodes[] = {CL_INVALID_PLATFORM,      CL_INVALID_DEVICE,     CL_INVALID_CONTEXT,
                                CL_INVALID_COMMAND_QUEUE, CL_INVALID_MEM_OBJECT, CL_INVALID_SAMPLER,

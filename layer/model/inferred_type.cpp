@@ -13,28 +13,28 @@ namespace {
 constexpr ptrdiff_t kLeastEvidence = 4;  // words that are not zero
 constexpr uint32_t kMagnitude = 0x7fffffff;
 
-/// As a float it would be subnormal or not a number.
+/// Read as a float, such an integer would be subnormal or not a number.
 bool is_small_integer(uint32_t word) { return word + (1U << 23) < 1U << 24; }
 
-/// Zero, or from about 1e-6 to 1e9.
+/// Accepts zero, or from about 1e-6 to 1e9.
 bool is_everyday_float(uint32_t word) {
   const uint32_t exponent = (word & kMagnitude) >> 23;
   return word == 0 || (exponent >= 107 && exponent <= 157);
 }
 
-/// The upper half of zero, or of a double from about 1e-3 to 1e6.
+/// Accepts the upper half of zero, or of a double from about 1e-3 to 1e6.
 bool begins_everyday_double(uint32_t word) {
   const uint32_t exponent = (word & kMagnitude) >> 20;
   return word == 0 || (exponent >= 1013 && exponent <= 1043);
 }
 
-/// Zero, and numbers such as 1 << 30 and 1000000000, which stand for infinity in arrays of integers and look like round
-/// floats.
+/// Accepts zero, and numbers such as 1 << 30 and 1000000000, which stand for infinity in arrays of integers and look
+/// like round floats.
 bool is_sentinel(uint32_t word) { return word == 1U << 30 || word % 1'000'000 == 0; }
 
 bool is_whole(double number) { return number == std::trunc(number); }
 
-/// Every second word is zero. Round doubles look so, and so do vectors of floats such as (0, 1).
+/// Says whether every second word is zero. Round doubles look so, and so do vectors of floats such as (0, 1).
 bool is_half_empty(std::span<const uint32_t> words) {
   for (size_t i = 0; i < words.size(); i += 2) {
     if (words[i] != 0) return false;

@@ -1,4 +1,4 @@
-// What kind of number a buffer was last filled with, where that is plain.
+// Infers what kind of number a buffer was last filled with, where that is plain.
 #pragma once
 
 #include <optional>
@@ -13,7 +13,7 @@ namespace clvet::inferred_types {
 
 enum class Numbers : uint8_t { unknown, integers, floats, doubles };
 
-/// Attached to a Storage. Any other write to these bytes makes the numbers unknown.
+/// This is attached to a Storage. Any other write to these bytes makes the numbers unknown.
 struct InferredType {
   Numbers numbers = Numbers::unknown;
   ByteRange bytes;
@@ -26,13 +26,13 @@ struct InferredType {
 /// Types narrower than 32 bits count as unknown, since they are how bytes are moved.
 Numbers numbers_of(const TypeInfo& type);
 
-/// Unknown unless no other reading of the words is plausible.
+/// Returns unknown unless only one reading of the words is plausible.
 Numbers recognise(std::span<const uint32_t> words);
 
-/// How many bytes at the start of an upload are looked at.
+/// This many bytes at the start of an upload are looked at.
 inline constexpr size_t kSampledBytes = 128;
 
-/// The same for up to kSampledBytes of the application's memory. Unless `is_readable`, it costs a system call.
+/// Does the same for up to kSampledBytes of the application's memory. Unless `is_readable`, it costs a system call.
 Numbers recognise(const void* source, size_t size, bool is_readable);
 
 }  // namespace clvet::inferred_types

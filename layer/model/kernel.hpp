@@ -1,4 +1,4 @@
-// Kernels and their arguments.
+// Models kernels and their arguments.
 #pragma once
 
 #include <array>
@@ -28,7 +28,7 @@ struct KernelArgument {
     opaque,  // set through an extension
   };
 
-  /// The memory object or SVM allocation, if it is one.
+  /// Returns the memory object or SVM allocation, if it is one.
   const Memory* memory() const {
     return object && object->type == ObjectType::memory ? static_cast<const Memory*>(object.get()) : nullptr;
   }
@@ -42,9 +42,9 @@ struct KernelArgument {
   CallStack call_stack;
 };
 
-/// What the application has set on a kernel. Launches share it, so a tracker copies it before changing a shared one.
+/// Holds what the application has set on a kernel. Launches share it, so a tracker copies a shared one to change it.
 struct KernelBindings {
-  /// Whether clvet could set all of it on a kernel object of its own, which it cannot do for an extension's part.
+  /// Says whether clvet could set all of it on a kernel object of its own. It cannot repeat an extension's part.
   bool can_be_repeated() const;
 
   std::vector<KernelArgument> arguments;
@@ -53,9 +53,9 @@ struct KernelBindings {
   bool reaches_undeclared = false;  // an extension allows it to
 };
 
-/// How an argument came to have its value.
+/// Describes how an argument came to have its value.
 struct ArgumentHistory {
-  /// A thread whose value was replaced by another thread's before it launched.
+  /// Describes a thread whose value was replaced by another thread's before it launched.
   struct Displaced {
     uint32_t thread;
     CallStack call_stack;
@@ -69,9 +69,9 @@ struct ArgumentHistory {
   std::vector<Displaced> displaced;
 };
 
-/// A kernel on one device that its program was built for.
+/// Describes a kernel on one device that its program was built for.
 struct KernelTarget {
-  /// Null when `model_or_reason` has a reason.
+  /// Returns null when `model_or_reason` has a reason.
   const KernelModel* model() const {
     const auto* found = std::get_if<std::shared_ptr<const KernelModel>>(&model_or_reason);
     return found != nullptr ? found->get() : nullptr;
@@ -86,7 +86,7 @@ struct KernelTarget {
   OrUnchecked<std::shared_ptr<const KernelModel>> model_or_reason;
 };
 
-/// What is fixed when a kernel is made, and so can be read without the lock.
+/// Holds what is fixed when a kernel is made, and so can be read without the lock.
 struct KernelFunction {
   const std::string* name = nullptr;  // lives as long as the process
   KernelTally* tally = nullptr;
@@ -107,12 +107,12 @@ struct Kernel : Object, KernelFunction {
   const Program& program() const { return static_cast<const Program&>(*parent); }
   const KernelTarget* target_for(const Device& device) const { return entry_for_device(targets, device); }
 
-  /// It comes from the source, and is null unless every device agrees on the parameters' kinds and sizes.
+  /// Returns the parameter from the source. It is null unless all devices agree on the parameters' kinds and sizes.
   const Parameter* parameter(size_t index) const {
     return signature != nullptr && index < parameter_count ? &signature->parameters[index] : nullptr;
   }
 
-  /// Such as "'points' (argument 0)", or "argument 0" when its name is not known.
+  /// Returns text such as "'points' (argument 0)", or "argument 0" when its name is not known.
   std::string describe_argument(size_t index) const;
 
   /// Notes that the calling thread sets an argument or launches.

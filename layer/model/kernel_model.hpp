@@ -7,7 +7,8 @@
 
 namespace clvet {
 
-/// What the helper learnt about one kernel function, with its prover. All its kernel objects and threads share it.
+/// Holds what the helper learnt about one kernel function, with its prover. All its kernel objects and threads share
+/// it.
 class KernelModel {
  public:
   KernelModel(std::shared_ptr<const ProgramInfo> whole, const KernelInfo& kernel, proof::Prover::Options options)

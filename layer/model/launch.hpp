@@ -1,5 +1,5 @@
-// The snapshot of a launch. It owns or shares all that it refers to, so it stays true after the application has set
-// the kernel's arguments again or released its objects.
+// The snapshot of a launch owns or shares all that it refers to, so it stays true after the application has set the
+// kernel's arguments again or released its objects.
 #pragma once
 
 #include <array>
@@ -12,11 +12,11 @@
 
 namespace clvet {
 
-/// The range as the application gave it, which need not be valid.
+/// Describes the range as the application gave it, which need not be valid.
 struct GivenRange {
   using Sizes = std::array<size_t, 3>;
 
-  /// The entries that count; none for a NULL pointer.
+  /// Returns the entries that count. A NULL pointer has none.
   std::span<const size_t> entries(const std::optional<Sizes>& sizes) const {
     return sizes ? std::span<const size_t>(*sizes).first(std::min(dimensions, 3U)) : std::span<const size_t>();
   }
@@ -30,7 +30,7 @@ struct GivenRange {
 struct Launch {
   const std::vector<KernelArgument>& arguments() const { return bindings->arguments; }
 
-  /// Whether the original kernel can run with nothing left to check.
+  /// Says whether the original kernel can run with nothing left to check.
   bool proven() const { return verdict && verdict->unproven_sites.empty() && info().summary.failure.empty(); }
 
   // These need a verdict, since only then is there sure to be a model.

@@ -18,7 +18,7 @@ bool supersedes(const Use& later, const Use& earlier, const Order& order) {
          later.region.hull().contains(earlier.region.hull());
 }
 
-/// What `dense` certainly shares with an access that may skip bytes.
+/// Returns what `dense` certainly shares with an access that may skip bytes.
 std::optional<ByteRange> overlap_with_sparse(const Region& dense, ByteRange sparse, Certainty certainty) {
   if (dense.overlap(Region::of(sparse)) == sparse) return sparse;
   if (certainty != Certainty::ends) return std::nullopt;

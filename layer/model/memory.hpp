@@ -1,4 +1,4 @@
-// Buffers, images, pipes and SVM allocations, and the storage that several of them can share.
+// Models buffers, images, pipes and SVM allocations, and the storage that several of them can share.
 #pragma once
 
 #include <array>
@@ -31,14 +31,14 @@ struct ImageShape {
   uint64_t slice_pitch = 0;                 // ... and of the third
   bool mipmapped = false;
 
-  /// The bytes of a box of pixels. Empty when either pointer is null.
+  /// Returns the bytes of a box of pixels. The region is empty when either pointer is null.
   Region region(const size_t* origin, const size_t* pixels) const;
 
-  /// The bytes that a box of pixels takes in host memory, given a transfer's pitches.
+  /// Returns the bytes that a box of pixels takes in host memory, given a transfer's pitches.
   Region host_region(const size_t* pixels, uint64_t host_row_pitch, uint64_t host_slice_pitch) const;
 };
 
-/// A memory object or an SVM allocation. The latter is no OpenCL object, and its `handle` is its address.
+/// Records a memory object or an SVM allocation. The latter is no OpenCL object, and its `handle` is its address.
 struct Memory : Object {
   static constexpr ObjectType kType = ObjectType::memory;
   Memory() : Object(kType) {}
@@ -47,22 +47,22 @@ struct Memory : Object {
   bool is_buffer() const { return kind == MemoryKind::buffer || kind == MemoryKind::sub_buffer; }
   bool is_fine_grained() const { return kind == MemoryKind::svm && (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0; }
 
-  /// Whether the host or another API may write its bytes without a command.
+  /// Says whether the host or another API may write its bytes without a command.
   bool has_unseen_writers() const { return host_pointer != nullptr || shared_outside; }
 
-  /// Whether clvet can tell which of its bytes nothing has written.
+  /// Says whether clvet can tell which of its bytes nothing has written.
   bool tracks_unwritten() const {
     const bool uses_host_memory = (flags & CL_MEM_USE_HOST_PTR) != 0;
     return !uses_host_memory && !shared_outside && !is_fine_grained() && !image.mipmapped && kind != MemoryKind::pipe;
   }
 
-  /// The buffer, image or SVM allocation that it was made from.
+  /// Returns the buffer, image or SVM allocation that it was made from.
   const Memory* source() const { return static_cast<const Memory*>(parent.get()); }
 
-  /// Its own open mapping that returned this pointer, if there is one.
+  /// Returns its own open mapping that returned this pointer, if there is one.
   std::shared_ptr<const Mapping> find_open_mapping(const void* pointer) const;
 
-  /// Its place in `storage`.
+  /// Returns its place in `storage`.
   ByteRange bytes() const { return ByteRange::sized(offset, size); }
 
   MemoryKind kind = MemoryKind::buffer;
@@ -75,7 +75,7 @@ struct Memory : Object {
   std::shared_ptr<const Storage> storage;
 };
 
-/// A command's reads, or its writes, of one memory object.
+/// Describes a command's reads, or its writes, of one memory object.
 struct Access {
   std::shared_ptr<const Memory> memory;
   Region region;  // within the storage
@@ -89,10 +89,10 @@ struct Access {
   const Storage& storage() const { return *memory->storage; }
 };
 
-/// Bytes that both accesses certainly touch; when that cannot be told, a range that holds one such byte.
+/// Returns bytes that both accesses certainly touch or, when that cannot be told, a range that holds one such byte.
 std::optional<ByteRange> certain_overlap(const Region& a, Certainty of_a, const Region& b, Certainty of_b);
 
-/// An access by a command that may not be complete.
+/// Describes an access by a command that may not be complete.
 struct Use {
   Position position;
   Region region;
@@ -107,7 +107,7 @@ struct Use {
   Region core;
 };
 
-/// As above, with the help of their cores.
+/// Does the same, and uses the accesses' cores too.
 std::optional<ByteRange> certain_overlap(const Access& a, const Access& b);
 std::optional<ByteRange> certain_overlap(const Use& a, const Access& b);
 
@@ -127,11 +127,11 @@ struct Mapping {
   Position unmap_position;
   Attachments attached;
 
-  /// No flag at all maps for reading and writing on every driver.
+  /// On every driver, a map with no flags is for both reading and writing.
   bool writes() const { return flags != CL_MAP_READ; }
 };
 
-/// The bytes behind a buffer with its sub-buffers and images, or behind an SVM allocation.
+/// A storage is the bytes behind a buffer with its sub-buffers and images, or behind an SVM allocation.
 struct Storage {
   uint64_t size = 0;
   std::vector<Use> uses;                                 // oldest first; some may be complete

@@ -12,7 +12,7 @@ inline constexpr cl_mem_flags kSvmFlags = CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_
 inline constexpr cl_mem_flags kCoreMemoryFlags =
     kKernelAccessFlags | kHostAccessFlags | kHostPointerFlags | kSvmFlags | CL_MEM_KERNEL_READ_AND_WRITE;
 
-/// Whether flags or properties of an extension may give the other arguments a new meaning.
+/// Says whether flags or properties of an extension may give the other arguments a new meaning.
 inline bool is_extended(cl_mem_flags flags, const cl_mem_properties* properties) {
   return (flags & ~kCoreMemoryFlags) != 0 || (properties != nullptr && try_read<cl_mem_properties>(properties) != 0U);
 }

@@ -1,4 +1,4 @@
-// What every OpenCL object has, and the objects that hold little more.
+// Defines what every OpenCL object has, and the objects that hold little more.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +18,7 @@ namespace clvet {
 
 struct Context;
 
-/// Such as "buffer #3", or "buffer #3 'weights'" when the application named it.
+/// A label reads like "buffer #3", or "buffer #3 'weights'" when the application named the object.
 struct Label {
   const char* noun = "";
   uint32_t number = 0;  // from 1, for each noun
@@ -27,15 +27,15 @@ struct Label {
   std::string text() const;
 };
 
-/// The record of an object. Records point to each other as constants, and State::edit gives a tracker the right to
-/// change one. A record outlives the driver's object for as long as anything refers to it.
+/// This is the record of an object. Records point to each other as constants, and State::edit gives a tracker the right
+/// to change one. A record outlives the driver's object for as long as anything refers to it.
 struct Object : std::enable_shared_from_this<Object> {
   explicit Object(ObjectType type) : type(type) {}
   virtual ~Object() = default;
 
   std::string describe() const { return label.text(); }
 
-  /// Whether the application may still use the handle.
+  /// Says whether the application may still use the handle.
   bool usable() const { return references > 0 || lent; }
 
   const ObjectType type;
@@ -69,7 +69,7 @@ struct Device : Object {
 
   cl_device_id id() const { return static_cast<cl_device_id>(handle); }
 
-  /// Whether this is `other`, or a sub-device of it at any depth.
+  /// Says whether this is `other`, or a sub-device of it at any depth.
   bool is_part_of(const Device& other) const;
 
   std::shared_ptr<const Platform> platform;
@@ -82,10 +82,10 @@ struct Context : Object {
 
   cl_context id() const { return static_cast<cl_context>(handle); }
 
-  /// Sub-devices of its devices count.
+  /// A sub-device of one of the context's devices counts too.
   bool has_device(const Device& device) const;
 
-  /// Whether kernels on some device may follow any host pointer.
+  /// Says whether kernels on some device may follow any host pointer.
   bool has_system_svm() const;
 
   std::vector<std::shared_ptr<const Device>> devices;
@@ -115,7 +115,7 @@ struct Event : Object {
   static constexpr ObjectType kType = ObjectType::event;
   Event() : Object(kType) {}
 
-  /// Null for a user event, and for some that were adopted.
+  /// Returns null for a user event, and for some events that were adopted.
   const Queue* queue() const { return static_cast<const Queue*>(parent.get()); }
 
   Position position;

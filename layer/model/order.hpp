@@ -1,7 +1,7 @@
-// Which commands happen before which, and which the application knows to be complete.
+// Tracks which commands happen before which, and which the application knows to be complete.
 //
-// Commands lie in lanes, within which they are totally ordered. An in-order queue is one lane; an out-of-order queue
-// is split into as many as it has independent commands. A vector clock names what a command follows in other lanes.
+// Commands lie in lanes, within which they are totally ordered. An in-order queue is one lane; an out-of-order queue is
+// split into as many as it has independent commands. A vector clock names what a command follows in other lanes.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@
 
 namespace clvet {
 
-/// One command. The default value stands for something that is complete already.
+/// Identifies one command. The default value stands for something that is complete already.
 struct Tick {
   uint32_t lane = 0;
   uint64_t sequence = 0;
@@ -22,7 +22,7 @@ struct Tick {
   friend bool operator==(Tick, Tick) = default;
 };
 
-/// A user event, which holds commands back until the application sets it.
+/// A gate is a user event, which holds commands back until the application sets it.
 struct Gate {
   bool open = false;
   uint32_t event_number = 0;
@@ -35,13 +35,13 @@ struct Clock {
   mutable bool known_complete = false;
 };
 
-/// A command, with all that it waits for outside its own lane.
+/// A position is a command together with all that it waits for outside its own lane.
 struct Position {
   Tick tick;
   std::shared_ptr<const Clock> after;
 };
 
-/// The ordering state of one queue.
+/// Holds the ordering state of one queue.
 struct Timeline {
   bool out_of_order = false;
   Position floor;               // what every new command follows: the last one in order, else the last barrier
@@ -61,7 +61,7 @@ class Order {
   /// Gives a new command its place on a queue.
   Position append(Timeline& timeline, std::span<const Position> waits, Fence fence);
 
-  /// Stands for every command on the queue so far.
+  /// Returns a position that stands for every command on the queue so far.
   Position end_of(Timeline& timeline) const;
 
   /// Lets other queues use the lanes of one that is gone.
@@ -75,10 +75,10 @@ class Order {
 
   bool is_complete(Tick tick) const { return lanes_[tick.lane].completed >= tick.sequence; }
 
-  /// Whether `earlier` is certain to end before `later` starts.
+  /// Says whether `earlier` is certain to end before `later` starts.
   bool precedes(Tick earlier, const Position& later) const;
 
-  /// The user events that still hold a command back.
+  /// Returns the user events that still hold a command back.
   static std::vector<std::shared_ptr<const Gate>> closed_gates(const Position& position);
   static bool is_gated(const Position& position);
   static bool has_gated_command(const Timeline& timeline);

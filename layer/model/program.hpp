@@ -1,4 +1,4 @@
-// Programs and their builds.
+// Models programs and their builds.
 #pragma once
 
 #include <array>
@@ -16,9 +16,9 @@ namespace clvet {
 
 class Analysis;
 
-/// All that went into a program.
+/// Holds all that went into a program.
 struct Sources {
-  /// Whether files on disk could be part of it.
+  /// Says whether files on disk could be part of it.
   bool may_include() const;
 
   std::vector<TranslationUnit> units;
@@ -29,7 +29,7 @@ struct Sources {
 
 enum class ProgramOrigin : uint8_t { source, binary, intermediate, built_in, linked, unknown };
 
-/// A program on one of its devices.
+/// Describes a program on one of its devices.
 struct ProgramBuild {
   enum class Status : uint8_t { none, running, failed, succeeded };
 
@@ -42,7 +42,7 @@ struct ProgramBuild {
   std::shared_ptr<Analysis> analysis;      // null without sources, and in `api` mode
 };
 
-/// The entry that is for this device, or for one that it is a part of; null when there is none.
+/// Returns the entry for this device or for one that it is a part of, or null when there is none.
 template <class Entry>
 const Entry* entry_for_device(const std::vector<Entry>& entries, const Device& device) {
   for (const Object* whole = &device; whole != nullptr; whole = whole->parent.get()) {
@@ -63,7 +63,7 @@ struct Program : Object {
 
   cl_program id() const { return static_cast<cl_program>(handle); }
 
-  /// The entry of this device, or of the one that it is a part of; null when there is neither.
+  /// Returns the build for this device or for one that it is a part of, or null when there is none.
   const ProgramBuild* build_for(const Device& device) const;
 
   ProgramOrigin origin = ProgramOrigin::unknown;

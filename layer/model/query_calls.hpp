@@ -7,7 +7,7 @@ namespace clvet::driver_queries {
 template <class... Calls>
 struct CallList {};
 
-/// The core clGet*Info calls.
+/// These are the core clGet*Info calls.
 using QueryCalls =
     CallList<call::GetPlatformInfo, call::GetDeviceInfo, call::GetContextInfo, call::GetCommandQueueInfo,
              call::GetMemObjectInfo, call::GetImageInfo, call::GetPipeInfo, call::GetSamplerInfo, call::GetProgramInfo,

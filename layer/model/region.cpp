@@ -6,7 +6,7 @@
 namespace clvet {
 namespace {
 
-/// Joins rows and slices that follow each other with no gap.
+/// Joins rows and slices that follow each other directly.
 Region flattened(Region box) {
   if (box.rows == 1) {
     box.rows = std::exchange(box.slices, 1);
@@ -25,7 +25,7 @@ Region flattened(Region box) {
   return box;
 }
 
-/// The first of `count` pieces, `pitch` apart from `start` on and `size` long, that ends after `byte`.
+/// Returns the first of `count` pieces, `pitch` apart from `start` on and `size` long, that ends after `byte`.
 uint64_t first_ending_after(uint64_t start, uint64_t size, uint64_t pitch, uint64_t count, uint64_t byte) {
   const uint64_t first_end = saturating_add(start, size);
   if (byte < first_end) return 0;

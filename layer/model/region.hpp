@@ -7,7 +7,8 @@
 
 namespace clvet {
 
-/// A box of bytes: slices of rows of `width` bytes. A plain range has one row. Sizes saturate instead of wrapping.
+/// A region is a box of bytes, made of slices of rows of `width` bytes. A plain range has one row. Sizes saturate
+/// instead of wrapping.
 struct Region {
   uint64_t offset = 0;
   uint64_t width = 0;
@@ -18,17 +19,18 @@ struct Region {
 
   static Region of(ByteRange bytes) { return {bytes.begin, bytes.size()}; }
 
-  /// From the arguments of a ...Rect call, where a pitch of 0 means tightly packed. `origin` may be null.
+  /// Makes a region from the arguments of a ...Rect call, where a pitch of 0 means tightly packed. `origin` may be
+  /// null.
   static Region rect(const size_t* origin, const size_t* extent, uint64_t row_pitch, uint64_t slice_pitch);
 
   bool empty() const { return width == 0 || rows == 0 || slices == 0; }
   bool contiguous() const { return rows == 1 && slices == 1; }
 
-  /// From the first byte to the last.
+  /// Returns the range from the first byte to the last.
   ByteRange hull() const { return contiguous() ? ByteRange::sized(offset, width) : box_hull(); }
   Region shifted(uint64_t distance) const;
 
-  /// The first run of bytes that both hold.
+  /// Returns the first run of bytes that both hold.
   std::optional<ByteRange> overlap(const Region& other) const;
 
   template <class Visit>

@@ -1,4 +1,4 @@
-// All that the layer knows about the application's objects. One lock guards it.
+// The state is all that the layer knows about the application's objects. One lock guards it.
 #pragma once
 
 #include <tsl/robin_map.h>
@@ -21,7 +21,7 @@
 
 namespace clvet {
 
-/// What is kept of a destroyed object, until the driver reuses its address.
+/// Holds what is kept of a destroyed object, until the driver reuses its address.
 struct Tombstone {
   ObjectType type;
   Label label;
@@ -31,13 +31,13 @@ struct Tombstone {
   uint64_t extension_calls;  // State::unmodelled.calls when it died
 };
 
-/// A create call that gave the application NULL.
+/// Describes a create call that gave the application NULL.
 struct FailedCreation {
   CallStack call_stack;
   cl_int status = CL_SUCCESS;
 };
 
-/// What extension functions may have done behind the layer's back.
+/// Records what extension functions may have done behind the layer's back.
 struct Unmodelled {
   uint64_t calls = 0;
   bool pointers = false;  // allocated memory that kernels take by address
@@ -45,7 +45,7 @@ struct Unmodelled {
   bool writes = false;    // written to memory objects
 };
 
-/// A non-blocking read or map, which the application has to wait for before it can use the data.
+/// Describes a non-blocking read or map, which the application has to wait for before it can use the data.
 struct Download {
   Position position;
   CallStack call_stack;
@@ -55,7 +55,7 @@ using DestroyedObjects = std::vector<std::shared_ptr<const Object>>;
 
 class State {
  public:
-  /// Null unless the handle belongs to a T that the driver still has.
+  /// Returns null unless the handle belongs to a T that the driver still has.
   template <class T>
   const T* find(const void* handle) const {
     const Object* object = find_object(handle);
@@ -85,10 +85,10 @@ class State {
     return const_cast<Record&>(record);
   }
 
-  /// It grows whenever a handle dies or takes on another meaning.
+  /// The epoch grows whenever a handle dies or takes on another meaning.
   uint64_t handle_epoch() const { return handle_epoch_; }
 
-  /// Oldest first, SVM allocations included.
+  /// Returns the live objects and SVM allocations, oldest first.
   std::vector<const Object*> live_objects() const;
 
   /// Numbers a new object and takes its holds on its context and parent.
@@ -103,16 +103,16 @@ class State {
   /// The driver has handed this address out, so what died there no longer matters.
   void forget_tombstone(const void* handle) { tombstones_.erase(handle); }
 
-  /// The live SVM allocation that holds this byte.
+  /// Returns the live SVM allocation that holds this byte.
   const std::shared_ptr<const Memory>& find_svm(const void* address) const;
   /// A pointer just past an allocation belongs to it too, as in C.
   const Memory* find_svm_or_its_end(const void* address) const;
-  /// The latest freed allocation that held this byte.
+  /// Returns the latest freed allocation that held this byte.
   const Memory* find_freed_svm(const void* address) const;
   const std::map<uintptr_t, std::shared_ptr<const Memory>>& svm_allocations() const { return svm_; }
   void free_svm(const Memory& allocation, CallStack call_stack);
 
-  /// After a fork: what exists now is the parent's to release.
+  /// Marks all that exists after a fork as the parent's to release.
   void mark_all_inherited();
 
   Order order;
@@ -120,7 +120,7 @@ class State {
   Unmodelled unmodelled;
   std::array<std::optional<FailedCreation>, 9> failed_creations;  // the latest, by ObjectType
   std::optional<FailedCreation> failed_svm_allocation;
-  std::vector<Download> downloads;           // the latest from each site; some may be complete
+  std::vector<Download> downloads;           // the latest per call stack; some may be complete
   std::list<Position> awaited_by_callbacks;  // one for each event callback that has not returned yet
 
  private:
@@ -174,10 +174,10 @@ class LockedState {
   GuardedState& guarded_ = instance();
 };
 
-/// For a process that is dying: another thread, or this one, may be changing it.
+/// Only a dying process may use this, since another thread, or this one, may be changing the state.
 const State& state_without_lock();
 
-/// Another owner of a record that the state has handed out.
+/// Returns another owner of a record that the state has handed out.
 template <class T>
 std::shared_ptr<const T> share(const T& object) {
   return std::static_pointer_cast<const T>(object.shared_from_this());

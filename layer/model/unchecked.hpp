@@ -1,4 +1,4 @@
-// Why the accesses of a launch are not checked.
+// Says why the accesses of a launch are not checked.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@ namespace clvet {
 
 struct Unchecked {
   enum class Cause : uint8_t {
-    // The user chose so.
+    // The user chose not to check the launch.
     api_mode,
     not_selected,
 
@@ -48,14 +48,14 @@ struct Unchecked {
   /// What the user asked for needs no note.
   bool is_users_choice() const { return cause == Cause::api_mode || cause == Cause::not_selected; }
 
-  /// It completes "kernel 'x' is not checked: ".
+  /// Returns the text that completes "kernel 'x' is not checked: ".
   std::string text() const;
 
   Cause cause;
   std::string detail;
 };
 
-/// Something that the checking of a launch needs, or the reason why it is missing.
+/// Holds something that the checking of a launch needs, or the reason why it is missing.
 template <class Value>
 using OrUnchecked = std::variant<Unchecked, Value>;
 

@@ -1,5 +1,5 @@
-// The one record of which bytes of a storage nothing has written. Where it is unsure a byte counts as written, which
-// can hide a read of unwritten bytes but never causes a false finding.
+// This is the only record of which bytes of a storage nothing has written. Where it is unsure a byte counts as written,
+// which can hide a read of unwritten bytes but never causes a false finding.
 #pragma once
 
 #include <optional>
@@ -14,7 +14,7 @@ namespace clvet {
 
 class UnwrittenBytes {
  public:
-  /// A call that brought the storage bytes which the host had never written.
+  /// Describes a call that brought the storage bytes which the host had never written.
   struct HostOrigin {
     CallStack call_stack;
     bool by_mapping = false;
@@ -35,10 +35,10 @@ class UnwrittenBytes {
   std::optional<ByteRange> first_within(ByteRange range) const { return ranges_.first_within(range); }
   std::vector<ByteRange> all_within(ByteRange range) const;
 
-  /// The latest such call, if it accounts for this range.
+  /// Returns the latest call that brought such bytes, if it accounts for this range.
   const HostOrigin* host_origin_of(ByteRange range) const;
 
-  /// It changes when the host makes bytes unwritten again. A shadow on the device from before then is out of date.
+  /// The generation changes when the host makes bytes unwritten again, which outdates older shadows on the device.
   uint32_t generation() const { return generation_; }
 
  private:

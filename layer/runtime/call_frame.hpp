@@ -1,4 +1,4 @@
-// One call of the application, while it is in progress.
+// Describes one call of the application, while it is in progress.
 #pragma once
 
 #include <array>
@@ -24,12 +24,12 @@ uint64_t to_word(T value) {
   }
 }
 
-/// A struct for each entry point, such as call::Flush, with the header's own argument names.
+/// Each entry point has a struct, such as call::Flush, with the header's own argument names.
 namespace call {
 #include "generated/call_structs.inc"
 
-/// A function from the extension look-up whose signature is not known. Such functions take only integers and pointers,
-/// and on the 64-bit calling conventions of Linux it is harmless to pass on more words than the caller gave.
+/// Stands for a function from the extension look-up whose signature is not known. Such functions take only integers and
+/// pointers, and on the 64-bit calling conventions of Linux it is harmless to pass on more words than the caller gave.
 struct UnknownExtension {
   using Word = uintptr_t;
   using Result = Word;
@@ -61,18 +61,18 @@ class CallFrame {
   CallFrame(const CallFrame&) = delete;
   CallFrame& operator=(const CallFrame&) = delete;
 
-  /// The whole stack, captured on first use. Only the calling thread may ask.
+  /// Returns the whole stack, captured on first use. Only the calling thread may ask.
   CallStack call_stack() const {
     if (!call_stack_) call_stack_ = capture_call_stack(id, caller_);
     return *call_stack_;
   }
 
-  /// The caller's frame alone where that is cheaper: for calls that are frequent and rarely of interest.
+  /// Returns the caller's frame alone where that is cheaper. It suits calls that are frequent and rarely of interest.
   CallStack caller_stack() const {
     return call_stack_ || !caller_.is_application ? call_stack() : stack_of_caller(id, caller_);
   }
 
-  /// The call that this one interrupted by way of a callback.
+  /// Returns the call that this one interrupted by way of a callback.
   const CallFrame* outer() const { return outer_.frame; }
 
   const CallId id;

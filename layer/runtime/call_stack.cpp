@@ -84,7 +84,7 @@ StackId find_or_add_stack(uint64_t hash, std::span<const uintptr_t> addresses) {
 }  // namespace
 
 void load_unwinder() {
-  // Local, because libunwind also defines the C++ runtime's unwinding functions.
+  // The library is opened locally, because libunwind also defines the C++ runtime's unwinding functions.
   void* module = dlopen(private_file("libclvet-unwind.so").c_str(), RTLD_NOW | RTLD_LOCAL);
   void* function = module != nullptr ? dlsym(module, "clvet_unwinder") : nullptr;
   if (function != nullptr) {

@@ -1,4 +1,4 @@
-// Places in the application. Stacks are interned, so remembering one costs four bytes.
+// Captures the application's call stacks. They are interned, so remembering one costs four bytes.
 #pragma once
 
 #include <cstdint>
@@ -23,14 +23,14 @@ struct CallStack {
   bool known() const { return id != 0 || call != CallId::none; }
 };
 
-/// How an entry point was called.
+/// Describes how an entry point was called.
 struct Caller {
   const void* address = nullptr;        // that it returns to
   const void* stack_pointer = nullptr;  // before the call
   bool is_application = false;          // rather than a loader
 };
 
-/// Only in the entry point itself.
+/// Use this only in the entry point itself.
 #define CLVET_CALLER(is_application) \
   clvet::Caller { __builtin_return_address(0), __builtin_dwarf_cfa(), is_application }
 
@@ -47,26 +47,26 @@ StackId intern_stack(std::span<const uintptr_t> addresses);
 /// Takes no lock, so a signal handler may call it.
 std::span<const uintptr_t> addresses_of(StackId stack);
 
-/// The calling thread's whole stack, with the current region.
+/// Returns the calling thread's whole stack, with the current region.
 CallStack capture_call_stack(CallId call);
 
-/// The same from the caller on, and far quicker when it is a repeat.
+/// Does the same from the caller on, and is far quicker for a stack that was seen before.
 CallStack capture_call_stack(CallId call, const Caller& caller);
 
-/// The caller's frame alone.
+/// Returns the caller's frame alone.
 CallStack stack_of_caller(CallId call, const Caller& caller);
 
-/// A function that writes an interpreter's frames, innermost first, as values from intern_frame(). They follow the
+/// A frame provider writes an interpreter's frames, innermost first, as values from intern_frame(). They follow the
 /// native frames that lie above the interpreter. It runs at each capture and returns how many it wrote.
 using FrameProvider = size_t (*)(std::span<uintptr_t> frames);
 void set_frame_provider(FrameProvider provider);
 
-/// A stand-in address for a frame that is not native code. Each call makes a new one, so callers cache them.
+/// Returns a stand-in address for a frame that is not native code. Each call makes a new one, so callers cache them.
 uintptr_t intern_frame(Frame frame);
 bool is_interned_frame(uintptr_t address);
 Frame interned_frame(uintptr_t address);
 
-/// Names what the whole process is doing from now on, such as the current test. Empty for nothing.
+/// Names what the whole process is doing from now on, such as the current test. An empty name ends the region.
 void set_region(std::string_view name);
 RegionId current_region();
 std::string region_name(RegionId region);

@@ -1,4 +1,4 @@
-// clGet*Info for clvet's own use: query<cl_uint>(driver().clGetDeviceInfo, device, CL_DEVICE_ADDRESS_BITS).
+// Wraps clGet*Info for clvet's own use, as in query<cl_uint>(driver().clGetDeviceInfo, device, CL_DEVICE_ADDRESS_BITS).
 #pragma once
 
 #include <cstring>
@@ -28,7 +28,7 @@ std::optional<T> query(Function function, Arguments... arguments) {
   return value;
 }
 
-/// Empty when the query fails.
+/// Returns an empty list when the query fails.
 template <class T, class Function, class... Arguments>
 std::vector<T> query_list(Function function, Arguments... arguments) {
   size_t size = 0;

@@ -4,7 +4,7 @@
 
 namespace clvet {
 
-/// A mutex that is held across fork(), so the child never inherits half-changed data. It must never be destroyed.
+/// This mutex is held across fork(), so the child never inherits half-changed data. It must never be destroyed.
 class ForkSafeMutex : public RankedMutex {
  public:
   explicit ForkSafeMutex(LockRank rank);

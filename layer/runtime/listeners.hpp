@@ -1,4 +1,4 @@
-// The lists through which checks and observers hear of events. There is one for each type of entry.
+// Checks and observers hear of events through these lists. There is one for each type of entry.
 #pragma once
 
 #include <cstddef>

@@ -30,7 +30,7 @@ bool lies_in_glibc(void* function) {
 }  // namespace
 
 const Libc& look_up_libc() {
-  // Before glibc 2.34, dlsym allocates. There is one thread yet, since making another needs the allocator.
+  // Before glibc 2.34, dlsym allocates. There is still only one thread, since making another needs the allocator.
   libc_table.malloc = early_malloc;
   libc_table.calloc = early_calloc;
   libc_table.free = [](void*) noexcept {};

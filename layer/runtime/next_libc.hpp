@@ -57,7 +57,7 @@ struct Libc {
   CLVET_LIBC_FUNCTIONS(CLVET_MEMBER)
 #undef CLVET_MEMBER
 
-  /// Only then do blocks lie as far apart as the heap's map needs, and only then does `new` come through malloc.
+  /// Only with glibc's allocator do blocks lie as far apart as the heap's map needs, and does `new` go through malloc.
   bool allocator_is_glibc;
 };
 

@@ -1,4 +1,4 @@
-// How subsystems hear of events. Unlike a check, an observer may change a call and may call the driver.
+// Delivers events to subsystems. Unlike a check, an observer may change a call and may call the driver.
 #pragma once
 
 #include "layer/runtime/listeners.hpp"

@@ -6,7 +6,7 @@
 
 namespace clvet {
 
-/// A list of pairs of a name and a value, ended by 0.
+/// Reads a list of pairs of a name and a value, ended by 0.
 struct PropertyList {
   struct Property {
     uint64_t name;

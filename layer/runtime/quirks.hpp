@@ -1,5 +1,6 @@
-// Where drivers depart from the specification, or from each other, in a way that changes what the layer does. Each
-// workaround is found by searching for its name. A flag is true when it costs nothing to allow for on every driver.
+// Lists where drivers depart from the specification, or from each other, in a way that changes what the layer does.
+// Each workaround is found by searching for its name. A flag is true when it costs nothing to allow for on every
+// driver.
 #pragma once
 
 #include <algorithm>
@@ -28,7 +29,7 @@ inline constexpr uint64_t kDriverLocalBytes = 8;
 /// groups beyond the limit that they give for the kernel. So only the larger of the two is sure to be enforced.
 constexpr size_t enforced_group_limit(size_t of_device, size_t of_kernel) { return std::max(of_device, of_kernel); }
 
-/// Without it, NVIDIA's compiler prints a count of its warnings on the application's stderr.
+/// Without this option, NVIDIA's compiler prints a count of its warnings on the application's stderr.
 inline constexpr const char* kQuietBuildOption = "-w";
 
 /// On NVIDIA a group of more than 256 work-items fits only if each uses few registers, and a twin needs more than its

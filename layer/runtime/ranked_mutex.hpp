@@ -11,10 +11,10 @@ namespace clvet {
 /// A thread that holds a mutex may take only those of a later rank.
 enum class LockRank : uint8_t { startup, log, subsystem, state, prover, inner, leaf };
 
-/// It has a bit for each rank that this thread holds, and is kept up only in builds with assertions.
+/// This has a bit for each rank that this thread holds, and is kept up only in builds with assertions.
 constinit inline thread_local uint32_t held_lock_ranks __attribute__((tls_model("initial-exec"))) = 0;
 
-/// The driver, a callback or the helper may block for good or call back into the layer, so each needs this.
+/// The driver, a callback or the helper may block for good or call back into the layer, so assert this before each.
 inline void assert_no_lock_held() { assert(held_lock_ranks == 0 && "a lock is held across a call that may block"); }
 
 class RankedMutex {

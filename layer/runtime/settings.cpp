@@ -49,7 +49,7 @@ bool find_preloaded() {
   const std::string name = path.substr(path.rfind('/') + 1);
   if (environment_value("LD_PRELOAD").find(name) != std::string::npos) return true;
 
-  // Linked into the program, or named in ld.so.preload.
+  // The library may also be linked into the program, or named in ld.so.preload.
   void* program = dlopen(nullptr, RTLD_LAZY);
   Dl_info ours{};
   Dl_info visible{};

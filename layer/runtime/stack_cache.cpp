@@ -21,7 +21,7 @@ struct ReturnSlot {
   uintptr_t address;
 };
 
-/// Never changed or freed once it is in a bucket, so readers need no lock.
+/// A layout is never changed or freed once it is in a bucket, so readers need no lock.
 struct StackLayout {
   const void* stack_pointer;
   StackId stack;
@@ -50,7 +50,7 @@ __attribute__((no_sanitize("address", "thread"))) bool is_on_stack(const StackLa
   return true;
 }
 
-/// Where the call instruction pushes its return address. On other processors the layout fails is_on_stack.
+/// Records where the call instruction pushes its return address. On other processors the layout fails is_on_stack.
 _Unwind_Reason_Code add_return_slot(_Unwind_Context* frame, void* argument) {
   auto& layout = *static_cast<StackLayout*>(argument);
   const std::span<const uintptr_t> wanted = addresses_of(layout.stack);

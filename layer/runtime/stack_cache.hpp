@@ -8,7 +8,7 @@
 
 namespace clvet {
 
-/// 0 when the calling thread's stack is none of those remembered.
+/// Returns 0 when the calling thread's stack is none of those remembered.
 StackId recognise_stack(const Caller& caller);
 
 /// Tells of a stack that had to be unwound. Those that come often are remembered.

@@ -18,7 +18,7 @@
 #include "common/formats/paths.hpp"
 #include "layer/runtime/settings.hpp"
 
-// This is glibc's own name for clone(), which sanitizers do not intercept.
+// This is glibc's own name for clone(), which sanitizers do not interpose.
 extern "C" int __clone(int (*function)(void*), void* stack, int flags, void* argument, ...);
 
 namespace clvet {

@@ -1,4 +1,4 @@
-// What the layer knows about the calling thread.
+// Holds what the layer knows about the calling thread.
 #pragma once
 
 #include <atomic>
@@ -21,17 +21,17 @@ struct ThreadState {
   CallFrame* frame = nullptr;      // the innermost call in progress
 };
 
-// Initial-exec, so that reading it never allocates: the allocator and signal hooks do.
+// The TLS model is initial-exec, so that a read never allocates. The allocator and signal hooks read this.
 extern constinit thread_local ThreadState this_thread __attribute__((tls_model("initial-exec")));
 
-/// Whether this process has made its first OpenCL call. It is false again in the child of a fork.
+/// Says whether this process has made its first OpenCL call. It is false again in the child of a fork.
 constinit inline std::atomic<bool> process_started{false};
 
 uint32_t number_new_thread();
 
 inline uint32_t thread_number() { return this_thread.number != 0 ? this_thread.number : number_new_thread(); }
 
-/// The table for clvet's own OpenCL calls. Use it only while Inside, and never with a lock held.
+/// Returns the table for clvet's own OpenCL calls. Use it only while Inside, and never with a lock held.
 const Dispatch& driver();
 void set_fallback_driver(const Dispatch& table);
 
@@ -53,7 +53,7 @@ class Inside {
 /// Every thread of clvet's own has this name.
 inline constexpr const char* kOwnThreadName = "clvet";
 
-/// Runs `work` on a detached thread that takes no signals. False when no thread can be made.
+/// Runs `work` on a detached thread that takes no signals. Returns false when no thread can be made.
 bool start_own_thread(std::function<void()> work);
 
 }  // namespace clvet

@@ -17,7 +17,7 @@ namespace {
 
 using BuildStatus = ProgramBuild::Status;
 
-/// A build, compile or link from its call until its outcome is known, which may be on another thread.
+/// Follows a build, compile or link from its call until its outcome is known, which may be on another thread.
 struct BuildJob {
   std::shared_ptr<const Program> program;  // a link's has no handle until the driver gives one
   std::vector<ProgramBuild> builds;        // the new entries of the devices it is for
@@ -116,7 +116,7 @@ std::shared_ptr<const Sources> linked_sources(const State& state, const call::Li
   return linked;
 }
 
-/// A link's program shows first either in its callback or in its result.
+/// A linked program first appears either in the link's callback or in its result.
 void add_linked_program(BuildJob& job, cl_program handle) {
   const WritableState state;
   if (handle == nullptr || job.program->handle != nullptr) return;

@@ -11,7 +11,7 @@
 namespace clvet::track {
 namespace {
 
-/// Whether the command copies one run of bytes to another, at once and where clvet sees all later writes.
+/// Says whether the command copies one run of bytes to another, at once and where clvet sees all later writes.
 bool is_plain_copy(const Command& command) {
   if (command.launch || command.accesses.size() != 2 || Order::is_gated(command.position)) return false;
   const Access& source = command.accesses[0];
@@ -29,7 +29,7 @@ Use use_by(const Command& command, const Region& region, bool writes) {
   return use;
 }
 
-/// A kernel that updates memory in place reads and writes the same bytes, and the write says it all.
+/// A kernel that updates memory in place reads and writes the same bytes, and the write covers the read.
 bool covers_read(const Access& write, const Access& read) {
   return write.writes && !read.writes && write.memory == read.memory && write.region == read.region &&
          write.certainty >= read.certainty && (read.atomic || !write.atomic);
@@ -67,7 +67,7 @@ void record_writes(const Command& command, State& state) {
 void record_mapping(const Command& command, State& state) {
   const auto memory = command.maps->memory.lock();
   auto& mappings = state.edit(*memory->storage).mappings;
-  // An unmap that precedes this map is, from now on, the concern of whoever follows the map.
+  // From now on, whatever follows this map also answers for an unmap that precedes it.
   std::erase_if(mappings, [&](const auto& old) {
     if (old->open || old->unmap_position.tick == Tick{}) return false;
     const bool covered = old->region == command.maps->region && (command.maps->writes() || !old->writes());

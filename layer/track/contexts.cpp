@@ -11,7 +11,7 @@
 namespace clvet::track {
 namespace {
 
-/// The handles that a call wrote. The wrapper makes sure that it has a place for their count.
+/// The handles that a call wrote. The wrapper makes sure that it has a place for the count.
 template <class Handle>
 std::span<Handle> written_handles(Handle* handles, cl_uint room, const cl_uint* count) {
   return {handles, handles == nullptr ? 0 : std::min(room, *count)};

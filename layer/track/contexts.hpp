@@ -1,4 +1,4 @@
-// Platforms, devices, contexts, queues and samplers.
+// Tracks platforms, devices, contexts, queues and samplers.
 #pragma once
 
 #include "layer/model/events.hpp"

@@ -1,4 +1,4 @@
-// Makes records of objects from what the driver says about them. All of it needs the state unlocked.
+// Makes records of objects from what the driver says about them. Call these with the state unlocked.
 #pragma once
 
 #include <memory>
@@ -10,19 +10,19 @@ namespace clvet::track {
 /// Records an object that the current call has just made.
 void add_created(const std::shared_ptr<Object>& object, const char* noun, void* handle);
 
-/// The same when the caller holds the lock and has filled in the handle and the call stack.
+/// Does the same when the caller holds the lock and has filled in the handle and the call stack.
 void add_to(State& state, const std::shared_ptr<Object>& object, const char* noun);
 
 /// Records an object that the current call has just made, asking the driver what it is.
 void discover_created(void* handle, ObjectType type);
 
-/// The hook for a call whose result clvet knows nothing about but its type.
+/// This is the hook for a call of whose result clvet knows only the type.
 template <ObjectType Type, class Call>
 void discover_result(const Call& /*call*/, typename Call::Result handle) {
   if (handle != nullptr) discover_created(handle, Type);
 }
 
-/// The record of a handle that the driver has vouched for, made now if there is none. Null if the queries fail.
+/// Returns the record of a handle that the driver has vouched for, making it if need be, or null if the queries fail.
 std::shared_ptr<const Object> known_or_discovered(void* handle, ObjectType type);
 
 template <class T>

@@ -8,14 +8,14 @@
 namespace clvet::track {
 namespace {
 
-// Past this many, each place in the application keeps only its latest.
+// Past this many downloads, only the latest from each call stack is kept.
 constexpr size_t kMaxUnorderedDownloads = 32;
 
 bool waiting_covers(const Position& awaited, const Download& download, const State& state) {
   return awaited.tick == download.position.tick || state.order.precedes(download.position.tick, awaited);
 }
 
-/// All that the application can still wait for.
+/// Returns all that the application can still wait for.
 std::vector<Position> awaitable_positions(State& state) {
   std::vector<Position> positions(state.awaited_by_callbacks.begin(), state.awaited_by_callbacks.end());
   for (const Object* object : state.live_objects()) {

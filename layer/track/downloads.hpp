@@ -1,4 +1,4 @@
-// Non-blocking reads and maps, until the application has waited for them or no longer can.
+// Tracks non-blocking reads and maps, until the application has waited for them or no longer can.
 #pragma once
 
 #include "layer/model/command.hpp"

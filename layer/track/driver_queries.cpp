@@ -81,7 +81,7 @@ void after_kernels(Returned<Call>& returned) {
   check_and_report(KernelsRefused{returned.frame, *program, is_built ? read_kernel_names(*program) : std::nullopt});
 }
 
-/// For a query that was refused. Nothing when that has another cause than its room.
+/// Returns the size that a refused query needs, or nothing when a lack of room was not the cause.
 template <class Call>
 std::optional<size_t> size_beyond_room(Call call) {
   const size_t room = std::exchange(call.param_value_size, 0);

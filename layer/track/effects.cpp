@@ -9,7 +9,7 @@ namespace {
 constexpr bool kReads = false;
 constexpr bool kWrites = true;
 
-/// A region of a memory object, in its storage's terms. Null memory when the call names no such region.
+/// A place is a region of a memory object, in its storage's terms. Its memory is null if the call names none.
 struct Place {
   std::shared_ptr<const Memory> memory;
   Region region;

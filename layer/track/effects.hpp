@@ -1,4 +1,4 @@
-// What each kind of enqueue reads, writes, maps and frees. Its handles are sound; nothing else need be.
+// Describes what each enqueue reads, writes, maps and frees. Its handles are sound, but nothing else need be valid.
 #pragma once
 
 #include "layer/model/events.hpp"
@@ -39,7 +39,7 @@ inline void describe(const call::EnqueueBarrierWithWaitList&, const State&, Comm
   command.fence = Fence::barrier;
 }
 
-/// For a command that takes its place in a queue's order, and does nothing else that the layer models.
+/// This is for a command that takes its place in a queue's order, and does nothing else that the layer models.
 template <class Call>
 void no_effects(const Call& /*call*/, const State& /*state*/, Command& /*command*/) {}
 

@@ -1,5 +1,5 @@
-// Extension functions whose effects clvet does not model. Each is noted as not checked, and the state gives up what
-// the function could make untrue, so that it leads to no false finding.
+// Handles the extension functions whose effects clvet does not model. Each is noted as not checked, and the state gives
+// up what the function could make untrue, so that it leads to no false finding.
 #pragma once
 
 #include "layer/model/events.hpp"
@@ -10,7 +10,7 @@ namespace clvet::track {
 void count_unmodelled_call();
 void note_unmodelled_call(std::string_view name);
 
-/// For a function that does nothing but make an object.
+/// This is for a function that does nothing but make an object.
 template <class Call>
 typename Call::Result forward_unmodelled(Call call, const Dispatch& next) {
   note_unmodelled_call(name_of(Call::kId));

@@ -8,13 +8,13 @@
 
 namespace clvet::track {
 
-/// What the state knows about one handle.
+/// Returns what the state knows about one handle.
 HandleUse classify(const State& state, const void* handle, ObjectType expected);
 
-/// Whether an extension could have made an object at this unknown or dead address.
+/// Says whether an extension could have made an object at this unknown or dead address.
 bool may_be_foreign(const State& state, const HandleUse& use);
 
-/// False when some handle is not sound.
+/// Returns false when some handle is not sound.
 bool resolve_handles(const State& state, const CallFrame& frame, std::pmr::vector<HandleUse>& handles);
 
 }  // namespace clvet::track

@@ -95,7 +95,7 @@ void store_object(KernelArgument& argument, const Object* object) {
   if (argument.object.get() != object) argument.object = object != nullptr ? share(*object) : nullptr;
 }
 
-/// Whether this thread alone uses the kernel, and the driver has taken a value of this size for the argument.
+/// Says whether this thread alone uses the kernel, and the driver has taken a value of this size for the argument.
 bool can_set_again(const Kernel& kernel, const call::SetKernelArg& call) {
   if (!kernel.usable() || kernel.sole_thread != thread_number() || call.arg_index >= kernel.parameter_count) {
     return false;
@@ -112,7 +112,7 @@ bool has_value(const KernelArgument& argument, const call::SetKernelArg& call) {
   return std::memcmp(argument.bytes.data(), call.arg_value, call.arg_size) == 0;
 }
 
-/// Whether a driver that took the present value will take this one: both are plain values, or both usable buffers.
+/// Says whether a driver that took the present value will take this one: both are plain values, or both usable buffers.
 bool is_like_present_value(const KernelArgument& argument, const std::optional<ArgumentHandle>& handle) {
   if (!handle) return argument.kind == ArgumentKind::value;
   if (handle->use.status != HandleUse::Status::usable) return false;

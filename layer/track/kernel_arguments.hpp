@@ -1,12 +1,12 @@
-// The setting of a kernel's arguments.
+// Tracks the setting of a kernel's arguments.
 #pragma once
 
 #include "layer/track/tracker.hpp"
 
 namespace clvet::track {
 
-/// The handle among the arguments of clSetKernelArg, if the parameter takes one. Where its kind is not known, it does
-/// when the bytes are those of a known memory object or sampler.
+/// Returns the handle among the arguments of clSetKernelArg, if the parameter takes one. A parameter of unknown kind is
+/// taken to do so when the bytes are those of a known memory object or sampler.
 std::optional<ArgumentHandle> handle_in_argument(const State& state, const call::SetKernelArg& call);
 
 void begin(const call::SetKernelArg& call, const LockedState& lock, Aftermath& aftermath);
@@ -17,8 +17,8 @@ void record_outcome(const call::SetKernelArgSVMPointer& call, const CallFrame& f
 /// Says whether every check accepts the value.
 using ValueCheck = bool (*)(const call::SetKernelArg&, const std::optional<ArgumentHandle>&, const State&);
 
-/// The short way through clSetKernelArg. It records the value before the driver has it, if this thread alone uses the
-/// kernel and the driver has taken a like value before. Otherwise it changes nothing and returns false.
+/// This is the fast path of clSetKernelArg. It records the value before the driver has it, if this thread alone uses
+/// the kernel and the driver has taken a like value before. Otherwise it changes nothing and returns false.
 bool record_repeated_argument(const call::SetKernelArg& call, CallFrame& frame, ValueCheck passes_checks);
 
 /// Notes that this argument now holds something that clvet cannot see.

@@ -1,4 +1,4 @@
-// Kernel objects.
+// Tracks kernel objects.
 #pragma once
 
 #include <cstring>

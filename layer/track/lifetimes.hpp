@@ -1,4 +1,4 @@
-// Retains, releases, and the queries that hand out a handle.
+// Tracks retains, releases, and the queries that hand out a handle.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +7,7 @@
 
 namespace clvet::track {
 
-// Both are counted before they are forwarded, because the driver may reuse the address at once.
+// Retains and releases are counted before they are forwarded, because the driver may reuse the address at once.
 void add_reference(uint64_t handle, const LockedState& lock);
 void drop_reference(uint64_t handle, const LockedState& lock, Aftermath& aftermath);
 

@@ -45,7 +45,7 @@ void share_storage(Memory& memory, std::shared_ptr<const Memory> source, uint64_
   memory.parent = std::move(source);
 }
 
-/// Where a new memory object's bytes come from.
+/// Describes where a new memory object's bytes come from.
 struct Origin {
   cl_context context = nullptr;
   cl_mem source = nullptr;

@@ -1,4 +1,4 @@
-// Buffers, images, pipes and SVM allocations.
+// Tracks buffers, images, pipes and SVM allocations.
 #pragma once
 
 #include <memory>
@@ -9,7 +9,7 @@ namespace clvet::track {
 
 const char* noun_of_kind(MemoryKind kind);
 
-/// For a memory object that came from another API or an extension.
+/// Asks the driver about a memory object that came from another API or an extension.
 std::shared_ptr<Memory> read_memory(cl_mem handle);
 
 void record(const call::CreateBuffer& call, cl_mem buffer);

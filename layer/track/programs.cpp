@@ -13,7 +13,7 @@
 namespace clvet::track {
 namespace {
 
-/// With no devices given, it is for all of the context's.
+/// With no devices given, the program is for all of the context's devices.
 std::shared_ptr<Program> new_program(ProgramOrigin origin, cl_context context, std::span<const cl_device_id> devices) {
   auto program = std::make_shared<Program>();
   program->origin = origin;

@@ -1,4 +1,4 @@
-// Programs and their builds.
+// Tracks programs and their builds.
 #pragma once
 
 #include "layer/model/events.hpp"

@@ -41,7 +41,7 @@ bool has_bad_source(const cl_image_desc& description, bool has_extension, const 
 }  // namespace
 
 std::optional<cl_int> refusal_of_handles(CallId call, std::span<const HandleUse> handles) {
-  // What never was an object of the right type decides the code before what no longer is one.
+  // A handle that never was an object of the right type decides the error code, ahead of one that is dead.
   const HandleUse* first_dead = nullptr;
   for (const HandleUse& use : handles) {
     if (use.sound() && !(is_release(call) && has_no_reference(use))) continue;

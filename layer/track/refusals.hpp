@@ -1,5 +1,5 @@
-// Which calls would make the driver touch a dead or garbage handle. The wrapper returns the specification's error for
-// them, whichever checks are on. Each function gives nothing for a call that can go on.
+// Decides which calls would make the driver touch a dead or garbage handle. The wrapper returns the specification's
+// error for them, whichever checks are on. Each function gives nothing for a call that can go on.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,4 @@
-// What a tracker can do at each step of a call. layer/entry/trackers.hpp declares one for every call.
+// Defines what a tracker can do at each step of a call. layer/entry/trackers.hpp declares one for every call.
 #pragma once
 
 #include <optional>
@@ -9,14 +9,14 @@
 
 namespace clvet::track {
 
-/// What a call leaves for the wrapper to pass on once the lock is released.
+/// Holds what a call leaves for the wrapper to pass on once the lock is released.
 struct Aftermath {
   Findings found;
   DestroyedObjects destroyed;
 };
 
-/// For a call that enqueues nothing. The hooks run in this order, those that are given the state with its lock held.
-/// All but `record_outcome` run only when the call's handles are sound.
+/// This is for a call that enqueues nothing. The hooks run in this order, those that are given the state with its lock
+/// held. All but `record_outcome` run only when the call's handles are sound.
 template <class Call>
 struct CallTracker {
   /// Finds the handle within a value, which the table of calls cannot describe.
@@ -41,10 +41,10 @@ struct CallTracker {
   void (*record)(const Call&, ResultOf<Call>) = nullptr;
 };
 
-/// For a call that enqueues a command. The wrapper places the command in its queue's order and records it.
+/// This is for a call that enqueues a command. The wrapper places the command in its queue's order and records it.
 template <class Call>
 struct CommandTracker {
-  /// For a launch only. The wrapper releases the lock to prove it, and then calls `describe`.
+  /// Only a launch has this hook. The wrapper releases the lock to prove it, and then calls `describe`.
   Launch (*snapshot)(const Call&, const State&) = nullptr;
 
   /// Fills in what the command reads, writes, maps and frees. Nothing but the handles need be valid.

@@ -1,4 +1,4 @@
-// Events, and the ways in which an application learns that commands are complete.
+// Tracks events, and the ways in which an application learns that commands are complete.
 #pragma once
 
 #include <memory_resource>
@@ -13,7 +13,7 @@ void begin(const call::SetUserEventStatus& call, const LockedState& lock, Afterm
 void record(const call::GetEventInfo& call, cl_int);
 void record(const call::GetEventProfilingInfo& call, cl_int);
 
-/// What the call will have waited for when it returns.
+/// Lists what the call will have waited for when it returns.
 void add_awaited(const call::Finish& call, const LockedState& lock, std::vector<Position>& positions);
 void add_awaited(const call::WaitForEvents& call, const LockedState& state, std::vector<Position>& positions);
 

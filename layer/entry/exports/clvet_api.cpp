@@ -1,4 +1,4 @@
-// The functions that clvet.h and the pytest plugin look up by name. Their signatures never change.
+// clvet.h and the pytest plugin look these functions up by name. Their signatures never change.
 #include <cstdio>
 
 #include "clvet/clvet.h"

@@ -1,4 +1,4 @@
-// What a loader calls to put clvet into its chain of layers, and what the dynamic linker calls.
+// A loader calls these functions to put clvet into its chain of layers. The dynamic linker's hooks are here too.
 #include <algorithm>
 #include <cstring>
 
@@ -11,7 +11,7 @@
 
 namespace {
 
-// From cl_layer.h, which older header packages lack.
+// These values come from cl_layer.h, which older header packages lack.
 constexpr cl_uint kLayerApiVersionQuery = 0x4240;
 constexpr cl_uint kLayerNameQuery = 0x4241;
 constexpr cl_uint kLayerApiVersion = 100;

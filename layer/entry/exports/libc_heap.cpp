@@ -85,7 +85,7 @@ CLVET_INTERPOSE void* pvalloc(size_t size) noexcept {
   return memalign(host::page_size(), rounded);
 }
 
-/// A program that asks may use all that it is told of.
+/// A program that asks for a block's usable size may use all of it.
 CLVET_INTERPOSE size_t malloc_usable_size(void* block) noexcept { return host::claim_usable_size(block); }
 
 CLVET_INTERPOSE void* mmap(void* address, size_t size, int protection, int flags, int file, off_t offset) noexcept {

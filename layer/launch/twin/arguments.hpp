@@ -23,7 +23,7 @@ struct HiddenArguments {
   std::vector<cl_mem> written;  // by parameter
 };
 
-/// For a twin that looks pointers up: the SVM allocations that it could reach. False when the driver has no room.
+/// Lists the SVM allocations that a twin could reach by looking pointers up. Returns false when the driver has no room.
 bool add_allocation_table(const Launch& launch, HiddenArguments& hidden);
 
 cl_int set_arguments(cl_kernel kernel, const Launch& launch, const TwinSource& twin, const HiddenArguments& hidden);

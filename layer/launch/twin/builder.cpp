@@ -35,7 +35,7 @@ class ProgressLine {
   std::promise<void> done_;
 };
 
-// A binary loads faster than a cached build, but where it is slow to get, only the small twins of default mode gain.
+// A binary loads faster than a cached build. Where it is slow to get, only default mode's small twins gain by it.
 bool is_worth_storing(const CompilerTarget& target) {
   return settings().mode != Mode::deep || !quirks::recompiles_to_give_binary(target.identity);
 }

@@ -9,7 +9,7 @@
 
 namespace clvet::twin {
 
-/// The application's options, less those that preprocessing has used up, and with warnings off.
+/// Returns the application's options, less those that preprocessing has used up, and with warnings off.
 std::string twin_options(std::string_view options);
 
 OrUnchecked<Owned<cl_program>> build_twin(const Context& context, const Analysis& analysis, const TwinRequest& request,

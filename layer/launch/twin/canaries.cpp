@@ -15,13 +15,13 @@ constexpr uint64_t kPadding = 16384;  // a multiple of every device's alignment 
 // As a float or a double this is tiny, so that both adding to it and scaling it change it.
 constexpr std::byte kCanary{0xa5};
 
-/// Attached to a context.
+/// This is attached to a context.
 struct QueueCount {
   uint32_t made = 0;
   bool has_padded = false;
 };
 
-/// A copy must not be told from the buffer: nothing else may reach the same bytes while the kernel runs.
+/// The copy must pass for the buffer, so nothing else may reach the same bytes while the kernel runs.
 bool can_be_copied(const Memory& memory, std::span<const KernelArgument> arguments) {
   const bool is_aliased = std::ranges::any_of(arguments, [&](const KernelArgument& other) {
     return other.memory() != nullptr && other.memory() != &memory && other.memory()->storage == memory.storage;
@@ -122,7 +122,7 @@ class PaddedRun {
   std::vector<Owned<cl_mem>> inner_parts_;
 };
 
-/// The bytes from the first that changed to the last.
+/// Returns the bytes from the first that changed to the last.
 ByteRange changed_in(std::span<const std::byte> padding) {
   const auto is_changed = [](std::byte value) { return value != kCanary; };
   const auto first = std::ranges::find_if(padding, is_changed);

@@ -15,18 +15,18 @@ struct PaddedLaunch {
   std::vector<size_t> padded;  // the indices of the arguments
 };
 
-/// The arguments that can be replaced by a padded copy without the application being able to tell.
+/// Returns the arguments that can be replaced by a padded copy without the application being able to tell.
 std::vector<size_t> arguments_to_pad(const Command& command);
 
 /// Gives the launch's status, or nothing when the kernel has to run on its own buffers. No lock may be held.
 std::optional<cl_int> enqueue_with_canaries(const call::EnqueueNDRangeKernel& call, const Command& command,
                                             const std::vector<size_t>& padded);
 
-/// Takes the padding as the launch left it: for each argument, that before the buffer and that after it.
+/// `padding` is as the launch left it. For each argument it holds the bytes before the buffer, then those after it.
 void check_canaries(const PaddedLaunch& run, std::span<const std::byte> padding);
 
-/// Results are copied back behind the kernel's event, which only the same in-order queue cannot see. So a context with
-/// a second queue gets no more canaries. True when some of its launches may still have to be waited for.
+/// Results are copied back after the kernel's event, and only the same in-order queue cannot notice that. So a context
+/// with a second queue gets no more canaries. Returns true when some of its launches may still have to be waited for.
 bool count_queue(cl_context context);
 
 }  // namespace clvet::twin

@@ -26,7 +26,7 @@ DeferredReleases& deferred_releases() {
   return *instance;
 }
 
-// It spares a proven launch the lock.
+// This flag lets a proven launch avoid the lock.
 constinit std::atomic<bool> any_deferred{false};
 
 template <auto Release, class Handle>

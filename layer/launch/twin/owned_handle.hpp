@@ -1,4 +1,4 @@
-// The driver's objects that clvet makes for itself in the application's context.
+// Owns the driver's objects that clvet makes for itself in the application's context.
 #pragma once
 
 #include <atomic>
@@ -10,7 +10,7 @@
 
 namespace clvet::twin {
 
-/// Counts the objects of ours that hold one context.
+/// Counts the objects of clvet's that hold one context.
 using HolderCount = std::shared_ptr<std::atomic<int32_t>>;
 
 // An owner may die under the state's lock, where the driver must not be called. So its release is deferred.

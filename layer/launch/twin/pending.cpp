@@ -15,7 +15,7 @@ namespace {
 constexpr uint64_t kLargestSharedBuffer = uint64_t{1} << 20;
 constexpr uint64_t kMaxUnreadBytes = uint64_t{16} << 20;
 
-/// Oldest first. The state's lock guards it.
+/// The oldest batch comes first. The state's lock guards the list.
 std::list<Batch>& batches() {
   static Forever<std::list<Batch>> list;
   return *list;
@@ -43,7 +43,7 @@ bool continues(const Batch& batch, const Command& command) {
          !batch.padded && command.waits.empty() && command.position.tick == Tick{last.lane, last.sequence + 1};
 }
 
-/// Whether the batch is sure to end without anything more from the application.
+/// Says whether the batch is sure to end without anything more from the application.
 bool ends_by_itself(const Batch& batch, const State& state) {
   return !Order::is_gated(batch.last_position) && !state.unmodelled.ordering;
 }

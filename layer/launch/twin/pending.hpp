@@ -1,5 +1,5 @@
-// Launches whose reports have not been read. Reading one behind every launch would cost more than the launch, so they
-// are read where the application waits anyway.
+// Keeps the launches whose reports have not been read. Reading a report after every launch would cost more than the
+// launch, so reports are read where the application waits anyway.
 #pragma once
 
 #include <memory>
@@ -12,8 +12,8 @@
 
 namespace clvet::twin {
 
-/// Launches that share a report buffer. They follow each other directly on one in-order queue with no event between
-/// them, so the application cannot wait for one without waiting for all.
+/// The launches of a batch share a report buffer. They follow each other directly on one in-order queue with no event
+/// between them, so the application cannot wait for one without waiting for all.
 struct Batch {
   struct Entry {
     Launch launch;
@@ -31,7 +31,7 @@ struct Batch {
   bool event_is_shared = false;  // with the application
 };
 
-/// A batch with room for the command's report at `used`. It is the caller's alone until it is returned.
+/// Returns a batch with room for the command's report at `used`. It is the caller's alone until it is returned.
 Batch take_batch(const Command& command, uint64_t report_size);
 void return_batch(Batch batch);
 
@@ -53,10 +53,10 @@ void limit_backlog();
 
 /// Gives up the reports that belong to a context, or all of them. Each kernel gets a note.
 void abandon_reports(const Context* context);
-/// In the child of a fork, where the parent's handles are not ours to release.
+/// Forgets the reports in the child of a fork, which must not release the parent's handles.
 void forget_reports();
 
-/// Whether clvet holds a reference to this event of the application.
+/// Says whether clvet holds a reference to this event of the application.
 bool holds_event(cl_event event);
 
 }  // namespace clvet::twin

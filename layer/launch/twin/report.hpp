@@ -16,9 +16,9 @@ class Report {
   /// Ignores records that make no sense, since a stray write of an unchecked kernel can reach the buffer.
   Report(std::span<const std::byte> bytes, size_t slots, const proof::NDRange& range);
 
-  /// In the order of the slots.
+  /// Returns the observations in the order of the slots.
   const std::vector<Observation>& observations() const { return observations_; }
-  /// Whether the twin wrote nothing at all, so that the buffer can be used again.
+  /// Says whether the twin wrote nothing at all, so that the buffer can be used again.
   bool is_blank() const { return is_blank_; }
   ConflictingAccess conflict_of(const Observation& race) const;
 
@@ -29,7 +29,7 @@ class Report {
   std::vector<Observation> observations_;
 };
 
-/// How many bits a stamp needs to number the work-items.
+/// Returns how many bits a stamp needs to number the work-items.
 uint32_t item_bits_for(const proof::NDRange& range);
 
 }  // namespace clvet::twin

@@ -58,7 +58,7 @@ bool holds_non_finite(std::span<const std::byte> bytes) {
   return false;
 }
 
-/// Only the process's first is of interest: the others are most likely made from it.
+/// Only the process's first non-finite value is of interest, since the others are most likely made from it.
 bool is_first_non_finite(const Launch& launch) {
   for (size_t i = 0; i < launch.proof_arguments.size(); ++i) {
     const TypeInfo& type = launch.info().parameters[i].type;

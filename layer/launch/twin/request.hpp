@@ -5,7 +5,7 @@
 
 namespace clvet::twin {
 
-/// What a twin has to check for this launch, which has a verdict. Call it with no lock held.
+/// Returns what a twin has to check for this launch, which has a verdict. Call it with no lock held.
 TwinRequest request_for(const Command& command);
 
 }  // namespace clvet::twin

@@ -1,4 +1,4 @@
-// The shadow memory that lasts for one launch: race stamps, and the written bytes of local memory.
+// Manages the shadow memory that lasts for one launch: race stamps, and the written bytes of local memory.
 #pragma once
 
 #include <string>
@@ -9,7 +9,7 @@
 
 namespace clvet::twin {
 
-/// Whether the launch touches local memory, or writes global memory that two work-items might share.
+/// Says whether the launch touches local memory, or writes global memory that two work-items might share.
 bool shares_memory(const Launch& launch);
 
 class Scratch {
@@ -24,10 +24,10 @@ class Scratch {
   /// and the result says why.
   std::optional<std::string> prepare(const Launch& launch, const TwinSource& twin, HiddenArguments& hidden);
 
-  /// What the launch has to wait for; null on an in-order queue.
+  /// Returns the event that the launch has to wait for, or null on an in-order queue.
   cl_event cleared() const { return cleared_.get(); }
 
-  /// For a queue that is being destroyed. The caller holds the state's lock.
+  /// Drops the buffer of a queue that is being destroyed. The caller holds the state's lock.
   static void drop(const Object& queue);
 
  private:

@@ -8,7 +8,7 @@ namespace clvet::twin {
 
 cl_int set_bindings(cl_kernel kernel, const KernelBindings& bindings);
 
-/// Another object of the launch's kernel, with the snapshot's arguments. It is null when it cannot be made.
+/// Returns another object of the launch's kernel, with the snapshot's arguments. It is null when it cannot be made.
 Owned<cl_kernel> copy_kernel(const Launch& launch);
 
 /// Makes the call with this kernel, through the entry point that the application used.

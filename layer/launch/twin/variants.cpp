@@ -11,7 +11,7 @@
 namespace clvet::twin {
 namespace {
 
-// Each variant checks all that the ones before it do, and this many are followed by one that checks everything.
+// Each variant checks all that the earlier ones do. After this many, the next one checks everything.
 constexpr size_t kMaxPartialVariants = 2;
 
 struct ProgramTwins {

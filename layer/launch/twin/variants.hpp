@@ -1,4 +1,4 @@
-// The twins of each kernel. They are built when a launch first needs them, and there are few.
+// Keeps the twins of each kernel. They are built when a launch first needs them, and there are few.
 #pragma once
 
 #include <memory>
@@ -17,11 +17,11 @@ struct Variant {
   std::optional<Unchecked> failure;
 };
 
-/// One that checks at least the sites that `wanted` names. Call it with no lock held: it may build.
+/// Returns a variant that checks at least the sites in `wanted`. Call it with no lock held, since it may build.
 std::shared_ptr<const Variant> variant_for(const Launch& launch, TwinRequest wanted);
 
-/// A kernel object of a variant, for one thread to set arguments on. It lives as long as the application's kernel,
-/// since some drivers keep a kernel's arguments alive.
+/// Holds a kernel object of a variant, for one thread to set arguments on. It lives as long as the application's
+/// kernel, since some drivers keep a kernel's arguments alive.
 class TwinKernel {
  public:
   TwinKernel(const Kernel& original, const Variant& variant);
@@ -29,7 +29,7 @@ class TwinKernel {
   TwinKernel(const TwinKernel&) = delete;
   TwinKernel& operator=(const TwinKernel&) = delete;
 
-  /// Null when the driver would not make one.
+  /// Returns null when the driver would not make the kernel.
   cl_kernel get() const { return kernel_.get(); }
 
  private:
@@ -38,7 +38,7 @@ class TwinKernel {
   Owned<cl_kernel> kernel_;
 };
 
-/// For a program or a kernel that is being destroyed. The caller holds the state's lock.
+/// Drops the twins of a program or a kernel that is being destroyed. The caller holds the state's lock.
 void drop_twins_of(const Object& object);
 
 }  // namespace clvet::twin

@@ -1,4 +1,4 @@
-// What twins need in each context. It is attached to the context's record, and the state's lock guards it.
+// A workspace holds what twins need in a context. It is attached to the context's record, under the state's lock.
 #pragma once
 
 #include <map>
@@ -17,15 +17,15 @@ class Workspace {
   static HolderCount holders_of(const Context& context);
   static Buffer make_buffer(const Context& context, uint64_t size, const void* contents);
 
-  /// A buffer of zeros whose size is a power of two.
+  /// Returns a buffer of zeros whose size is a power of two.
   static Buffer take_report_buffer(const Context& context, uint64_t least_size);
-  /// It must still hold zeros wherever a twin counts.
+  /// The buffer must still hold zeros wherever a twin counts.
   static void return_report_buffer(const Context& context, Buffer buffer);
 
   /// Reports are read through a queue of clvet's own, where no command of the application can hold them up.
   static cl_command_queue reading_queue(const Context& context, cl_device_id device);
 
-  /// How much of the context's reference count is due to clvet.
+  /// Returns how much of the context's reference count is due to clvet.
   static cl_uint references_held(const Context& context);
 
  private:

@@ -20,7 +20,7 @@ namespace {
 
 using Shadow = WrittenShadows::Shadow;
 
-/// Attached to a context.
+/// This is attached to a context.
 struct ContextShadows {
   std::map<const Storage*, std::shared_ptr<Shadow>> by_storage;
 };
@@ -77,7 +77,7 @@ std::shared_ptr<Shadow> make_shadow(const Command& command, const Memory& memory
   return shadows_of(command)[memory.storage.get()] = shadow;
 }
 
-/// Marks as written all that lies between the unchanged ranges. It is false when the driver refuses.
+/// Marks as written all that lies between the unchanged ranges. Returns false when the driver refuses.
 bool mark_changes(const Command& command, const Buffer& shadow, const UnwrittenBytes& unchanged) {
   std::vector<ByteRange> kept = unchanged.all_within({0, shadow.size});
   kept.push_back({shadow.size, shadow.size});
@@ -94,7 +94,7 @@ bool mark_changes(const Command& command, const Buffer& shadow, const UnwrittenB
   return true;
 }
 
-/// A shadow that is right for whatever is enqueued next on the command's queue. Null when the driver refuses.
+/// Returns a shadow that is right for the next command on the queue, or null when the driver refuses.
 std::shared_ptr<Shadow> current_shadow(const Command& command, const Memory& memory) {
   std::shared_ptr<Shadow> shadow;
   UnwrittenBytes bytes;

@@ -1,5 +1,5 @@
-// What twins and canaries tell the checks. These events are raised when the application waits, long after the launch's
-// own call, so a finding needs `.at(launch.call_stack)`.
+// These events tell the checks what twins and canaries saw. They are raised when the application waits, long after the
+// launch's own call, so a finding needs `.at(launch.call_stack)`.
 #pragma once
 
 #include <array>
@@ -15,7 +15,7 @@ using WorkItem = std::array<uint64_t, 3>;  // a global id
 
 enum class Evidence : uint8_t { proof, device };
 
-/// A bad access, and how it was found.
+/// Describes a bad access, and how it was found.
 struct KernelFault : proof::Fault {
   Evidence evidence = Evidence::proof;
 };
@@ -26,7 +26,7 @@ struct DeviceFault {
   KernelFault fault;
 };
 
-/// What the lowest work-item saw of one kind at one slot.
+/// Describes what the lowest work-item saw of one kind at one slot.
 struct Observation {
   twin_abi::Kind kind{};
   uint32_t slot = 0;
@@ -37,7 +37,7 @@ struct Observation {
   uint64_t second = 0;
 };
 
-/// The other side of a race.
+/// Describes the other side of a race.
 struct ConflictingAccess {
   uint32_t slot = 0;
   std::optional<WorkItem> work_item;  // a second reader in a large launch is known only to be of another group

@@ -1,4 +1,4 @@
-// What checks need from the driver and may not ask for themselves, since they run under the state's lock.
+// Checks need these answers from the driver, but may not ask for them, since they run under the state's lock.
 #pragma once
 
 #include <map>
@@ -11,13 +11,13 @@
 
 namespace clvet::driver_queries {
 
-/// Attached to a context before its first image of each type is made.
+/// This is attached to a context before its first image of each type is made.
 struct ImageFormats {
-  /// Those supported for any kind of kernel access. Empty when the driver would not tell.
+  /// Lists the formats supported for any kind of kernel access. A list is empty when the driver would not tell.
   std::map<cl_mem_object_type, std::vector<cl_image_format>> by_type;
 };
 
-// ---- Events for checks. Each follows a call that nothing has explained yet.
+// ---- Checks hear of these events. Each follows a call that nothing has explained yet.
 
 /// The driver has refused to make kernels from a program.
 struct KernelsRefused {
@@ -26,7 +26,7 @@ struct KernelsRefused {
   std::optional<std::vector<std::string>> names;  // that the program has, if the driver tells
 };
 
-/// A query's value, by the driver's own count, has another size than the room given. With too little, the query fails.
+/// The driver gives a query's value another size than the room given for it. With too little room, the query fails.
 struct SizeDiffers {
   const CallFrame& frame;
   cl_uint name;
@@ -35,7 +35,7 @@ struct SizeDiffers {
   size_t needed;
 };
 
-/// The last event of a failed call: all other checks have had their turn.
+/// This is the last event of a failed call: all other checks have had their turn.
 struct FailureUnexplained {
   const CallFrame& frame;
 };

@@ -63,7 +63,7 @@ void Analysis::start() {
 }
 
 void Analysis::work_through_backlog() {
-  // A table of descriptors of its own, since the application may close all of its own meanwhile.
+  // The thread takes its own table of descriptors, since the application may close all of its descriptors meanwhile.
   syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, CLOSE_RANGE_UNSHARE);
   Backlog& queue = backlog();
   std::unique_lock lock(queue.mutex);

@@ -1,4 +1,4 @@
-// What the helper process finds in a program's source, for one device.
+// Holds what the helper process finds in a program's source, for one device.
 #pragma once
 
 #include <memory>
@@ -14,14 +14,15 @@
 
 namespace clvet {
 
-/// A device as the helper sees it.
+/// Describes a device as the helper sees it.
 struct CompilerTarget {
   cl_device_id device = nullptr;
   std::string identity;  // changes with the platform, the device and the driver's version
   DeviceFacts facts;
 };
 
-/// Safe to share between threads. Whatever takes a context may block, and may build a probe in that context.
+/// An analysis is safe to share between threads. Whatever takes a context may block, and may build a probe in that
+/// context.
 class Analysis : public std::enable_shared_from_this<Analysis> {
  public:
   Analysis(std::shared_ptr<const Sources> sources, CompilerTarget target);
@@ -32,10 +33,10 @@ class Analysis : public std::enable_shared_from_this<Analysis> {
 
   OrUnchecked<std::shared_ptr<const KernelModel>> model_of(const std::string& kernel, cl_context context);
 
-  /// The files that the source included; nothing when the analysis failed.
+  /// Returns the files that the source included, or nothing when the analysis failed.
   std::optional<std::vector<IncludedFile>> included_files(cl_context context);
 
-  /// A twin's source, from the cache or the helper. The outcome is `done` or `failed`.
+  /// Returns a twin's source, from the cache or the helper. The outcome is `done` or `failed`.
   HelperResponse twin_source(const TwinRequest& twin, cl_context context);
 
   const Sources& sources() const { return *sources_; }

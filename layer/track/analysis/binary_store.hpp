@@ -10,7 +10,7 @@ namespace clvet {
 
 void remember_binary(std::string_view binary, const Sources& sources);
 
-/// Null when clvet never saw this binary made, in this run or an earlier one.
+/// Returns null when clvet never saw this binary made, in this run or an earlier one.
 std::shared_ptr<const Sources> recall_binary(std::string_view binary);
 
 }  // namespace clvet

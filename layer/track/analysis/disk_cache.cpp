@@ -33,7 +33,7 @@ const std::string& folder() {
   return *path;
 }
 
-/// Covers the key too, so an entry under the wrong name is damaged as well.
+/// The checksum covers the key too, so an entry under the wrong name is damaged as well.
 uint64_t checksum(const std::string& key, std::string_view bytes) { return content_hash(key) ^ content_hash(bytes); }
 
 void remove_least_recently_used() {

@@ -1,4 +1,4 @@
-// The user's cache: private, bounded in size, and safe under concurrent processes and damage.
+// The user's cache is private and bounded in size. It tolerates concurrent processes and damaged entries.
 #pragma once
 
 #include <initializer_list>
@@ -8,10 +8,10 @@
 
 namespace clvet {
 
-/// A name for an entry, from its kind (a plain word) and everything that its content depends on.
+/// Returns a name for an entry, from its kind (a plain word) and everything that its content depends on.
 std::string cache_key(std::string_view kind, std::initializer_list<std::string_view> inputs);
 
-/// Nothing when the entry is missing or damaged.
+/// Returns nothing when the entry is missing or damaged.
 std::optional<std::string> cache_get(const std::string& key);
 
 /// Does nothing when the cache cannot be written.

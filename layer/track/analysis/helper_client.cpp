@@ -26,7 +26,7 @@ HelperResponse failure(std::string reason) {
   return response;
 }
 
-/// Changes when the helper is rebuilt, which may change its answers.
+/// The identity changes when the helper is rebuilt, which may change its answers.
 std::string helper_identity() {
   struct stat status{};
   if (stat(private_file(kHelperName).c_str(), &status) != 0) return {};
@@ -61,7 +61,7 @@ HelperResponse run_helper(const HelperRequest& request) {
   return response ? std::move(*response) : failure("the helper's answer could not be read");
 }
 
-/// Whether a file that an earlier answer took from the disk is still the same.
+/// Says whether a file that an earlier answer took from the disk is still the same.
 bool is_current(const IncludedFile& file, const Sources& sources) {
   return std::ranges::count(sources.included_files, file.path, &IncludedFile::path) > 0 ||
          read_whole_file(file.path) == file.contents;

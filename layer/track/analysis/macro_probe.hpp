@@ -1,4 +1,4 @@
-// What a driver's compiler predefines, found by running a small kernel and then remembered.
+// Finds what a driver's compiler predefines by running a small kernel, and remembers the answers.
 #pragma once
 
 #include <string>

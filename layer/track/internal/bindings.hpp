@@ -6,7 +6,7 @@
 
 namespace clvet::track {
 
-/// The kernel's bindings, copied first if the snapshot of a launch still shares them.
+/// Returns the kernel's bindings, copied first if the snapshot of a launch still shares them.
 inline KernelBindings& edit_bindings(State& state, Kernel& kernel) {
   if (kernel.bindings.use_count() > 1) kernel.bindings = std::make_shared<KernelBindings>(*kernel.bindings);
   // Another thread may have dropped its snapshot without the lock, and its reads must precede these writes.

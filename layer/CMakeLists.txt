@@ -1,6 +1,7 @@
 # The library that is loaded into applications. A call flows through entry, checks, report, launch, the driver and track.
 clvet_add_part(runtime FOLDER runtime USES formats)
 clvet_add_part(model FOLDER model USES runtime prover)
+clvet_precompile(model ${CLVET_STANDARD_HEADERS} <layer/model/check_hooks.hpp> <layer/model/events.hpp>)
 clvet_add_part(report FOLDER report USES model)
 clvet_add_part(track FOLDER track USES report)
 clvet_add_part(twin FOLDER launch/twin USES track)

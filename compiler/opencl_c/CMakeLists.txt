@@ -6,12 +6,14 @@ include(FindClang.cmake)
 file(READ ${CLVET_OPENCL_BASE_HEADER} base_header)
 file(CONFIGURE OUTPUT ${CLVET_GENERATED_DIR}/opencl_c_base.inc CONTENT "R\"clvet(@base_header@)clvet\"\n" @ONLY)
 
+include_directories(SYSTEM ${CLVET_CLANG_INCLUDE_DIR})
+# Not every distribution builds LLVM with run-time type information. GCC raises -Wnonnull falsely in Clang's headers.
+add_compile_options(-fno-rtti -Wno-nonnull)
+clvet_precompile(clang ${CLVET_STANDARD_HEADERS} <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/Expr.h>)
+
 function(clvet_add_clang_part name)
-  clvet_add_part(${name} OWN_FLAGS ${ARGN})
-  target_include_directories(clvet_${name} SYSTEM PRIVATE ${CLVET_CLANG_INCLUDE_DIR})
+  clvet_add_part(${name} ${ARGN})
   target_link_libraries(clvet_${name} PUBLIC ${CLVET_CLANG_LIBRARY} ${CLVET_LLVM_LIBRARY})
-  # Not every distribution builds LLVM with run-time type information. GCC raises -Wnonnull falsely in Clang's headers.
-  target_compile_options(clvet_${name} PRIVATE -fno-rtti -Wno-nonnull)
   # Clang's headers take seconds to parse, so a part is one unit however many folders it has.
   get_target_property(sources clvet_${name} SOURCES)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})

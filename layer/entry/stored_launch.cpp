@@ -16,6 +16,7 @@ cl_int submit_stored_launch(const Command& stored, std::span<const cl_event> wai
                                         .num_events_in_wait_list = static_cast<cl_uint>(wait_list.size()),
                                         .event_wait_list = wait_list.empty() ? nullptr : wait_list.data(),
                                         .event = event};
+  if (has_given_up()) return CL_OUT_OF_HOST_MEMORY;
   return Wrapper(call, driver(), Caller{}).run_stored(launch);
 }
 

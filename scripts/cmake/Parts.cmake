@@ -3,13 +3,26 @@
 
 add_custom_target(compile-alone COMMENT "Every source file compiles alone")
 
-# Parsing the standard library would otherwise take a third of the build.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cpp CONTENT "")
-add_library(clvet_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
-target_link_libraries(clvet_precompiled PRIVATE clvet_headers)
-target_precompile_headers(
-  clvet_precompiled PRIVATE <algorithm> <array> <atomic> <chrono> <deque> <functional> <list> <map> <memory>
-  <memory_resource> <mutex> <optional> <set> <span> <string> <variant> <vector> <fmt/format.h>)
+
+# clvet_precompile(NAME header...)
+#
+# Parsing headers would otherwise take a third of the build. The parts that are added after this, in this folder and
+# below, start from these. Files that are compiled alone do not, so a missing include still shows.
+function(clvet_precompile name)
+  if(NOT CLVET_UNITY_BUILD OR CLVET_SANITIZE)
+    return()
+  endif()
+  set(target clvet_${name}_precompiled)
+  add_library(${target} OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
+  target_link_libraries(${target} PRIVATE clvet_headers)
+  target_precompile_headers(${target} PRIVATE ${ARGN})
+  set(CLVET_PRECOMPILED ${target} PARENT_SCOPE)
+endfunction()
+
+set(CLVET_STANDARD_HEADERS <algorithm> <array> <atomic> <chrono> <deque> <functional> <list> <map> <memory> <mutex>
+                           <optional> <set> <span> <string> <variant> <vector> <fmt/format.h>)
+clvet_precompile(standard ${CLVET_STANDARD_HEADERS})
 
 # clvet_add_part(NAME [FOLDER folder] [TYPE STATIC|SHARED|MODULE|EXECUTABLE] [OWN_FLAGS] [USES part...])
 #
@@ -27,8 +40,8 @@ function(clvet_add_part name)
     add_library(${target} STATIC)
   endif()
   clvet_add_sources(${target} ${folder})
-  if(CLVET_UNITY_BUILD AND NOT (CLVET_SANITIZE OR part_OWN_FLAGS OR part_TYPE STREQUAL EXECUTABLE))
-    target_precompile_headers(${target} REUSE_FROM clvet_precompiled)
+  if(CLVET_PRECOMPILED AND NOT (part_OWN_FLAGS OR part_TYPE STREQUAL EXECUTABLE))
+    target_precompile_headers(${target} REUSE_FROM ${CLVET_PRECOMPILED})
   endif()
 
   list(TRANSFORM part_USES PREPEND clvet_ OUTPUT_VARIABLE used_targets)

@@ -5,6 +5,7 @@
 #include "layer/launch/twin/pending.hpp"
 #include "layer/launch/twin/substitute.hpp"
 #include "layer/launch/twin/workspace.hpp"
+#include "layer/report/internal_error.hpp"
 #include "layer/report/report.hpp"
 
 namespace clvet::twin {
@@ -55,7 +56,7 @@ class PaddedRun {
       return std::nullopt;
     }
     const cl_int status = copy_back();
-    if (status == CL_SUCCESS) keep_padding(std::move(batch));
+    if (status == CL_SUCCESS) catch_exceptions([&] { keep_padding(std::move(batch)); });
     return status;
   }
 

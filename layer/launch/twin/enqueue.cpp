@@ -5,6 +5,7 @@
 #include "layer/launch/twin/scratch.hpp"
 #include "layer/launch/twin/substitute.hpp"
 #include "layer/launch/twin/written.hpp"
+#include "layer/report/internal_error.hpp"
 #include "layer/report/report.hpp"
 
 namespace clvet::twin {
@@ -29,7 +30,7 @@ class TwinLaunch {
 
     Batch batch = take_batch(command_, twin_abi::report_size(twin_->slots.size()));
     const cl_int status = batch.reports.memory ? enqueue_in(batch) : CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    return_batch(std::move(batch));
+    catch_exceptions([&] { return_batch(std::move(batch)); });
     if (status != CL_SUCCESS) return Unchecked{twin_refused, std::to_string(status)};
     return std::nullopt;
   }
@@ -59,13 +60,18 @@ class TwinLaunch {
       driver().clRetainEvent(event);
       *call_.event = event;
     }
+    // An exception must not escape from here, or the application's kernel would run as well.
+    catch_exceptions([&] { add_to(batch, event); });
+    return CL_SUCCESS;
+  }
+
+  void add_to(Batch& batch, cl_event event) {
     written_.note_enqueued(command_);
     batch.last_event = Owned(event);
     batch.event_is_shared = call_.event != nullptr;
     batch.last_position = command_.position;
     batch.entries.push_back({launch_, twin_, batch.used});
     batch.used += twin_abi::report_size(twin_->slots.size());
-    return CL_SUCCESS;
   }
 
   cl_int enqueue_after_clearing(cl_event& event) const {

@@ -48,7 +48,7 @@ static void bad_handles(void) {
   REQUIRE(clFinish(garbage) == CL_INVALID_COMMAND_QUEUE);
   REQUIRE(clEnqueueMarkerWithWaitList(c.queue, 1, (cl_event*)&garbage, NULL) == CL_INVALID_EVENT_WAIT_LIST);
 
-  cl_kernel kernel = case_kernel(&c, kCountSource, "count", "");
+  cl_kernel kernel = case_kernel(&c, kCountSource, "count", "-cl-kernel-arg-info");
   cl_mem buffer = new_buffer(0, 64);
   const cl_int first = 0;
   const size_t items = 1;

@@ -14,8 +14,11 @@ clvet_add_part(cli_help FOLDER help USES cli_support)
 clvet_add_part(cli FOLDER main TYPE EXECUTABLE USES cli_doctor cli_help)
 set_target_properties(clvet_cli PROPERTIES OUTPUT_NAME clvet)
 
-# Parsing arguments takes no time to run, and optimising the parser takes long.
+# Only the reading of logs takes time to run. The rest would take longer to optimise than it is worth.
 target_compile_options(clvet_cli PRIVATE -O0)
+foreach(part cli_doctor cli_formats cli_help cli_html cli_report cli_review cli_run)
+  target_compile_options(clvet_${part} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
 # The command runs with the application's LD_LIBRARY_PATH, which may hold an older libstdc++.
 target_link_options(clvet_cli PRIVATE -static-libstdc++ -static-libgcc)
 

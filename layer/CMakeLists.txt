@@ -13,6 +13,16 @@ clvet_add_part(recorder FOLDER postmortem/recorder USES report)
 clvet_add_part(crash FOLDER postmortem/crash USES recorder)
 clvet_add_part(watchdog FOLDER postmortem/watchdog USES report)
 clvet_add_part(checks FOLDER ../checks USES model address_space)
+# Each check has a namespace of its own, so subfolders and small groups can share a unit.
+get_target_property(check_sources clvet_checks SOURCES)
+foreach(source IN LISTS check_sources)
+  if(source MATCHES "/checks/(arguments|calls|kernels|device|host_memory)/")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP checks_${CMAKE_MATCH_1})
+  else()
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP checks_others)
+  endif()
+endforeach()
+
 clvet_add_part(layer FOLDER entry/exports TYPE SHARED USES entry)
 clvet_add_part(entry FOLDER entry USES checks launch guard crash watchdog)
 

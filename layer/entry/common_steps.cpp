@@ -1,6 +1,7 @@
 #include "layer/entry/common_steps.hpp"
 
 #include "layer/model/check_hooks.hpp"
+#include "layer/model/reference_calls.hpp"
 #include "layer/report/deferred_findings.hpp"
 #include "layer/report/internal_error.hpp"
 #include "layer/report/report.hpp"
@@ -68,7 +69,7 @@ bool CommonSteps::adopt(const HandleUse& use, ObjectType type, std::optional<Loc
 }
 
 void CommonSteps::check_handles(const State& state) {
-  refuse(track::refusal_of_handles(frame.id, handles_));
+  if (!sound_ || is_release(frame.id)) refuse(track::refusal_of_handles(frame.id, handles_));
   run_checks(HandlesUsed{frame, handles_}, state, aftermath.found);
   notify_observers(HandlesUsed{frame, handles_});
 }

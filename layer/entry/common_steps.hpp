@@ -13,6 +13,10 @@
 namespace clvet {
 
 class CommonSteps {
+  // These come first, because the lists of the call and of its command lie in them.
+  std::array<std::byte, 2560> arena_bytes_;
+  std::pmr::monotonic_buffer_resource arena_{arena_bytes_.data(), arena_bytes_.size()};
+
  public:
   /// It raises CallEntered, and the destructor raises CallLeft.
   CommonSteps(CallId id, std::span<const uint64_t> words, const Dispatch& next, const Caller& caller,
@@ -47,6 +51,7 @@ class CommonSteps {
   /// Marks what the call waited for as complete, if its status says that it did wait.
   void note_waited();
 
+  std::pmr::memory_resource* arena() { return &arena_; }
   bool has_sound_handles() const { return sound_; }
 
   /// Says whether the driver gets the call and the state follows it.
@@ -54,13 +59,11 @@ class CommonSteps {
 
   CallFrame frame;
   track::Aftermath aftermath;
-  std::vector<Position> awaited;  // by a call that blocks
+  std::pmr::vector<Position> awaited{&arena_};  // by a call that blocks
 
  private:
   void classify_handles(const State& state);
 
-  std::array<std::byte, 8 * sizeof(HandleUse)> arena_bytes_;
-  std::pmr::monotonic_buffer_resource arena_{arena_bytes_.data(), arena_bytes_.size()};
   std::pmr::vector<HandleUse> handles_{&arena_};
   uint64_t handle_epoch_ = 0;  // the state's, when `handles_` was filled
   bool sound_ = false;

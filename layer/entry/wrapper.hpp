@@ -4,7 +4,6 @@
 #include <cerrno>
 #include <concepts>
 #include <type_traits>
-#include <variant>
 
 #include "layer/entry/call_fields.hpp"
 #include "layer/entry/common_steps.hpp"
@@ -19,6 +18,10 @@
 
 namespace clvet {
 
+struct NoCommand {
+  explicit NoCommand(std::pmr::memory_resource* /*arena*/) {}
+};
+
 template <class Call>
 class Wrapper {
   static constexpr auto kTracker = track::Declared<Call>::kTracker;
@@ -31,7 +34,8 @@ class Wrapper {
       : call_(call),
         words_(call.words()),
         next_(next),
-        steps_(Call::kId, words_, next, caller, kEnqueues, extension_name_of(call)) {}
+        steps_(Call::kId, words_, next, caller, kEnqueues, extension_name_of(call)),
+        command_(steps_.arena()) {}
 
   Result run() {
     const int errno_before = errno;
@@ -100,7 +104,7 @@ class Wrapper {
     const State& state = **lock;
     command_.call_stack = frame().call_stack();
     if (steps_.resolve_handles(lock) && kTracker.snapshot != nullptr && !command_.launch) {
-      command_.launch = kTracker.snapshot(call_, state);
+      kTracker.snapshot(call_, state, command_.launch.emplace(steps_.arena()));
       // A proof can take milliseconds, and other threads must not wait for it.
       lock.reset();
       launch::prove(*command_.launch);
@@ -172,7 +176,7 @@ class Wrapper {
   const decltype(std::declval<Call>().words()) words_;
   const Dispatch& next_;
   CommonSteps steps_;
-  std::conditional_t<kEnqueues, Command, std::monostate> command_;
+  std::conditional_t<kEnqueues, Command, NoCommand> command_;
   SpareOutputs spare_outputs_;
 };
 

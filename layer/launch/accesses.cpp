@@ -52,7 +52,6 @@ void add_accesses(const State& state, Command& command) {
   const Launch& launch = *command.launch;
   command.kernel_has_changed = launch.bindings != launch.kernel->bindings;
   if (!launch.runs) return;
-  command.accesses.reserve(2 * launch.arguments().size());
   for (size_t index = 0; index < launch.arguments().size(); ++index) {
     const KernelArgument& argument = launch.arguments()[index];
     const Memory* memory = argument.memory();

@@ -39,8 +39,7 @@ bool read_range(const GivenRange& given, const KernelTarget& target, proof::NDRa
 
 }  // namespace
 
-Launch snapshot(const call::EnqueueNDRangeKernel& call, const State& state) {
-  Launch launch;
+void snapshot(const call::EnqueueNDRangeKernel& call, const State& state, Launch& launch) {
   launch.call_stack = this_thread.frame->call_stack();
   launch.kernel = state.share<Kernel>(call.kernel);
   launch.bindings = launch.kernel->bindings;
@@ -50,10 +49,11 @@ Launch snapshot(const call::EnqueueNDRangeKernel& call, const State& state) {
                   .global = copy_sizes(call.global_work_size, call.work_dim),
                   .local = copy_sizes(call.local_work_size, call.work_dim)};
   launch.runs = launch.target != nullptr && read_range(launch.given, *launch.target, launch.range);
-  return launch;
 }
 
-Launch snapshot(const call::EnqueueTask& call, const State& state) { return snapshot(as_range(call), state); }
+void snapshot(const call::EnqueueTask& call, const State& state, Launch& launch) {
+  snapshot(as_range(call), state, launch);
+}
 
 call::EnqueueNDRangeKernel as_range(const call::EnqueueTask& task) {
   static constexpr size_t kOneItem = 1;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <memory_resource>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,8 +27,14 @@ struct SvmRange {
   bool may_be_host = false;  // as in clEnqueueSVMMemcpy
 };
 
-/// A command is a plain value that refers to nothing of its call, so it can be stored and submitted again.
+/// A command refers to nothing of its call, so it can be stored and submitted again. Store a copy: the lists of the
+/// original lie in its call's arena, and those of a copy on the heap.
 struct Command {
+  explicit Command(std::pmr::memory_resource* arena);
+  Command(const Command&);
+  Command& operator=(const Command&);
+  ~Command();
+
   /// Returns text such as "clEnqueueReadBuffer", or "kernel 'scale'".
   std::string describe() const;
 
@@ -36,10 +43,10 @@ struct Command {
   bool blocking = false;
   Fence fence = Fence::none;
   Position position;
-  std::vector<Position> waits;
+  std::pmr::vector<Position> waits;
 
   /// These lie inside suitable objects. A transfer that is out of bounds has no access.
-  std::vector<Access> accesses;
+  std::pmr::vector<Access> accesses;
   std::optional<HostAccess> host_source;
   std::optional<HostAccess> host_target;
   std::vector<SvmRange> svm_ranges;

@@ -114,7 +114,7 @@ struct CallEntered {
 struct ArgumentSetAgain {
   CallFrame& frame;
   const Kernel& kernel;
-  const Object* object;  // that the value is the handle of
+  const KernelArgument& argument;
 };
 
 /// This is raised before the checks. Nothing is known to be valid.

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <memory>
+#include <memory_resource>
 #include <optional>
 #include <span>
 #include <vector>
@@ -28,6 +29,11 @@ struct GivenRange {
 };
 
 struct Launch {
+  /// As with a Command, the original's list lies in the arena and that of a copy on the heap.
+  explicit Launch(std::pmr::memory_resource* arena) : proof_arguments(arena) {}
+  Launch(const Launch&) = default;
+  Launch& operator=(const Launch&) = default;
+
   const std::vector<KernelArgument>& arguments() const { return bindings->arguments; }
 
   /// Says whether the original kernel can run with nothing left to check.
@@ -50,7 +56,7 @@ struct Launch {
   bool runs = false;  // the range is well-formed and not empty, and `range` holds it
 
   // The proof leaves either a verdict with the arguments as the prover took them, or the reason why it has none.
-  std::vector<proof::Argument> proof_arguments;
+  std::pmr::vector<proof::Argument> proof_arguments;
   std::shared_ptr<const proof::Verdict> verdict;
   std::optional<Unchecked> no_verdict;
 };

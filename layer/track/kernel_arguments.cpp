@@ -196,7 +196,7 @@ bool record_repeated_argument(const call::SetKernelArg& call, CallFrame& frame, 
   history.launched = false;
 
   ++calls_seen;
-  notify_observers(ArgumentSetAgain{frame, *kernel, argument.object.get()});
+  notify_observers(ArgumentSetAgain{frame, *kernel, argument});
   return true;
 }
 

@@ -26,7 +26,7 @@ struct CallTracker {
   std::optional<cl_int> (*refusal)(const Call&, const State&) = nullptr;
 
   /// Lists what the call will have waited for when it returns.
-  void (*add_awaited)(const Call&, const LockedState&, std::vector<Position>&) = nullptr;
+  void (*add_awaited)(const Call&, const LockedState&, std::pmr::vector<Position>&) = nullptr;
 
   /// Makes the changes that must be in the state before the driver sees the call. The checks have run.
   void (*begin)(const Call&, const LockedState&, Aftermath&) = nullptr;
@@ -45,7 +45,7 @@ struct CallTracker {
 template <class Call>
 struct CommandTracker {
   /// Only a launch has this hook. The wrapper releases the lock to prove it, and then calls `describe`.
-  Launch (*snapshot)(const Call&, const State&) = nullptr;
+  void (*snapshot)(const Call&, const State&, Launch&) = nullptr;
 
   /// Fills in what the command reads, writes, maps and frees. Nothing but the handles need be valid.
   void (*describe)(const Call&, const State&, Command&) = nullptr;

@@ -67,12 +67,12 @@ void record(const call::GetEventProfilingInfo& call, cl_int) {
   if (is_final && call.param_value != nullptr) complete_event(call.event, CL_COMPLETE);
 }
 
-void add_awaited(const call::Finish& call, const LockedState& lock, std::vector<Position>& positions) {
+void add_awaited(const call::Finish& call, const LockedState& lock, std::pmr::vector<Position>& positions) {
   State& state = WritableState::of(lock);
   positions.push_back(state.order.end_of(state.find<Queue>(call.command_queue)->timeline));
 }
 
-void add_awaited(const call::WaitForEvents& call, const LockedState& state, std::vector<Position>& positions) {
+void add_awaited(const call::WaitForEvents& call, const LockedState& state, std::pmr::vector<Position>& positions) {
   for (cl_uint index = 0; call.event_list != nullptr && index < call.num_events; ++index) {
     positions.push_back(state->find<Event>(call.event_list[index])->position);
   }

@@ -14,8 +14,8 @@ void record(const call::GetEventInfo& call, cl_int);
 void record(const call::GetEventProfilingInfo& call, cl_int);
 
 /// Lists what the call will have waited for when it returns.
-void add_awaited(const call::Finish& call, const LockedState& lock, std::vector<Position>& positions);
-void add_awaited(const call::WaitForEvents& call, const LockedState& state, std::vector<Position>& positions);
+void add_awaited(const call::Finish& call, const LockedState& lock, std::pmr::vector<Position>& positions);
+void add_awaited(const call::WaitForEvents& call, const LockedState& state, std::pmr::vector<Position>& positions);
 
 /// The application now knows these to be complete. Call it with no lock held.
 void complete(std::span<const Position> positions, bool in_callback = false);

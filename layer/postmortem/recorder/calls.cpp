@@ -45,8 +45,8 @@ void add_pointee(CallEntry& entry, Pointee pointee) {
   if (entry.pointee_count < entry.pointees.size()) entry.pointees[entry.pointee_count++] = pointee;
 }
 
-CallEntry& open_entry(CallFrame& frame) {
-  const Note stack = note_of_stack(frame.caller_stack().id);
+CallEntry& open_entry(CallFrame& frame, CallStack call_stack) {
+  const Note stack = note_of_stack(call_stack.id);
   frame.ticket = claim_sequence();
 
   CallEntry& entry = entry_of(frame);
@@ -66,14 +66,14 @@ CallEntry& open_entry(CallFrame& frame) {
   return entry;
 }
 
-void on_call_entered(CallEntered& event) { open_entry(event.frame); }
+void on_call_entered(CallEntered& event) { open_entry(event.frame, event.frame.caller_stack()); }
 
 void on_argument_set_again(ArgumentSetAgain& event) {
-  CallEntry& entry = open_entry(event.frame);
+  CallEntry& entry = open_entry(event.frame, event.argument.call_stack);
   entry.words[0] = word_of(event.kernel.label);
   entry.object_arguments = 1;
   entry.name = note_of_name(event.kernel.name->c_str());
-  if (event.object != nullptr) add_pointee(entry, {word_of(event.object->label), kArgumentValue, 1});
+  if (const auto& object = event.argument.object) add_pointee(entry, {word_of(object->label), kArgumentValue, 1});
 }
 
 const Label* label_of(const HandleUse& use) {

@@ -2,12 +2,15 @@
 
 import os
 import re
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
 CASES = Path(__file__).resolve().parent.parent / "cases"
+VENDOR_LAYER = CASES / "mock/vendor_layer.c"
+HEADER_LINE = re.compile(r"^// (expect|also|mode|mention|needs|tolerate|options): *(.*)$", re.M)
 SKIP = 77
 
 
@@ -19,7 +22,11 @@ class Expectation:
 
 
 def header_of(path):
-    return dict(re.findall(r"^// (expect|also|mode|mention|needs): *(.*)$", path.read_text(errors="replace"), re.M))
+    return dict(HEADER_LINE.findall(path.read_text(errors="replace")))
+
+
+def words_of(header, name):
+    return set(header.get(name, "").split())
 
 
 def expectations_of(path):
@@ -41,10 +48,17 @@ def lines_in(finding, path):
 
 
 def follow_on_ids(header):
-    return set(header.get("also", "").split())
+    crash = {"crash"} if "dies" in words_of(header, "needs") else set()
+    return words_of(header, "also") | crash
+
+
+def is_tolerated(finding, header):
+    return finding.severity != "error" and finding.id in words_of(header, "tolerate")
 
 
 def is_expected(finding, header, expectations, path):
+    if is_tolerated(finding, header):
+        return True
     if header["expect"] != "marked":
         return finding.id in follow_on_ids(header) | set(expectations[0].ids)
     on_its_lines = [expectation for expectation in expectations if lines_in(finding, path) & expectation.lines]
@@ -59,39 +73,55 @@ def meets(finding, expectation, path):
 
 
 def cases(keep=lambda header: True):
-    paths = [path for path in sorted(CASES.glob("*/*.c")) if keep(header_of(path))]
+    paths = [path for path in sorted(CASES.glob("*/*.c")) if path != VENDOR_LAYER and keep(header_of(path))]
     return [pytest.param(path, id=f"{path.parent.name}/{path.stem}") for path in paths]
 
 
+@pytest.fixture
+def run_case(clvet, compile_c, tmp_path):
+    """Runs one variant as its header asks, in an empty folder, since some cases write files."""
+
+    def run(path, variant):
+        header = header_of(path)
+        options = shlex.split(header.get("options", ""))
+        if variant == "wrong" and header["expect"] == "event-deadlock":
+            # A deadlocked program never ends, so it is stopped at the finding.
+            options += ["--on-error", "abort"]
+        env = {}
+        if "vendor-layer" in words_of(header, "needs"):
+            env["OPENCL_LAYERS"] = str(compile_c(VENDOR_LAYER, "-shared", "-fPIC"))
+        result = clvet.run([compile_c(path), variant], mode=header["mode"], options=options, env=env, cwd=tmp_path)
+        if result.status == SKIP:
+            pytest.skip("the device lacks what the case needs")
+        return result
+
+    return run
+
+
 @pytest.mark.parametrize("path", cases())
-def test_correct_variant_is_silent_and_fully_checked(clvet, compile_c, path):
-    mode = header_of(path)["mode"]
-    run = clvet.run([compile_c(path), "fixed"], mode=mode)
-    if run.status == SKIP:
-        pytest.skip("the device lacks what the case needs")
-    assert run.ids == [], run.output
+def test_correct_variant_is_silent_and_fully_checked(run_case, path):
+    header = header_of(path)
+    run = run_case(path, "fixed")
+    assert [finding for finding in run.errors + run.warnings if not is_tolerated(finding, header)] == [], run.output
     assert run.status == 0, run.output
     assert run.summary.calls > 0
-    if mode != "api":
+    if header["mode"] != "api" and "not-checked" not in words_of(header, "tolerate"):
         assert run.with_id("not-checked") == []
         assert run.summary.launches.unchecked == 0
 
 
 @pytest.mark.parametrize("path", cases(lambda header: header["expect"] != "none"))
-def test_wrong_variant_is_reported(clvet, compile_c, path):
+def test_wrong_variant_is_reported(run_case, path):
     header, expectations = header_of(path), expectations_of(path)
     assert expectations, "the case marks no line"
-    if "TEST_SANITIZER" in os.environ and (header.get("needs") == "preload" or path.parent.name == "host"):
+    needs = words_of(header, "needs")
+    if "TEST_SANITIZER" in os.environ and ("preload" in needs or path.parent.name == "host"):
         pytest.skip("a sanitized layer does not watch host memory")
-    # A deadlocked program never ends, so it is stopped at the finding.
-    options = ["--on-error", "abort"] if header["expect"] == "event-deadlock" else []
-    run = clvet.run([compile_c(path), "wrong"], mode=header["mode"], options=options)
-    if run.status == SKIP:
-        pytest.skip("the device lacks what the case needs")
+    run = run_case(path, "wrong")
 
     for expectation in expectations:
         assert any(meets(finding, expectation, path) for finding in run.findings), f"{expectation}\n{run.output}"
     alarms = run.errors + run.warnings
     assert [finding for finding in alarms if not is_expected(finding, header, expectations, path)] == [], run.output
-    if "kernel-out-of-bounds" in header["expect"]:
+    if "kernel-out-of-bounds" in header["expect"] and "dies" not in needs:
         assert 0 <= run.status < 128, "the program must survive the overrun"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "layer/host/address_space/heap_map.hpp"
 #include "layer/host/address_space/pages.hpp"
@@ -18,10 +19,12 @@ std::optional<ByteRange> find_heap_block(uintptr_t address) {
 
 bool sees_heap() {
   static const bool sees = [] {
-    const Inside application(false);
+    // The hooks list only the application's blocks. This is no callback, so it may run under a lock.
+    const bool was_inside = std::exchange(this_thread.inside, false);
     void* volatile block = std::malloc(1);
     const bool listed = heap_map.at(reinterpret_cast<uintptr_t>(block)).status == HeapMap::Status::live;
     std::free(block);
+    this_thread.inside = was_inside;
     return listed;
   }();
   return sees;

@@ -31,6 +31,7 @@ constinit bool installed = false;
 void install_everything(const Dispatch& next) {
   set_fallback_driver(next);
   load_unwinder();
+  prepare_for_foreign_unwinding();
   if (current_region() == 0) set_region(settings().region);
   for (const std::string& complaint : settings_complaints()) warn(complaint);
   for (const std::string& error : suppressions().errors) warn(error);

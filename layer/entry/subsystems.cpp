@@ -8,6 +8,7 @@
 #include "layer/postmortem/watchdog/install.hpp"
 #include "layer/report/recent_findings.hpp"
 #include "layer/runtime/python/python_frames.hpp"
+#include "layer/track/callbacks.hpp"
 #include "layer/track/driver_queries.hpp"
 #include "layer/track/inferred_types.hpp"
 
@@ -24,6 +25,7 @@ void install_subsystems() {
   guard::install();
   host::install();
   driver_queries::install();
+  track::install_callbacks();
   // The recorder notes a call before twins read their reports, so that it shows what a crash there interrupted.
   recorder::install();
   twin::install();

@@ -9,6 +9,7 @@
 #include "layer/launch/snapshot.hpp"
 #include "layer/launch/submit.hpp"
 #include "layer/track/callbacks.hpp"
+#include "layer/track/command_buffers.hpp"
 #include "layer/track/commands.hpp"
 #include "layer/track/contexts.hpp"
 #include "layer/track/discovery.hpp"
@@ -149,7 +150,7 @@ CLVET_TRACK_COMMAND(EnqueueSVMMemcpy, .describe = describe);
 CLVET_TRACK_COMMAND(EnqueueSVMMemFill, .describe = describe);
 CLVET_TRACK_COMMAND(EnqueueSVMMigrateMem, .describe = describe);
 CLVET_TRACK_COMMAND(EnqueueSVMFree, .describe = describe, .submit = submit);
-CLVET_TRACK_COMMAND(EnqueueNativeKernel, .describe = describe);
+CLVET_TRACK_COMMAND(EnqueueNativeKernel, .describe = describe, .submit = submit);
 CLVET_TRACK_COMMAND(EnqueueMarker, .describe = describe);
 CLVET_TRACK_COMMAND(EnqueueMarkerWithWaitList, .describe = describe);
 CLVET_TRACK_COMMAND(EnqueueBarrier, .describe = describe);
@@ -177,6 +178,8 @@ CLVET_TRACK(GetExtensionFunctionAddressForPlatform, .forward = look_up_extension
 CLVET_TRACK(CreateCommandQueueWithPropertiesKHR, .forward = forward_unmodelled,
             .record = discover_result<ObjectType::queue>);
 CLVET_TRACK(CreateBufferNV, .forward = forward_unmodelled, .record = discover_result<ObjectType::memory>);
+CLVET_TRACK(CreateCommandBufferKHR, .forward = forward_unmodelled, .record = record);
+CLVET_TRACK(EnqueueCommandBufferKHR, .forward = forward);
 CLVET_TRACK(UnknownExtension, .forward = forward, .record = record);
 
 // These change nothing that the layer models. Their handles and arguments are still checked.

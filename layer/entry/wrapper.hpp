@@ -104,7 +104,7 @@ class Wrapper {
     const State& state = **lock;
     command_.call_stack = frame().call_stack();
     if (steps_.resolve_handles(lock) && kTracker.snapshot != nullptr && !command_.launch) {
-      kTracker.snapshot(call_, state, command_.launch.emplace(steps_.arena()));
+      kTracker.snapshot(call_, *lock, command_.launch.emplace(steps_.arena()));
       // A proof can take milliseconds, and other threads must not wait for it.
       lock.reset();
       launch::prove(*command_.launch);

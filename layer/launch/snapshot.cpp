@@ -1,6 +1,7 @@
 #include "layer/launch/snapshot.hpp"
 
 #include "layer/runtime/quirks.hpp"
+#include "layer/track/kernel_arguments.hpp"
 
 namespace clvet::launch {
 namespace {
@@ -39,11 +40,12 @@ bool read_range(const GivenRange& given, const KernelTarget& target, proof::NDRa
 
 }  // namespace
 
-void snapshot(const call::EnqueueNDRangeKernel& call, const State& state, Launch& launch) {
+void snapshot(const call::EnqueueNDRangeKernel& call, const LockedState& state, Launch& launch) {
   launch.call_stack = this_thread.frame->call_stack();
-  launch.kernel = state.share<Kernel>(call.kernel);
+  launch.kernel = state->share<Kernel>(call.kernel);
+  track::rebind_svm_arguments(*launch.kernel, state);
   launch.bindings = launch.kernel->bindings;
-  launch.target = launch.kernel->target_for(*state.find<Queue>(call.command_queue)->device);
+  launch.target = launch.kernel->target_for(*state->find<Queue>(call.command_queue)->device);
   launch.given = {.dimensions = call.work_dim,
                   .offset = copy_sizes(call.global_work_offset, call.work_dim),
                   .global = copy_sizes(call.global_work_size, call.work_dim),
@@ -51,7 +53,7 @@ void snapshot(const call::EnqueueNDRangeKernel& call, const State& state, Launch
   launch.runs = launch.target != nullptr && read_range(launch.given, *launch.target, launch.range);
 }
 
-void snapshot(const call::EnqueueTask& call, const State& state, Launch& launch) {
+void snapshot(const call::EnqueueTask& call, const LockedState& state, Launch& launch) {
   snapshot(as_range(call), state, launch);
 }
 

@@ -5,8 +5,8 @@
 
 namespace clvet::launch {
 
-void snapshot(const call::EnqueueNDRangeKernel& call, const State& state, Launch& launch);
-void snapshot(const call::EnqueueTask& call, const State& state, Launch& launch);
+void snapshot(const call::EnqueueNDRangeKernel& call, const LockedState& state, Launch& launch);
+void snapshot(const call::EnqueueTask& call, const LockedState& state, Launch& launch);
 
 /// Returns the launch of one work-item that a task stands for.
 call::EnqueueNDRangeKernel as_range(const call::EnqueueTask& task);

@@ -18,9 +18,12 @@ inline bool has_given_up() noexcept { return given_up.load(std::memory_order_rel
 template <class Work>
 void catch_exceptions(Work&& work) {
   const Inside inside;
+  const uint32_t escaped = this_thread.escaped_exceptions;
   try {
     work();
   } catch (const std::exception& error) {
+    // A driver may run a callback within any call, and what that throws belongs to the application.
+    if (this_thread.escaped_exceptions != escaped) throw;
     give_up(error);
   }
 }

@@ -1,6 +1,7 @@
 #include "layer/runtime/thread.hpp"
 
 #include <pthread.h>
+#include <unwind.h>
 
 #include <atomic>
 #include <csignal>
@@ -32,6 +33,12 @@ const Dispatch& driver() {
 }
 
 void set_fallback_driver(const Dispatch& table) { fallback_driver = &table; }
+
+// The library has a private copy of the unwinder, which fills in its table of registers only when it first walks a
+// stack. Without that table it aborts as soon as the process's unwinder asks it to enter one of clvet's cleanups.
+void prepare_for_foreign_unwinding() {
+  _Unwind_Backtrace([](_Unwind_Context*, void*) { return _URC_END_OF_STACK; }, nullptr);
+}
 
 bool start_own_thread(std::function<void()> work) {
   sigset_t all;

@@ -16,9 +16,10 @@ class CallFrame;
 struct ThreadState {
   bool inside = false;  // in clvet or the driver: OpenCL calls made now are not the application's
   bool in_event_callback = false;
-  uint32_t number = 0;             // from 1, in the order of first calls
-  const Dispatch* next = nullptr;  // where the current call goes on to
-  CallFrame* frame = nullptr;      // the innermost call in progress
+  uint32_t number = 0;              // from 1, in the order of first calls
+  uint32_t escaped_exceptions = 0;  // thrown out of the application's callbacks
+  const Dispatch* next = nullptr;   // where the current call goes on to
+  CallFrame* frame = nullptr;       // the innermost call in progress
 };
 
 // The TLS model is initial-exec, so that a read never allocates. The allocator and signal hooks read this.
@@ -49,6 +50,22 @@ class Inside {
  private:
   bool outer_;
 };
+
+/// Runs a callback of the application. What it throws is the application's, and passes through clvet untouched.
+template <class Function, class... Arguments>
+void call_application(Function function, Arguments... arguments) {
+  struct EscapeCounter {
+    ~EscapeCounter() { this_thread.escaped_exceptions += returned ? 0 : 1; }
+    bool returned = false;
+  };
+  const Inside application(false);
+  EscapeCounter counter;
+  function(arguments...);
+  counter.returned = true;
+}
+
+/// Lets an exception or a cancellation that the process's own C++ runtime has raised run clvet's destructors.
+void prepare_for_foreign_unwinding();
 
 /// Every thread of clvet's own has this name.
 inline constexpr const char* kOwnThreadName = "clvet";

@@ -14,4 +14,10 @@ cl_int forward(call::SetProgramReleaseCallback call, const Dispatch& next);
 /// Its callback shows that the command's predecessors are complete.
 cl_int submit(call::EnqueueSVMFree call, const Dispatch& next, const Command& command);
 
+/// A native kernel is a callback too. When it starts, the commands before it are complete.
+cl_int submit(call::EnqueueNativeKernel call, const Dispatch& next, const Command& command);
+
+/// Starts keeping what a context's destructor callback will need.
+void install_callbacks();
+
 }  // namespace clvet::track

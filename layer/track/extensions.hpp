@@ -1,16 +1,13 @@
-// Handles the extension functions whose effects clvet does not model. Each is noted as not checked, and the state gives
-// up what the function could make untrue, so that it leads to no false finding.
+// Extension functions whose effects clvet does not model. Each is noted as not checked, and the state gives up what it
+// knows about the queue and the objects that the call names, so that the call leads to no false finding.
 #pragma once
 
 #include "layer/model/events.hpp"
+#include "layer/track/unmodelled.hpp"
 
 namespace clvet::track {
 
-/// Call it both before and after the function, since what dies meanwhile may make room for what it creates.
-void count_unmodelled_call();
-void note_unmodelled_call(std::string_view name);
-
-/// This is for a function that does nothing but make an object.
+/// Forwards a function that does nothing but make an object.
 template <class Call>
 typename Call::Result forward_unmodelled(Call call, const Dispatch& next) {
   note_unmodelled_call(name_of(Call::kId));
@@ -19,7 +16,7 @@ typename Call::Result forward_unmodelled(Call call, const Dispatch& next) {
   return result;
 }
 
-/// Only the function's name tells what it may do, and whether it made an object.
+/// Only the function's name tells what kind of thing it may do, and whether it made an object.
 uintptr_t forward(call::UnknownExtension call, const Dispatch& next);
 void record(const call::UnknownExtension& call, uintptr_t result);
 

@@ -200,6 +200,17 @@ bool record_repeated_argument(const call::SetKernelArg& call, CallFrame& frame, 
   return true;
 }
 
+void rebind_svm_arguments(const Kernel& kernel, const LockedState& lock) {
+  for (size_t index = 0; index < kernel.parameter_count; ++index) {
+    const KernelArgument& argument = kernel.bindings->arguments[index];
+    if (argument.kind != ArgumentKind::svm || (argument.object && !argument.object->destroyed)) continue;
+    State& state = WritableState::of(lock);
+    if (auto present = state.find_svm(argument.svm_pointer)) {
+      edit_bindings(state, state.edit(kernel)).arguments[index].object = std::move(present);
+    }
+  }
+}
+
 void set_opaque_argument(const void* handle, uint32_t index) {
   const WritableState state;
   Kernel* kernel = state->find<Kernel>(handle);

@@ -21,6 +21,9 @@ using ValueCheck = bool (*)(const call::SetKernelArg&, const std::optional<Argum
 /// the kernel and the driver has taken a like value before. Otherwise it changes nothing and returns false.
 bool record_repeated_argument(const call::SetKernelArg& call, CallFrame& frame, ValueCheck passes_checks);
 
+/// An SVM argument is only an address. If its allocation is gone, this points it at the one that lies there now.
+void rebind_svm_arguments(const Kernel& kernel, const LockedState& lock);
+
 /// Notes that this argument now holds something that clvet cannot see.
 void set_opaque_argument(const void* kernel, uint32_t index);
 

@@ -45,7 +45,7 @@ struct CallTracker {
 template <class Call>
 struct CommandTracker {
   /// Only a launch has this hook. The wrapper releases the lock to prove it, and then calls `describe`.
-  void (*snapshot)(const Call&, const State&, Launch&) = nullptr;
+  void (*snapshot)(const Call&, const LockedState&, Launch&) = nullptr;
 
   /// Fills in what the command reads, writes, maps and frees. Nothing but the handles need be valid.
   void (*describe)(const Call&, const State&, Command&) = nullptr;

@@ -24,12 +24,13 @@ set(CLVET_STANDARD_HEADERS <algorithm> <array> <atomic> <chrono> <deque> <functi
                            <optional> <set> <span> <string> <variant> <vector> <fmt/format.h>)
 clvet_precompile(standard ${CLVET_STANDARD_HEADERS})
 
-# clvet_add_part(NAME [FOLDER folder] [TYPE STATIC|SHARED|MODULE|EXECUTABLE] [OWN_FLAGS] [USES part...])
+# clvet_add_part(NAME [FOLDER folder] [TYPE STATIC|SHARED|MODULE|EXECUTABLE] [OWN_FLAGS] [COLD] [USES part...])
 #
 # The target is clvet_NAME. It takes every .cpp file below the folder, but for those of parts that were added before it.
-# OWN_FLAGS says that the part is compiled with flags that do not fit the precompiled header.
+# OWN_FLAGS says that the part is compiled with flags that do not fit the precompiled header. COLD says that its
+# speed hardly matters, so that a release optimises it less and builds sooner.
 function(clvet_add_part name)
-  cmake_parse_arguments(PARSE_ARGV 1 part OWN_FLAGS "FOLDER;TYPE" "USES")
+  cmake_parse_arguments(PARSE_ARGV 1 part "OWN_FLAGS;COLD" "FOLDER;TYPE" "USES")
   get_filename_component(folder "${CMAKE_CURRENT_SOURCE_DIR}/${part_FOLDER}" ABSOLUTE)
   set(target clvet_${name})
   if(part_TYPE STREQUAL EXECUTABLE)
@@ -42,6 +43,10 @@ function(clvet_add_part name)
   clvet_add_sources(${target} ${folder})
   if(CLVET_PRECOMPILED AND NOT (part_OWN_FLAGS OR part_TYPE STREQUAL EXECUTABLE))
     target_precompile_headers(${target} REUSE_FROM ${CLVET_PRECOMPILED})
+  endif()
+
+  if(part_COLD)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
 
   list(TRANSFORM part_USES PREPEND clvet_ OUTPUT_VARIABLE used_targets)

@@ -72,6 +72,11 @@ def test_command_buffers_work_unchecked_and_raise_no_alarm(scene, mode):
     notes = {finding.message.split()[0]: finding.count for finding in result.with_id("not-checked")}
     assert notes["clCommandNDRangeKernelKHR"] == 1
     assert notes["clEnqueueCommandBufferKHR"] == 20
+    assert result.summary.launches.unchecked == 20
+    (summary,) = [record for record in result.records if record["type"] == "summary"]
+    weakened = [check["id"] for check in summary["off"] if "clEnqueueCommandBufferKHR" in check["reason"]]
+    assert ("uninitialized-read" in weakened) == (mode == "deep")
+    assert "queue-hazard" not in weakened
 
 
 def test_builds_that_end_on_a_thread_of_the_driver_are_followed(scene):

@@ -9,46 +9,44 @@ namespace {
 // and can only hide a hazard between commands this far apart.
 constexpr size_t kMaxLanesPerQueue = 4096;
 
-bool covers(const Clock* clock, Tick tick) {
-  if (clock == nullptr) return false;
-  const auto found = std::ranges::lower_bound(clock->ticks, tick.lane, {}, &Tick::lane);
-  return found != clock->ticks.end() && found->lane == tick.lane && found->sequence >= tick.sequence;
+VectorClock commands_before(const Position& position) {
+  return position.after != nullptr ? position.after->commands : VectorClock();
 }
 
-void keep_latest_of_each_lane(std::vector<Tick>& ticks) {
-  std::ranges::sort(ticks, [](Tick a, Tick b) { return a.lane != b.lane ? a.lane < b.lane : a.sequence > b.sequence; });
-  const auto repeats = std::ranges::unique(ticks, {}, &Tick::lane);
-  ticks.erase(repeats.begin(), repeats.end());
+std::shared_ptr<Latch> latch_of(const Position& position) {
+  return position.after != nullptr ? position.after->latch : nullptr;
+}
+
+bool is_listed_before(Tick earlier, const Position& later) {
+  return later.after != nullptr && later.after->commands.covers(earlier);
 }
 
 }  // namespace
 
 Position Order::append(Timeline& timeline, std::span<const Position> waits, Fence fence) {
-  Position next;
   if (!timeline.out_of_order) {
     if (timeline.lanes.empty()) timeline.lanes.push_back(new_lane());
     const uint32_t lane = timeline.lanes.front();
-    const Tick before = timeline.floor.tick;
-    // On its own lane the previous command needs no entry in the clock.
-    timeline.floor.after = join(timeline.floor, waits, before.lane != lane);
+    if (!waits.empty()) timeline.floor.after = join(timeline.floor, waits);
     timeline.floor.tick = {lane, ++lanes_[lane].issued};
     return timeline.floor;
   }
 
+  Position next;
   const bool waits_for_all = fence != Fence::none && waits.empty();
-  next.after = waits_for_all ? end_of(timeline).after : join(timeline.floor, waits, true);
+  next.after = waits_for_all ? end_of(timeline).after : join(timeline.floor, waits);
   const uint32_t lane = choose_lane(timeline, next);
   next.tick = {lane, ++lanes_[lane].issued};
   remember_loose(timeline, next);
   // Folding the barrier's own tick into the clock lets all later commands share that clock.
-  if (fence == Fence::barrier) timeline.floor = {{}, join(next, {}, true)};
+  if (fence == Fence::barrier) timeline.floor = {{}, join({}, {&next, 1})};
   return next;
 }
 
 Position Order::end_of(Timeline& timeline) const {
   if (!timeline.out_of_order) return timeline.floor;
   timeline.loose.push_back(timeline.floor);
-  timeline.all = {{}, join(timeline.all, timeline.loose, false)};
+  timeline.all = {{}, join(timeline.all, timeline.loose)};
   timeline.loose.clear();
   return timeline.all;
 }
@@ -62,36 +60,34 @@ void Order::remember_loose(Timeline& timeline, const Position& position) const {
   if (timeline.loose.size() >= kMaxLanesPerQueue) end_of(timeline);
 }
 
-std::shared_ptr<const Clock> Order::join(const Position& base, std::span<const Position> others,
-                                         bool with_base_tick) const {
-  const auto adds_nothing = [&](const Position& other) {
-    if (other.tick.lane == 0) return other.after == nullptr;
-    const bool on_base_lane = other.tick.lane == base.tick.lane && other.tick.sequence <= base.tick.sequence;
-    return on_base_lane || is_complete(other.tick);
-  };
-  const bool base_adds_tick = with_base_tick && !is_complete(base.tick);
-  if (!base_adds_tick && std::ranges::all_of(others, adds_nothing)) return base.after;
+/// Says whether `later` is known to have all of the ticks of `earlier`, so that their clocks need no merging.
+bool Order::implies(const Position& later, const Position& earlier) const {
+  const Tick tick = earlier.tick;
+  if (tick.lane == 0 || lanes_[tick.lane].crowded) return false;
+  return (tick.lane == later.tick.lane && tick.sequence <= later.tick.sequence) || is_listed_before(tick, later);
+}
 
-  auto clock = std::make_shared<Clock>();
-  const Clock* previous = nullptr;
-  const auto take = [&](const Position& position) {
-    clock->ticks.push_back(position.tick);
-    const Clock* after = position.after.get();
-    if (after == nullptr || after == previous || after->known_complete) return;
-    previous = after;
-    clock->ticks.insert(clock->ticks.end(), after->ticks.begin(), after->ticks.end());
-    clock->gates.insert(clock->gates.end(), after->gates.begin(), after->gates.end());
-  };
-  take(base);
-  for (const Position& other : others) take(other);
+/// Leaves out what `base` implies. Neighbours share most of their clocks, so merging by halves keeps each merge small.
+VectorClock Order::clock_of(std::span<const Position> positions, const Position& base) const {
+  if (positions.size() > 1) {
+    const size_t half = positions.size() / 2;
+    return clock_of(positions.first(half), base).merged_with(clock_of(positions.subspan(half), base));
+  }
+  if (positions.empty() || implies(base, positions.front())) return {};
+  const Position& only = positions.front();
+  if (only.tick.lane == 0) return commands_before(only);
+  return is_complete(only.tick) ? VectorClock() : commands_before(only).with(only.tick);
+}
 
-  std::erase_if(clock->ticks, [this](Tick tick) { return is_complete(tick); });
-  keep_latest_of_each_lane(clock->ticks);
-  std::erase_if(clock->gates, [](const auto& gate) { return gate->open; });
-  std::ranges::sort(clock->gates, {}, [](const auto& gate) { return gate->event_number; });
-  clock->gates.erase(std::unique(clock->gates.begin(), clock->gates.end()), clock->gates.end());
-  if (clock->ticks.empty() && clock->gates.empty()) return nullptr;
-  return clock;
+std::shared_ptr<const Prerequisites> Order::join(const Position& base, std::span<const Position> others) const {
+  Prerequisites joined{clock_of(others, base), latch_of(base)};
+  const bool has_base = base.tick.lane != 0 && !lanes_[base.tick.lane].crowded && joined.commands.covers(base.tick);
+  if (!has_base) joined.commands = commands_before(base).merged_with(joined.commands);
+  for (const Position& other : others) {
+    if (is_gated(other)) joined.latch = latch_behind(joined.latch, other.after->latch);
+  }
+  if (joined.commands.is_same(commands_before(base)) && joined.latch == latch_of(base)) return base.after;
+  return std::make_shared<Prerequisites>(std::move(joined));
 }
 
 uint32_t Order::choose_lane(Timeline& timeline, const Position& next) {
@@ -99,6 +95,7 @@ uint32_t Order::choose_lane(Timeline& timeline, const Position& next) {
   std::deque<uint32_t>& lanes = timeline.lanes;
   if (!lanes.empty() && precedes(last_of(lanes.back()), next)) return lanes.back();
   if (!lanes.empty() && (precedes(last_of(lanes.front()), next) || lanes.size() >= kMaxLanesPerQueue)) {
+    continue_lane(lanes.front(), next);
     lanes.push_back(lanes.front());
     lanes.pop_front();
   } else {
@@ -111,10 +108,15 @@ uint32_t Order::new_lane() {
   if (!retired_.empty() && (is_complete(last_of(retired_.front())) || retired_.size() > kMaxLanesPerQueue)) {
     const uint32_t lane = retired_.front();
     retired_.pop_front();
+    continue_lane(lane, {});
     return lane;
   }
   lanes_.emplace_back();
   return static_cast<uint32_t>(lanes_.size() - 1);
+}
+
+void Order::continue_lane(uint32_t lane, const Position& next) {
+  if (!precedes(last_of(lane), next)) lanes_[lane].crowded = true;
 }
 
 void Order::retire(Timeline& timeline) {
@@ -128,10 +130,8 @@ void Order::retire(Timeline& timeline) {
   timeline.lanes.clear();
 }
 
-Position Order::position_of(std::shared_ptr<const Gate> gate) {
-  auto clock = std::make_shared<Clock>();
-  clock->gates.push_back(std::move(gate));
-  return {{}, std::move(clock)};
+Position Order::position_of(std::shared_ptr<Gate> gate) {
+  return {{}, std::make_shared<Prerequisites>(Prerequisites{{}, std::move(gate)})};
 }
 
 void Order::complete(const Position& position) {
@@ -139,9 +139,7 @@ void Order::complete(const Position& position) {
     lanes_[tick.lane].completed = std::max(lanes_[tick.lane].completed, tick.sequence);
   };
   mark(position.tick);
-  if (position.after == nullptr || position.after->known_complete) return;
-  for (const Tick tick : position.after->ticks) mark(tick);
-  position.after->known_complete = true;
+  if (position.after != nullptr) position.after->commands.retire(mark);
 }
 
 void Order::complete_everything() {
@@ -150,19 +148,20 @@ void Order::complete_everything() {
 
 bool Order::precedes(Tick earlier, const Position& later) const {
   if (earlier.lane == later.tick.lane && earlier.sequence < later.tick.sequence) return true;
-  return is_complete(earlier) || covers(later.after.get(), earlier);
+  return is_complete(earlier) || is_listed_before(earlier, later);
 }
 
 std::vector<std::shared_ptr<const Gate>> Order::closed_gates(const Position& position) {
-  std::vector<std::shared_ptr<const Gate>> closed;
-  if (position.after == nullptr) return closed;
-  std::ranges::copy_if(position.after->gates, std::back_inserter(closed), [](const auto& gate) { return !gate->open; });
-  return closed;
+  return closed_gates_before(latch_of(position));
 }
 
 bool Order::is_gated(const Position& position) {
-  return position.after != nullptr &&
-         std::ranges::any_of(position.after->gates, [](const auto& gate) { return !gate->open; });
+  return position.after != nullptr && position.after->latch != nullptr && !position.after->latch->open;
+}
+
+bool Order::is_behind_failed_gate(const Position& position) {
+  const std::shared_ptr<Latch> latch = latch_of(position);
+  return latch != nullptr && latch->failed;
 }
 
 }  // namespace clvet

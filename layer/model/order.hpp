@@ -10,35 +10,20 @@
 #include <span>
 #include <vector>
 
-#include "layer/runtime/call_stack.hpp"
+#include "layer/model/gate.hpp"
+#include "layer/model/vector_clock.hpp"
 
 namespace clvet {
 
-/// Identifies one command. The default value stands for something that is complete already.
-struct Tick {
-  uint32_t lane = 0;
-  uint64_t sequence = 0;
-
-  friend bool operator==(Tick, Tick) = default;
-};
-
-/// A gate is a user event, which holds commands back until the application sets it.
-struct Gate {
-  bool open = false;
-  uint32_t event_number = 0;
-  CallStack made;
-};
-
-struct Clock {
-  std::vector<Tick> ticks;  // the latest of each lane, by lane
-  std::vector<std::shared_ptr<const Gate>> gates;
-  mutable bool known_complete = false;
+struct Prerequisites {
+  VectorClock commands;
+  std::shared_ptr<Latch> latch;  // null when no user event held the command back
 };
 
 /// A position is a command together with all that it waits for outside its own lane.
 struct Position {
   Tick tick;
-  std::shared_ptr<const Clock> after;
+  std::shared_ptr<const Prerequisites> after;
 };
 
 /// Holds the ordering state of one queue.
@@ -67,7 +52,7 @@ class Order {
   /// Lets other queues use the lanes of one that is gone.
   void retire(Timeline& timeline);
 
-  static Position position_of(std::shared_ptr<const Gate> gate);
+  static Position position_of(std::shared_ptr<Gate> gate);
 
   /// The application has waited for this command, and so for all that it follows.
   void complete(const Position& position);
@@ -81,17 +66,23 @@ class Order {
   /// Returns the user events that still hold a command back.
   static std::vector<std::shared_ptr<const Gate>> closed_gates(const Position& position);
   static bool is_gated(const Position& position);
+  static bool is_behind_failed_gate(const Position& position);
   static bool has_gated_command(const Timeline& timeline);
 
  private:
   struct Lane {
     uint64_t issued = 0;
     uint64_t completed = 0;
+    bool crowded = false;  // It has taken a command that does not follow the one before.
   };
 
-  std::shared_ptr<const Clock> join(const Position& base, std::span<const Position> others, bool with_base_tick) const;
+  /// Returns what a command follows when it follows `base` and `others`. The base's own tick may be left out.
+  std::shared_ptr<const Prerequisites> join(const Position& base, std::span<const Position> others) const;
+  VectorClock clock_of(std::span<const Position> positions, const Position& base) const;
+  bool implies(const Position& later, const Position& earlier) const;
   uint32_t choose_lane(Timeline& timeline, const Position& next);
   uint32_t new_lane();
+  void continue_lane(uint32_t lane, const Position& next);
   void remember_loose(Timeline& timeline, const Position& position) const;
   Tick last_of(uint32_t lane) const { return {lane, lanes_[lane].issued}; }
 

@@ -34,12 +34,10 @@ void review_deferred_findings(const State& state) {
   std::erase_if(deferred(), [&](const Finding& finding) { return finding.deferral->cleared(state); });
 }
 
-void drop_findings_behind(const Gate& gate) {
-  const auto is_behind = [&](const Position& command) {
-    return std::ranges::any_of(Order::closed_gates(command), [&](const auto& closed) { return closed.get() == &gate; });
-  };
-  std::erase_if(deferred(),
-                [&](const Finding& finding) { return std::ranges::any_of(finding.deferral->commands, is_behind); });
+void drop_findings_behind_failed_gates() {
+  std::erase_if(deferred(), [](const Finding& finding) {
+    return std::ranges::any_of(finding.deferral->commands, Order::is_behind_failed_gate);
+  });
 }
 
 void release_deferred_findings(Findings& found) {

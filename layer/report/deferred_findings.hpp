@@ -14,7 +14,7 @@ void defer_gated_findings(Findings& found);
 void review_deferred_findings(const State& state);
 
 /// A user event that is set to an error ends the commands behind it, so what they would have done never happens.
-void drop_findings_behind(const Gate& gate);
+void drop_findings_behind_failed_gates();
 
 /// Moves the findings that no user event holds back any longer to `found`.
 void release_deferred_findings(Findings& found);

@@ -43,10 +43,12 @@ void abandon_downloads(const Queue& queue, State& state, Findings& found) {
   std::erase_if(state.downloads, [&](const Download& each) { return state.order.is_complete(each.position.tick); });
   if (state.downloads.empty()) return;
   const Position end = state.order.end_of(state.edit(queue).timeline);
+  const auto is_on_queue = [&](const Download& download) { return waiting_covers(end, download, state); };
+  if (std::ranges::none_of(state.downloads, is_on_queue)) return;
   const std::vector<Position> awaitable = awaitable_positions(state);
   std::erase_if(state.downloads, [&](const Download& download) {
     const auto covers = [&](const Position& position) { return waiting_covers(position, download, state); };
-    if (!covers(end) || std::ranges::any_of(awaitable, covers)) return false;
+    if (!is_on_queue(download) || std::ranges::any_of(awaitable, covers)) return false;
     run_checks(AbandonedDownload{download, queue}, state, found);
     return true;
   });

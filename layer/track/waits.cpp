@@ -36,7 +36,7 @@ void record(const call::CreateUserEvent& call, cl_event handle) {
   const auto gate = std::make_shared<Gate>();
   gate->made = event->made;
   event->gate = gate;
-  event->position = Order::position_of(event->gate);
+  event->position = Order::position_of(gate);
   const WritableState state;
   event->context = state->share<Context>(call.context);
   add_to(*state, event, "event");
@@ -48,8 +48,12 @@ void begin(const call::SetUserEventStatus& call, const LockedState& lock, Afterm
   const Event& event = *state.find<Event>(call.event);
   if (!event.gate || event.gate->open || call.execution_status > CL_COMPLETE) return;
   review_deferred_findings(state);
-  if (call.execution_status < 0) drop_findings_behind(*event.gate);
-  state.edit(*event.gate).open = true;
+  Gate& gate = state.edit(*event.gate);
+  if (call.execution_status < 0) {
+    fail_gate(gate);
+    drop_findings_behind_failed_gates();
+  }
+  open_gate(gate);
   release_deferred_findings(aftermath.found);
 }
 

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <chrono>
 #include <map>
+#include <set>
 #include <thread>
 
 #include "common/base/forever.hpp"
@@ -67,22 +68,27 @@ std::optional<std::string> sample_threads() {
   return threads ? std::optional(*threads + std::to_string(calls_seen)) : std::nullopt;
 }
 
+std::set<const Gate*> gates_of_live_events(const State& state) {
+  std::set<const Gate*> gates;
+  for (const Object* object : state.live_objects()) {
+    if (object->type == ObjectType::event) gates.insert(static_cast<const Event*>(object)->gate.get());
+  }
+  return gates;
+}
+
 /// Tells whether the application has released one of the user events, so that no thread at all can set it.
-bool has_released_gate(const BlockedCall& call, std::span<const Object* const> objects) {
-  return std::ranges::any_of(call.wait.gates, [&](const auto& gate) {
-    return !gate->open && std::ranges::none_of(objects, [&](const Object* object) {
-      return object->type == ObjectType::event && static_cast<const Event*>(object)->gate == gate;
-    });
-  });
+bool has_released_gate(const BlockedCall& call, const std::set<const Gate*>& live) {
+  return std::ranges::any_of(call.wait.gates,
+                             [&](const auto& gate) { return !gate->open && !live.contains(gate.get()); });
 }
 
 void report_stuck_calls(bool all_threads_idle) {
   std::vector<Deadlock> deadlocks;
   {
     const LockedState state;
-    const std::vector<const Object*> objects = state->live_objects();
+    const std::set<const Gate*> live = gates_of_live_events(*state);
     for (auto& [thread, call] : monitor().calls) {
-      if (call.reported || !(all_threads_idle ? is_stuck(call) : has_released_gate(call, objects))) continue;
+      if (call.reported || !(all_threads_idle ? is_stuck(call) : has_released_gate(call, live))) continue;
       call.reported = true;
       Deadlock& deadlock = deadlocks.emplace_back(call.wait);
       std::erase_if(deadlock.gates, [](const auto& gate) { return gate->open; });

@@ -19,7 +19,7 @@ void enter_ungated_wait() {
 }  // namespace
 
 void on_waiting(Waiting& waiting) {
-  const auto has_gates = [](const Position& position) { return position.after && !position.after->gates.empty(); };
+  const auto has_gates = [](const Position& position) { return position.after && position.after->latch; };
   if (std::ranges::none_of(waiting.positions, has_gates)) return enter_ungated_wait();
   Deadlock wait{this_thread.frame->call_stack()};
   const LockedState lock;

@@ -100,8 +100,56 @@ TEST(Order, AUserEventHoldsBackAllThatFollowsUntilItIsSet) {
   EXPECT_FALSE(Order::is_gated(free));
   EXPECT_TRUE(Order::is_gated(behind));
   EXPECT_TRUE(Order::is_gated(on_other_queue));
-  gate->open = true;
+  open_gate(*gate);
   EXPECT_FALSE(Order::is_gated(on_other_queue));
+}
+
+TEST(Order, ACommandIsGatedWhileAnyUserEventBeforeItIsNotSet) {
+  constexpr size_t kGates = 12;
+  std::mt19937 random(1);
+  for (int round = 0; round < 50; ++round) {
+    Order order;
+    std::array<Timeline, 3> queues;
+    std::array<std::bitset<kGates>, 3> before_queue;
+    std::vector<std::shared_ptr<Gate>> gates;
+    std::vector<Position> positions;
+    std::vector<std::bitset<kGates>> before;
+    for (size_t index = 0; index < kGates; ++index) {
+      gates.push_back(std::make_shared<Gate>());
+      positions.push_back(Order::position_of(gates.back()));
+      before.emplace_back().set(index);
+    }
+    std::bitset<kGates> closed = ~std::bitset<kGates>();
+    while (closed.any()) {
+      const size_t queue = random() % queues.size();
+      const size_t awaited = random() % positions.size();
+      before_queue[queue] |= before[awaited];
+      positions.push_back(order.append(queues[queue], {&positions[awaited], 1}, Fence::none));
+      before.push_back(before_queue[queue]);
+      if (const size_t gate = random() % (2 * kGates); gate < kGates) {
+        open_gate(*gates[gate]);
+        closed.reset(gate);
+      }
+      for (size_t each = 0; each < positions.size(); ++each) {
+        ASSERT_EQ(Order::is_gated(positions[each]), (before[each] & closed).any());
+      }
+      ASSERT_EQ(Order::closed_gates(positions.back()).size(), (before.back() & closed).count());
+    }
+  }
+}
+
+TEST(Order, ACommandKeepsWhatItFollowsWhenItsLaneIsSharedWithOthers) {
+  Order order;
+  Timeline uploads;
+  Timeline crowded{.out_of_order = true};
+  const Position upload = order.append(uploads, {}, Fence::none);
+  const Position first = order.append(crowded, {&upload, 1}, Fence::none);
+  Position stranger;
+  while (stranger.tick.lane != first.tick.lane) stranger = order.append(crowded, {}, Fence::none);
+
+  Timeline downloads;
+  order.append(downloads, {&stranger, 1}, Fence::none);
+  EXPECT_TRUE(order.precedes(upload.tick, order.append(downloads, {&first, 1}, Fence::none)));
 }
 
 TEST(Order, ANewQueueDoesNotFollowTheUnfinishedCommandsOfAReleasedOne) {

@@ -2,6 +2,7 @@
 #include "checks/wording.hpp"
 #include "layer/model/handle_errors.hpp"
 #include "layer/model/reference_calls.hpp"
+#include "layer/model/required_features.hpp"
 #include "layer/runtime/safe_memory.hpp"
 #include "layer/runtime/settings.hpp"
 
@@ -71,11 +72,13 @@ void explain_list(const HandleUse& use, const CallFrame& frame, const State& sta
 void on_handles(const HandlesUsed& used, const State& state, Findings& out) {
   for (const HandleUse& use : used.handles) {
     if (use.status == Status::usable || !is_invalid(use, use.argument->object)) continue;
-    report(name_of(used.frame.id), use.argument_name(), use, use.argument->object, invalid_object_code(use), state,
-           out);
+    const std::optional<cl_int> lack = missing_feature_code(used.frame.id, used.handles);
+    report(name_of(used.frame.id), use.argument_name(), use, use.argument->object,
+           lack.value_or(invalid_object_code(use)), state, out);
+    if (lack) out.list.back().detail("the device lacks the feature that this call needs, which decides the code");
     out.list.back().distinguish(use.argument->name);
     if (use.index >= 0) explain_list(use, used.frame, state, out.list.back());
-    if (use.status == Status::null && is_release(used.frame.id)) out.list.back().as(Severity::note);
+    if (use.status == Status::null && (lack || is_release(used.frame.id))) out.list.back().as(Severity::note);
   }
 }
 

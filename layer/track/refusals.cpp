@@ -5,6 +5,7 @@
 #include "layer/model/handle_errors.hpp"
 #include "layer/model/memory_flags.hpp"
 #include "layer/model/reference_calls.hpp"
+#include "layer/model/required_features.hpp"
 #include "layer/runtime/property_list.hpp"
 #include "layer/runtime/safe_memory.hpp"
 
@@ -41,6 +42,7 @@ bool has_bad_source(const cl_image_desc& description, bool has_extension, const 
 }  // namespace
 
 std::optional<cl_int> refusal_of_handles(CallId call, std::span<const HandleUse> handles) {
+  if (const std::optional<cl_int> code = missing_feature_code(call, handles)) return code;
   // A handle that never was an object of the right type decides the error code, ahead of one that is dead.
   const HandleUse* first_dead = nullptr;
   for (const HandleUse& use : handles) {
@@ -83,7 +85,9 @@ std::optional<cl_int> refusal(const call::CreateImageWithProperties& call, const
   const std::optional<cl_image_desc> description = try_read<cl_image_desc>(call.image_desc);
   if (!description || !has_bad_source(*description, is_extended(call.flags, call.properties), state))
     return std::nullopt;
-  return CL_INVALID_IMAGE_DESCRIPTOR;
+  const auto& devices = state.find<Context>(call.context)->devices;
+  const bool has_images = std::ranges::any_of(devices, [](const auto& device) { return device->limits.images; });
+  return has_images ? CL_INVALID_IMAGE_DESCRIPTOR : CL_INVALID_OPERATION;
 }
 
 // Given a handle in place of its address, the driver would take the inside of the object for a handle.

@@ -3,10 +3,15 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "layer/model/command.hpp"
 
 namespace clvet::checks {
+
+/// Says why a finding that rests on Command::has_assumed_accesses is only a warning.
+inline constexpr std::string_view kAssumedAccess =
+    "clvet has no summary of the kernel, and assumes that it touches this argument";
 
 /// Returns text such as "bytes [16, 32)".
 std::string bytes_text(ByteRange bytes);

@@ -87,7 +87,7 @@ bool has_image_from_buffer(const DeviceLimits& limits) {
 void on_image(const ImageRequest& request, const State& state, Findings& out) {
   const Context& context = *state.find<Context>(request.context);
   require(out, kImages, context, "images", &DeviceLimits::images);
-  if (!request.description) return;
+  if (!request.description || is_extended(request.flags, request.properties)) return;
   const cl_image_desc& shape = *request.description;
   const Memory* source = state.find<Memory>(shape.buffer);
   if (shape.image_type == CL_MEM_OBJECT_IMAGE2D && source != nullptr && source->is_buffer()) {
@@ -175,8 +175,10 @@ void on_queue(const call::CreateCommandQueue& call, const State& state, Findings
 }
 
 void on_queue_properties(const call::CreateCommandQueueWithProperties& call, const State& state, Findings& out) {
-  const uint64_t flags = PropertyList(call.properties).find(CL_QUEUE_PROPERTIES).value_or(0);
-  check_queue_flags(out, *state.find<Device>(call.device), flags);
+  const PropertyList list(call.properties);
+  // An extension's property may choose a family of queues, which has limits of its own.
+  if (std::ranges::any_of(list.properties, may_be_extension_enumerant, &PropertyList::Property::name)) return;
+  check_queue_flags(out, *state.find<Device>(call.device), list.find(CL_QUEUE_PROPERTIES).value_or(0));
 }
 
 void on_queue_change(const call::SetCommandQueueProperty& call, const State& state, Findings& out) {

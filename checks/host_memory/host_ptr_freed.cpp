@@ -11,6 +11,10 @@ constexpr const char* kObjectRule =
     "the memory of a CL_MEM_USE_HOST_PTR object must stay valid until the object is released and its commands are "
     "complete";
 
+// These are in the order of Deallocation.
+constexpr const char* kCalls[] = {"free", "realloc", "munmap", "mremap"};
+constexpr const char* kVerbs[] = {"freed", "reallocated", "unmapped", "remapped"};
+
 void check_before_call(const HostRange& range, const State&, Findings& out) {
   const auto block = host::find_block(range.pointer);
   if (block && block->freed) {
@@ -29,8 +33,6 @@ void check_before_call(const HostRange& range, const State&, Findings& out) {
 }
 
 void on_deallocated(const DeallocatedInUse& event, const State& state, Findings& out) {
-  constexpr const char* kCalls[] = {"free", "realloc", "munmap", "mremap"};
-  constexpr const char* kVerbs[] = {"freed", "reallocated", "unmapped", "remapped"};
   const auto index = static_cast<size_t>(event.kind);
   const HostMemoryUse& use = event.use;
   const std::string user =
@@ -52,6 +54,8 @@ void on_deallocated(const DeallocatedInUse& event, const State& state, Findings&
   if (const Use* command = use.unfinished_use(state)) {
     finding.detail("nothing has waited for {}, which uses it", describe(*command))
         .see("command enqueued", command->call_stack);
+  } else {
+    finding.detail("no command uses it now, so this does no harm if none does later").as(Severity::warning);
   }
   finding.rule("{}", kObjectRule);
   if (use.memory->destroyed) {
@@ -75,18 +79,40 @@ void check_frames_of_commands(const HandlesUsed& event, const State& state, Find
   }
 }
 
-void check_frames_of_objects(const Command& command, const State&, Findings& out) {
+void check_frame_of_object(const Command& command, const Access& access, Findings& out) {
+  const auto* local = access.storage().attached.find<host::OnStack>();
+  if (local == nullptr || !local->frame.has_returned()) return;
+  out.add("{} uses {}, whose host memory is in the stack frame of a function that has returned", command.describe(),
+          access.memory->describe())
+      .detail("{} has {} bytes, and was made over a local variable with CL_MEM_USE_HOST_PTR", access.memory->describe(),
+              access.memory->size)
+      .rule("{}", kObjectRule)
+      .advise("create it with CL_MEM_COPY_HOST_PTR, or over memory that outlives the function")
+      .about(*access.memory);
+}
+
+void check_lost_memory(const Command& command, const Access& access, Findings& out) {
+  const auto* lost = access.storage().attached.find<LostHostMemory>();
+  // Unmapping what was only read touches nothing.
+  if (lost == nullptr || (command.unmaps && !access.writes)) return;
+  const Memory& memory = *access.memory;
+  if (!lost->bytes.overlaps(ByteRange::sized(to_word(memory.host_pointer), memory.size))) return;
+  const auto index = static_cast<size_t>(lost->kind);
+  out.add("{} uses {}, whose host memory was {}", command.describe(), memory.describe(), kVerbs[index])
+      .detail("{} has {} bytes, and was made over that memory with CL_MEM_USE_HOST_PTR", memory.describe(), memory.size)
+      .rule("{}", kObjectRule)
+      .advise("keep the memory until the object is released, or create it with CL_MEM_COPY_HOST_PTR")
+      .see(fmt::format("memory {}", kVerbs[index]), lost->call_stack, kCalls[index])
+      .about(memory);
+}
+
+void check_memory_of_objects(const Command& command, const State&, Findings& out) {
+  const Memory* checked = nullptr;
   for (const Access& access : command.accesses) {
-    if (access.memory->host_pointer == nullptr) continue;
-    const auto* local = access.storage().attached.find<host::OnStack>();
-    if (local == nullptr || !local->frame.has_returned()) continue;
-    out.add("{} uses {}, whose host memory is in the stack frame of a function that has returned", command.describe(),
-            access.memory->describe())
-        .detail("{} has {} bytes, and was made over a local variable with CL_MEM_USE_HOST_PTR",
-                access.memory->describe(), access.memory->size)
-        .rule("{}", kObjectRule)
-        .advise("create it with CL_MEM_COPY_HOST_PTR, or over memory that outlives the function")
-        .about(*access.memory);
+    if (access.memory->host_pointer == nullptr || access.memory.get() == checked) continue;
+    checked = access.memory.get();
+    check_frame_of_object(command, access, out);
+    check_lost_memory(command, access, out);
   }
 }
 
@@ -96,7 +122,7 @@ void listen(Listener& listener) {
   listen_to_host_ranges<check_before_call>(listener);
   listener.on(on_deallocated);
   listener.on(check_frames_of_commands);
-  listener.on(check_frames_of_objects);
+  listener.on(check_memory_of_objects);
 }
 
 }  // namespace clvet::checks::host_ptr_freed

@@ -1,4 +1,5 @@
 #include "checks/check.hpp"
+#include "checks/wording.hpp"
 #include "layer/model/events/host_memory.hpp"
 
 namespace clvet::checks::host_ptr_overlap {
@@ -13,8 +14,9 @@ struct Conflict {
 
 void report_conflict(const Command& command, const Memory& memory, const Memory& other, const Conflict& conflict,
                      Findings& out) {
-  out.add("{} uses {}, which shares {} bytes of host memory with {}", command.describe(), memory.describe(),
-          conflict.bytes.size(), other.describe())
+  Finding& finding = out.add("{} uses {}, which shares {} bytes of host memory with {}", command.describe(),
+                             memory.describe(), conflict.bytes.size(), other.describe());
+  finding
       .detail("both were made with CL_MEM_USE_HOST_PTR: {} has {} bytes and {} has {}", memory.describe(), memory.size,
               other.describe(), other.size)
       .detail("the shared bytes start at offset {} of {}, and {} writes them",
@@ -25,6 +27,9 @@ void report_conflict(const Command& command, const Memory& memory, const Memory&
       .about(memory)
       .about(other)
       .see(other.describe() + " used", conflict.call_stack);
+  const bool is_earlier_assumed =
+      conflict.call_stack.known() && other.storage->attached.find<SharesHostMemory>()->assumed;
+  if (command.has_assumed_accesses() || is_earlier_assumed) finding.detail("{}", kAssumedAccess).as(Severity::warning);
 }
 
 ByteRange host_bytes(const Access& access) {

@@ -1,5 +1,7 @@
 #include "checks/host_memory/host_range.hpp"
 
+#include "layer/model/memory_flags.hpp"
+
 namespace clvet::checks {
 namespace {
 
@@ -30,11 +32,9 @@ std::array<size_t, 3> pixels_of(const cl_image_desc& image) {
 }  // namespace
 
 std::optional<HostRange> range_of_creation(cl_mem_flags flags, const void* pointer, uint64_t size, const State& state) {
-  // With a vendor's flag, the pointer is to a structure that describes the memory.
-  constexpr cl_mem_flags kVendorFlags = ~cl_mem_flags{0} << 16;
   const bool uses = (flags & CL_MEM_USE_HOST_PTR) != 0;
   const bool copies = (flags & CL_MEM_COPY_HOST_PTR) != 0;
-  if (pointer == nullptr || size == 0 || uses == copies || (flags & kVendorFlags) != 0) return std::nullopt;
+  if (pointer == nullptr || size == 0 || uses == copies || !is_plain_host_pointer(flags)) return std::nullopt;
   if (!is_plain_memory(pointer, state)) return std::nullopt;
   return HostRange{pointer, size, uses ? HostRange::Use::storage : HostRange::Use::source};
 }

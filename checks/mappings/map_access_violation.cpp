@@ -43,9 +43,14 @@ void on_violation(const AccessViolation& violation, const State&, Findings& out)
   if (restriction.reason == Reason::unmapped) return report_unmapped(violation, out);
   if (!restriction.bytes.contains(violation.address)) return report_outside(violation, out);
   if (restriction.reason == Reason::read_mapping) {
-    add_mapping_finding(
-        violation, fmt::format("the host {} a mapping of {} that is for reading only", verb_of(violation), memory), out)
-        .rule("what is stored through a read mapping may or may not reach the object")
+    Finding& finding = add_mapping_finding(
+        violation, fmt::format("the host {} a mapping of {} that is for reading only", verb_of(violation), memory),
+        out);
+    if (violation.by_call && restriction.is_pinned) {
+      finding.detail("this does no harm if the object serves only as pinned memory for transfers")
+          .as(Severity::warning);
+    }
+    finding.rule("what is stored through a read mapping may or may not reach the object")
         .advise("map with CL_MAP_READ | CL_MAP_WRITE to change the data");
     return;
   }

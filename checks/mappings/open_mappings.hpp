@@ -5,10 +5,11 @@
 
 namespace clvet::checks {
 
-/// Tells whether the mapping can still be open when this command starts.
-inline bool may_be_open(const Mapping& mapping, const Command& command, const State& state) {
-  if (mapping.open) return true;
-  return !state.unmodelled.ordering && !state.order.precedes(mapping.unmap_position.tick, command.position);
+/// Asks for the mappings that conflict with an access and can still be open when its command starts.
+inline MappingTable::Query conflicts_with(const Access& access, const Command& command, const State& state) {
+  return {.bytes = access.region.hull(),
+          .only_writers = !access.writes,
+          .command = state.unmodelled.ordering ? nullptr : &command.position};
 }
 
 /// While a user event holds back the command or the map, the host can still keep the two apart.

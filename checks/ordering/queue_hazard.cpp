@@ -5,7 +5,7 @@ namespace clvet::checks::queue_hazard {
 namespace {
 
 struct Hazard {
-  const Use& earlier;
+  const Use* earlier;
   ByteRange bytes;
 };
 
@@ -13,13 +13,17 @@ std::optional<Hazard> find_hazard(const Storage& storage, const Access& access, 
                                   const State& state) {
   if (storage.uses.empty() || (storage.only_read && !access.writes)) return std::nullopt;
   if (storage.single_lane && storage.uses.front().position.tick.lane == command.position.tick.lane) return std::nullopt;
+  std::optional<Hazard> assumed;
   for (auto use = storage.uses.rbegin(); use != storage.uses.rend(); ++use) {
     // The checks of mappings report conflicts with a mapping.
     if (!(use->writes || access.writes) || use->by_mapping || (use->atomic && access.atomic)) continue;
     if (state.order.precedes(use->position.tick, command.position)) continue;
-    if (const auto bytes = certain_overlap(*use, access)) return Hazard{*use, *bytes};
+    const auto bytes = certain_overlap(*use, access);
+    if (!bytes) continue;
+    if (!use->assumed || command.has_assumed_accesses()) return Hazard{&*use, *bytes};
+    if (!assumed) assumed = Hazard{&*use, *bytes};
   }
-  return std::nullopt;
+  return assumed;
 }
 
 Finding& report(const Command& command, bool writes, const std::string& memory, const Use& earlier, Findings& out) {
@@ -38,6 +42,7 @@ Finding& report(const Command& command, bool writes, const std::string& memory, 
                 earlier.queue_number);
   }
   if (command.blocking) finding.detail("a blocking call waits only for its own command");
+  if (command.has_assumed_accesses() || earlier.assumed) finding.detail("{}", kAssumedAccess).as(Severity::warning);
   if (command.launch) finding.in_kernel(*command.launch->kernel);
   finding.deferral = unless_ordered_by_host(earlier.position, command.position);
   return finding.see("earlier command", earlier.call_stack);
@@ -49,7 +54,7 @@ void check_host(const std::optional<HostAccess>& host, const Command& command, c
   const auto hazard =
       find_hazard(state.host_memory, {nullptr, host->region.shifted(start), host->writes}, command, state);
   if (!hazard) return;
-  report(command, host->writes, "host memory", hazard->earlier, out)
+  report(command, host->writes, "host memory", *hazard->earlier, out)
       .detail("both use {} from this call's pointer", bytes_text(hazard->bytes.shifted(-start)))
       .distinguish("host");
 }
@@ -62,7 +67,7 @@ void on_command(const Command& command, const State& state, Findings& out) {
     const auto hazard = find_hazard(access.storage(), access, command, state);
     if (!hazard) continue;
     reported = access.memory.get();
-    report(command, access.writes, accessed_text(command, access), hazard->earlier, out)
+    report(command, access.writes, accessed_text(command, access), *hazard->earlier, out)
         .detail("they meet in {} of {}", bytes_within(*reported, hazard->bytes), memory_text(*reported))
         .about(*reported)
         .distinguish(std::to_string(access.parameter));

@@ -28,26 +28,35 @@ DeferredFrees& deferred_frees() {
 
 constinit std::atomic<bool> checks_deallocations{false};
 
+bool is_of_block(Deallocation kind) { return kind == Deallocation::free || kind == Deallocation::realloc; }
+
+std::vector<const HostMemoryUse*> uses_within(ByteRange bytes, Deallocation kind, const State& state) {
+  std::vector<const HostMemoryUse*> uses = memory_uses(state).open_over(bytes, state, SIZE_MAX);
+  // A use that overruns its own block must not be blamed on the next block.
+  if (is_of_block(kind)) std::erase_if(uses, [&](const auto* use) { return !bytes.contains(use->bytes.begin); });
+  return uses;
+}
+
 /// Sets `in_use` when a command may touch the memory, or for a heap block when any use is open.
 void check_deallocation(ByteRange bytes, Deallocation kind, bool& in_use) {
-  const bool is_block = kind == Deallocation::free || kind == Deallocation::realloc;
-  // A use that overruns its own block must not be blamed on the next block.
-  const auto find_use = [&](const State& state) -> const HostMemoryUse* {
-    for (const HostMemoryUse* use : memory_uses(state).open_over(bytes, state)) {
-      if (!is_block || bytes.contains(use->bytes.begin)) return use;
-    }
-    return nullptr;
-  };
-  if (find_use(*LockedState()) == nullptr) return;
+  if (uses_within(bytes, kind, *LockedState()).empty()) return;
 
   const CallStack call_stack = capture_call_stack(CallId::none);
   Findings found;
   {
     const LockedState state;
-    const HostMemoryUse* use = find_use(*state);
-    if (use == nullptr) return;
-    in_use = is_block || !use->memory || use->unfinished_use(*state) != nullptr;
-    run_checks(DeallocatedInUse{kind, bytes, call_stack, *use}, *state, found);
+    const std::vector<const HostMemoryUse*> uses = uses_within(bytes, kind, *state);
+    if (uses.empty()) return;
+    const HostMemoryUse* busy = nullptr;
+    for (const HostMemoryUse* use : uses) {
+      if (use->is_idle(*state)) {
+        use->memory->storage->attached.get<LostHostMemory>() = {kind, bytes, call_stack};
+      } else if (busy == nullptr) {
+        busy = use;
+      }
+    }
+    in_use = is_of_block(kind) || busy != nullptr;
+    run_checks(DeallocatedInUse{kind, bytes, call_stack, busy != nullptr ? *busy : *uses.front()}, *state, found);
   }
   report(found);
 }

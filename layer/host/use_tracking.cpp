@@ -43,6 +43,7 @@ void note_use_of_host_memory(const Access& access, const Command& command, const
   auto* shared = access.storage().attached.find<SharesHostMemory>();
   if (shared == nullptr || command.unmaps) return;
   shared->last_use = command.call_stack;
+  shared->assumed |= command.has_assumed_accesses();
   shared->used = shared->used.hull(bytes);
   if (!access.writes || access.certainty == Certainty::possible) return;
   shared->last_write = command.call_stack;

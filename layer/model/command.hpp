@@ -38,6 +38,9 @@ struct Command {
   /// Returns text such as "clEnqueueReadBuffer", or "kernel 'scale'".
   std::string describe() const;
 
+  /// A launch without a summary is assumed to touch each of its arguments, which its kernel may not do.
+  bool has_assumed_accesses() const { return launch && !launch->verdict; }
+
   CallStack call_stack;
   std::shared_ptr<const Queue> queue;
   bool blocking = false;

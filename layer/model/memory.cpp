@@ -11,7 +11,7 @@ constexpr int kRowsCompared = 256;   // rows that interleave for this long do so
 
 bool supersedes(const Use& later, const Use& earlier, const Order& order) {
   if ((earlier.writes && !later.writes) || (later.atomic && !earlier.atomic)) return false;
-  if (later.by_mapping && !earlier.by_mapping) return false;
+  if ((later.by_mapping && !earlier.by_mapping) || (later.assumed && !earlier.assumed)) return false;
   if (!order.precedes(earlier.position.tick, later.position)) return false;
   if (later.region == earlier.region) return later.certainty >= earlier.certainty;
   return later.certainty == Certainty::all && later.region.contiguous() &&
@@ -65,10 +65,7 @@ Region ImageShape::host_region(const size_t* pixels, uint64_t host_row_pitch, ui
 }
 
 std::shared_ptr<const Mapping> Memory::find_open_mapping(const void* pointer) const {
-  const auto found = std::ranges::find_if(storage->mappings, [&](const auto& mapping) {
-    return mapping->open && mapping->pointer == pointer && mapping->memory.lock().get() == this;
-  });
-  return found != storage->mappings.end() ? *found : nullptr;
+  return storage->mappings.find_open(*this, pointer);
 }
 
 std::optional<ByteRange> certain_overlap(const Region& a, Certainty of_a, const Region& b, Certainty of_b) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "layer/model/mapping.hpp"
 #include "layer/model/object.hpp"
 #include "layer/model/region.hpp"
 #include "layer/model/unwritten_bytes.hpp"
@@ -15,7 +16,6 @@
 
 namespace clvet {
 
-struct Mapping;
 struct Memory;
 struct Storage;
 using Certainty = proof::Footprint::Certainty;
@@ -104,6 +104,7 @@ struct Use {
   CallStack call_stack;
   const std::string* kernel = nullptr;  // its name, for a launch
   bool atomic = false;
+  bool assumed = false;  // as in Command::has_assumed_accesses
   Region core;
 };
 
@@ -111,34 +112,14 @@ struct Use {
 std::optional<ByteRange> certain_overlap(const Access& a, const Access& b);
 std::optional<ByteRange> certain_overlap(const Use& a, const Access& b);
 
-struct Mapping {
-  std::weak_ptr<const Memory> memory;
-  Label memory_label;
-  ByteRange memory_bytes;
-  void* pointer = nullptr;  // as the application got it
-  Region region;            // within the storage
-  Region host_region;       // from `pointer`
-  cl_map_flags flags = 0;
-  CallStack mapped;
-  Position map_position;
-  bool coherent = false;  // of fine-grained SVM, which needs no mapping
-  bool open = true;       // until an unmap is enqueued
-  CallStack unmapped;
-  Position unmap_position;
-  Attachments attached;
-
-  /// On every driver, a map with no flags is for both reading and writing.
-  bool writes() const { return flags != CL_MAP_READ; }
-};
-
 /// A storage is the bytes behind a buffer with its sub-buffers and images, or behind an SVM allocation.
 struct Storage {
   uint64_t size = 0;
-  std::vector<Use> uses;                                 // oldest first; some may be complete
-  std::unique_ptr<Use> dropped;                          // stands for those that `uses` had no room for
-  bool single_lane = true;                               // all of `uses` lie in one
-  bool only_read = true;                                 // none of `uses` writes
-  std::vector<std::shared_ptr<const Mapping>> mappings;  // open, or with an unmap that may not be complete
+  std::vector<Use> uses;         // oldest first; some may be complete
+  std::unique_ptr<Use> dropped;  // stands for those that `uses` had no room for
+  bool single_lane = true;       // all of `uses` lie in one
+  bool only_read = true;         // none of `uses` writes
+  MappingTable mappings;
   CallStack last_unmap;
   const void* last_unmapped_pointer = nullptr;
   UnwrittenBytes unwritten;

@@ -12,6 +12,12 @@ inline constexpr cl_mem_flags kSvmFlags = CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_
 inline constexpr cl_mem_flags kCoreMemoryFlags =
     kKernelAccessFlags | kHostAccessFlags | kHostPointerFlags | kSvmFlags | CL_MEM_KERNEL_READ_AND_WRITE;
 
+/// Says whether host_ptr is the memory itself. Under a vendor's flag it may be a structure that describes the memory.
+inline bool is_plain_host_pointer(cl_mem_flags flags) {
+  constexpr cl_mem_flags kVendorFlags = ~cl_mem_flags{0} << 16;
+  return (flags & kVendorFlags) == 0;
+}
+
 /// Says whether flags or properties of an extension may give the other arguments a new meaning.
 inline bool is_extended(cl_mem_flags flags, const cl_mem_properties* properties) {
   return (flags & ~kCoreMemoryFlags) != 0 || (properties != nullptr && try_read<cl_mem_properties>(properties) != 0U);

@@ -89,6 +89,7 @@ struct Context : Object {
   bool has_system_svm() const;
 
   std::vector<std::shared_ptr<const Device>> devices;
+  bool zeroes_local_memory = false;  // by CL_CONTEXT_MEMORY_INITIALIZE_KHR
 };
 
 struct Queue : Object {
@@ -99,6 +100,7 @@ struct Queue : Object {
 
   std::shared_ptr<const Device> device;
   cl_command_queue_properties properties = 0;
+  bool synchronous = false;  // Each enqueue returns only when its command is complete.
   Timeline timeline;
 };
 

@@ -26,6 +26,7 @@ Use use_by(const Command& command, const Region& region, bool writes) {
   use.queue_number = command.queue->label.number;
   use.call_stack = command.call_stack;
   if (command.launch) use.kernel = command.launch->kernel->name;
+  use.assumed = command.has_assumed_accesses();
   return use;
 }
 
@@ -65,17 +66,13 @@ void record_writes(const Command& command, State& state) {
 }
 
 void record_mapping(const Command& command, State& state) {
-  const auto memory = command.maps->memory.lock();
-  auto& mappings = state.edit(*memory->storage).mappings;
-  // From now on, whatever follows this map also answers for an unmap that precedes it.
-  std::erase_if(mappings, [&](const auto& old) {
-    if (old->open || old->unmap_position.tick == Tick{}) return false;
-    const bool covered = old->region == command.maps->region && (command.maps->writes() || !old->writes());
-    return state.order.is_complete(old->unmap_position.tick) ||
-           (covered && state.order.precedes(old->unmap_position.tick, command.position));
-  });
   state.edit(*command.maps).map_position = command.position;
-  mappings.push_back(command.maps);
+  const Storage& storage = *command.maps->memory.lock()->storage;
+  state.edit(storage).mappings.add(std::const_pointer_cast<Mapping>(command.maps));
+}
+
+MappingTable& table_of_unmap(const Command& command, const LockedState& lock) {
+  return WritableState::of(lock).edit(command.accesses.front().storage()).mappings;
 }
 
 void record_launch(Kernel& kernel) {
@@ -103,6 +100,7 @@ void map_unknown_region(Command& command, const State& state, cl_mem handle, cl_
   auto memory = state.share<Memory>(handle);
   if (command.maps || !memory) return;
   command.maps = std::make_shared<Mapping>(Mapping{.memory = memory,
+                                                   .memory_serial = memory->serial,
                                                    .memory_label = memory->label,
                                                    .memory_bytes = memory->bytes(),
                                                    .flags = flags,
@@ -114,20 +112,23 @@ void map_unknown_region(Command& command, const State& state, cl_mem handle, cl_
 void place(Command& command, const LockedState& lock, cl_command_queue queue, std::span<const cl_event> wait_list) {
   State& state = WritableState::of(lock);
   command.queue = state.share<Queue>(queue);
+  command.blocking |= command.queue->synchronous;
   for (cl_event event : wait_list) command.waits.push_back(state.find<Event>(event)->position);
   command.position = state.order.append(state.edit(*command.queue).timeline, command.waits, command.fence);
 }
 
 void claim_unmap(const Command& command, const LockedState& lock) {
   if (!command.unmaps) return;
-  Mapping& mapping = WritableState::of(lock).edit(*command.unmaps);
-  mapping.open = false;
-  mapping.unmapped = command.call_stack;
-  mapping.unmap_position = command.position;
+  table_of_unmap(command, lock).change(command.unmaps, [&](Mapping& mapping) {
+    mapping.open = false;
+    mapping.unmapped = command.call_stack;
+    mapping.unmap_position = command.position;
+  });
 }
 
 void abandon(const Command& command, const LockedState& lock) {
-  if (command.unmaps) WritableState::of(lock).edit(*command.unmaps).open = true;
+  if (!command.unmaps) return;
+  table_of_unmap(command, lock).change(command.unmaps, [](Mapping& mapping) { mapping.open = true; });
 }
 
 void commit(const Command& command, const LockedState& lock, cl_event event) {
@@ -135,6 +136,9 @@ void commit(const Command& command, const LockedState& lock, cl_event event) {
   record_writes(command, state);
   if (!command.blocking) record_uses(command, state);
   if (command.maps) record_mapping(command, state);
+  for (const Access& access : command.accesses) {
+    state.edit(access.storage()).mappings.note_command(command.position, state.order);
+  }
   if (command.unmaps) {
     Storage& storage = state.edit(command.accesses.front().storage());
     storage.last_unmap = command.call_stack;

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "layer/report/log_file.hpp"
+#include "layer/runtime/property_list.hpp"
 #include "layer/runtime/quirks.hpp"
 #include "layer/track/discovery.hpp"
 #include "layer/track/internal/writable_state.hpp"
@@ -34,6 +35,16 @@ void log_devices_of(cl_context handle) {
     }
   }
   if (!lines.empty()) write_log(lines);
+}
+
+void add_context(cl_context handle, const cl_context_properties* properties) {
+  // These are CL_CONTEXT_MEMORY_INITIALIZE_KHR and its bit for local memory.
+  constexpr uint64_t kInitializedMemory = 0x2030;
+  constexpr uint64_t kLocalMemory = 1;
+  discover_created(handle, ObjectType::context);
+  const uint64_t initialized = PropertyList(properties).find(kInitializedMemory).value_or(0);
+  const WritableState state;
+  if (Context* context = state->find<Context>(handle)) context->zeroes_local_memory = (initialized & kLocalMemory) != 0;
 }
 
 void add_queue(cl_command_queue handle, cl_device_id device) {
@@ -72,7 +83,7 @@ void record(const call::CreateSubDevices& call, cl_int) {
 }
 
 void record(const call::CreateContext& call, cl_context handle) {
-  discover_created(handle, ObjectType::context);
+  add_context(handle, call.properties);
   if (quirks::kListsParentsOfSubDevices) {
     const WritableState state;
     Context* context = state->find<Context>(handle);
@@ -86,8 +97,8 @@ void record(const call::CreateContext& call, cl_context handle) {
   log_devices_of(handle);
 }
 
-void record(const call::CreateContextFromType&, cl_context context) {
-  discover_created(context, ObjectType::context);
+void record(const call::CreateContextFromType& call, cl_context context) {
+  add_context(context, call.properties);
   log_devices_of(context);
 }
 

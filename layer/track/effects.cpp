@@ -69,6 +69,7 @@ void add_map(Command& command, Place place, cl_map_flags flags) {
   if (!place.memory) return;
   auto mapping = std::make_shared<Mapping>();
   mapping->memory = place.memory;
+  mapping->memory_serial = place.memory->serial;
   mapping->memory_label = place.memory->label;
   mapping->memory_bytes = place.memory->bytes();
   mapping->region = place.region;

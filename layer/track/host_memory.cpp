@@ -5,7 +5,8 @@
 namespace clvet::track {
 
 void redirect_mapping(const Command& map, void* pointer, const LockedState& lock) {
-  WritableState::of(lock).edit(*map.maps).pointer = pointer;
+  Storage& storage = WritableState::of(lock).edit(map.accesses.front().storage());
+  storage.mappings.change(map.maps, [&](Mapping& mapping) { mapping.pointer = pointer; });
 }
 
 void note_unwritten_by_host(const Memory& memory, std::span<const ByteRange> ranges, UnwrittenBytes::HostOrigin origin,

@@ -15,9 +15,13 @@ namespace clvet::track {
 namespace {
 
 bool groups_must_be_uniform(const Program& program, const ProgramBuild& build) {
-  if (!build.device->limits.non_uniform_groups) return true;
+  const DeviceLimits& limits = build.device->limits;
+  const bool has_arm_extension = limits.has_extension("cl_arm_non_uniform_work_group_size");
+  if (!limits.non_uniform_groups && !has_arm_extension) return true;
   if (program.origin != ProgramOrigin::source) return false;
   const auto has = [&](const char* option) { return build.options.find(option) != std::string::npos; };
+  if (has_arm_extension && has("-cl-arm-non-uniform-work-group-size")) return false;
+  if (!limits.non_uniform_groups) return true;
   return has("-cl-uniform-work-group-size") || !(has("-cl-std=CL2") || has("-cl-std=CL3") || has("++"));
 }
 

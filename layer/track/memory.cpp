@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/api/names.hpp"
 #include "layer/model/check_hooks.hpp"
 #include "layer/model/events.hpp"
 #include "layer/model/memory_flags.hpp"
@@ -17,7 +18,7 @@ std::shared_ptr<Memory> new_memory(MemoryKind kind, cl_mem_flags flags, uint64_t
   memory->kind = kind;
   memory->flags = flags;
   memory->size = size;
-  if ((flags & CL_MEM_USE_HOST_PTR) != 0) memory->host_pointer = host_pointer;
+  if ((flags & CL_MEM_USE_HOST_PTR) != 0 && is_plain_host_pointer(flags)) memory->host_pointer = host_pointer;
   // A vendor's flag may bring the contents from anywhere.
   memory->shared_outside = kind != MemoryKind::svm && (flags & ~kCoreMemoryFlags) != 0;
   return memory;
@@ -108,20 +109,6 @@ void set_shape(Memory& image, const ImageShape& shape) {
 /// Properties import memory from elsewhere.
 bool has_properties(const cl_mem_properties* properties) { return properties != nullptr && properties[0] != 0; }
 
-void add_image(const call::CreateImageWithProperties& call, cl_mem handle) {
-  if (call.image_format == nullptr || call.image_desc == nullptr) return discover_created(handle, ObjectType::memory);
-  auto image = new_memory(MemoryKind::image, call.flags, 0, call.host_ptr);
-  image->shared_outside |= has_properties(call.properties);
-  cl_image_desc description = *call.image_desc;
-  {
-    const LockedState state;
-    const Memory* source = state->find<Memory>(description.buffer);
-    if (source != nullptr && source->kind == MemoryKind::image) description.image_row_pitch = source->image.row_pitch;
-  }
-  set_shape(*image, shape_of(handle, *call.image_format, description));
-  add_memory(image, handle, {call.context, description.buffer});
-}
-
 ImageShape read_shape(cl_mem handle, cl_mem_object_type type) {
   const auto size = [&](cl_image_info name) {
     return query<size_t>(driver().clGetImageInfo, handle, name).value_or(0);
@@ -130,6 +117,29 @@ ImageShape read_shape(cl_mem handle, cl_mem_object_type type) {
                             size(CL_IMAGE_ARRAY_SIZE)};
   const auto format = query<cl_image_format>(driver().clGetImageInfo, handle, CL_IMAGE_FORMAT);
   return shape_of(handle, format.value_or(cl_image_format{}), description);
+}
+
+bool has_core_format(const Memory& image) {
+  return !constant_name("cl_channel_order", image.image.format.image_channel_order).empty();
+}
+
+void add_image(const call::CreateImageWithProperties& call, cl_mem handle) {
+  if (call.image_format == nullptr || call.image_desc == nullptr) return discover_created(handle, ObjectType::memory);
+  auto image = new_memory(MemoryKind::image, call.flags, 0, call.host_ptr);
+  image->shared_outside |= has_properties(call.properties);
+  cl_image_desc description = *call.image_desc;
+  const auto source = LockedState()->share<Memory>(description.buffer);
+  const bool is_view = source && source->kind == MemoryKind::image;
+  if (is_view && !has_core_format(*source)) {
+    // The driver gives a plane of a vendor's planar image its size, and keeps it apart from the other planes.
+    image->shared_outside = true;
+    image->parent = source;
+    set_shape(*image, read_shape(handle, description.image_type));
+    return add_memory(image, handle, {call.context});
+  }
+  if (is_view) description.image_row_pitch = source->image.row_pitch;
+  set_shape(*image, shape_of(handle, *call.image_format, description));
+  add_memory(image, handle, {call.context, description.buffer});
 }
 
 }  // namespace

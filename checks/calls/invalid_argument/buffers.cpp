@@ -96,6 +96,7 @@ void on_sub_buffer(const call::CreateSubBuffer& call, const State& state, Findin
     return;
   }
   check_memory_flags(out, call.flags);
+  if (is_extended(call.flags, nullptr)) return;
   check_inherited_flags(out, call.flags, *parent);
   if (call.buffer_create_type != CL_BUFFER_CREATE_TYPE_REGION) {
     if (may_be_extension_enumerant(call.buffer_create_type)) return;
@@ -123,7 +124,7 @@ void on_pipe(const call::CreatePipe& call, const State& state, Findings& out) {
   for (const auto& device : state.find<Context>(call.context)->devices) {
     if (device->limits.pipes) limit = std::max(limit, device->limits.max_pipe_packet);
   }
-  if (limit == 0) return;
+  if (limit == 0 || is_extended(call.flags, nullptr)) return;
   // The flags for kernel access and host access are allowed, because Intel's host pipes give them a meaning.
   if ((call.flags & (kHostPointerFlags | kSvmFlags)) != 0) {
     report(out, kPipeArguments, "flags is {}", describe_memory_flags(call.flags));

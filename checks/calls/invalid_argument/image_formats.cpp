@@ -53,6 +53,8 @@ void report_unsupported(Findings& out, const ImageRequest& request, std::span<co
   }
   Finding& finding = report(out, kFormatSupported, "no device of the context supports {} for a {} image",
                             describe_format(format), describe_image_type(request.description->image_type));
+  // Programs find out which formats there are by trying them.
+  finding.as(Severity::note);
   if (!orders.empty()) finding.detail("orders for this channel type: {}", describe_list(orders, kAlternativesShown));
   if (format.image_channel_order == CL_RGB) finding.advise("pad each pixel to four channels, and use CL_RGBA");
 }

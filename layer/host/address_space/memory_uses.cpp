@@ -16,11 +16,11 @@ bool replaces(const HostMemoryUse& later, const HostMemoryUse& earlier, const St
 
 }  // namespace
 
-std::vector<const HostMemoryUse*> MemoryUses::open_over(ByteRange bytes, const State& state) const {
+std::vector<const HostMemoryUse*> MemoryUses::open_over(ByteRange bytes, const State& state, size_t most) const {
   auto each = by_start_.lower_bound(bytes.begin);
   for (size_t steps = 0; steps < kEarlierUsesSearched && each != by_start_.begin(); ++steps) --each;
   std::vector<const HostMemoryUse*> uses;
-  for (; each != by_start_.end() && each->first < bytes.end && uses.size() < kMaxOverlapping; ++each) {
+  for (; each != by_start_.end() && each->first < bytes.end && uses.size() < most; ++each) {
     if (each->second.bytes.overlaps(bytes) && each->second.is_open(state)) uses.push_back(&each->second);
   }
   return uses;

@@ -26,10 +26,10 @@ struct OnStack {
 /// This is attached to State::host_memory. It drops closed uses lazily, so that a wait costs nothing here.
 class MemoryUses {
  public:
-  /// No query returns more uses than this.
+  /// A query returns no more uses than this, unless it asks for more.
   static constexpr size_t kMaxOverlapping = 16;
 
-  std::vector<const HostMemoryUse*> open_over(ByteRange bytes, const State& state) const;
+  std::vector<const HostMemoryUse*> open_over(ByteRange bytes, const State& state, size_t most = kMaxOverlapping) const;
 
   /// Gives the latest uses of stacks, of which some may be complete.
   std::span<const StackMemoryUse> on_stacks() const { return on_stacks_; }

@@ -1,7 +1,5 @@
 #include "layer/host/guard/host_copies.hpp"
 
-#include <algorithm>
-
 #include "layer/host/guard/range_table.hpp"
 #include "layer/host/guard/transfers.hpp"
 
@@ -15,10 +13,6 @@ struct HostCopy {
 };
 
 HostCopy* host_copy_of(const Access& access) { return access.storage().attached.find<HostCopy>(); }
-
-bool is_mapped(const Storage& storage) {
-  return std::ranges::any_of(storage.mappings, [](const auto& mapping) { return mapping->open; });
-}
 
 /// A map, an unmap, and a transfer between an object and its own host memory make the two copies equal.
 bool synchronises(const Command& command, const Access& access) {
@@ -40,7 +34,7 @@ void unwatch_over(ByteRange bytes, Reason reason) {
 void take_snapshot(HostCopy& copy, const Memory& memory, Tick other_than) {
   copy.known_to_driver = {};
   const ByteRange bytes = addresses_of_storage(memory);
-  if (copy.device_wrote || is_mapped(*memory.storage) || driver_may_write(bytes, other_than)) return;
+  if (copy.device_wrote || memory.storage->mappings.has_open() || driver_may_write(bytes, other_than)) return;
   copy.known_to_driver.add(bytes);
 }
 
@@ -97,7 +91,8 @@ void watch_host_copies(const Command& command) {
     HostCopy* copy = host_copy_of(access);
     if (copy == nullptr) continue;
     if (!synchronises(command, access)) {
-      if (access.certainty == Certainty::all && !is_mapped(access.storage())) watch_access(command, access, *copy);
+      if (access.certainty == Certainty::all && !access.storage().mappings.has_open())
+        watch_access(command, access, *copy);
     } else if (access.writes && !Order::is_gated(command.position)) {
       take_snapshot(*copy, *access.memory, command.position.tick);
     }

@@ -1,6 +1,5 @@
 #include "layer/host/guard/mappings.hpp"
 
-#include <algorithm>
 #include <deque>
 
 #include "common/base/forever.hpp"
@@ -34,8 +33,9 @@ Region mapped_addresses(const Mapping& mapping) { return mapping.host_region.shi
 
 WatchedRange::Target target_of(Reason reason, const Mapping& mapping, const Memory& memory) {
   const Region addresses = mapped_addresses(mapping);
+  const bool is_pinned = (memory.flags & CL_MEM_ALLOC_HOST_PTR) != 0;
   return {.restriction = {reason, addresses.hull(), memory.label, memory.made, mapping.mapped,
-                          std::string(name_of(mapping.mapped.call)), mapping.unmapped, mapping.flags},
+                          std::string(name_of(mapping.mapped.call)), mapping.unmapped, mapping.flags, is_pinned},
           .addresses = addresses,
           .owner = &mapping};
 }
@@ -59,11 +59,11 @@ void watch_margins(const Mapping& mapping, const Memory& memory, const StagingCo
 }
 
 /// In the memory of an object that is mapped twice, an access may be through either mapping.
-bool shares_addresses(const Mapping& mapping, const Storage& storage) {
-  return std::ranges::any_of(storage.mappings, [&](const auto& other) {
-    return other.get() != &mapping && other->open &&
-           mapped_addresses(*other).hull().overlaps(mapped_addresses(mapping).hull());
-  });
+bool shares_addresses(const Mapping& mapping, MappingTable::Query others, const Memory& memory, const State& state) {
+  if (memory.host_pointer == nullptr) return false;  // Each mapping has a staging copy of its own.
+  others.bytes = mapping.region.hull();
+  const auto is_other = [&](const Mapping& other) { return &other != &mapping; };
+  return memory.storage->mappings.find(others, state.order, is_other) != nullptr;
 }
 
 void watch_contents(const Command& command, const Memory& memory, const State& state, ByteRange own_pages) {
@@ -77,8 +77,15 @@ void watch_contents(const Command& command, const Memory& memory, const State& s
     target.ends_with_command = reason == Reason::pending_map;
     watch_range(std::move(target));
   };
-  if (!command.blocking && !shares_addresses(mapping, *memory.storage)) watch_for(Reason::pending_map);
-  if (!mapping.writes()) watch_for(Reason::read_mapping);
+  if (!command.blocking && !shares_addresses(mapping, {}, memory, state)) watch_for(Reason::pending_map);
+  if (mapping.writes()) {
+    unwatch_if([&](const WatchedRange& watched) {
+      return watched.target.restriction.reason == Reason::read_mapping &&
+             watched.target.addresses.hull().overlaps(mapped_addresses(mapping).hull());
+    });
+  } else if (!shares_addresses(mapping, {.only_writers = true}, memory, state)) {
+    watch_for(Reason::read_mapping);
+  }
   if (mapping.flags == CL_MAP_WRITE_INVALIDATE_REGION) watch_for(Reason::discarded);
 }
 

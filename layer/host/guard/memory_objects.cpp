@@ -5,11 +5,13 @@
 #include "layer/host/guard/poisoning.hpp"
 #include "layer/host/guard/range_table.hpp"
 #include "layer/host/guard/transfers.hpp"
+#include "layer/model/memory_flags.hpp"
 #include "layer/runtime/settings.hpp"
 
 namespace clvet::guard {
 
 void before_creation(ByteRange host_bytes, cl_mem_flags flags) {
+  if (!is_plain_host_pointer(flags)) host_bytes.end = host_bytes.begin + 1;
   {
     const LockedState lock;
     if ((flags & CL_MEM_COPY_HOST_PTR) != 0) check_given_memory(Region::of(host_bytes), CpuAccess::read, true);
@@ -22,7 +24,7 @@ void before_creation(ByteRange host_bytes, cl_mem_flags flags) {
 void after_creation(cl_mem handle, const void* host_pointer, cl_mem_flags flags) {
   const LockedState state;
   if (const Memory* memory = state->find<Memory>(handle)) {
-    if ((flags & CL_MEM_COPY_HOST_PTR) != 0 && memory->is_buffer())
+    if ((flags & CL_MEM_COPY_HOST_PTR) != 0 && memory->is_buffer() && is_plain_host_pointer(flags))
       record_unwritten_of_copy(*memory, host_pointer, state);
     if (is_enabled(CheckId::host_access_in_flight)) note_host_copy(*memory, *state);
   }

@@ -66,8 +66,11 @@ void check_given_memory(const Region& addresses, CpuAccess access, bool counts_t
            !Order::is_gated(watched.target.command) && watched.target.addresses.overlap(addresses);
   });
   if (violated == nullptr) return;
-  add_violation({violated->target.restriction, violated->target.addresses.overlap(addresses)->begin, access,
-                 this_thread.frame->call_stack()});
+  add_violation({.restriction = violated->target.restriction,
+                 .address = violated->target.addresses.overlap(addresses)->begin,
+                 .access = access,
+                 .call_stack = this_thread.frame->call_stack(),
+                 .by_call = true});
 }
 
 void add_driver_uses(const Command& command) {

@@ -40,6 +40,7 @@ struct Restriction {
   std::string command;   // Command::describe gives this text.
   CallStack ended;       // The memory was unmapped or released here.
   cl_map_flags flags = 0;
+  bool is_pinned = false;     // The mapping is of a CL_MEM_ALLOC_HOST_PTR object.
   bool is_held_back = false;  // A user event keeps the transfer from starting.
 };
 
@@ -49,6 +50,7 @@ struct AccessViolation {
   uintptr_t address = 0;
   CpuAccess access = CpuAccess::write;
   std::optional<CallStack> call_stack;  // It is unknown when a comparison found the change.
+  bool by_call = false;                 // The memory was given to an OpenCL call, which makes the access.
 };
 
 /// OpenCL may use this memory after the call has returned, for a non-blocking transfer or a CL_MEM_USE_HOST_PTR object.
@@ -68,6 +70,9 @@ struct HostMemoryUse {
     return !memory->destroyed || unfinished_use(state) != nullptr;
   }
 
+  /// Says whether only an object keeps the use open, with no command that may touch the memory.
+  bool is_idle(const State& state) const { return memory && unfinished_use(state) == nullptr; }
+
   ByteRange bytes;
   CallStack call_stack;
   Position position;  // Only a transfer has one.
@@ -85,6 +90,13 @@ struct DeallocatedInUse {
   const HostMemoryUse& use;
 };
 
+/// This is attached to the storage of a CL_MEM_USE_HOST_PTR object whose host memory went while it was idle.
+struct LostHostMemory {
+  Deallocation kind = Deallocation::free;
+  ByteRange bytes;
+  CallStack call_stack;
+};
+
 /// This is attached to the storage of a CL_MEM_USE_HOST_PTR object whose host memory other objects share.
 struct SharesHostMemory {
   std::vector<std::weak_ptr<const Memory>> others;
@@ -92,6 +104,7 @@ struct SharesHostMemory {
   CallStack last_write;  // Only commands that are certain to write count.
   ByteRange used;        // This and the next are host addresses.
   ByteRange written;
+  bool assumed = false;  // A launch without a summary has added to these.
 };
 
 }  // namespace clvet

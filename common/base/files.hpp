@@ -1,5 +1,5 @@
-// These functions give plain file access. The layer keeps no descriptor open, because applications close and reuse
-// them.
+// These functions give plain file access. The layer keeps no file open, because applications close and reuse
+// descriptors.
 #pragma once
 
 #include <cstdint>

@@ -2,6 +2,8 @@
 //
 // It reads lines of "OFFSET MODULE", with the offset in hexadecimal and counted from the module's load bias. For each
 // it writes a line "FUNCTION\tFILE\tLINE\tOFFSET\tMODULE" for every frame, inlined ones first, and an empty line.
+//
+// With kSymbolizerDetaches in its environment it exits at once, and leaves a process that answers until its input ends.
 #pragma once
 
 #include <cstdint>
@@ -13,6 +15,10 @@
 #include "common/formats/record.hpp"
 
 namespace clvet {
+
+inline constexpr const char* kSymbolizerDetaches = "CLVET_SYMBOLIZER_DETACHES";
+/// A symbolizer that takes longer than this is given up.
+inline constexpr unsigned kSymbolizerSeconds = 60;
 
 std::string symbol_answer(const std::vector<Frame>& frames);
 

@@ -7,17 +7,11 @@
 
 #include "common/base/forever.hpp"
 #include "common/formats/symbol_protocol.hpp"
+#include "layer/report/symbolizer_process.hpp"
 #include "layer/runtime/modules.hpp"
-#include "layer/runtime/subprocess.hpp"
 
 namespace clvet {
 namespace {
-
-constexpr ProcessLimits kSymbolizerLimits{.seconds = 60, .memory = uint64_t{16} << 30};
-
-std::string run_symbolizer(const std::string& input) {
-  return run_private_program("clvet-symbolize", input, kSymbolizerLimits).output;
-}
 
 Frame frame_of_call(uintptr_t return_address) {
   // The byte before a return address belongs to the call.

@@ -3,20 +3,25 @@
 #include <cxxabi.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
+#include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <iostream>
 #include <map>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
+#include <vector>
 
 #include "common/formats/symbol_protocol.hpp"
+#include "tools/symbolize/range_index.hpp"
 
 namespace {
 
 using clvet::Frame;
+using DieIndex = clvet::RangeIndex<Dwarf_Die>;
+using SymbolIndex = clvet::RangeIndex<const char*>;
 
 /// Returns the name demangled and without the parameter list.
 std::string readable(const char* symbol) {
@@ -66,6 +71,38 @@ void find_inlined_calls(Dwarf_Die* parent, Dwarf_Addr address, std::vector<Dwarf
   } while (dwarf_siblingof(&child, &child) == 0);
 }
 
+void add_ranges(Dwarf_Die* entry, std::vector<DieIndex::Entry>& ranges) {
+  Dwarf_Addr base = 0;
+  Dwarf_Addr begin = 0;
+  Dwarf_Addr end = 0;
+  for (ptrdiff_t next = 0; (next = dwarf_ranges(entry, next, &base, &begin, &end)) > 0;) {
+    // The linker leaves the code that it has discarded at address 0.
+    if (begin != 0) ranges.push_back({begin, end, *entry});
+  }
+}
+
+void add_functions(Dwarf_Die* parent, std::vector<DieIndex::Entry>& ranges) {
+  Dwarf_Die child;
+  if (dwarf_child(parent, &child) != 0) return;
+  do {
+    if (dwarf_tag(&child) == DW_TAG_namespace) add_functions(&child, ranges);
+    if (dwarf_tag(&child) == DW_TAG_subprogram) add_ranges(&child, ranges);
+  } while (dwarf_siblingof(&child, &child) == 0);
+}
+
+std::vector<SymbolIndex::Entry> symbols_of(Dwfl_Module* module) {
+  std::vector<SymbolIndex::Entry> symbols;
+  const int count = dwfl_module_getsymtab(module);
+  for (int index = 1; index < count; ++index) {
+    GElf_Sym symbol;
+    GElf_Addr address = 0;
+    const char* name = dwfl_module_getsym_info(module, index, &symbol, &address, nullptr, nullptr, nullptr);
+    if (name == nullptr || symbol.st_size == 0 || GELF_ST_TYPE(symbol.st_info) == STT_TLS) continue;
+    if (symbol.st_shndx != SHN_UNDEF) symbols.push_back({address, address + symbol.st_size, name});
+  }
+  return symbols;
+}
+
 class Module {
  public:
   explicit Module(const std::string& path) : path_(path) {
@@ -78,7 +115,7 @@ class Module {
     dwfl_report_end(session, nullptr, nullptr);
   }
 
-  std::vector<Frame> frames_at(uint64_t offset) const {
+  std::vector<Frame> frames_at(uint64_t offset) {
     Frame frame;
     frame.module = path_;
     frame.offset = offset;
@@ -86,11 +123,8 @@ class Module {
 
     std::vector<Frame> frames;
     Dwarf_Addr bias = 0;
-    if (Dwarf_Die* unit = unit_at(offset, bias)) frames = inlined_frames(unit, offset - bias, frame);
-    GElf_Off distance = 0;
-    GElf_Sym symbol;
-    const char* name = dwfl_module_addrinfo(module_, offset, &distance, &symbol, nullptr, nullptr, nullptr);
-    if (name != nullptr && distance < symbol.st_size) frame.function = readable(name);
+    if (std::optional<Dwarf_Die> unit = unit_at(offset, bias)) frames = inlined_frames(&*unit, offset - bias, frame);
+    frame.function = readable(symbol_at(offset));
     frames.push_back(frame);
     return frames;
   }
@@ -100,19 +134,47 @@ class Module {
     return -1;
   }
 
-  Dwarf_Die* unit_at(uint64_t offset, Dwarf_Addr& bias) const {
-    Dwarf_Die* unit = dwfl_module_addrdie(module_, offset, &bias);
-    if (unit != nullptr && dwarf_haspc(unit, offset - bias) == 1) return unit;
-    // Clang writes no .debug_aranges, which the look-up above needs.
-    unit = nullptr;
-    while ((unit = dwfl_module_nextcu(module_, unit, &bias)) != nullptr) {
-      if (dwarf_haspc(unit, offset - bias) == 1) return unit;
+  const char* symbol_at(uint64_t offset) {
+    // An index pays for its sorting after about this many searches.
+    constexpr unsigned kSearchesBeforeIndex = 16;
+    if (++symbol_searches_ == kSearchesBeforeIndex) symbols_.emplace(symbols_of(module_));
+    if (symbols_) {
+      // Among aliases libdw chooses, so that a name, and with it a finding's key, does not depend on the index.
+      const std::vector<const char*> names = symbols_->items_at(offset);
+      if (names.size() <= 1) return names.empty() ? nullptr : names.front();
     }
-    return nullptr;
+    GElf_Off distance = 0;
+    GElf_Sym symbol;
+    const char* name = dwfl_module_addrinfo(module_, offset, &distance, &symbol, nullptr, nullptr, nullptr);
+    return name != nullptr && distance < symbol.st_size ? name : nullptr;
+  }
+
+  std::vector<Dwarf_Die> functions_at(Dwarf_Die* unit, Dwarf_Addr address) {
+    auto known = functions_.find(dwarf_dieoffset(unit));
+    if (known == functions_.end()) {
+      std::vector<DieIndex::Entry> ranges;
+      add_functions(unit, ranges);
+      known = functions_.emplace(dwarf_dieoffset(unit), std::move(ranges)).first;
+    }
+    return known->second.items_at(address);
+  }
+
+  std::optional<Dwarf_Die> unit_at(uint64_t offset, Dwarf_Addr& bias) {
+    Dwarf_Die* unit = dwfl_module_addrdie(module_, offset, &bias);
+    if (unit != nullptr && dwarf_haspc(unit, offset - bias) == 1) return *unit;
+    // Clang writes no .debug_aranges, which the look-up above needs.
+    if (dwfl_module_getdwarf(module_, &bias) == nullptr) return std::nullopt;
+    if (!units_) {
+      std::vector<DieIndex::Entry> ranges;
+      for (unit = nullptr; (unit = dwfl_module_nextcu(module_, unit, &bias)) != nullptr;) add_ranges(unit, ranges);
+      units_.emplace(std::move(ranges));
+    }
+    const std::vector<Dwarf_Die> units = units_->items_at(offset - bias);
+    return units.empty() ? std::nullopt : std::optional(units.front());
   }
 
   /// Leaves in `outermost` the line within the function that was not inlined.
-  static std::vector<Frame> inlined_frames(Dwarf_Die* unit, Dwarf_Addr address, Frame& outermost) {
+  std::vector<Frame> inlined_frames(Dwarf_Die* unit, Dwarf_Addr address, Frame& outermost) {
     if (Dwarf_Line* line = dwarf_getsrc_die(unit, address)) {
       int number = 0;
       dwarf_lineno(line, &number);
@@ -123,7 +185,8 @@ class Module {
     if (dwarf_getsrcfiles(unit, &files, nullptr) != 0) return {};
 
     std::vector<Dwarf_Die> calls;
-    find_inlined_calls(unit, address, calls);
+    std::vector<Dwarf_Die> functions = functions_at(unit, address);
+    if (!functions.empty()) find_inlined_calls(&functions.front(), address, calls);
     std::vector<Frame> frames;
     for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
       frames.push_back(outermost);
@@ -136,17 +199,32 @@ class Module {
 
   std::string path_;
   Dwfl_Module* module_;
+  unsigned symbol_searches_ = 0;
+  std::optional<SymbolIndex> symbols_;
+  std::optional<DieIndex> units_;
+  std::map<Dwarf_Off, DieIndex> functions_;  // by unit
 };
 
 }  // namespace
 
 int main() {
+  if (std::getenv(clvet::kSymbolizerDetaches) != nullptr) {
+    const pid_t server = fork();
+    if (server != 0) return server > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    // The layer starts its programs with every signal blocked, and nothing else will end this one if it hangs.
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
+    std::signal(SIGALRM, SIG_DFL);
+  }
   std::map<std::string, Module> modules;
   uint64_t offset = 0;
   std::string path;
   while (std::cin >> std::hex >> offset >> std::ws && std::getline(std::cin, path)) {
-    const Module& module = modules.try_emplace(path, path).first->second;
+    alarm(clvet::kSymbolizerSeconds);
+    Module& module = modules.try_emplace(path, path).first->second;
     std::cout << clvet::symbol_answer(module.frames_at(offset)) << std::flush;
+    alarm(0);
   }
   return 0;
 }

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -91,8 +92,16 @@ void* open_real_loader() {
   return nullptr;
 }
 
+/// The table stays reachable from a static, or LeakSanitizer would blame the application for it.
+const Dispatch* real_table() {
+  static constinit std::atomic<const Dispatch*> kept{nullptr};
+  auto table = std::make_unique<Dispatch>(clvet::read_loader_table(open_real_loader()));
+  const Dispatch* earlier = nullptr;
+  return kept.compare_exchange_strong(earlier, table.get()) ? table.release() : earlier;
+}
+
 const Dispatch* make_table() {
-  const auto* real = new Dispatch(clvet::read_loader_table(open_real_loader()));
+  const Dispatch* real = real_table();
   const std::string path = own_path();
   const std::string layer_path = path.substr(0, path.rfind('/')) + "/../../libclvet.so";
   void* layer = dlopen(layer_path.c_str(), RTLD_LAZY | RTLD_LOCAL);

@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import stat
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -89,6 +91,18 @@ def test_error_fails_the_run_even_without_a_usable_log(command, overrun, log):
 def test_program_built_with_address_sanitizer_runs(clvet, compile_c):
     program = compile_c("int main(void) { return 0; }", "-fsanitize=address")
     assert clvet.run([program]).status == 0
+
+
+@pytest.mark.parametrize("via", ["run", "preload", "layer"])
+def test_leak_sanitizer_finds_no_block_of_clvets(clvet, compile_c, via):
+    """The driver may leak too, so only the code that called the allocator counts."""
+    program = compile_c(Path(__file__).with_name("overrun.c"), "-fsanitize=address")
+    options = "verify_asan_link_order=0:stack_trace_format='#%n %m':malloc_context_size=3"
+    run = clvet.run([program], via=via, mode="deep", env={"ASAN_OPTIONS": options, "LSAN_OPTIONS": "log_threads=1"})
+    assert "kernel-out-of-bounds" in run.ids
+    assert "Processing thread" in run.stderr, "LeakSanitizer did not run"
+    for leak in re.findall(r"^Direct leak.*?\n\n", run.stderr, re.M | re.S):
+        assert not re.search(r"#[12] .*(libclvet|clvet/shim)", leak), leak
 
 
 def test_report_is_written_after_the_run(clvet, overrun, tmp_path):

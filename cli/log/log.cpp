@@ -103,6 +103,13 @@ class LogFile {
       const std::string more = skipped.count > 1 ? fmt::format(", and {} more like it", skipped.count - 1) : "";
       problems.push_back(fmt::format("{}:{}: skipped a line ({}){}", source_.path, skipped.first, why, more));
     }
+    if (unread_lines_ > 0) {
+      const std::string more =
+          unread_lines_ > 1
+              ? fmt::format("; {} such a field", counted(unread_lines_ - 1, "more line has", "more lines have"))
+              : "";
+      problems.push_back(first_unread_ + more);
+    }
     if (ferror(file_.get()) != 0) problems.push_back(source_.path + ": a read error stopped the reading early");
     if (format_ > kLogFormat) {
       problems.push_back(
@@ -131,6 +138,13 @@ class LogFile {
     ++skipped_.try_emplace(why, Skipped{line.number}).first->second.count;
   }
 
+  void note_unread(const Line& line, const UnreadField& field) {
+    if (unread_lines_++ > 0) return;
+    const std::string value = field.spelling.empty() ? "its value" : fmt::format("'{}'", printable(field.spelling));
+    first_unread_ = fmt::format("{}:{}: ignored the field '{}', since {} is not {}", source_.path, line.number,
+                                printable(field.name), value, field.expected);
+  }
+
   void read_line(const Line& line) {
     if (line.number == 1) is_utf16_ = line.text.starts_with("\xff\xfe") || line.text.starts_with("\xfe\xff");
     const std::string_view text = content_of(line);
@@ -142,6 +156,7 @@ class LogFile {
       skip(line, is_cut ? "incomplete: the log is cut off in the middle of it" : reason_for(*fault));
       parsed = parser_.parse(record_after_torn_write(text));
     }
+    if (parsed.unread) note_unread(line, *parsed.unread);
     if (!std::holds_alternative<LineFault>(parsed.record)) add(parsed, text.size());
   }
 
@@ -177,6 +192,8 @@ class LogFile {
   LineParser parser_;
   std::optional<std::string> run_;
   std::map<std::string_view, Skipped> skipped_;  // by reason
+  std::string first_unread_;
+  uint64_t unread_lines_ = 0;
   uint64_t records_ = 0;
   uint64_t format_ = 0;
   bool has_other_records_ = false;

@@ -4,6 +4,7 @@
 #include <rapidjson/reader.h>
 
 #include <array>
+#include <cmath>
 #include <utility>
 
 namespace clvet {
@@ -60,6 +61,15 @@ class ValueCollector : public rapidjson::BaseReaderHandler<> {
 };
 
 }  // namespace
+
+std::optional<int64_t> JsonValue::whole_value_of_real() const {
+  constexpr double kTooLarge = 0x1p63;
+  double value = 0;
+  if (kind != Kind::number || std::from_chars(spelling.begin(), spelling.end(), value).ec != std::errc())
+    return std::nullopt;
+  if (std::abs(value) >= kTooLarge || value != std::trunc(value)) return std::nullopt;
+  return static_cast<int64_t>(value);
+}
 
 JsonLine::Outcome JsonLine::parse(std::string_view line) {
   text_ = line;

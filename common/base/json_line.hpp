@@ -3,9 +3,13 @@
 
 #include <charconv>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
+
+#include "common/base/text.hpp"
 
 namespace clvet {
 
@@ -33,16 +37,19 @@ struct JsonValue {
   /// Returns a null value when there is no such member.
   const JsonValue& operator[](std::string_view member) const;
 
-  /// Returns an empty string for anything but a string.
-  std::string text() const { return std::string(kind == Kind::string ? spelling : ""); }
-
-  /// Returns 0 for anything but a number that fits.
+  /// Returns nothing unless this is a whole number that fits. Tools that rewrite a log may spell 12 as "12" or 12.0.
   template <class Number>
-  Number number() const {
+  std::optional<Number> number() const {
+    const std::string_view digits = kind == Kind::string ? trimmed(spelling) : spelling;
     Number value = 0;
-    if (kind == Kind::number) std::from_chars(spelling.data(), spelling.data() + spelling.size(), value);
-    return value;
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+    if (error == std::errc() && end == digits.end()) return value;
+    const std::optional<int64_t> whole = whole_value_of_real();
+    return whole && std::in_range<Number>(*whole) ? std::optional(static_cast<Number>(*whole)) : std::nullopt;
   }
+
+  /// Reads 12.0 or 1.2e1, but not from a string, where a point may also separate thousands.
+  std::optional<int64_t> whole_value_of_real() const;
 };
 
 // This is inline so that the names of a log's fields are compared as constants.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -17,17 +18,25 @@ struct OtherRecord {};
 
 enum class LineFault : uint8_t { foreign, damaged, too_deep, too_large };
 
+/// Names a field whose value is of no use, such as a count of "many".
+struct UnreadField {
+  std::string name;
+  std::string spelling;  // empty for a list or an object
+  std::string_view expected;
+};
+
 struct ParsedLine {
   using Record = std::variant<OtherRecord, LineFault, StartRecord, FindingRecord, RepeatRecord, DeviceRecord,
                               SummaryRecord, ExitRecord, RecordedCall>;
 
   RecordOrigin origin;
   Record record;
+  std::optional<UnreadField> unread;  // the first of the line
 };
 
 class LineParser {
  public:
-  /// Takes any bytes. A field that is missing or of the wrong type is left at its default.
+  /// Takes any bytes. A field that is missing or unreadable is left at its default.
   ParsedLine parse(std::string_view line);
 
  private:

@@ -1,4 +1,4 @@
-#include <array>
+#include <initializer_list>
 
 #include "cli/formats/formats.hpp"
 #include "common/base/json_writer.hpp"
@@ -33,9 +33,8 @@ class JsonReport {
   }
 
   /// The report has the log's own fields, so that one reader serves both.
-  void write_as_in_log(const auto& record) {
-    constexpr std::array<std::string_view, 4> kLeftOut{"key", "format", "version", "region"};
-    write_log_fields(json_, record, kLeftOut);
+  void write_as_in_log(const auto& record, std::initializer_list<std::string_view> left_out = {}) {
+    write_log_fields(json_, record, left_out);
   }
 
   void write_fields(const DeviceRecord& device) { write_as_in_log(device); }
@@ -48,7 +47,7 @@ class JsonReport {
   }
 
   void write_fields(const MergedFinding& finding) {
-    write_as_in_log(finding.record);
+    write_as_in_log(finding.record, {"key", "region"});
     json_.field("fingerprint", finding.fingerprint);
     json_.field("count", finding.count);
     json_.field("rendered", render_text(finding.record, false));
@@ -59,7 +58,7 @@ class JsonReport {
 
   void write_fields(const Process& process) {
     write_fields(process.origin);
-    write_as_in_log(process.start);
+    write_as_in_log(process.start, {"format", "version"});
     json_.field("log", process.log);
     json_.field("finished", process.finished);
   }

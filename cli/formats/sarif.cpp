@@ -29,6 +29,13 @@ std::string percent_encoded(std::string_view path) {
 /// Source that was passed as a string has a name such as "<source of program #1>".
 bool is_real_file(std::string_view name) { return !name.empty() && !name.starts_with('<'); }
 
+/// In a SARIF message string, a single brace opens or closes a placeholder.
+std::string with_doubled_braces(std::string_view text) {
+  std::string doubled;
+  for (const char letter : text) doubled.append(letter == '{' || letter == '}' ? 2 : 1, letter);
+  return doubled;
+}
+
 bool has_stack(const RelatedRecord& step) { return !step.stack.empty(); }
 
 std::string full_message(const FindingRecord& finding) {
@@ -60,7 +67,7 @@ class SarifWriter {
   }
 
   void write_text(std::string_view name, std::string_view text) {
-    json_.key(name).object([&] { json_.field("text", text); });
+    json_.key(name).object([&] { json_.field("text", with_doubled_braces(text)); });
   }
 
   void write_run() {
@@ -90,8 +97,8 @@ class SarifWriter {
     write_text("shortDescription", check->summary);
     write_text("fullDescription", check->summary);
     json_.key("help").object([&] {
-      json_.field("text", check->explanation);
-      json_.field("markdown", check->explanation);
+      json_.field("text", with_doubled_braces(check->explanation));
+      json_.field("markdown", with_doubled_braces(check->explanation));
     });
     json_.key("defaultConfiguration").object([&] { json_.field("level", name_of(check->severity)); });
   }
@@ -100,6 +107,9 @@ class SarifWriter {
     json_.field("executionSuccessful", report_.log.records > 0);
     json_.key("toolExecutionNotifications").array([&] {
       for (const std::string& problem : report_.log.problems) write_notification("warning", problem);
+      for (const UncheckedLaunches& unchecked : report_.summary.unchecked) {
+        write_notification("warning", headline_of(unchecked) + "\nhelp: " + unchecked.advice);
+      }
       for (const Review& review : report_.reviews) write_notification("error", headline_of(review));
     });
   }

@@ -35,6 +35,7 @@ std::string closing_lines(const Report& report, TextStyle style) {
   } else {
     text = fmt::format("clvet: {}, {}, {} before the log ends\n", counted(summary.errors, "error"),
                        counted(summary.warnings, "warning"), counted(summary.notes, "note"));
+    if (summary.not_checked > 0) text += "clvet: some things were not checked; '--id not-checked' says what and why\n";
   }
   if (report.known)
     text += fmt::format("clvet: left out {} that the baseline has too\n", counted(*report.known, "finding"));

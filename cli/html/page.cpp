@@ -129,6 +129,10 @@ std::string kernels_section(const SummaryRecord& summary) {
 
 std::string left_out_section(const Report& report) {
   std::string items;
+  for (const UncheckedLaunches& unchecked : report.summary.unchecked) {
+    items += fmt::format(R"(<li>{}<br><span class="faint">help: {}</span></li>)", escaped(headline_of(unchecked)),
+                         escaped(unchecked.advice));
+  }
   if (report.known) items += fmt::format("<li>{} that the baseline has too</li>", counted(*report.known, "finding"));
   for (const SuppressionUse& use : report.summary.suppressions) {
     items += fmt::format("<li>{} <code>{}:{}</code>: {}</li>",

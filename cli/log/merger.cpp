@@ -165,6 +165,7 @@ void Merger::add(const RecordOrigin& origin, const SummaryRecord& summary) {
   for (const auto& [name, launches] : summary.kernels) {
     if (totals.kernels.contains(name) || take_spare_room(name.size())) add_launches(totals.kernels[name], launches);
   }
+  for (const UncheckedLaunches& unchecked : summary.unchecked) add_unchecked(totals.unchecked, unchecked);
   for (const CheckOff& check : summary.off) {
     if (!off_.contains(check.id) && !take_spare_room(check.id.size() + check.reason.size())) continue;
     ++off_.try_emplace(check.id, check.reason, 0).first->second.second;

@@ -1,7 +1,10 @@
 #include "cli/run/run.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <cstdio>
 #include <cstring>
 #include <filesystem>
 
@@ -9,6 +12,7 @@
 #include "cli/log/run_log.hpp"
 #include "cli/report/command.hpp"
 #include "cli/run/environment.hpp"
+#include "cli/run/framework_caches.hpp"
 #include "cli/run/supervise.hpp"
 #include "cli/support/console.hpp"
 #include "cli/support/files.hpp"
@@ -50,13 +54,22 @@ void say_that_it_died(const Log& log, const std::vector<LogSource>& sources, int
   }
 }
 
-void say_closing_words(const Log& log, const std::vector<LogSource>& sources) {
+/// The program's own summary is on the terminal already. That of a descendant may have gone to a pipe or a file.
+void say_what_was_unchecked(const Log& log, const Settings& settings, const Ending& ending) {
+  const bool is_only_the_program = log.process_count == 1 && log.processes.front().origin.pid == ending.pid;
+  if (is_only_the_program || log.totals.launches.unchecked == 0) return;
+  std::fputs(render_launches(log.totals, settings.colors(STDERR_FILENO)).c_str(), stderr);
+}
+
+void say_closing_words(const Log& log, const std::vector<LogSource>& sources, const Settings& settings,
+                       const Ending& ending) {
   const SummaryRecord summary = log.summary();
   const auto unfinished = std::ranges::count(log.processes, false, &Process::finished);
   if (log.process_count > 1) {
     say(fmt::format("over all {} processes: {}, {}", log.process_count, counted(summary.errors, "error"),
                     counted(summary.warnings, "warning")));
   }
+  say_what_was_unchecked(log, settings, ending);
   if (unfinished > 0) {
     say(fmt::format("{} no summary; {} shows how far the log goes",
                     counted(unfinished, "process wrote", "processes wrote"), report_command(sources)));
@@ -91,8 +104,9 @@ bool judge(const RunLog& run_log, const RecordOrigin& origin, const Settings& se
   } else if (ending.signal != 0) {
     say_that_it_died(log, sources, ending.signal);
   } else if (!settings.quiet) {
-    say_closing_words(log, sources);
+    say_closing_words(log, sources, settings, ending);
   }
+  renew_framework_caches_if_stale(log.totals);
   return fails(log.summary(), settings.fail_on);
 }
 
@@ -103,6 +117,7 @@ int run(const RunRequest& request) {
   const Settings settings = settings_for(request);
   if (request.options.contains("CLVET_SUPPRESS")) load_suppressions_or_refuse(settings.suppress);
   set_variables(injection_variables());
+  if (settings.mode != Mode::api) set_variables(framework_cache_variables());
 
   const RecordOrigin origin = origin_of_this_process(new_run_id());
   const RunLog run_log(settings.log, origin);

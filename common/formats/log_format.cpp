@@ -127,6 +127,10 @@ std::string to_log_line(const RecordOrigin& origin, const RepeatRecord& repeat) 
 
 std::string to_log_line(const RecordOrigin& origin, const DeviceRecord& device) { return line_of(origin, device); }
 
+std::string to_log_line(const RecordOrigin& origin, const ProgressRecord& progress) {
+  return line_of(origin, progress);
+}
+
 std::string to_log_line(const RecordOrigin& origin, const SummaryRecord& summary) { return line_of(origin, summary); }
 
 std::string to_log_line(const RecordOrigin& origin, const ExitRecord& exit) {

@@ -62,6 +62,21 @@ struct SuppressionUse {
   uint64_t hits = 0;
 };
 
+/// Counts the launches that were left unchecked for one reason.
+struct UncheckedLaunches {
+  std::string cause;  // an id, such as "binary-without-source"
+  std::string reason;
+  std::string advice;
+  uint64_t launches = 0;
+  std::vector<std::string> kernels;  // the first few
+};
+
+/// Gives the launches so far of a process that still runs. Its summary counts them again.
+struct ProgressRecord {
+  LaunchCounts launches;
+  std::vector<UncheckedLaunches> unchecked;
+};
+
 struct SummaryRecord {
   uint64_t calls = 0;
   uint64_t errors = 0;  // distinct findings, like the next three
@@ -71,6 +86,7 @@ struct SummaryRecord {
   uint64_t not_checked = 0;  // `not-checked` notes
   LaunchCounts launches;
   std::map<std::string, LaunchCounts> kernels;  // by name
+  std::vector<UncheckedLaunches> unchecked;
   std::vector<CheckOff> off;
   std::vector<SuppressionUse> suppressions;
 };
@@ -81,6 +97,10 @@ struct ExitRecord {
   int signal = 0;  // that killed it
 };
 
+/// Adds launches to the entry that has their reason, and keeps the entry with the most launches first. The list is
+/// bounded: once it is long, a new reason joins one entry for all further reasons of its cause.
+void add_unchecked(std::vector<UncheckedLaunches>& list, UncheckedLaunches more);
+
 /// Returns the time in UTC, as "2025-01-31T23:59:59.123Z".
 std::string current_time();
 
@@ -89,6 +109,7 @@ std::string to_log_line(const RecordOrigin& origin, const StartRecord& start);
 std::string to_log_line(const RecordOrigin& origin, const FindingRecord& finding);
 std::string to_log_line(const RecordOrigin& origin, const RepeatRecord& repeat);
 std::string to_log_line(const RecordOrigin& origin, const DeviceRecord& device);
+std::string to_log_line(const RecordOrigin& origin, const ProgressRecord& progress);
 std::string to_log_line(const RecordOrigin& origin, const SummaryRecord& summary);
 std::string to_log_line(const RecordOrigin& origin, const ExitRecord& exit);
 
@@ -98,6 +119,12 @@ void write_log_fields(JsonWriter& json, const Record& record, std::span<const st
 
 /// Returns the checks of each reason as "a, b, c".
 std::map<std::string, std::string> checks_by_reason(const std::vector<CheckOff>& off);
+
+/// Returns "3 unchecked launches of 'a', 'b': REASON".
+std::string headline_of(const UncheckedLaunches& unchecked);
+
+/// Returns the lines that count a run's launches, and say why some are unchecked and what to do.
+std::string render_launches(const SummaryRecord& summary, bool color);
 
 /// Returns the closing lines of a run as a terminal shows them, ending in a newline.
 std::string render_summary(const SummaryRecord& summary, bool color);

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "common/base/text.hpp"
@@ -35,9 +36,28 @@ std::map<std::string, std::string> checks_by_reason(const std::vector<CheckOff>&
   return groups;
 }
 
+std::string headline_of(const UncheckedLaunches& unchecked) {
+  constexpr size_t kKernelsShown = 3;
+  std::string text = counted(unchecked.launches, "unchecked launch", "unchecked launches");
+  for (size_t index = 0; index < std::min(kKernelsShown, unchecked.kernels.size()); ++index) {
+    text += fmt::format("{} '{}'", index == 0 ? " of" : ",", unchecked.kernels[index]);
+  }
+  if (unchecked.kernels.size() > kKernelsShown) text += " and others";
+  return text + ": " + unchecked.reason;
+}
+
+std::string render_launches(const SummaryRecord& summary, bool color) {
+  if (summary.launches.total() == 0) return "";
+  std::string text = launches_line(summary.launches, color);
+  for (const UncheckedLaunches& unchecked : summary.unchecked) {
+    text += fmt::format("clvet: {}\n", tinted(printable(headline_of(unchecked)), Tint::yellow, color));
+    if (!unchecked.advice.empty()) text += fmt::format("clvet:   help: {}\n", printable(unchecked.advice));
+  }
+  return text;
+}
+
 std::string render_summary(const SummaryRecord& summary, bool color) {
-  std::string text = findings_line(summary, color);
-  if (summary.launches.total() > 0) text += launches_line(summary.launches, color);
+  std::string text = findings_line(summary, color) + render_launches(summary, color);
   if (summary.not_checked > 0) {
     text += fmt::format("clvet: {} not checked; 'clvet report --id not-checked' says what and why\n",
                         counted(summary.not_checked, "thing was", "things were"));

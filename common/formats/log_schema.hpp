@@ -39,6 +39,8 @@ inline constexpr std::string_view kType<RepeatRecord> = "repeat";
 template <>
 inline constexpr std::string_view kType<DeviceRecord> = "device";
 template <>
+inline constexpr std::string_view kType<ProgressRecord> = "progress";
+template <>
 inline constexpr std::string_view kType<SummaryRecord> = "summary";
 template <>
 inline constexpr std::string_view kType<ExitRecord> = "exit";
@@ -149,6 +151,19 @@ void list_fields(Is<SuppressionUse> auto& use, auto& field) {
   field("hits", use.hits);
 }
 
+void list_fields(Is<UncheckedLaunches> auto& unchecked, auto& field) {
+  field("cause", unchecked.cause);
+  field("reason", unchecked.reason);
+  field("advice", unchecked.advice);
+  field("launches", unchecked.launches);
+  field("kernels", unchecked.kernels);
+}
+
+void list_fields(Is<ProgressRecord> auto& progress, auto& field) {
+  field("launches", progress.launches);
+  field("unchecked", progress.unchecked, kIfSet);
+}
+
 void list_fields(Is<SummaryRecord> auto& summary, auto& field) {
   field("calls", summary.calls);
   field("errors", summary.errors);
@@ -158,6 +173,7 @@ void list_fields(Is<SummaryRecord> auto& summary, auto& field) {
   field("not_checked", summary.not_checked);
   field("launches", summary.launches);
   field("kernels", summary.kernels);
+  field("unchecked", summary.unchecked, kIfSet);
   field("off", summary.off);
   field("suppressions", summary.suppressions, kIfSet);
 }

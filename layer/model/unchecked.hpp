@@ -1,8 +1,10 @@
 // Says why the accesses of a launch are not checked.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <variant>
 
 namespace clvet {
@@ -26,6 +28,7 @@ struct Unchecked {
     // The launch has no verdict.
     malformed_range,
     argument_not_seen,  // `detail` names the argument
+    in_command_buffer,
 
     // The verdict is for arguments that can no longer be set.
     arguments_changed,
@@ -39,17 +42,23 @@ struct Unchecked {
     no_room_for_tables,
     twin_refused,  // `detail` is the status
 
-    // The twin ran, but clvet does not know what it saw.
+    // The twin ran, but clvet does not know what some or all of its accesses did.
     report_unreadable,
     launch_failed,
     never_waited_for,
+    partly_checked,  // this stays last, for kCauseCount
   };
+  static constexpr size_t kCauseCount = static_cast<size_t>(Cause::partly_checked) + 1;
 
   /// What the user asked for needs no note.
   bool is_users_choice() const { return cause == Cause::api_mode || cause == Cause::not_selected; }
 
   /// Returns the text that completes "kernel 'x' is not checked: ".
   std::string text() const;
+  /// Returns what the user can do to get the launch checked.
+  std::string_view advice() const;
+  /// Returns the cause's name in the log. Scripts rely on it.
+  std::string_view id() const;
 
   Cause cause;
   std::string detail;

@@ -26,10 +26,14 @@ void count_refused_launch(const std::optional<Launch>& launch) {
 void count_report_read(const Launch& launch) { ++launch.kernel->tally->reports_read; }
 
 void note_unchecked(const Launch& launch, const Unchecked& reason) {
+  count_cause(*launch.kernel->tally, reason);
   if (reason.is_users_choice()) return;
   const std::string* name = launch.kernel->name;
-  check_and_report(
-      Skipped{.what = "kernel '" + *name + "'", .why = reason.text(), .call_stack = launch.call_stack, .kernel = name});
+  check_and_report(Skipped{.what = "kernel '" + *name + "'",
+                           .why = reason.text(),
+                           .help = std::string(reason.advice()),
+                           .call_stack = launch.call_stack,
+                           .kernel = name});
 }
 
 }  // namespace clvet

@@ -27,6 +27,7 @@ void count_refused_launch(const std::optional<Launch>& launch);
 /// Call this when the report of a twin that checks every access has been read.
 void count_report_read(const Launch& launch);
 
+/// Counts the cause and reports its note. Call it once for each launch whose twin's report is lost.
 void note_unchecked(const Launch& launch, const Unchecked& reason);
 
 }  // namespace clvet

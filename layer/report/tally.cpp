@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "common/base/forever.hpp"
+#include "layer/report/log_file.hpp"
 #include "layer/report/report.hpp"
 #include "layer/runtime/fork_safe_mutex.hpp"
 #include "layer/runtime/settings.hpp"
@@ -30,7 +31,31 @@ LaunchCounts counts_of(const KernelTally& tally) {
       .proven = tally.proven, .instrumented = read, .unchecked = tally.unchecked + unread, .refused = tally.refused};
 }
 
+void add_causes(const KernelTally& tally, uint64_t unchecked, std::vector<UncheckedLaunches>& list) {
+  for (size_t index = 0; index < Unchecked::kCauseCount && unchecked > 0; ++index) {
+    Unchecked reason{static_cast<Unchecked::Cause>(index)};
+    // What has no other cause is a twin whose report did not cover every access.
+    const bool takes_rest = reason.cause == Unchecked::Cause::partly_checked;
+    const uint64_t launches = takes_rest ? unchecked : std::min<uint64_t>(tally.by_cause[index], unchecked);
+    if (launches == 0) continue;
+    unchecked -= launches;
+    if (tally.first_details.contains(reason.cause)) reason.detail = tally.first_details.at(reason.cause);
+    add_unchecked(list, {.cause = std::string(reason.id()),
+                         .reason = reason.text(),
+                         .advice = std::string(reason.advice()),
+                         .launches = launches,
+                         .kernels = {tally.name}});
+  }
+}
+
 }  // namespace
+
+void count_cause(KernelTally& tally, const Unchecked& reason) {
+  const bool is_first = tally.by_cause[static_cast<size_t>(reason.cause)]++ == 0;
+  if (!is_first || reason.detail.empty()) return;
+  const std::lock_guard lock(tallies().mutex);
+  tally.first_details[reason.cause] = reason.detail;
+}
 
 KernelTally& tally_of(const std::string& kernel_name) {
   const std::lock_guard lock(tallies().mutex);
@@ -56,16 +81,24 @@ SummaryRecord current_summary() {
     summary.launches.instrumented += counts.instrumented;
     summary.launches.unchecked += counts.unchecked;
     summary.launches.refused += counts.refused;
+    add_causes(tally, counts.unchecked, summary.unchecked);
   }
   return summary;
+}
+
+void log_progress() {
+  const SummaryRecord summary = current_summary();
+  write_log(to_log_line(log_origin(), ProgressRecord{summary.launches, summary.unchecked}));
 }
 
 void reset_tallies() {
   const LockedState state;
   calls_seen = 0;
   const std::lock_guard lock(tallies().mutex);
-  for (auto& [name, tally] : tallies().by_name)
+  for (auto& [name, tally] : tallies().by_name) {
     tally.proven = tally.twins = tally.reports_read = tally.unchecked = tally.refused = 0;
+    for (std::atomic<uint64_t>& count : tally.by_cause) count = 0;
+  }
 }
 
 }  // namespace clvet

@@ -1,11 +1,14 @@
 // This file counts calls and launches for the summary.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
+#include <map>
 #include <string>
 
 #include "common/formats/log_format.hpp"
+#include "layer/model/unchecked.hpp"
 
 namespace clvet {
 
@@ -17,7 +20,13 @@ struct KernelTally {
   std::atomic<uint64_t> reports_read{0};  // of those twins
   std::atomic<uint64_t> unchecked{0};
   std::atomic<uint64_t> refused{0};
+
+  /// These count the unchecked launches and the twins whose reports were lost.
+  std::array<std::atomic<uint64_t>, Unchecked::kCauseCount> by_cause{};
+  std::map<Unchecked::Cause, std::string> first_details;  // the tallies' lock guards this
 };
+
+void count_cause(KernelTally& tally, const Unchecked& reason);
 
 /// The tally lives as long as the process.
 KernelTally& tally_of(const std::string& kernel_name);
@@ -27,6 +36,9 @@ constinit inline uint64_t calls_seen = 0;
 
 /// Returns the summary as it stands now. Call it with no lock held.
 SummaryRecord current_summary();
+
+/// Logs the launches so far, for a test runner that has to sum up before its own process ends.
+void log_progress();
 
 /// The child of a fork calls this, because it counts on its own.
 void reset_tallies();

@@ -23,3 +23,7 @@ class Layer:
     def collect(self) -> None:
         """Logs what the device has found in launches that nothing has waited for."""
         self._library.clvet_layer_collect()
+
+    def log_progress(self) -> None:
+        """Logs the counts of launches so far, since this process writes its summary only when it exits."""
+        self._library.clvet_layer_log_progress()

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 Record = dict[str, Any]
+_KERNELS_SHOWN = 3
+
+
+def _printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
 @dataclass(frozen=True)
@@ -57,8 +62,7 @@ class Finding:
     @property
     def headline(self) -> str:
         """One line that is safe to print."""
-        message = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in self.message)
-        return f"{self.severity}[{self.id}]: {message}"
+        return f"{self.severity}[{self.id}]: {_printable(self.message)}"
 
     @property
     def identity(self) -> str:
@@ -81,6 +85,25 @@ class Launches:
 
 
 @dataclass(frozen=True)
+class Unchecked:
+    """The launches that were left unchecked for one reason."""
+
+    cause: str
+    reason: str
+    advice: str
+    launches: int
+    kernels: tuple[str, ...]
+
+    @property
+    def headline(self) -> str:
+        """One line that is safe to print."""
+        names = ", ".join(f"'{name}'" for name in self.kernels[:_KERNELS_SHOWN])
+        others = " and others" if len(self.kernels) > _KERNELS_SHOWN else ""
+        noun = "launch" if self.launches == 1 else "launches"
+        return _printable(f"{self.launches} unchecked {noun} of {names}{others}: {self.reason}")
+
+
+@dataclass(frozen=True)
 class Summary:
     """The sum over all processes that wrote a summary."""
 
@@ -91,6 +114,7 @@ class Summary:
     notes: int = 0
     suppressed: int = 0
     launches: Launches = Launches()
+    unchecked: tuple[Unchecked, ...] = ()
 
 
 def parse_records(lines: bytes) -> list[Record]:
@@ -164,8 +188,37 @@ def summary_of(records: Iterable[Record]) -> Summary:
         name: sum(summary[name] for summary in summaries)
         for name in ("calls", "errors", "warnings", "notes", "suppressed")
     }
-    launches = {
-        name: sum(summary["launches"][name] for summary in summaries)
-        for name in ("total", "proven", "instrumented", "unchecked", "refused")
-    }
-    return Summary(processes=len(summaries), launches=Launches(**launches), **counts)
+    return Summary(
+        processes=len(summaries), launches=launches_in(summaries), unchecked=unchecked_in(summaries), **counts
+    )
+
+
+def latest_counts(records: Iterable[Record]) -> list[Record]:
+    """Returns each process's summary, or the last progress record of one that has written none."""
+    summaries = []
+    running = {}
+    for record in records:
+        process = (record.get("host"), record.get("pid"))
+        if record["type"] == "progress":
+            running[process] = record
+        elif record["type"] == "summary":
+            running.pop(process, None)
+            summaries.append(record)
+    return [*summaries, *running.values()]
+
+
+def launches_in(counts: Sequence[Record]) -> Launches:
+    outcomes = ("total", "proven", "instrumented", "unchecked", "refused")
+    return Launches(**{name: sum(record["launches"][name] for record in counts) for name in outcomes})
+
+
+def unchecked_in(counts: Sequence[Record]) -> tuple[Unchecked, ...]:
+    """Sums the entries that have one reason, and puts the one with the most launches first."""
+    merged: dict[tuple[str, str], Unchecked] = {}
+    for record in counts:
+        for entry in record.get("unchecked", []):
+            key = (entry["cause"], entry["reason"])
+            known = merged.get(key, Unchecked(*key, entry["advice"], launches=0, kernels=()))
+            kernels = tuple(dict.fromkeys([*known.kernels, *entry["kernels"]]))
+            merged[key] = replace(known, launches=known.launches + entry["launches"], kernels=kernels)
+    return tuple(sorted(merged.values(), key=lambda entry: -entry.launches))

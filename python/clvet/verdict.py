@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import dataclasses
+import warnings
 from collections import Counter
 from typing import TYPE_CHECKING
 
 import pytest
 
 from clvet.installation import Installation
+from clvet.layer import REGION_SEPARATOR
 from clvet.policy import Policy
-from clvet.records import Finding, findings_in
+from clvet.records import Finding, Launches, Unchecked, findings_in, latest_counts, launches_in, unchecked_in
 from clvet.run_log import RunLog, render
-from clvet.watcher import RETURNED_TO_TEST, is_within
+from clvet.watcher import RETURNED_TO_TEST
 
 if TYPE_CHECKING:
     from _pytest.terminal import TerminalReporter
@@ -22,6 +24,13 @@ _NO_CALLS = (
     "clvet saw no OpenCL call in the whole run, so nothing was checked.\n"
     "Either no test that ran uses OpenCL, or it was in use before clvet was loaded. 'clvet doctor' tests the set-up."
 )
+_NO_KERNEL = "kernels ran, but no kernel was checked. Set clvet_fail_on = unchecked to fail such a run."
+_CHOSEN_CAUSES = ("api-mode", "not-selected")
+_ADVICE_FOR_PYTEST = {"api-mode": "use --clvet=default"}
+
+
+class NoKernelCheckedWarning(UserWarning):
+    """Kernels ran, and clvet could check none of them."""
 
 
 class Verdict:
@@ -35,6 +44,8 @@ class Verdict:
         self._saw_calls = False
         self._findings: list[Finding] = []
         self._stray: list[Finding] = []
+        self._launches = Launches()
+        self._unchecked: tuple[Unchecked, ...] = ()
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._tests_ran = self._tests_ran or report.when != "setup" or report.skipped
@@ -52,6 +63,10 @@ class Verdict:
             for finding in self._findings
             if finding.identity not in self._judged and self._policy_for(finding).fails_on(finding)
         ]
+        counts = latest_counts(records)
+        self._launches, self._unchecked = launches_in(counts), unchecked_in(counts)
+        if self._missed_every_kernel():
+            self._warn_that_no_kernel_was_checked(session.config)
         if session.exitstatus == pytest.ExitCode.OK and (self._stray or (self._tests_ran and not self._saw_calls)):
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
@@ -67,11 +82,46 @@ class Verdict:
             terminalreporter.line(render(self._installation, self._stray))
         for line in self._summary_lines():
             terminalreporter.line(line)
+        self._write_launches(terminalreporter)
+        terminalreporter.line(f"in full: clvet report {self._log.path}")
+
+    def _checked_any_kernel(self) -> bool:
+        return self._launches.proven + self._launches.instrumented > 0
+
+    def _missed_every_kernel(self) -> bool:
+        """A process that died has counted no launch, but has logged the notes of those that were unchecked."""
+        has_note = any(finding.id == "not-checked" and finding.kernel for finding in self._findings)
+        has_gap = any(entry.cause not in _CHOSEN_CAUSES for entry in self._unchecked)
+        return (has_gap or has_note) and not self._checked_any_kernel()
+
+    def _warn_that_no_kernel_was_checked(self, config: pytest.Config) -> None:
+        """A warning turns pytest's last line yellow, even under --no-summary. No filter makes an error of this one."""
+        warning = NoKernelCheckedWarning(_NO_KERNEL)
+        message = warnings.WarningMessage(warning, NoKernelCheckedWarning, filename=str(self._log.path), lineno=0)
+        config.hook.pytest_warning_recorded.call_historic(
+            kwargs={"warning_message": message, "when": "runtest", "nodeid": "", "location": None}
+        )
+
+    def _write_launches(self, terminal: TerminalReporter) -> None:
+        launches = self._launches
+        terminal.line(
+            f"launches: {launches.total} ({launches.proven} proven, {launches.instrumented} instrumented, "
+            f"{launches.unchecked} unchecked, {launches.refused} refused)"
+        )
+        for entry in self._unchecked:
+            terminal.line(entry.headline, yellow=True)
+            terminal.line(f"  help: {_ADVICE_FOR_PYTEST.get(entry.cause, entry.advice)}")
+        if self._missed_every_kernel():
+            terminal.line(_NO_KERNEL, red=True)
+        elif not self._checked_any_kernel():
+            terminal.line("no kernel was checked", yellow=True)
 
     def _policy_for(self, finding: Finding) -> Policy:
-        for region, tolerated in self._tolerated_in.items():
-            if is_within(finding.region, region):
-                return dataclasses.replace(self._policy, ignore=tolerated)
+        region = finding.region
+        while region:
+            if region in self._tolerated_in:
+                return dataclasses.replace(self._policy, ignore=self._tolerated_in[region])
+            region = region.rpartition(REGION_SEPARATOR)[0]
         return self._policy
 
     def _summary_lines(self) -> list[str]:
@@ -87,4 +137,4 @@ class Verdict:
             f"errors: {severities['error']}, warnings: {severities['warning']}, "
             f"expected or ignored: {len(alarms) - len(listed)}, not checked: {unchecked}"
         )
-        return [*lines, f"in full: clvet report {self._log.path}"]
+        return lines

@@ -86,6 +86,11 @@ class Watcher:
         if call.when == "teardown":
             self._layer.enter(self._outside)
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self) -> None:
+        self._layer.collect()
+        self._layer.log_progress()
+
     def _findings_of_test(self) -> list[Finding]:
         self._layer.collect()
         findings = [finding for finding in findings_in(self._log.new_records()) if self._is_of_test(finding)]

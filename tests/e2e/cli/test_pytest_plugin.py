@@ -17,12 +17,8 @@ OVERRUNS = "import device\ndef test_overrun():\n    device.shift(1)\n"
 
 
 @pytest.fixture(scope="session")
-def python():
-    finds_modules = "from importlib.util import find_spec as f; assert f('pyopencl') and f('xdist')"
-    for candidate in (sys.executable, "/usr/bin/python3"):
-        if subprocess.run([candidate, "-c", finds_modules], capture_output=True).returncode == 0:
-            return candidate
-    pytest.skip("needs pyopencl and pytest-xdist")
+def python(python_with):
+    return python_with("pyopencl", "xdist")
 
 
 @pytest.fixture
@@ -31,11 +27,13 @@ def run_pytest(python, overrun, tmp_path):
     environment = os.environ | {"PYTHONPATH": str(HERE.parents[2] / "python"), "OVERRUN": str(overrun)}
     environment.pop("PYTEST_XDIST_WORKER", None)
 
-    def run(*arguments, files=None, launcher=("-m", "pytest")):
+    def run(*arguments, files=None, launcher=("-m", "pytest"), env=None):
         for name, text in (files or {}).items():
             (tmp_path / name).write_text(text)
         command = [python, *launcher, "-p", "clvet.plugin", *arguments]
-        return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300)
+        return subprocess.run(
+            command, cwd=tmp_path, env=environment | (env or {}), capture_output=True, text=True, timeout=300
+        )
 
     return run
 
@@ -81,6 +79,43 @@ def test_run_without_any_call_fails_and_says_why(run_pytest, workers):
     result = run_pytest("--clvet=api", *workers, files={"test_plain.py": "def test_plain(): pass"})
     assert result.returncode == 1
     assert "saw no OpenCL call" in result.stdout
+
+
+LAUNCHES_A_BINARY = """
+import pathlib, pyopencl as cl
+def test_binary():
+    [device] = cl.get_platforms()[0].get_devices()[:1]
+    context = cl.Context([device])
+    program = cl.Program(context, [device], [pathlib.Path({binary!r}).read_bytes()]).build()
+    program.ramp(cl.CommandQueue(context), (16,), None, cl.Buffer(context, cl.mem_flags.READ_WRITE, 64)).wait()
+"""
+
+
+@XDIST
+def test_run_with_no_kernel_checked_says_how_many_why_and_what_to_do(run_pytest, foreign_binary, workers):
+    files = {"test_binary.py": LAUNCHES_A_BINARY.format(binary=str(foreign_binary[1]))}
+    result = run_pytest("--clvet", *workers, files=files)
+    assert result.returncode == 0, result.stdout
+    assert "launches: 1 (0 proven, 0 instrumented, 1 unchecked" in result.stdout
+    assert re.search("1 unchecked launch of 'ramp': its program came from a binary.*\n  help: let it", result.stdout)
+    assert re.search("NoKernelCheckedWarning.*1 passed, \\d+ warning", result.stdout, re.S)
+    assert run_pytest("--clvet", "-o", "clvet_fail_on=unchecked", *workers).returncode == 1
+
+
+def test_summary_counts_the_launches_of_pytest_and_its_children(run_pytest, foreign_binary):
+    child = [str(word) for word in foreign_binary]
+    test = f"import device, subprocess\ndef test_both():\n    device.shift(0)\n    subprocess.run({child})\n"
+    result = run_pytest("--clvet", files={"test_both.py": test})
+    assert "launches: 3 (1 proven, 0 instrumented, 2 unchecked" in result.stdout
+    assert "2 unchecked launches of 'ramp'" in result.stdout
+    assert "no kernel was checked" not in result.stdout
+
+
+def test_kernel_cache_of_a_native_run_hides_no_mistake(run_pytest, tmp_path):
+    files = {"test_overrun.py": "import device, os\ndef test_overrun():\n    device.shift(int(os.environ['BY']))\n"}
+    cache = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    assert run_pytest(files=files, env=cache | {"BY": "0"}).returncode == 0
+    assert "error[kernel-out-of-bounds]" in run_pytest("--clvet", env=cache | {"BY": "1"}).stdout
 
 
 def test_mistake_outside_any_test_fails_the_run(run_pytest):

@@ -84,6 +84,37 @@ def test_sarif_points_at_the_launch(command, overrun_log):
     assert "clEnqueueNDRangeKernel" in source[location["region"]["startLine"] - 1]
 
 
+def test_sarif_doubles_braces_in_message_strings(command, overrun_log):
+    records = [json.loads(line) for line in overrun_log.read_text().splitlines()]
+    log = "".join(json.dumps(record | {"message": "if (i) { a[{0}] }"}) + "\n" for record in records)
+    [run] = json.loads(command("report", "--format", "sarif", "-", input=log).stdout)["runs"]
+    assert run["results"][0]["message"]["text"].startswith("if (i) {{ a[{{0}}] }}\n")
+    for text in run["tool"]["driver"]["rules"][0]["help"].values():
+        assert not re.search("[{}]", text.replace("{{", "").replace("}}", ""))
+
+
+def test_json_has_each_field_of_a_device(command, overrun_log):
+    [logged] = [
+        record for record in map(json.loads, overrun_log.read_text().splitlines()) if record["type"] == "device"
+    ]
+    [device] = json.loads(command("report", "--format", "json", overrun_log).stdout)["devices"]
+    assert device == {name: logged[name] for name in ("name", "platform", "version", "driver")}
+
+
+@pytest.mark.parametrize("spell", [str, float], ids=["text", "real"])
+def test_numbers_in_other_spellings_give_the_same_report(command, overrun_log, spell):
+    records = [json.loads(line, parse_int=spell) for line in overrun_log.read_text().splitlines()]
+    result = command("report", "-", input="".join(json.dumps(record) + "\n" for record in records))
+    assert (result.stdout, result.stderr) == (command("report", overrun_log).stdout, "")
+
+
+@pytest.mark.parametrize("value", ["1,234", "1.000", "many", -1, 2.5, 1e30, True])
+def test_number_that_cannot_be_read_is_named(command, value):
+    result = command("report", "-", input=json.dumps({"type": "summary", "run": "r", "pid": 1, "calls": value}) + "\n")
+    spelling = json.dumps(value).strip('"')
+    assert f"-:1: ignored the field 'calls', since '{spelling}' is not a whole number" in result.stderr
+
+
 @pytest.mark.parametrize(("options", "failures", "status"), [([], 1, 0), (["--fail-on", "warning"], 2, 66)])
 def test_junit_fails_what_counts(command, overrun_log, options, failures, status):
     result = command("report", "--format", "junit", *options, overrun_log)

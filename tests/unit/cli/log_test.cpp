@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <functional>
 #include <random>
 
 #include "cli/formats/formats.hpp"
@@ -148,6 +150,20 @@ TEST_F(Logs, EmptyAndNewerLogsSaySo) {
                          to_log_line(origin, model_finding()));
   EXPECT_EQ(problems_of(newer), "log: the log has format 2, newer than this clvet's 1; showing what is understood\n");
   EXPECT_EQ(newer.findings.size(), 1);
+}
+
+TEST(UncheckedLaunches, FloodOfReasonsIsBoundedAndLosesNoLaunch) {
+  std::vector<UncheckedLaunches> list;
+  for (int index = 0; index < 1000; ++index) {
+    const std::string number = std::to_string(index);
+    add_unchecked(list, {.cause = "a", .reason = number, .launches = 1, .kernels = {number}});
+    add_unchecked(list, {.cause = number, .reason = "b", .launches = 2});
+  }
+  uint64_t launches = 0;
+  for (const UncheckedLaunches& entry : list) launches += entry.launches;
+  EXPECT_EQ(launches, 3000);
+  EXPECT_LT(list.size(), 70);
+  EXPECT_TRUE(std::ranges::is_sorted(list, std::greater(), &UncheckedLaunches::launches));
 }
 
 TEST_F(Logs, FloodOfNotesIsCountedAndHidesNoError) {

@@ -1,5 +1,7 @@
 """The applications that scripts/check-applications knows, and what counts as the result of each."""
 
+import hashlib
+import os
 import random
 import re
 import shutil
@@ -11,6 +13,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 SYSTEM_PYTHON = "/usr/bin/python3"  # the one that sees Debian's modules
+SILX_PYTHON = os.environ.get("SILX_PYTHON", SYSTEM_PYTHON)  # one that has silx, pyopencl, mako and scipy from PyPI
 
 
 def whole_output(stdout: bytes, _folder: Path) -> bytes:
@@ -29,8 +32,11 @@ def nothing_to_prepare(_folder: Path, _environment: dict[str, str]) -> None:
 class Application:
     packages: str
     commands: list[list[str]]
-    module: str | None = None  # that the system's Python must have
+    module: str | None = None  # that the first command's Python must have
     launches_kernels: bool = True
+    errors: frozenset[str] | None = None  # the ids of the errors that clvet must report; None takes any
+    slowest_warm_ratio: float | None = None  # of CPU time, in default mode
+    runs_natively: bool = True  # false when its overrun may kill it without clvet
     environment: dict[str, str] = field(default_factory=dict)
     prepare: Callable[[Path, dict[str, str]], None] = nothing_to_prepare
     result: Callable[[bytes, Path], bytes] = whole_output
@@ -41,18 +47,32 @@ class Application:
         if self.module is None:
             return True
         probe = f"import importlib.util; exit(importlib.util.find_spec('{self.module}') is None)"
-        return subprocess.run([SYSTEM_PYTHON, "-c", probe]).returncode == 0
+        return subprocess.run([self.commands[0][0], "-c", probe]).returncode == 0
 
 
 def clblast(*routines: str) -> Application:
     return Application("clblast-tests", [[f"clblast_test_{routine}", "-q"] for routine in routines])
 
 
-def ffmpeg(*filters: str) -> Application:
+def ffmpeg_command(filters: list[str], size: str) -> list[str]:
     chain = ",".join(["format=yuv420p", "hwupload", *filters, "hwdownload", "format=yuv420p"])
     device = ["-init_hw_device", "opencl=o:0.0", "-filter_hw_device", "o"]
-    source = ["-f", "lavfi", "-i", "testsrc2=size=322x242:rate=10:duration=1"]
-    return Application("ffmpeg", [["ffmpeg", "-v", "error", *device, *source, "-vf", chain, "-f", "framemd5", "-"]])
+    source = ["-f", "lavfi", "-i", f"testsrc2=size={size}:rate=10:duration=1"]
+    return ["ffmpeg", "-v", "error", *device, *source, "-vf", chain, "-f", "framemd5", "-"]
+
+
+HASHCAT_WORDS = ["first", "made-up", "third"]
+HASHCAT = [
+    *("hashcat", "--force", "-D", "1", "-m", "0", "-a", "0", "-O"),
+    # Fixed sizes turn off the tuning, whose launches depend on the clock.
+    *("-n", "1", "-u", "1", "-T", "1"),
+    *("--quiet", "--potfile-disable", "--restore-disable", "--logfile-disable", "hash.txt", "words.txt"),
+]
+
+
+def prepare_hashcat(folder: Path, _environment: dict[str, str]) -> None:
+    (folder / "hash.txt").write_text(hashlib.md5(HASHCAT_WORDS[1].encode()).hexdigest() + "\n")
+    (folder / "words.txt").write_text("".join(word + "\n" for word in HASHCAT_WORDS))
 
 
 DARKTABLE = ["darktable-cli", "in.ppm", "edits.xmp", "out.ppm", "--core", "--configdir", "settings"]
@@ -110,7 +130,23 @@ APPLICATIONS = {
         module="cv2",
         environment={"OPENCV_OPENCL_DEVICE": ":CPU:0"},
     ),
-    "ffmpeg": ffmpeg("avgblur_opencl=2", "unsharp_opencl", "sobel_opencl", "transpose_opencl"),
+    "ffmpeg": Application(
+        "ffmpeg",
+        [ffmpeg_command(["avgblur_opencl=2", "unsharp_opencl", "sobel_opencl", "transpose_opencl"], "322x242")],
+    ),
+    "ffmpeg-deshake": Application(
+        "ffmpeg",
+        [ffmpeg_command(["deshake_opencl"], "202x118")],
+        errors=frozenset({"kernel-out-of-bounds"}),
+        runs_natively=False,
+    ),
+    "hashcat": Application("hashcat", [HASHCAT], prepare=prepare_hashcat, slowest_warm_ratio=2),
+    "silx": Application(
+        "silx, pyopencl, mako and scipy from PyPI, in the Python that SILX_PYTHON names",
+        [[SILX_PYTHON, str(HERE / "use_silx.py")]],
+        module="silx",
+        errors=frozenset(),
+    ),
     "darktable": Application(
         "darktable",
         [DARKTABLE],

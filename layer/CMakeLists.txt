@@ -31,5 +31,7 @@ set_target_properties(clvet_layer PROPERTIES OUTPUT_NAME clvet)
 clvet_loaded_into_applications(clvet_layer ${exports}/exports.map)
 # As a layer only, the library's own malloc and free must be the process's, not the hooks that it exports.
 target_link_options(clvet_layer PRIVATE -Wl,--dynamic-list=${exports}/libc_symbols.list)
+# LeakSanitizer excuses the dynamic linker's blocks by their caller, so the allocator's hooks must leave no frame.
+target_compile_options(clvet_layer PRIVATE -foptimize-sibling-calls)
 add_dependencies(clvet_layer clvet_shim clvet_unwind clvet_symbolize)
 install(TARGETS clvet_layer LIBRARY DESTINATION lib)

@@ -82,7 +82,8 @@ def test_run_without_any_call_fails_and_says_why(run_pytest, workers):
 
 
 LAUNCHES_A_BINARY = """
-import pathlib, pyopencl as cl
+import pathlib, pytest, pyopencl as cl
+@pytest.mark.clvet(ignore="kernel-not-found")  # pyopencl 2022 looks for a kernel '_source' in a binary
 def test_binary():
     [device] = cl.get_platforms()[0].get_devices()[:1]
     context = cl.Context([device])

@@ -1,4 +1,6 @@
 // These hooks of the allocator and of mmap run in every process that loads clvet, from before its constructors on.
+//
+// They reach a sanitizer's allocator by a tail call, because LeakSanitizer and its suppressions go by the caller.
 #include <cerrno>
 #include <cstdarg>
 #include <cstring>
@@ -16,8 +18,10 @@ namespace host = clvet::host;
 
 __attribute__((constructor)) void look_up_libc_early() { host::next_libc(); }
 
-[[gnu::always_inline]] inline void* listed_if_wanted(void* block, size_t size) {
-  return host::lists_blocks(host::next_libc()) ? host::allocated(block, size, host::Contents::undefined) : block;
+template <class... Alignment>
+[[gnu::always_inline]] inline void* allocate_aligned(auto allocate, size_t size, Alignment... alignment) {
+  if (!host::lists_blocks(host::next_libc())) return allocate(alignment..., size);
+  return host::allocated(allocate(alignment..., size), size, host::Contents::undefined);
 }
 
 [[gnu::always_inline]] inline void* own_pages_if_wanted(size_t size) {
@@ -41,8 +45,9 @@ CLVET_INTERPOSE void* malloc(size_t size) noexcept {
 
 CLVET_INTERPOSE void* calloc(size_t count, size_t each) noexcept {
   const host::Libc& libc = host::next_libc();
+  if (!host::lists_blocks(libc)) return libc.calloc(count, each);
   size_t size = 0;
-  if (!host::lists_blocks(libc) || __builtin_mul_overflow(count, each, &size)) return libc.calloc(count, each);
+  if (__builtin_mul_overflow(count, each, &size)) return libc.calloc(count, each);
   void* block = own_pages_if_wanted(size);
   block = block != nullptr ? std::memset(block, 0, size) : libc.calloc(count, each);
   return host::allocated(block, size, host::Contents::defined);
@@ -53,6 +58,8 @@ CLVET_INTERPOSE void free(void* block) noexcept {
 }
 
 CLVET_INTERPOSE void* realloc(void* block, size_t size) noexcept {
+  const host::Libc& libc = host::next_libc();
+  if (!libc.allocator_is_glibc && !host::is_early_block(block)) return libc.realloc(block, size);
   return host::reallocate_block(block, size, __builtin_return_address(0));
 }
 
@@ -65,20 +72,22 @@ CLVET_INTERPOSE void* reallocarray(void* block, size_t count, size_t each) noexc
 }
 
 CLVET_INTERPOSE int posix_memalign(void** block, size_t alignment, size_t size) noexcept {
-  const int error = host::next_libc().posix_memalign(block, alignment, size);
-  if (error == 0) listed_if_wanted(*block, size);
+  const host::Libc& libc = host::next_libc();
+  if (!host::lists_blocks(libc)) return libc.posix_memalign(block, alignment, size);
+  const int error = libc.posix_memalign(block, alignment, size);
+  if (error == 0) host::allocated(*block, size, host::Contents::undefined);
   return error;
 }
 
 CLVET_INTERPOSE void* aligned_alloc(size_t alignment, size_t size) noexcept {
-  return listed_if_wanted(host::next_libc().aligned_alloc(alignment, size), size);
+  return allocate_aligned(host::next_libc().aligned_alloc, size, alignment);
 }
 
 CLVET_INTERPOSE void* memalign(size_t alignment, size_t size) noexcept {
-  return listed_if_wanted(host::next_libc().memalign(alignment, size), size);
+  return allocate_aligned(host::next_libc().memalign, size, alignment);
 }
 
-CLVET_INTERPOSE void* valloc(size_t size) noexcept { return listed_if_wanted(host::next_libc().valloc(size), size); }
+CLVET_INTERPOSE void* valloc(size_t size) noexcept { return allocate_aligned(host::next_libc().valloc, size); }
 
 CLVET_INTERPOSE void* pvalloc(size_t size) noexcept {
   const size_t rounded = std::max(host::pages_around({0, size}).end, size);

@@ -105,6 +105,26 @@ def test_leak_sanitizer_finds_no_block_of_clvets(clvet, compile_c, via):
         assert not re.search(r"#[12] .*(libclvet|clvet/shim)", leak), leak
 
 
+@pytest.mark.parametrize(
+    "allocation",
+    [
+        "p = malloc(8)",
+        "p = calloc(1, 8)",
+        "p = realloc(p, 8)",
+        "p = aligned_alloc(64, 64)",
+        "posix_memalign(&p, 64, 8)",
+    ],
+)
+def test_suppressions_of_leak_sanitizer_still_match(clvet, compile_c, allocation):
+    source = f"""#include <stdlib.h>
+        void* p;
+        const char* __lsan_default_suppressions(void) {{ return "leak:known_leak"; }}
+        void known_leak(void) {{ for (int i = 0; i < 9; i++, p = 0) {allocation}; }}
+        int main(void) {{ known_leak(); }}"""
+    run = clvet.run([compile_c(source, "-fsanitize=address", "-rdynamic")])
+    assert (run.status, "Suppressions used" in run.stderr) == (0, True), run.stderr
+
+
 def test_report_is_written_after_the_run(clvet, overrun, tmp_path):
     assert clvet.run([overrun], options=["--report", tmp_path / "r.sarif"]).status == 66
     assert json.loads((tmp_path / "r.sarif").read_text())["runs"][0]["results"][0]["ruleId"] == "kernel-out-of-bounds"

@@ -38,7 +38,6 @@ int serve_layer() {
 // There is no driver to probe, so whatever Clang predefines stands.
 HelperResponse serve_without_driver(HelperRequest request) {
   request.device = {.opencl_version = 300, .extensions = {"cl_khr_fp64"}};
-  request.working_directory = std::filesystem::current_path();
   request.may_probe = false;
   return compiler::serve(request);
 }
@@ -64,7 +63,7 @@ int serve_user(const std::vector<std::string>& arguments) {
     std::cerr << "clvet-compiler: cannot read '" << arguments[0] << "'\n" << kUsage;
     return 2;
   }
-  TranslationUnit unit{.source = read_all(file)};
+  TranslationUnit unit{.source = read_all(file), .working_directory = std::filesystem::current_path()};
   TwinRequest twin;
   for (const std::string& argument : std::span(arguments).subspan(1)) {
     if (argument.starts_with("--twin=")) {
@@ -85,9 +84,13 @@ int serve_user(const std::vector<std::string>& arguments) {
     std::cerr << "clvet-compiler: " << response.failure << "\n";
     return 1;
   }
+  for (const auto& [kernel, reason] : response.unread_kernels) {
+    std::cerr << "clvet-compiler: kernel " << kernel << ": " << reason << "\n";
+    std::erase_if(response.program.kernels, [&name = kernel](const KernelInfo& info) { return info.name == name; });
+  }
   print_program(response.program);
   for (const std::string& text : response.twin.units) std::cout << text;
-  return 0;
+  return response.unread_kernels.empty() ? 0 : 1;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,14 +20,44 @@ struct EmbeddedHeader {
   }
 };
 
-struct TranslationUnit {
-  std::string source;   // The application's strings are joined into one.
-  std::string options;  // as the application gave them
-  std::vector<EmbeddedHeader> headers;
+/// Keeps what was at a path where the source looked for a header, when the program was built.
+struct SearchedFile {
+  bool exists() const { return !real_path.empty(); }
+
+  std::string path;       // It is absolute.
+  std::string real_path;  // It has no links, and is empty when there was no file.
+  std::string contents;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(source, options, headers);
+    archive(path, real_path, contents);
+  }
+};
+
+/// Holds what the driver's environment adds to the application's options.
+struct DriverOptions {
+  std::string appended;
+  std::string unmodelled_variable;  // This names a variable that is set and whose effect clvet does not know.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(appended, unmodelled_variable);
+  }
+};
+
+struct TranslationUnit {
+  std::string all_options() const { return options + driver_options.appended; }
+
+  std::string source;   // The application's strings are joined into one.
+  std::string options;  // They are as the application gave them.
+  std::vector<EmbeddedHeader> headers;
+  DriverOptions driver_options;
+  std::string working_directory;
+  std::optional<std::vector<SearchedFile>> files;  // Once these are known, they stand in for the disk.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(source, options, headers, driver_options, working_directory, files);
   }
 };
 
@@ -40,17 +71,6 @@ struct DeviceFacts {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(address_bits, opencl_version, extensions, features, image_support);
-  }
-};
-
-/// Keeps a file that the source included from disk, as it was when the program was built.
-struct IncludedFile {
-  std::string path;  // absolute
-  std::string contents;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(path, contents);
   }
 };
 

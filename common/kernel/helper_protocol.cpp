@@ -2,6 +2,7 @@
 
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/array.hpp>
+#include <cereal/types/map.hpp>
 #include <cereal/types/optional.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/utility.hpp>
@@ -49,12 +50,12 @@ std::optional<Message> decode_message(std::string_view bytes) {
 
 std::string encode(const HelperRequest& request) { return encode_message(request); }
 std::string encode(const HelperResponse& response) { return encode_message(response); }
-std::string encode(const std::vector<MacroAnswer>& answers) { return encode_message(answers); }
+std::string encode(const Answers& answers) { return encode_message(answers); }
 
 std::optional<HelperRequest> decode_request(std::string_view bytes) { return decode_message<HelperRequest>(bytes); }
 std::optional<HelperResponse> decode_response(std::string_view bytes) { return decode_message<HelperResponse>(bytes); }
-std::optional<std::vector<MacroAnswer>> decode_answers(std::string_view bytes) {
-  return decode_message<std::vector<MacroAnswer>>(bytes);
+std::optional<Answers> decode_answers(std::string_view bytes) {
+  return decode_message<Answers>(bytes);
 }
 
 }  // namespace clvet

@@ -3,31 +3,42 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "common/kernel/build_inputs.hpp"
+#include "common/kernel/driver_probe.hpp"
 #include "common/kernel/kernel_info.hpp"
-#include "common/kernel/macro_probe.hpp"
 #include "common/kernel/twin_source.hpp"
 
 namespace clvet {
 
 struct HelperRequest {
-  std::vector<TranslationUnit> units;  // several for a linked program
-  std::string working_directory;       // Relative include paths start here.
+  std::vector<TranslationUnit> units;  // A linked program has several.
   DeviceFacts device;
-  std::vector<MacroAnswer> macros;  // every answer so far for this device and these probe_options()
-  /// When this is false, Clang's own definitions stand in for missing answers.
+  std::vector<Answers> answers;  // Each unit has the driver's answers so far for its options.
+  /// When this is false, Clang's own ways stand in for missing answers.
   bool may_probe = true;
-  std::optional<TwinRequest> twin;  // asks for a twin's source instead of the program's analysis
-  std::vector<IncludedFile> files;  // these are not read from disk
+  std::optional<TwinRequest> twin;  // This asks for a twin's source instead of the program's analysis.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(units, working_directory, device, macros, may_probe, twin, files);
+    archive(units, device, answers, may_probe, twin);
+  }
+};
+
+/// Holds the inputs, beyond the unit itself, with which the helper read a unit.
+struct UnitReading {
+  std::vector<SearchedFile> files;  // This lists only what the helper looked for on the disk.
+  Answers answers;
+  std::vector<Question> open_questions;  // They are sorted, and one probe can ask them all.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(files, answers, open_questions);
   }
 };
 
@@ -35,28 +46,29 @@ struct HelperResponse {
   enum class Outcome : uint8_t {
     done,
     failed,
-    needs_macros,  // run `probe_source`, add its answers to the request, and ask again
+    needs_answers,  // The layer is to ask the driver the open questions, and then the helper again.
   };
   Outcome outcome = Outcome::failed;
   std::string failure;
-  ProgramInfo program;  // empty when a twin was asked for
+  ProgramInfo program;  // It is empty when a twin was asked for.
+  /// These kernels reach a function that could not be read, for the reason given. Their entries in `program` are void.
+  std::map<std::string, std::string> unread_kernels;
   TwinSource twin;
-  std::vector<IncludedFile> included_files;  // empty when a twin was asked for
-  std::string probe_source;
+  std::vector<UnitReading> readings;  // Each unit has one, unless a twin was asked for.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(outcome, failure, program, twin, included_files, probe_source);
+    archive(outcome, failure, program, unread_kernels, twin, readings);
   }
 };
 
 std::string encode(const HelperRequest& request);
 std::string encode(const HelperResponse& response);
-std::string encode(const std::vector<MacroAnswer>& answers);
+std::string encode(const Answers& answers);
 
 /// Each gives nothing for bytes that are cut short, or that another version of clvet wrote.
 std::optional<HelperRequest> decode_request(std::string_view bytes);
 std::optional<HelperResponse> decode_response(std::string_view bytes);
-std::optional<std::vector<MacroAnswer>> decode_answers(std::string_view bytes);
+std::optional<Answers> decode_answers(std::string_view bytes);
 
 }  // namespace clvet

@@ -1,32 +1,52 @@
 #include "compiler/opencl_c/serve.hpp"
 
-#include <llvm/ADT/STLExtras.h>
-
-#include "compiler/opencl_c/frontend/driver_macros.hpp"
+#include "compiler/opencl_c/catalog/catalog.hpp"
 #include "compiler/opencl_c/frontend/parsed_unit.hpp"
 #include "compiler/opencl_c/rewrite/twin_writer.hpp"
 #include "compiler/opencl_c/summary/summarize.hpp"
 
 namespace clvet::compiler {
+namespace {
+
+std::map<std::string, std::string> find_unread_kernels(const ParsedProgram& units) {
+  UnreadFunctions unread;
+  for (const auto& unit : units) unread.insert(unit->unread_functions().begin(), unit->unread_functions().end());
+  if (unread.empty()) return {};
+  std::map<std::string, std::string> kernels;
+  const Catalog catalog(units);
+  for (const clang::FunctionDecl* kernel : catalog.kernels()) {
+    for (const clang::FunctionDecl* function : catalog.reachable_from(kernel)) {
+      const auto found = unread.find(function);
+      if (found != unread.end()) kernels.try_emplace(kernel->getNameAsString(), found->second);
+    }
+  }
+  return kernels;
+}
+
+}  // namespace
 
 HelperResponse serve(const HelperRequest& request) {
   HelperResponse response;
   ParsedProgram units;
-  std::set<std::string> tested_macros;
-  for (const TranslationUnit& source : request.units) {
-    const ParsedUnit& unit = *units.emplace_back(ParsedUnit::parse(source, request));
-    tested_macros.insert(unit.tested_macros().begin(), unit.tested_macros().end());
-    if (!request.twin) llvm::append_range(response.included_files, unit.included_files());
-    if (response.failure.empty() && !unit.error().empty()) response.failure = "Clang cannot parse it: " + unit.error();
+  bool has_open_questions = false;
+  for (size_t index = 0; index < request.units.size(); ++index) {
+    const ParsedUnit& unit = *units.emplace_back(ParsedUnit::parse(request, index));
+    UnitReading reading = unit.reading();
+    if (!reading.open_questions.empty()) has_open_questions = true;
+    if (!request.twin) response.readings.push_back(std::move(reading));
+    if (response.failure.empty()) response.failure = unit.failure();
   }
 
-  // An error may only mean that a conditional went the wrong way.
-  const std::vector<std::string> names = names_to_probe(tested_macros, request.macros, request.device);
-  if (request.may_probe && !names.empty()) {
-    return {.outcome = HelperResponse::Outcome::needs_macros, .probe_source = make_probe_source(names)};
+  // A failure may only mean that a guess was wrong.
+  if (has_open_questions) {
+    return {.outcome = HelperResponse::Outcome::needs_answers, .readings = std::move(response.readings)};
   }
   if (!response.failure.empty()) return response;
 
+  response.unread_kernels = find_unread_kernels(units);
+  if (request.twin && response.unread_kernels.contains(request.twin->kernel)) {
+    return {.failure = response.unread_kernels.at(request.twin->kernel)};
+  }
   try {
     if (request.twin) {
       response.twin = write_twin(units, *request.twin);

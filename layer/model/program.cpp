@@ -4,10 +4,8 @@
 
 namespace clvet {
 
-bool Sources::may_include() const {
-  const auto mentions_it = [](const std::string& text) { return text.find("include") != std::string::npos; };
-  return std::ranges::any_of(
-      units, [&](const TranslationUnit& unit) { return mentions_it(unit.source) || mentions_it(unit.options); });
+bool Sources::depends_on_disk() const {
+  return std::ranges::any_of(units, [](const TranslationUnit& unit) { return !unit.files; });
 }
 
 const ProgramBuild* Program::build_for(const Device& device) const { return entry_for_device(builds, device); }

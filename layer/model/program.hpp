@@ -18,13 +18,11 @@ class Analysis;
 
 /// Holds all that went into a program.
 struct Sources {
-  /// Says whether files on disk could be part of it.
-  bool may_include() const;
+  /// Says whether the headers of a unit can still only be had from the disk.
+  bool depends_on_disk() const;
 
   std::vector<TranslationUnit> units;
-  std::string working_directory;  // empty unless it may include files
   std::string link_options;
-  std::vector<IncludedFile> included_files;  // known once the build has ended
 };
 
 enum class ProgramOrigin : uint8_t { source, binary, intermediate, built_in, linked, unknown };

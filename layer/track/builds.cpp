@@ -8,6 +8,7 @@
 #include "layer/runtime/driver_query.hpp"
 #include "layer/runtime/settings.hpp"
 #include "layer/track/analysis/analysis.hpp"
+#include "layer/track/analysis/driver_environment.hpp"
 #include "layer/track/discovery.hpp"
 #include "layer/track/internal/writable_state.hpp"
 #include "layer/track/programs.hpp"
@@ -29,10 +30,12 @@ struct BuildJob {
 
 CompilerTarget compiler_target(const Device& device) {
   const DeviceLimits& limits = device.limits;
-  return {device.id(),
-          fmt::format("{}\n{}\n{}\n{}", device.platform->limits.name, limits.name, limits.version_text,
-                      limits.driver_version),
-          {limits.address_bits, limits.version, limits.extensions, limits.features, limits.images}};
+  const std::string& platform = device.platform->limits.name;
+  return {.device = device.id(),
+          .platform = platform,
+          .identity = fmt::format("{}\n{}\n{}\n{}\n{}", platform, limits.name, limits.version_text,
+                                  limits.driver_version, driver_settings()),
+          .facts = {limits.address_bits, limits.version, limits.extensions, limits.features, limits.images}};
 }
 
 /// Makes the job's entries, with the sources that `sources_for` gives for each. The state is locked.
@@ -58,7 +61,7 @@ std::shared_ptr<BuildJob> plan_build(State& state, std::shared_ptr<const Program
              sources_for(build)};
     // A unit that is only compiled is read for its headers alone.
     if (build.sources && settings().mode != Mode::api &&
-        (job->call_stack.call != CallId::CompileProgram || build.sources->may_include())) {
+        (job->call_stack.call != CallId::CompileProgram || build.sources->depends_on_disk())) {
       build.analysis = std::make_shared<Analysis>(build.sources, compiler_target(*build.device));
       build.analysis->start();
     }
@@ -68,10 +71,23 @@ std::shared_ptr<BuildJob> plan_build(State& state, std::shared_ptr<const Program
   return job;
 }
 
-std::shared_ptr<const Sources> sources_of(TranslationUnit unit) {
+bool may_include(const TranslationUnit& unit) {
+  const std::string options = unit.all_options();
+  const auto is_mentioned = [&](std::string_view word) {
+    return unit.source.find(word) != std::string::npos || options.find(word) != std::string::npos;
+  };
+  return is_mentioned("include") || is_mentioned("import") || options.find("-I") != std::string::npos;
+}
+
+std::shared_ptr<const Sources> sources_of(TranslationUnit unit, const Platform& platform) {
+  unit.driver_options = driver_options(platform.limits.name);
+  if (may_include(unit)) {
+    unit.working_directory = working_directory();
+  } else {
+    unit.files.emplace();
+  }
   auto sources = std::make_shared<Sources>();
   sources->units.push_back(std::move(unit));
-  if (sources->may_include()) sources->working_directory = working_directory();
   return sources;
 }
 
@@ -81,8 +97,10 @@ std::shared_ptr<BuildJob> plan_from_source(cl_program handle, std::span<const cl
   const auto program = state->share<Program>(handle);
   if (!program) return nullptr;
   std::shared_ptr<const Sources> sources;
-  if (program->origin == ProgramOrigin::source) {
-    sources = sources_of({program->source, options != nullptr ? options : "", std::move(headers)});
+  if (program->origin == ProgramOrigin::source && !program->builds.empty()) {
+    TranslationUnit unit{
+        .source = program->source, .options = options != nullptr ? options : "", .headers = std::move(headers)};
+    sources = sources_of(std::move(unit), *program->builds.front().device->platform);
   }
   return plan_build(*state, program, devices, options,
                     [&](const ProgramBuild& build) { return sources ? sources : build.sources; });
@@ -107,11 +125,9 @@ std::shared_ptr<const Sources> linked_sources(const State& state, const call::Li
   for (cl_program handle : std::span(call.input_programs, call.num_input_programs)) {
     const Program* input = state.find<Program>(handle);
     const ProgramBuild* build = input != nullptr ? input->build_for(device) : nullptr;
-    if (build == nullptr || !build->sources) return nullptr;
-    const Sources& part = *build->sources;
-    std::ranges::copy(part.units, std::back_inserter(linked->units));
-    std::ranges::copy(part.included_files, std::back_inserter(linked->included_files));
-    if (!part.working_directory.empty()) linked->working_directory = part.working_directory;
+    // Headers that were not kept when their unit was compiled may have changed since.
+    if (build == nullptr || !build->sources || build->sources->depends_on_disk()) return nullptr;
+    std::ranges::copy(build->sources->units, std::back_inserter(linked->units));
   }
   return linked;
 }
@@ -138,10 +154,8 @@ bool rejects_options(cl_int status) {
 
 /// The application may delete the headers as soon as it has its program.
 void keep_headers(const Program& program, const ProgramBuild& planned) {
-  auto files = planned.analysis->included_files(program.context->id());
-  if (!files) return;
-  auto sources = std::make_shared<Sources>(*planned.sources);
-  sources->included_files = std::move(*files);
+  auto sources = planned.analysis->sources_with_headers(program.context->id());
+  if (!sources) return;
   const WritableState state;
   std::ranges::find(state->edit(program).builds, planned.device, &ProgramBuild::device)->sources = std::move(sources);
 }
@@ -162,7 +176,7 @@ void record_device_outcome(const BuildJob& job, const ProgramBuild& planned, cl_
     check_and_report(BuildFailed{
         program != nullptr ? job.program.get() : nullptr, planned.device.get(), job.call_stack, status, planned.options,
         program != nullptr ? query_text(get_info, program, device, CL_PROGRAM_BUILD_LOG) : "", job.explained});
-  } else if (planned.analysis && job.program->origin != ProgramOrigin::binary && planned.sources->may_include()) {
+  } else if (planned.analysis && planned.sources->depends_on_disk()) {
     keep_headers(*job.program, planned);
   }
 }

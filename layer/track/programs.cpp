@@ -33,14 +33,10 @@ void add_program(const std::shared_ptr<Program>& program, cl_program handle) {
 
 void remember_source_of(std::string_view binary, const ProgramBuild& build, cl_context context) {
   if (!build.sources) return;
-  Sources sources = *build.sources;
-  if (sources.may_include() && sources.included_files.empty()) {
-    // Without the list of its headers, a later run could not tell that the binary is older than they are.
-    const auto files = build.analysis ? build.analysis->included_files(context) : std::nullopt;
-    if (!files) return;
-    sources.included_files = *files;
-  }
-  remember_binary(binary, sources);
+  std::shared_ptr<const Sources> sources = build.sources;
+  // A later run must read the headers that went into the binary, whatever the disk holds by then.
+  if (sources->depends_on_disk()) sources = build.analysis ? build.analysis->sources_with_headers(context) : nullptr;
+  if (sources) remember_binary(binary, *sources);
 }
 
 }  // namespace

@@ -1,27 +1,33 @@
-// Conditionals must go the way they go in the driver's compiler, which alone knows what it predefines.
+// Macros must expand as they do in the driver's compiler, which alone knows what it predefines.
 #pragma once
 
-#include <set>
 #include <string>
 #include <vector>
 
-#include "common/kernel/helper_protocol.hpp"
+#include "compiler/opencl_c/frontend/inquiry.hpp"
+#include "compiler/opencl_c/frontend/token_stream.hpp"
+#include "compiler/opencl_c/frontend/unit_options.hpp"
 
 namespace clang {
 class Preprocessor;
+class Token;
 }  // namespace clang
 
 namespace clvet::compiler {
 
-/// Collects the names that conditionals depend on and that a driver could have predefined.
-void watch_conditionals(clang::Preprocessor& preprocessor, std::set<std::string>& names);
+/// Gives directives that bring Clang's predefined macros into line with the driver's answers.
+std::string macro_directives(const Inquiry& inquiry);
 
-/// Gives those of `wanted` that have no answer. If there is one, the names that programs commonly test come with it,
-/// since a probe costs the same for one name as for hundreds.
-std::vector<std::string> names_to_probe(const std::set<std::string>& wanted, const std::vector<MacroAnswer>& answers,
-                                        const DeviceFacts& device);
+/// Asks about each predefined macro and feature test that the source uses, and each name in an #ifdef or its kin.
+void watch_macros(clang::Preprocessor& preprocessor, const UnitOptions& options, const TokenStream& stream,
+                  Inquiry& inquiry);
 
-/// Gives directives that bring Clang's predefined macros into line with the answers.
-std::string directives_for(const std::vector<MacroAnswer>& answers);
+/// Asks whether the driver defines a token, if it is a name that the source has not defined.
+void ask_about_name(const clang::Preprocessor& preprocessor, const clang::Token& token, Inquiry& inquiry);
+void ask_about_name(const std::string& name, Inquiry& inquiry);
+
+/// Gives the open questions that the next probe is to ask. The names that programs commonly test come with them, since a
+/// probe costs the same for one name as for hundreds.
+std::vector<Question> questions_for_probe(const Inquiry& inquiry, const DeviceFacts& device);
 
 }  // namespace clvet::compiler

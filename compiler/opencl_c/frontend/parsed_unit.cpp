@@ -1,195 +1,254 @@
 #include "compiler/opencl_c/frontend/parsed_unit.hpp"
 
+#include <clang/Basic/CharInfo.h>
+#include <clang/Basic/DiagnosticIDs.h>
 #include <clang/Basic/Version.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
-#include <llvm/Support/VirtualFileSystem.h>
 
 #include <algorithm>
+#include <functional>
+#include <utility>
 
-#include "compiler/opencl_c/frontend/build_options.hpp"
+#include "compiler/opencl_c/frontend/builtin_overloads.hpp"
+#include "compiler/opencl_c/frontend/clang_setup.hpp"
 #include "compiler/opencl_c/frontend/driver_macros.hpp"
 #include "compiler/opencl_c/frontend/token_recorder.hpp"
-#include "compiler/opencl_c/frontend/virtual_files.hpp"
 
 namespace clvet::compiler {
 namespace {
 
-constexpr std::string_view kOpenclBaseHeader =
-#include "opencl_c_base.inc"
-    ;
+// The specification says 1.2 where the options name no version, but some drivers default to their newest.
+constexpr uint32_t kDefaultLanguages[] = {120, 300, 200};
+constexpr int kMaxCorrections = 8;
 
-constexpr const char* kDriverHeader = "clvet-driver.h";
-
-class FirstError : public clang::DiagnosticConsumer {
+/// Makes an obstacle of each of Clang's errors.
+class ErrorCollector : public clang::DiagnosticConsumer {
  public:
-  explicit FirstError(std::string& error) : error_(error) {}
+  ErrorCollector(const TokenStream& stream, Inquiry& inquiry) : stream_(stream), inquiry_(inquiry) {}
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
-    if (level < clang::DiagnosticsEngine::Error || !error_.empty()) return;
-    if (diagnostic.hasSourceManager() && diagnostic.getLocation().isValid()) {
-      const clang::SourceManager& sources = diagnostic.getSourceManager();
-      const clang::SourceLocation location = sources.getFileLoc(diagnostic.getLocation());
-      const std::string file = shown_file_name(sources.getBufferName(location));
-      error_ = (file.empty() ? "line " : file + ":") + std::to_string(sources.getSpellingLineNumber(location)) + ": ";
-    }
+    if (level < clang::DiagnosticsEngine::Error) return;
     llvm::SmallString<128> message;
     diagnostic.FormatDiagnostic(message);
-    error_ += message.str();
+    const clang::SourceLocation location = diagnostic.getLocation();
+    const std::string place =
+        diagnostic.hasSourceManager() ? place_prefix(location, diagnostic.getSourceManager()) : "";
+    Obstacle error{.reason = "Clang cannot parse it: " + place + message.str().str(), .is_error = true};
+
+    const std::optional<uint32_t> position = location.isValid() ? stream_.position_of(location) : std::nullopt;
+    // A name that Clang stumbles over may be a macro of the driver's.
+    if (position && clang::isValidAsciiIdentifier(stream_.tokens[*position].text)) {
+      ask_about_name(stream_.tokens[*position].text, inquiry_);
+    }
+    // The preprocessor's errors, whose numbers come before the parser's, can affect all that follows them.
+    const bool is_local = level != clang::DiagnosticsEngine::Fatal && diagnostic.getID() >= clang::diag::DIAG_START_PARSE;
+    if (is_local && !stream_.tokens.empty()) error.token = position.value_or(stream_.tokens.size() - 1);
+    inquiry_.add(std::move(error));
   }
 
  private:
-  std::string& error_;
+  const TokenStream& stream_;
+  Inquiry& inquiry_;
 };
 
-// The driver has the last word on what is valid, so Clang gets everything that cannot change a valid program's meaning.
-std::string extension_argument(const DeviceFacts& device) {
-  std::string argument = "-cl-ext=+all";
-  if (!llvm::is_contained(device.extensions, "cl_khr_fp64") && !llvm::is_contained(device.extensions, "cl_amd_fp64")) {
-    argument += ",-cl_khr_fp64,-__opencl_c_fp64";
+bool is_argument_of_printf(const TokenStream& stream, uint32_t position) {
+  for (int depth = 0; position > 0; --position) {
+    const std::string& text = stream.tokens[position].text;
+    if (text == ";" || text == "{") break;
+    if (text == ")") ++depth;
+    if (text == "(" && depth-- == 0) return stream.tokens[position - 1].text == "printf";
   }
-  if (!llvm::is_contained(device.features, "__opencl_c_generic_address_space")) {
-    argument += ",-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue";
-  }
-  return argument + ",-__cl_clang_function_pointers,-__cl_clang_bitfields";
+  return false;
 }
 
-std::vector<std::string> clang_arguments(const BuildOptions& options, const DeviceFacts& device,
-                                         const std::string& language) {
-  std::vector<std::string> arguments = {"-triple",
-                                        device.address_bits == 32 ? "spir-unknown-unknown" : "spir64-unknown-unknown",
-                                        "-cl-std=" + language,
-                                        extension_argument(device),
-                                        "-finclude-default-header",
-                                        "-fdeclare-opencl-builtins",
-                                        "-Wno-everything",
-                                        "-ferror-limit",
-                                        "1",
-                                        "-fno-spell-checking",
-                                        "-fbracket-depth",
-                                        "2048",
-                                        "-nostdsysteminc",
-                                        "-nobuiltininc",
-                                        "-internal-isystem",
-                                        std::string(kSystemFolder),
-                                        "-include",
-                                        kDriverHeader,
-                                        "-include",
-                                        std::string(kOptionsFile),
-                                        "-I" + std::string(kProgramFolder)};
-  llvm::append_range(arguments, options.clang_arguments);
-  llvm::append_range(arguments, std::vector<std::string>{"-I.", "-x", "cl", std::string(kProgramFile)});
-  return arguments;
-}
-
-std::string driver_header(const HelperRequest& request) {
-  std::string text = "#define __OPENCL_VERSION__ " + std::to_string(request.device.opencl_version) + "\n";
-  text += request.device.image_support ? "#define __IMAGE_SUPPORT__ 1\n" : "#undef __IMAGE_SUPPORT__\n";
-  // Drivers offer these in every language version; Clang does not.
-  text += "#ifndef NULL\n#define NULL ((void*)0)\n#endif\n";
-  text +=
-      "#if __OPENCL_C_VERSION__ < 120\n"
-      "#pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable\n"
-      "int printf(__constant const char* format, ...);\n"
-      "#endif\n";
-  text += "#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable\n";
-  return text + directives_for(request.macros);
-}
-
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system(const TranslationUnit& unit,
-                                                                 const BuildOptions& options,
-                                                                 const HelperRequest& request) {
-  auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  const auto add = [&](std::string_view folder, std::string_view name, std::string_view text) {
-    const std::string path = std::string(folder).append(name);
-    memory->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text, path));
-  };
-  add(kSystemFolder, "opencl-c-base.h", kOpenclBaseHeader);
-  add(kSystemFolder, kDriverHeader, driver_header(request));
-  add(kProgramFile, "", unit.source);
-  add(kOptionsFile, "", options.directives);
-  for (const EmbeddedHeader& header : unit.headers) add(kProgramFolder, header.name, header.source);
-  for (const IncludedFile& file : request.files) add(file.path, "", file.contents);
-
-  auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::createPhysicalFileSystem().release());
-  files->pushOverlay(memory);
-  if (!request.working_directory.empty()) {
-    static_cast<void>(files->setCurrentWorkingDirectory(request.working_directory));
-    static_cast<void>(
-        memory->setCurrentWorkingDirectory(request.working_directory));  // the folder may be gone from the disk
-  }
-  return files;
-}
-
-std::vector<std::string> languages_to_try(const BuildOptions& options) {
-  if (!options.language.empty()) return {options.language};
-  // The specification says 1.2, but some drivers default to their newest.
-  return {"CL1.2", "CL3.0", "CL2.0"};
+const Answers& answers_for(const HelperRequest& request, size_t unit) {
+  static const Answers none;
+  return unit < request.answers.size() ? request.answers[unit] : none;
 }
 
 }  // namespace
 
-std::unique_ptr<ParsedUnit> ParsedUnit::parse(const TranslationUnit& unit, const HelperRequest& request) {
-  std::unique_ptr<ParsedUnit> first;
-  for (const std::string& language : languages_to_try(parse_build_options(unit.options))) {
-    auto parsed = std::make_unique<ParsedUnit>(unit, request, language);
-    if (parsed->error().empty()) return parsed;
-    if (!first) first = std::move(parsed);
+/// Holds what must be chosen before a parse, though only the parse shows whether the choice matters.
+struct ParsedUnit::Setup {
+  uint32_t default_language = 0;
+  SearchOrder order;
+  std::set<std::string> declared_builtins;
+
+  friend bool operator==(const Setup&, const Setup&) = default;
+};
+
+/// Runs Clang once, and keeps its tree alive.
+class ParsedUnit::Parse {
+ public:
+  Parse(const HelperRequest& request, size_t unit, const Setup& setup, TokenStream& tokens)
+      : device_(request.device),
+        setup_(setup),
+        corrected_(setup),
+        tokens_(tokens),
+        inquiry_(answers_for(request, unit), request.may_probe),
+        options_(read_options(request.units[unit], inquiry_)),
+        files_(request.units[unit]) {
+    if (!files_.is_faithful()) inquiry_.refuse("two of its headers have paths that only symbolic links tell apart");
+    if (inquiry_.obstacles().empty() && start()) run();
   }
-  return first;
-}
+  Parse(const Parse&) = delete;
+  Parse& operator=(const Parse&) = delete;
+  ~Parse() {
+    if (action_) action_->EndSourceFile();
+  }
 
-ParsedUnit::ParsedUnit(const TranslationUnit& unit, const HelperRequest& request, const std::string& language)
-    : compiler_(std::make_unique<clang::CompilerInstance>()) {
-  const BuildOptions options = parse_build_options(unit.options);
-  const std::vector<std::string> arguments = clang_arguments(options, request.device, language);
-  std::vector<const char*> argv;
-  argv.reserve(arguments.size());
-  for (const std::string& argument : arguments) argv.push_back(argument.c_str());
+  bool has_tree() const { return action_ != nullptr; }
+  clang::ASTContext& context() const { return compiler_.getASTContext(); }
+  const Inquiry& inquiry() const { return inquiry_; }
+  bool names_language() const { return options_.language != 0; }
+  bool has_errors() const { return llvm::any_of(inquiry_.obstacles(), std::mem_fn(&Obstacle::is_error)); }
+  /// This differs from the setup given when the driver's answers call for another parse.
+  const Setup& corrected_setup() const { return corrected_; }
+  /// This is 0 unless the driver has named the version that it defaults to, and the source could mean something else in
+  /// another.
+  uint32_t drivers_language() const { return drivers_language_; }
 
-  const auto files = make_file_system(unit, options, request);
-  const auto create_diagnostics = [&] {
+  UnitReading reading() const {
+    return {.files = files_.searched(),
+            .answers = inquiry_.answers(),
+            .open_questions = questions_for_probe(inquiry_, device_)};
+  }
+
+ private:
+  void create_diagnostics() {
 #if CLANG_VERSION_MAJOR >= 20
-    compiler_->createDiagnostics(*files, new FirstError(error_));
+    compiler_.createDiagnostics(*files_.file_system(), new ErrorCollector(tokens_, inquiry_));
 #else
-    compiler_->createDiagnostics(new FirstError(error_));
+    compiler_.createDiagnostics(new ErrorCollector(tokens_, inquiry_));
 #endif
-  };
-  create_diagnostics();
-  if (!clang::CompilerInvocation::CreateFromArgs(compiler_->getInvocation(), argv, compiler_->getDiagnostics())) return;
-  create_diagnostics();  // The diagnostics are made again, now that the warning options are known.
-  compiler_->createFileManager(files);
-
-  auto action = std::make_unique<clang::SyntaxOnlyAction>();
-  if (!compiler_->createTarget() || !action->BeginSourceFile(*compiler_, compiler_->getFrontendOpts().Inputs[0])) {
-    if (error_.empty()) error_ = "Clang could not be set up";
-    return;
   }
-  action_ = std::move(action);
-  record_tokens(compiler_->getPreprocessor(), tokens_);
-  watch_conditionals(compiler_->getPreprocessor(), tested_macros_);
-  if (llvm::Error failure = action_->Execute()) error_ = llvm::toString(std::move(failure));
-}
 
-ParsedUnit::~ParsedUnit() {
-  if (action_) action_->EndSourceFile();
-}
+  bool start() {
+    const uint32_t language = names_language() ? options_.language : setup_.default_language;
+    add_compilers_files(files_, options_, device_, language, inquiry_);
+    const std::vector<std::string> arguments = clang_arguments(options_, device_, language, setup_.order);
+    std::vector<const char*> argv;
+    argv.reserve(arguments.size());
+    for (const std::string& argument : arguments) argv.push_back(argument.c_str());
 
-clang::ASTContext& ParsedUnit::context() const { return compiler_->getASTContext(); }
-
-std::vector<IncludedFile> ParsedUnit::included_files() const {
-  if (!action_) return {};
-  const clang::SourceManager& sources = compiler_->getSourceManager();
-  std::vector<IncludedFile> files;
-  for (auto file = sources.fileinfo_begin(); file != sources.fileinfo_end(); ++file) {
-    const auto text = file->second->getBufferDataIfLoaded();
-    llvm::SmallString<256> path(file->second->Filename);
-    static_cast<void>(compiler_->getFileManager().getVirtualFileSystem().makeAbsolute(path));
-    if (!text || std::string_view(path.str()).starts_with(kVirtualRoot)) continue;
-    files.push_back({path.str().str(), text->str()});
+    auto action = std::make_unique<clang::SyntaxOnlyAction>();
+    create_diagnostics();
+    if (clang::CompilerInvocation::CreateFromArgs(compiler_.getInvocation(), argv, compiler_.getDiagnostics())) {
+      create_diagnostics();  // The diagnostics are made again, now that the warning options are known.
+      compiler_.createFileManager(files_.file_system());
+      if (compiler_.createTarget() && action->BeginSourceFile(compiler_, compiler_.getFrontendOpts().Inputs[0])) {
+        action_ = std::move(action);
+      }
+    }
+    if (!action_) inquiry_.add({.reason = "Clang could not be set up"});
+    return has_tree();
   }
-  std::ranges::sort(files, {}, &IncludedFile::path);
-  return files;
+
+  void run() {
+    clang::Preprocessor& preprocessor = compiler_.getPreprocessor();
+    watch_macros(preprocessor, options_, tokens_, inquiry_);
+    watch_header_search(preprocessor, options_.include_folders, files_, inquiry_, corrected_.order);
+    // The watcher then also sees the tokens of directives, where pasting may have made names that no callback tells of.
+    preprocessor.setPreprocessToken(true);
+    preprocessor.setTokenWatcher([this, &preprocessor, record = record_tokens(preprocessor, tokens_),
+                                  count = preprocessor.getTokenCount()](const clang::Token& token) mutable {
+      const bool is_for_parser = std::exchange(count, preprocessor.getTokenCount()) != preprocessor.getTokenCount();
+      if (is_for_parser) {
+        const bool was_empty = tokens_.tokens.empty();
+        record(token);
+        if (was_empty && !tokens_.tokens.empty()) declare_builtins(token.getLocation());
+        if (token.is(clang::tok::eof)) compare_overloads();
+        if (depends_on_language(token)) ask_for_language();
+      } else if (preprocessor.isParsingIfOrElifDirective()) {
+        ask_about_name(preprocessor, token, inquiry_);
+      }
+    });
+    if (llvm::Error failure = action_->Execute()) inquiry_.add({.reason = llvm::toString(std::move(failure))});
+
+    for (const auto& [position, name] : tokens_.compilers_strings) {
+      if (inquiry_.has_driver() && !is_argument_of_printf(tokens_, position)) {
+        inquiry_.refuse("only the driver knows the text of " + name + ", which is used outside printf", position);
+      }
+    }
+  }
+
+  void declare_builtins(clang::SourceLocation location) {
+    for (const std::string& name : setup_.declared_builtins) declare_builtin(compiler_.getSema(), name, location);
+  }
+
+  void compare_overloads() {
+    if (std::exchange(has_compared_overloads_, true)) return;
+    const std::set<std::string> names = overloaded_builtins(compiler_.getSema());
+    if (names.empty()) return;
+    const Answer* stay_visible = inquiry_.ask(Question::Kind::overloads, "");
+    if (stay_visible == nullptr || *stay_visible) corrected_.declared_builtins.insert(names.begin(), names.end());
+  }
+
+  // A pointer with no address space is private or generic, by the version, and these two can tell which.
+  bool depends_on_language(const clang::Token& token) const {
+    if (names_language() || tokens_.tokens.empty()) return false;
+    if (token.is(clang::tok::kw__Generic)) return true;
+    return token.is(clang::tok::identifier) && token.getIdentifierInfo()->getName().contains("overloadable");
+  }
+
+  void ask_for_language() {
+    const Answer* version = inquiry_.ask(Question::Kind::macro, "__OPENCL_C_VERSION__");
+    if (version != nullptr && *version) llvm::StringRef(**version).getAsInteger(10, drivers_language_);
+  }
+
+  const DeviceFacts& device_;
+  const Setup setup_;
+  Setup corrected_;
+  TokenStream& tokens_;
+  Inquiry inquiry_;
+  const UnitOptions options_;
+  UnitFiles files_;
+  uint32_t drivers_language_ = 0;
+  bool has_compared_overloads_ = false;
+  clang::CompilerInstance compiler_;
+  std::unique_ptr<clang::FrontendAction> action_;  // It is set while the tree is alive.
+};
+
+std::unique_ptr<ParsedUnit> ParsedUnit::parse(const HelperRequest& request, size_t unit) {
+  std::unique_ptr<ParsedUnit> best;
+  for (const uint32_t language : kDefaultLanguages) {
+    std::unique_ptr<ParsedUnit> parsed;
+    Setup setup{.default_language = language};
+    for (int corrections = 0;; ++corrections) {
+      parsed.reset(new ParsedUnit(request, unit, setup));
+      const Parse& parse = *parsed->parse_;
+      if (!parse.inquiry().open_questions().empty()) return parsed;
+      Setup corrected = parse.corrected_setup();
+      if (!best && parse.drivers_language() != 0) corrected.default_language = parse.drivers_language();
+      if (corrected == setup) break;
+      if (corrections == kMaxCorrections) {
+        if (parsed->failure_.empty()) parsed->failure_ = "clvet finds no way to read it as the driver does";
+        break;
+      }
+      setup = std::move(corrected);
+    }
+    if (parsed->parse_->names_language() || !parsed->parse_->has_errors()) return parsed;
+    const auto damage = [](const ParsedUnit& each) {
+      return each.failure_.empty() ? each.unread_functions_.size() : SIZE_MAX;
+    };
+    if (!best || damage(*parsed) < damage(*best)) best = std::move(parsed);
+  }
+  return best;
 }
+
+ParsedUnit::ParsedUnit(const HelperRequest& request, size_t unit, const Setup& setup)
+    : parse_(std::make_unique<Parse>(request, unit, setup, tokens_)) {
+  const std::vector<Obstacle>& obstacles = parse_->inquiry().obstacles();
+  const Obstacle* fatal =
+      parse_->has_tree() ? set_aside_functions(context(), tokens_, obstacles, unread_functions_) : &obstacles.front();
+  if (fatal != nullptr) failure_ = fatal->reason;
+}
+
+ParsedUnit::~ParsedUnit() = default;
+
+clang::ASTContext& ParsedUnit::context() const { return parse_->context(); }
+
+UnitReading ParsedUnit::reading() const { return parse_->reading(); }
 
 }  // namespace clvet::compiler

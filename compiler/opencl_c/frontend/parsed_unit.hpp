@@ -8,37 +8,41 @@
 
 #include "common/kernel/helper_protocol.hpp"
 #include "compiler/opencl_c/frontend/token_stream.hpp"
+#include "compiler/opencl_c/frontend/unread_functions.hpp"
 
 namespace clang {
 class ASTContext;
-class CompilerInstance;
-class FrontendAction;
 }  // namespace clang
 
 namespace clvet::compiler {
 
 class ParsedUnit {
  public:
-  /// Where the options name no language version, takes the first in which the source is valid.
-  static std::unique_ptr<ParsedUnit> parse(const TranslationUnit& unit, const HelperRequest& request);
+  /// Parses one of the request's units, again and again until its setup agrees with the driver's answers. Where the
+  /// options name no language version, it takes the first in which the source is valid.
+  static std::unique_ptr<ParsedUnit> parse(const HelperRequest& request, size_t unit);
 
-  ParsedUnit(const TranslationUnit& unit, const HelperRequest& request, const std::string& language);
   ~ParsedUnit();
 
-  /// Gives the first error, which is empty when the source is valid.
-  const std::string& error() const { return error_; }
+  /// Says why none of the unit can be used. It is empty when some can.
+  const std::string& failure() const { return failure_; }
+  /// These have been left with empty bodies, so no kernel that reaches one of them may be checked.
+  const UnreadFunctions& unread_functions() const { return unread_functions_; }
   clang::ASTContext& context() const;
   const TokenStream& tokens() const { return tokens_; }
-  /// Lists the names that conditionals tested and that the driver may predefine.
-  const std::set<std::string>& tested_macros() const { return tested_macros_; }
-  std::vector<IncludedFile> included_files() const;
+  /// The tree rests on guesses as long as this has open questions.
+  UnitReading reading() const;
 
  private:
-  std::string error_;
+  struct Setup;
+  class Parse;
+
+  ParsedUnit(const HelperRequest& request, size_t unit, const Setup& setup);
+
+  std::string failure_;
+  UnreadFunctions unread_functions_;
   TokenStream tokens_;
-  std::set<std::string> tested_macros_;
-  std::unique_ptr<clang::CompilerInstance> compiler_;
-  std::unique_ptr<clang::FrontendAction> action_;  // set while the tree is alive
+  std::unique_ptr<Parse> parse_;
 };
 
 /// A linked program has several translation units.

@@ -27,8 +27,9 @@ class TokenRecorder : public clang::PPCallbacks {
   void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition, clang::SourceRange,
                     const clang::MacroArgs*) override {
     const clang::MacroInfo* macro = definition.getMacroInfo();
-    if (!macro || macro->isBuiltinMacro() || is_users_macro(*macro, sources_)) return;
+    if (!macro || is_users_macro(*macro, sources_)) return;
     const std::string spelling = name.getIdentifierInfo()->getName().str();
+    if (macro->isBuiltinMacro() ? !is_compilers_string(spelling) : spelling == kFeatureTestResult) return;
     if (macro->isFunctionLike() && !spelling.starts_with("as_")) return;
     kept_macros_[name.getLocation()] = {spelling, macro->isFunctionLike()};
   }
@@ -82,6 +83,12 @@ class TokenRecorder : public clang::PPCallbacks {
     const bool continues_use = std::exchange(last_use_, use) == use;
     if (use.isInvalid()) return preprocessor_.getSpelling(token);
     const KeptMacro& macro = kept_macros_[use];
+    if (is_compilers_string(macro.name)) {
+      stream_.compilers_strings[stream_.tokens.size()] = macro.name;
+      // A twin has no headers, so its compiler could not name one.
+      const bool names_header = macro.name.starts_with("__FILE") && !sources_.isInMainFile(use);
+      if (names_header) return preprocessor_.getSpelling(token);
+    }
     if (!macro.takes_argument) return continues_use ? "" : macro.name;
     // as_float(x) is __builtin_astype((x), float), and comes out as as_float((x)).
     if (token.is(clang::tok::kw___builtin_astype)) return macro.name;
@@ -135,10 +142,16 @@ bool is_users_macro(const clang::MacroInfo& macro, const clang::SourceManager& s
          !sources.isWrittenInCommandLineFile(location);
 }
 
-void record_tokens(clang::Preprocessor& preprocessor, TokenStream& stream) {
-  auto recorder = std::make_unique<TokenRecorder>(preprocessor, stream);
-  preprocessor.setTokenWatcher([recorder = recorder.get()](const clang::Token& token) { recorder->record(token); });
-  preprocessor.addPPCallbacks(std::move(recorder));
+bool is_compilers_string(llvm::StringRef name) {
+  return name == "__FILE__" || name == "__FILE_NAME__" || name == "__BASE_FILE__" || name == "__DATE__" ||
+         name == "__TIME__" || name == "__TIMESTAMP__";
+}
+
+std::function<void(const clang::Token&)> record_tokens(clang::Preprocessor& preprocessor, TokenStream& stream) {
+  auto owned = std::make_unique<TokenRecorder>(preprocessor, stream);
+  TokenRecorder* recorder = owned.get();
+  preprocessor.addPPCallbacks(std::move(owned));
+  return [recorder](const clang::Token& token) { recorder->record(token); };
 }
 
 }  // namespace clvet::compiler

@@ -4,6 +4,7 @@
 #include <clang/Basic/SourceLocation.h>
 #include <llvm/ADT/DenseMap.h>
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +20,7 @@ struct TokenStream {
   };
   std::vector<Token> tokens;
   llvm::DenseMap<clang::SourceLocation, uint32_t> positions;
+  std::map<uint32_t, std::string> compilers_strings;  // These tokens came from __FILE__ or its kin, which are named.
 
   std::optional<uint32_t> position_of(clang::SourceLocation location) const {
     const auto found = positions.find(location);

@@ -8,7 +8,7 @@ namespace clvet::compiler {
 
 inline constexpr std::string_view kVirtualRoot = "/clvet-virtual/";
 inline constexpr std::string_view kSystemFolder = "/clvet-virtual/system/";
-/// The embedded headers are here too.
+inline constexpr std::string_view kEmbeddedFolder = "/clvet-virtual/embedded/";
 inline constexpr std::string_view kProgramFolder = "/clvet-virtual/program/";
 inline constexpr std::string_view kProgramFile = "/clvet-virtual/program/<source>";
 inline constexpr std::string_view kOptionsFile = "/clvet-virtual/program/<build options>";
@@ -17,6 +17,7 @@ inline constexpr std::string_view kOptionsFile = "/clvet-virtual/program/<build 
 inline std::string shown_file_name(std::string_view path) {
   if (path == kProgramFile) return {};
   if (path.starts_with(kProgramFolder)) path.remove_prefix(kProgramFolder.size());
+  if (path.starts_with(kEmbeddedFolder)) path.remove_prefix(kEmbeddedFolder.size());
   return std::string(path);
 }
 

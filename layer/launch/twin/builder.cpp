@@ -6,12 +6,14 @@
 #include <algorithm>
 #include <future>
 
+#include "common/kernel/build_options.hpp"
 #include "layer/launch/twin/workspace.hpp"
 #include "layer/report/terminal.hpp"
 #include "layer/runtime/driver_query.hpp"
 #include "layer/runtime/quirks.hpp"
 #include "layer/runtime/settings.hpp"
 #include "layer/track/analysis/disk_cache.hpp"
+#include "layer/track/analysis/driver_environment.hpp"
 
 namespace clvet::twin {
 namespace {
@@ -52,7 +54,9 @@ class TwinBuilder {
         device_(analysis.target().device),
         units_(units) {
     std::string inputs = sources_.link_options;
-    for (size_t i = 0; i < units.size(); ++i) inputs += '\0' + options(i) + '\0' + units[i];
+    for (size_t i = 0; i < units.size(); ++i) {
+      inputs += '\0' + options(i) + sources_.units[i].driver_options.appended + '\0' + units[i];
+    }
     key_ = cache_key("twin", {analysis.target().identity, inputs});
   }
 
@@ -93,7 +97,7 @@ class TwinBuilder {
   Owned<cl_program> own(cl_program program) const { return Owned(program, Workspace::holders_of(context_)); }
 
   std::string options(size_t unit) const {
-    std::string text = twin_options(sources_.units[unit].options);
+    std::string text = quirks::kQuietBuildOption + code_options(sources_.units[unit].options);
     // A program of one unit that was linked is built in one step, which takes the linker's math options too.
     for (const std::string& option : split_options(units_.size() == 1 ? sources_.link_options : "")) {
       if (option.starts_with("-cl-")) text += " " + option;
@@ -153,24 +157,15 @@ class TwinBuilder {
 
 }  // namespace
 
-std::string twin_options(std::string_view options) {
-  std::string kept = quirks::kQuietBuildOption;
-  const std::vector<std::string> words = split_options(options);
-  for (size_t i = 0; i < words.size(); ++i) {
-    const std::string& word = words[i];
-    if (word == "-D" || word == "-U" || word == "-I" || word == "-include") {
-      ++i;
-    } else if (!word.starts_with("-D") && !word.starts_with("-U") && !word.starts_with("-I") &&
-               !word.starts_with("-W") && word != "-w") {
-      kept += " " + word;
-    }
-  }
-  return kept;
-}
-
 OrUnchecked<Owned<cl_program>> build_twin(const Context& context, const Analysis& analysis, const TwinRequest& request,
                                           const std::vector<std::string>& units) {
-  const TwinBuilder builder(context, analysis, request, units);
+  std::vector<std::string> texts;
+  for (size_t unit = 0; unit < units.size(); ++unit) {
+    const auto undo = undo_driver_options(analysis.target().platform, analysis.sources().units[unit]);
+    if (!undo) return Unchecked{Unchecked::Cause::twin_not_written, kDriverOptionsChanged};
+    texts.push_back(*undo + units[unit]);
+  }
+  const TwinBuilder builder(context, analysis, request, texts);
   if (Owned<cl_program> program = builder.from_cache()) return program;
   const ProgressLine progress(request.kernel);
   Built built = builder.from_source();

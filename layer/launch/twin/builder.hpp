@@ -9,9 +9,6 @@
 
 namespace clvet::twin {
 
-/// Returns the application's options, less those that preprocessing has used up, and with warnings off.
-std::string twin_options(std::string_view options);
-
 OrUnchecked<Owned<cl_program>> build_twin(const Context& context, const Analysis& analysis, const TwinRequest& request,
                                           const std::vector<std::string>& units);
 

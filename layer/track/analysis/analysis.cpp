@@ -44,7 +44,8 @@ struct Analysis::Progress {
   bool finished = false;
   std::string failure;
   std::shared_ptr<const ProgramInfo> program;
-  std::vector<IncludedFile> included_files;
+  std::map<std::string, std::string> unread_kernels;
+  std::vector<UnitReading> readings;
   std::map<std::string, std::shared_ptr<const KernelModel>> models;
 };
 
@@ -88,7 +89,7 @@ void Analysis::ask_once() {
   }
   HelperResponse response;
   try {
-    response = ask_helper(*sources_, target_, std::nullopt);
+    response = ask_for_analysis(*sources_, target_);
   } catch (const std::exception& error) {
     response.failure = error.what();
   }
@@ -108,10 +109,10 @@ void Analysis::finish(cl_context context) {
   if (progress_->finished) return;
 
   HelperResponse response;
-  if (progress_->first_response->outcome == HelperResponse::Outcome::needs_macros) {
+  if (progress_->first_response->outcome == HelperResponse::Outcome::needs_answers) {
     response = *progress_->first_response;
     lock.unlock();
-    response = supply_macros(std::move(response), *sources_, target_, std::nullopt, context);
+    response = supply_answers(std::move(response), *sources_, target_, context);
     lock.lock();
     if (progress_->finished) return;
   } else {
@@ -120,7 +121,8 @@ void Analysis::finish(cl_context context) {
   progress_->finished = true;
   progress_->first_response.reset();
   progress_->failure = std::move(response.failure);
-  progress_->included_files = std::move(response.included_files);
+  progress_->unread_kernels = std::move(response.unread_kernels);
+  progress_->readings = std::move(response.readings);
   if (response.outcome == HelperResponse::Outcome::done) {
     progress_->program = std::make_shared<const ProgramInfo>(std::move(response.program));
   }
@@ -131,6 +133,9 @@ OrUnchecked<std::shared_ptr<const KernelModel>> Analysis::model_of(const std::st
   const std::lock_guard lock(backlog().mutex);
   const auto& program = progress_->program;
   if (!program) return Unchecked{Unchecked::Cause::analysis_failed, progress_->failure};
+  if (const auto unread = progress_->unread_kernels.find(kernel); unread != progress_->unread_kernels.end()) {
+    return Unchecked{Unchecked::Cause::analysis_failed, unread->second};
+  }
   if (const auto known = progress_->models.find(kernel); known != progress_->models.end()) return known->second;
   const auto info = std::ranges::find(program->kernels, kernel, &KernelInfo::name);
   if (info == program->kernels.end()) return Unchecked{Unchecked::Cause::kernel_not_in_source};
@@ -138,16 +143,19 @@ OrUnchecked<std::shared_ptr<const KernelModel>> Analysis::model_of(const std::st
   return progress_->models[kernel] = std::make_shared<KernelModel>(program, *info, options);
 }
 
-std::optional<std::vector<IncludedFile>> Analysis::included_files(cl_context context) {
+std::shared_ptr<const Sources> Analysis::sources_with_headers(cl_context context) {
   finish(context);
-  if (!progress_->program) return std::nullopt;
-  return progress_->included_files;
+  if (progress_->readings.empty()) return nullptr;
+  auto sources = std::make_shared<Sources>(*sources_);
+  for (size_t unit = 0; unit < sources->units.size(); ++unit) {
+    if (!sources->units[unit].files) sources->units[unit].files = progress_->readings[unit].files;
+  }
+  return sources;
 }
 
 HelperResponse Analysis::twin_source(const TwinRequest& twin, cl_context context) {
-  Sources as_built = *sources_;
-  as_built.included_files = included_files(context).value_or(as_built.included_files);
-  return supply_macros(ask_helper(as_built, target_, twin), as_built, target_, twin, context);
+  finish(context);
+  return ask_for_twin(*sources_, target_, progress_->readings, twin);
 }
 
 }  // namespace clvet

@@ -17,7 +17,8 @@ namespace clvet {
 /// Describes a device as the helper sees it.
 struct CompilerTarget {
   cl_device_id device = nullptr;
-  std::string identity;  // changes with the platform, the device and the driver's version
+  std::string platform;
+  std::string identity;  // It changes with the platform, the device, and the driver's version and settings.
   DeviceFacts facts;
 };
 
@@ -33,8 +34,8 @@ class Analysis : public std::enable_shared_from_this<Analysis> {
 
   OrUnchecked<std::shared_ptr<const KernelModel>> model_of(const std::string& kernel, cl_context context);
 
-  /// Returns the files that the source included, or nothing when the analysis failed.
-  std::optional<std::vector<IncludedFile>> included_files(cl_context context);
+  /// Returns the sources with their headers as the helper found them, or null when it did not get that far.
+  std::shared_ptr<const Sources> sources_with_headers(cl_context context);
 
   /// Returns a twin's source, from the cache or the helper. The outcome is `done` or `failed`.
   HelperResponse twin_source(const TwinRequest& twin, cl_context context);

@@ -1,6 +1,7 @@
 #include "layer/track/analysis/binary_store.hpp"
 
 #include <cereal/archives/binary.hpp>
+#include <cereal/types/optional.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/vector.hpp>
 #include <sstream>
@@ -11,13 +12,13 @@ namespace clvet {
 
 template <class Archive>
 void serialize(Archive& archive, Sources& sources) {
-  archive(sources.units, sources.working_directory, sources.link_options, sources.included_files);
+  archive(sources.units, sources.link_options);
 }
 
 namespace {
 
-// Raise the number when the layout above changes.
-std::string binary_key(std::string_view binary) { return cache_key("source2", {binary}); }
+// Raise the number when the layout of Sources or of its parts changes.
+std::string binary_key(std::string_view binary) { return cache_key("source3", {binary}); }
 
 }  // namespace
 

@@ -10,7 +10,7 @@
 #include "layer/runtime/subprocess.hpp"
 #include "layer/runtime/thread.hpp"
 #include "layer/track/analysis/disk_cache.hpp"
-#include "layer/track/analysis/macro_probe.hpp"
+#include "layer/track/analysis/driver_probe.hpp"
 
 namespace clvet {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 constexpr const char* kHelperName = "clvet-compiler";
 constexpr ProcessLimits kHelperLimits{20, uint64_t{4} << 30};
 constexpr size_t kMaxSourceSize = size_t{64} << 20;
-constexpr int kMaxProbes = 16;
+constexpr int kMaxRounds = 16;
 
 HelperResponse failure(std::string reason) {
   HelperResponse response;
@@ -42,8 +42,6 @@ size_t source_size(const Sources& sources) {
   return size;
 }
 
-std::string options_to_probe_with(const Sources& sources) { return probe_options(sources.units.front().options); }
-
 HelperResponse run_helper(const HelperRequest& request) {
   const ProcessResult result = run_private_program(kHelperName, encode(request), kHelperLimits);
   switch (result.end) {
@@ -61,43 +59,74 @@ HelperResponse run_helper(const HelperRequest& request) {
   return response ? std::move(*response) : failure("the helper's answer could not be read");
 }
 
-/// Says whether a file that an earlier answer took from the disk is still the same.
-bool is_current(const IncludedFile& file, const Sources& sources) {
-  return std::ranges::count(sources.included_files, file.path, &IncludedFile::path) > 0 ||
-         read_whole_file(file.path) == file.contents;
+bool is_unchanged(const SearchedFile& file) {
+  struct stat status{};
+  const bool is_file = stat(file.path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+  return is_file ? file.exists() && read_whole_file(file.path) == file.contents : !file.exists();
 }
 
-}  // namespace
+/// A header that has appeared where the search found none outdates a response, as one that has changed does.
+std::optional<HelperResponse> current_response(const std::string& key) {
+  std::optional<HelperResponse> cached = decode_response(cache_get(key).value_or(""));
+  const auto is_current = [](const UnitReading& reading) { return std::ranges::all_of(reading.files, is_unchanged); };
+  if (cached && !std::ranges::all_of(cached->readings, is_current)) cached.reset();
+  return cached;
+}
 
-HelperResponse ask_helper(const Sources& sources, const CompilerTarget& target,
-                          const std::optional<TwinRequest>& twin) {
-  if (source_size(sources) > kMaxSourceSize) {
-    return failure(fmt::format("the source is larger than {} MiB", kMaxSourceSize >> 20));
-  }
+std::string response_key(const CompilerTarget& target, const HelperRequest& request) {
+  return cache_key("analysis", {helper_identity(), target.identity, encode(request)});
+}
 
-  HelperRequest request{sources.units, sources.working_directory, target.facts, {}, true, twin, sources.included_files};
-  const std::string key = cache_key("analysis", {helper_identity(), target.identity, encode(request)});
-  if (std::optional<HelperResponse> cached = decode_response(cache_get(key).value_or(""))) {
-    const auto is_unchanged = [&](const IncludedFile& file) { return is_current(file, sources); };
-    if (std::ranges::all_of(cached->included_files, is_unchanged)) return std::move(*cached);
-  }
-
-  request.macros = known_macros(target, options_to_probe_with(sources));
+HelperResponse run_and_cache(const HelperRequest& request, const std::string& key) {
   HelperResponse response = run_helper(request);
   if (response.outcome == HelperResponse::Outcome::done) cache_put(key, encode(response));
   return response;
 }
 
-HelperResponse supply_macros(HelperResponse response, const Sources& sources, const CompilerTarget& target,
-                             const std::optional<TwinRequest>& twin, cl_context context) {
-  for (int probes = 0; response.outcome == HelperResponse::Outcome::needs_macros; ++probes) {
-    if (this_thread.in_event_callback) return failure("the driver's macros cannot be probed inside a callback");
-    if (probes == kMaxProbes || !probe_macros(target, options_to_probe_with(sources), response.probe_source, context)) {
-      return failure("the driver would not tell which macros it predefines");
+}  // namespace
+
+HelperResponse ask_for_analysis(const Sources& sources, const CompilerTarget& target) {
+  if (source_size(sources) > kMaxSourceSize) {
+    return failure(fmt::format("the source is larger than {} MiB", kMaxSourceSize >> 20));
+  }
+  HelperRequest request{.units = sources.units, .device = target.facts};
+  // The answers follow from the target and the options, so the key can do without them.
+  const std::string key = response_key(target, request);
+  if (std::optional<HelperResponse> cached = current_response(key)) return std::move(*cached);
+  for (const TranslationUnit& unit : sources.units) request.answers.push_back(known_answers(target, unit));
+  return run_and_cache(request, key);
+}
+
+HelperResponse supply_answers(HelperResponse response, const Sources& sources, const CompilerTarget& target,
+                              cl_context context) {
+  for (int rounds = 0; response.outcome == HelperResponse::Outcome::needs_answers; ++rounds) {
+    if (rounds == kMaxRounds) {
+      return failure(fmt::format("its conditionals need more than {} rounds of questions to the driver", kMaxRounds));
     }
-    response = ask_helper(sources, target, twin);
+    for (size_t unit = 0; unit < sources.units.size(); ++unit) {
+      std::vector<Question>& questions = response.readings[unit].open_questions;
+      const Answers known = known_answers(target, sources.units[unit]);
+      std::erase_if(questions, [&](const Question& question) { return known.contains(question); });
+      if (questions.empty()) continue;
+      if (auto reason = ask_driver(target, sources.units[unit], questions, context)) return failure(std::move(*reason));
+    }
+    response = ask_for_analysis(sources, target);
   }
   return response;
+}
+
+HelperResponse ask_for_twin(const Sources& sources, const CompilerTarget& target,
+                            const std::vector<UnitReading>& readings, const TwinRequest& twin) {
+  HelperRequest request{.units = sources.units, .device = target.facts, .twin = twin};
+  for (size_t unit = 0; unit < readings.size(); ++unit) {
+    if (!request.units[unit].files) request.units[unit].files = readings[unit].files;
+    request.answers.push_back(readings[unit].answers);
+  }
+  const std::string key = response_key(target, request);
+  if (std::optional<HelperResponse> cached = current_response(key)) return std::move(*cached);
+  HelperResponse response = run_and_cache(request, key);
+  if (response.outcome != HelperResponse::Outcome::needs_answers) return response;
+  return failure("the helper read its source differently the second time");
 }
 
 }  // namespace clvet

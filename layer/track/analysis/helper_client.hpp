@@ -1,18 +1,22 @@
 // Gets the helper's answer about a program, from the disk cache if it can.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "layer/track/analysis/analysis.hpp"
 
 namespace clvet {
 
-/// Makes no driver call, so the outcome may be `needs_macros`.
-HelperResponse ask_helper(const Sources& sources, const CompilerTarget& target, const std::optional<TwinRequest>& twin);
+/// Makes no driver call, so the outcome may be `needs_answers`.
+HelperResponse ask_for_analysis(const Sources& sources, const CompilerTarget& target);
 
 /// Goes on from such a response, probing the driver, until the outcome is `done` or `failed`.
-HelperResponse supply_macros(HelperResponse response, const Sources& sources, const CompilerTarget& target,
-                             const std::optional<TwinRequest>& twin, cl_context context);
+HelperResponse supply_answers(HelperResponse response, const Sources& sources, const CompilerTarget& target,
+                              cl_context context);
+
+/// The helper reads the program exactly as it did for the analysis that gave `readings`, so that sites keep their
+/// numbers. The outcome is `done` or `failed`.
+HelperResponse ask_for_twin(const Sources& sources, const CompilerTarget& target,
+                            const std::vector<UnitReading>& readings, const TwinRequest& twin);
 
 }  // namespace clvet

@@ -1,0 +1,91 @@
+#include "compiler/opencl_c/frontend/clang_setup.hpp"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+
+#include "compiler/opencl_c/frontend/driver_macros.hpp"
+#include "compiler/opencl_c/frontend/virtual_files.hpp"
+
+namespace clvet::compiler {
+namespace {
+
+constexpr std::string_view kOpenclBaseHeader =
+#include "opencl_c_base.inc"
+    ;
+
+constexpr const char* kDriverHeader = "clvet-driver.h";
+
+// OpenCL C 3.1 has the grammar of 3.0. The built-ins that it adds come to Clang as extensions.
+constexpr uint32_t kNewestGrammar = 300;
+
+// The driver has the last word on what is valid, so Clang gets everything that cannot change a valid program's meaning.
+std::string extension_argument(const DeviceFacts& device) {
+  std::string argument = "-cl-ext=+all";
+  if (!llvm::is_contained(device.extensions, "cl_khr_fp64") && !llvm::is_contained(device.extensions, "cl_amd_fp64")) {
+    argument += ",-cl_khr_fp64,-__opencl_c_fp64";
+  }
+  if (!llvm::is_contained(device.features, "__opencl_c_generic_address_space")) {
+    argument += ",-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue";
+  }
+  return argument + ",-__cl_clang_function_pointers,-__cl_clang_bitfields";
+}
+
+std::string driver_header(const DeviceFacts& device, uint32_t language, const Inquiry& inquiry) {
+  std::string text = "#define __OPENCL_VERSION__ " + std::to_string(device.opencl_version) + "\n";
+  text += device.image_support ? "#define __IMAGE_SUPPORT__ 1\n" : "#undef __IMAGE_SUPPORT__\n";
+  if (language > kNewestGrammar) {
+    text += "#undef __OPENCL_C_VERSION__\n#define __OPENCL_C_VERSION__ " + std::to_string(language) + "\n";
+    text += "#define CL_VERSION_3_1 310\n";
+  }
+  // Drivers offer these in every language version; Clang does not.
+  text += "#ifndef NULL\n#define NULL ((void*)0)\n#endif\n";
+  if (language < 120) {
+    text +=
+        "#pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable\n"
+        "int printf(__constant const char* format, ...);\n";
+  }
+  text += "#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable\n";
+  return text + macro_directives(inquiry);
+}
+
+}  // namespace
+
+std::vector<std::string> clang_arguments(const UnitOptions& options, const DeviceFacts& device, uint32_t language,
+                                         const SearchOrder& order) {
+  const uint32_t grammar = std::min(language, kNewestGrammar);
+  std::vector<std::string> arguments = {
+      "-triple",
+      device.address_bits == 32 ? "spir-unknown-unknown" : "spir64-unknown-unknown",
+      "-cl-std=CL" + std::to_string(grammar / 100) + "." + std::to_string(grammar / 10 % 10),
+      extension_argument(device),
+      "-finclude-default-header",
+      "-fdeclare-opencl-builtins",
+      "-Wno-everything",
+      "-ferror-limit",
+      "1000",
+      "-fno-spell-checking",
+      "-fbracket-depth",
+      "2048",
+      "-nostdsysteminc",
+      "-nobuiltininc",
+      "-internal-isystem",
+      std::string(kSystemFolder),
+      "-include",
+      kDriverHeader,
+      "-include",
+      std::string(kOptionsFile)};
+  llvm::append_range(arguments, search_arguments(order, options.include_folders));
+  llvm::append_range(arguments, options.clang_arguments);
+  arguments.insert(arguments.end(), {"-x", "cl", std::string(kProgramFile)});
+  return arguments;
+}
+
+void add_compilers_files(UnitFiles& files, const UnitOptions& options, const DeviceFacts& device, uint32_t language,
+                         const Inquiry& inquiry) {
+  files.add(std::string(kSystemFolder) + "opencl-c-base.h", kOpenclBaseHeader);
+  files.add(std::string(kSystemFolder) + kDriverHeader, driver_header(device, language, inquiry));
+  files.add(std::string(kOptionsFile), options.directives);
+}
+
+}  // namespace clvet::compiler

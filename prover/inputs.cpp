@@ -44,6 +44,8 @@ std::optional<Wide> Inputs::value_of(const Node& leaf) const {
     case Op::image_extent:
       if (leaf.index >= arguments.size()) return std::nullopt;
       return value_of_argument(leaf, arguments[leaf.index]);
+    case Op::invariant:
+      return invariants[leaf.index];
     case Op::global_size:
       return range.global[leaf.index];
     case Op::global_offset:

@@ -43,6 +43,7 @@ struct Argument {
 struct Inputs {
   NDRange range;
   std::span<const Argument> arguments;
+  std::span<const uint8_t> invariants{};  // Each says whether the summary's invariant of that number holds.
 
   /// Gives the work-group size in one dimension, unless the driver has a choice.
   std::optional<uint64_t> local_size(uint32_t dimension) const;

@@ -3,6 +3,9 @@
 namespace clvet::proof {
 namespace {
 
+// Each new launch evaluates the uniform nodes before its proof begins, so this keeps that to a small part of the budget.
+constexpr size_t kMaxUniformNodes = 8192;
+
 bool is_uniform_leaf(Op op) { return op < Op::opaque || (op >= Op::global_size && op <= Op::dimensions); }
 
 void seal(LaunchKey& key) {
@@ -25,9 +28,8 @@ KeyMaker::KeyMaker(const Plan& plan) : plan_(plan) {
       if (operand != kNoNode && !is_uniform[id]) is_used[operand] = true;
     }
   }
-  for (const SummaryAccess& access : plan.kernel.summary.accesses) {
-    SummaryAccess::each_node(access, [&](NodeId node) { is_used[node] = true; });
-  }
+  if (!plan.is_usable || uniform_.size() > kMaxUniformNodes) return;
+  AccessSummary::each_root(plan.kernel.summary, [&](NodeId node) { is_used[node] = true; });
   if (std::ranges::all_of(plan.argument_leaves, [&](NodeId leaf) { return is_used[leaf]; })) return;
   std::ranges::copy_if(uniform_, std::back_inserter(results_),
                        [&](NodeId node) { return is_used[node] && plan.nodes[node].op != Op::constant; });

@@ -10,6 +10,8 @@ namespace {
 
 constexpr size_t kCachedVerdicts = 32;
 constexpr size_t kCachedSplitVerdicts = 256;  // enough for all the passes of a sorting network
+constexpr int64_t kCutAfterRunningShort = 4;
+constexpr int64_t kGreatestCut = 64;
 
 }  // namespace
 
@@ -21,7 +23,7 @@ struct Prover::Impl {
   };
 
   Impl(std::shared_ptr<const ProgramInfo> info, const KernelInfo& kernel, Options options)
-      : program(std::move(info)), plan(*program, kernel), keys(plan), judge(plan, options.find_exclusive) {}
+      : program(std::move(info)), plan(*program, kernel, options.steps), keys(plan), judge(plan, options.find_exclusive), steps(options.steps), fewest_steps(options.steps / kGreatestCut) {}
 
   std::shared_ptr<const Verdict> cached_or_judged(const Inputs& inputs);
 
@@ -29,6 +31,8 @@ struct Prover::Impl {
   Plan plan;
   KeyMaker keys;
   Judge judge;
+  int64_t steps;  // The next launch gets this budget.
+  int64_t fewest_steps;
   CachedVerdict current;  // This is a member so that its keys keep their capacity.
   std::vector<CachedVerdict> recent;
   size_t replaced = 0;
@@ -46,7 +50,9 @@ std::shared_ptr<const Verdict> Prover::Impl::cached_or_judged(const Inputs& inpu
     return known->verdict;
   }
 
-  current.verdict = std::make_shared<const Verdict>(judge.judge(inputs));
+  current.verdict = std::make_shared<const Verdict>(judge.judge(inputs, steps));
+  // A kernel that is too hard once is likely to be so with other scalars too, and it needs its twin by now anyway.
+  if (judge.ran_short()) steps = std::max(steps / kCutAfterRunningShort, fewest_steps);
   const bool has_room = recent.size() < (judge.needed_case_split() ? kCachedSplitVerdicts : kCachedVerdicts);
   CachedVerdict& slot = has_room ? recent.emplace_back() : recent[replaced++ % recent.size()];
   std::swap(slot, current);

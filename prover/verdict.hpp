@@ -42,6 +42,13 @@ struct IndexOverflow {
   std::array<uint64_t, 3> work_item{};
 };
 
+/// Describes a call that one work-item makes and another of its group does not.
+struct Divergence {
+  uint32_t call = 0;                   // This indexes KernelInfo::group_calls.
+  std::array<uint64_t, 3> arriving{};  // global id, like the next
+  std::array<uint64_t, 3> absent{};
+};
+
 /// A box is made of slices of rows of bytes, or of an image's pixels, as the ...Rect and image calls describe them.
 struct Box {
   std::array<uint64_t, 3> origin{};
@@ -93,8 +100,10 @@ struct Verdict {
   std::vector<Fault> faults;             // at most one for each site, object and kind
   std::vector<ArgumentUse> uses;         // by parameter; never narrower than the truth
   std::vector<IndexOverflow> overflows;  // at most one for each operation
+  std::optional<Divergence> divergence;  // Every site is unproven if a barrier diverges, or even might.
   std::vector<ImageUse> image_uses;
   std::vector<uint32_t> exclusive_variables;  // like ArgumentUse::exclusive; ascending
+  uint64_t steps = 0;  // The proof spent this much of its budget.
 };
 
 }  // namespace clvet::proof

@@ -11,6 +11,8 @@ std::string place_text(const TwinObserved& seen, uint64_t place) {
 
 void on_observed(const TwinObserved& seen, const State&, Findings& out) {
   if (seen.what.kind != twin_abi::Kind::divergence) return;
+  // The proof has reported this launch already.
+  if (seen.launch.verdict->divergence) return;
   const uint64_t leaders = seen.what.first;
   const uint64_t others = seen.what.second;
   Finding& finding = out.add("in kernel '{}', only some work-items of a group reach {}", *seen.launch.kernel->name,

@@ -8,12 +8,18 @@ void describe_pair(const Launch& launch, Finding& finding, uint32_t writer, uint
   describe_object(finding, launch, {ObjectRef::Kind::parameter, other});
 }
 
+const char* qualifier_of(const Parameter& image) {
+  if (image.access == ImageAccess::read_write) return "read_write";
+  return image.access == ImageAccess::read_only ? "read_only" : "write_only";
+}
+
+// Fences can order the accesses through two read_write parameters, but through no other pair.
 void check_images(const Launch& launch, uint32_t index, uint32_t other, Findings& found) {
   const Parameter& target = launch.parameter(index);
   const Parameter& source = launch.parameter(other);
-  if (target.access != ImageAccess::write_only || source.access != ImageAccess::read_only) return;
-  Finding& finding = found.add("kernel '{}' gets one image as its read_only '{}' and its write_only '{}'",
-                               *launch.kernel->name, source.name, target.name);
+  if (target.access == source.access) return;
+  Finding& finding = found.add("kernel '{}' gets one image as its {} '{}' and its {} '{}'", *launch.kernel->name,
+                               qualifier_of(source), source.name, qualifier_of(target), target.name);
   locate(finding, launch, target.span, "written");
   finding.in_kernel(*launch.kernel, source.span, "read");
   describe_pair(launch, finding, index, other);
@@ -54,7 +60,7 @@ void on_command(const Command& command, const State&, Findings& found) {
       const Launch& launch = *command.launch;
       if (write.memory->kind != MemoryKind::image) {
         if (check_restrict(launch, write, other, found)) return;
-      } else if (write.memory == other.memory) {
+      } else if (write.memory == other.memory && !other.writes) {
         check_images(launch, write.parameter, other.parameter, found);
       }
     }

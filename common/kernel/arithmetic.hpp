@@ -53,6 +53,11 @@ constexpr bool wraps_around(const Node& node) {
   return node.type.bits != 0 && node.overflow != Overflow::mul24 && node.overflow != Overflow::rounds;
 }
 
+/// Says whether a result outside the exact range is poison. The hardware wraps it, so a witness may do that too.
+constexpr bool overflow_poisons(const Node& node) {
+  return node.overflow == Overflow::undefined || node.overflow == Overflow::poisons;
+}
+
 /// Gives every value that the node can have.
 constexpr Interval possible_range(const Node& node) { return range_of(wraps_around(node) ? node.type : kUnbounded); }
 

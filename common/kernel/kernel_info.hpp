@@ -79,7 +79,7 @@ struct AccessSite {
   }
 };
 
-/// Describes a variable that sites can reach: a local or private array, or a program-scope table.
+/// Describes a variable that sites can reach: a local or private array, a program-scope table, or a temporary.
 struct Variable {
   std::string name;
   AddressSpace space = AddressSpace::private_;
@@ -93,17 +93,29 @@ struct Variable {
   }
 };
 
+/// Describes a call that all work-items of a group must make, or none, such as a barrier or an async copy.
+struct GroupCall {
+  SourceSpan span;
+  std::string builtin;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(span, builtin);
+  }
+};
+
 struct KernelInfo {
   std::string name;
   SourceSpan span;
   std::vector<Parameter> parameters;
   std::array<uint64_t, 3> required_group_size{};  // zeros without reqd_work_group_size
   std::vector<uint32_t> sites;                    // The sites of the kernel and of its callees ascend.
+  std::vector<GroupCall> group_calls;             // The summary's barriers refer to these.
   AccessSummary summary;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(name, span, parameters, required_group_size, sites, summary);
+    archive(name, span, parameters, required_group_size, sites, group_calls, summary);
   }
 };
 

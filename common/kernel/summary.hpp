@@ -22,6 +22,7 @@ enum class Op : uint8_t {
   image_extent,  // of parameter `index`, along coordinate `value`
   opaque,        // any value of the type: loaded data, or something that is not modelled
   iteration,     // counts the rounds of one loop from 0; guards say which rounds happen
+  invariant,     // whether AccessSummary::invariants[index] is shown to hold for this launch
 
   // These are the work-item functions of dimension `index`.
   global_id,
@@ -70,10 +71,13 @@ struct IntType {
   }
 };
 
-/// Says what it means when a result does not fit its type.
+/// Says what it means when a result does not fit its type. Poison is a value that a compiler may take for a different
+/// one at each use. What is computed from it is poison, and a test of it may go either way and shows nothing.
+/// An opaque node that `poisons` is poison always.
 enum class Overflow : uint8_t {
   wraps,
-  undefined,  // signed arithmetic; taken to wrap
+  undefined,  // signed arithmetic; the result is poison
+  poisons,    // The result is poison too, but no one operation of the source is to blame, so nothing is reported.
   narrows,    // an implicit conversion to a narrower signed type; wraps
   mul24,      // an operand of mul24 or mad24; any value results
   rounds,     // an integer held in a float whose significand has `bits - 1` bits; any value results
@@ -140,15 +144,45 @@ struct SummaryAccess {
   }
 };
 
+/// Describes one way in which a call that the whole group must make is executed, under a guard that may differ within
+/// the group. Each condition compares a work-item with the first of its group, in the same rounds of all loops.
+struct SummaryBarrier {
+  uint32_t call = 0;             // This indexes KernelInfo::group_calls.
+  NodeId only_item = kNoNode;    // The work-item makes the call, and the first one does not.
+  NodeId only_leader = kNoNode;  // The first one makes it, and the work-item does not.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(call, only_item, only_leader);
+  }
+};
+
 /// A site of the kernel that has no access here is never reached, or is safe whatever the launch.
 struct AccessSummary {
   std::string failure = "it was not analysed";  // why the kernel could not be summarised; empty when it was
   std::vector<Node> nodes;
   std::vector<SummaryAccess> accesses;  // in program order
+  std::vector<SummaryBarrier> barriers;
+  /// Each invariant says that a loop variable stays far from overflow. Its nodes are the conditions under which
+  /// the loop starts without it, and under which a round breaks it.
+  std::vector<std::array<NodeId, 2>> invariants;
+
+  /// Calls `visit` with a reference to each node that is used from outside the list of nodes.
+  template <class Self, class Visit>
+  static void each_root(Self& summary, Visit visit) {
+    for (auto& access : summary.accesses) SummaryAccess::each_node(access, visit);
+    for (auto& barrier : summary.barriers) {
+      visit(barrier.only_item);
+      visit(barrier.only_leader);
+    }
+    for (auto& violations : summary.invariants) {
+      for (auto& violation : violations) visit(violation);
+    }
+  }
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(failure, nodes, accesses);
+    archive(failure, nodes, accesses, barriers, invariants);
   }
 };
 

@@ -8,6 +8,10 @@ namespace {
 // The layer evaluates nodes by recursion on the application's stack. Anything deeper becomes opaque.
 constexpr uint32_t kMaxDepth = 120;
 
+// A step takes about 10 ns.
+constexpr uint64_t kStepsPerLookUp = 4;
+constexpr uint64_t kStepsPerNewNode = 40;
+
 constexpr Interval kAnything{-kWideLimit * 2, kWideLimit * 2};
 
 bool is_commutative(Op op) { return op == Op::add || op == Op::multiply || (op >= Op::bit_and && op <= Op::maximum); }
@@ -35,7 +39,7 @@ size_t Graph::NodeHash::operator()(const Node& node) const {
   return std::hash<std::string_view>()({reinterpret_cast<const char*>(words.data()), sizeof words});
 }
 
-Graph::Graph() {
+Graph::Graph(StepBudget& budget) : budget_(budget) {
   constant(0);
   constant(1);
 }
@@ -45,20 +49,36 @@ std::optional<Wide> Graph::known(NodeId node) const {
 }
 
 NodeId Graph::fresh(Op op, IntType type) {
+  spend(kStepsPerNewNode / 2);
   nodes_.push_back({.op = op, .type = type});
   facts_.push_back({range_of(type), size(), 0});
   return size() - 1;
 }
 
+NodeId Graph::poison(IntType type) {
+  const NodeId node = opaque(type);
+  nodes_[node].overflow = Overflow::poisons;
+  facts_[node].may_be_poison = true;
+  return node;
+}
+
 NodeId Graph::intern(const Node& node, Interval range) {
+  spend(kStepsPerLookUp);
   if (const auto found = numbers_.find(node); found != numbers_.end()) return found->second;
-  Facts facts{exact_range(node).contains(range) ? range : possible_range(node)};
+  spend(kStepsPerNewNode);
+  const bool always_fits = exact_range(node).contains(range);
+  Facts facts{.range = always_fits ? range : possible_range(node),
+              .may_be_poison = !always_fits && overflow_poisons(node)};
   for (const NodeId operand : node.operands) {
     if (operand == kNoNode) continue;
     facts.unknowns_end = std::max(facts.unknowns_end, facts_[operand].unknowns_end);
     facts.depth = std::max(facts.depth, facts_[operand].depth + 1);
+    facts.may_be_poison |= node.op < Op::less && facts_[operand].may_be_poison;
   }
-  if (facts.depth > kMaxDepth) return opaque(wraps_around(node) ? node.type : kUnbounded);
+  if (facts.depth > kMaxDepth) {
+    const IntType type = wraps_around(node) ? node.type : kUnbounded;
+    return facts.may_be_poison ? poison(type) : opaque(type);
+  }
   numbers_.emplace(node, size());
   nodes_.push_back(node);
   facts_.push_back(facts);
@@ -234,7 +254,9 @@ Substitution& Substitution::define(NodeId unknown, NodeId value) {
 }
 
 NodeId Substitution::operator()(NodeId node) {
+  graph_.spend(1);
   if (node == kNoNode || !graph_.varies_since(node, first_)) return node;
+  graph_.spend(kStepsPerLookUp);
   if (const auto found = replaced_.find(node); found != replaced_.end()) return found->second;
   Node changed = graph_[node];
   for (NodeId& operand : changed.operands) operand = (*this)(operand);

@@ -6,12 +6,16 @@
 #include <vector>
 
 #include "common/kernel/arithmetic.hpp"
+#include "common/kernel/step_budget.hpp"
 
 namespace clvet::compiler {
 
 class Graph {
  public:
-  Graph();
+  /// All work on the graph is paid for from the budget, so any call may throw StepBudget::Exhausted.
+  explicit Graph(StepBudget& budget);
+
+  void spend(uint64_t steps) const { budget_.spend(steps); }
 
   const Node& operator[](NodeId node) const { return nodes_[node]; }
   NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
@@ -22,10 +26,13 @@ class Graph {
   bool is(NodeId node, Wide value) const { return known(node) == value; }
   /// Says whether the node is computed from an opaque or iteration node numbered `first` or later.
   bool varies_since(NodeId node, NodeId first) const { return facts_[node].unknowns_end > first; }
+  /// Says whether some launch could make the node poison.
+  bool may_be_poison(NodeId node) const { return facts_[node].may_be_poison; }
 
   NodeId constant(Wide value);
   NodeId leaf(Op op, IntType type, uint32_t index, uint64_t value = 0);
   NodeId opaque(IntType type) { return fresh(Op::opaque, type); }
+  NodeId poison(IntType type);
   NodeId iteration() { return fresh(Op::iteration, kUnsignedLong); }
 
   NodeId convert(NodeId a, IntType type, Overflow overflow = Overflow::wraps);
@@ -55,6 +62,7 @@ class Graph {
     Interval range;
     NodeId unknowns_end = 0;  // one past the last opaque or iteration node below
     uint32_t depth = 0;
+    bool may_be_poison = false;
   };
   struct NodeHash {
     size_t operator()(const Node& node) const;
@@ -68,6 +76,7 @@ class Graph {
   NodeId connect(Op op, NodeId a, NodeId b);
   std::optional<NodeId> operand_that_decides(Op op, NodeId a, NodeId b);
 
+  StepBudget& budget_;
   std::vector<Node> nodes_;
   std::vector<Facts> facts_;
   std::unordered_map<Node, NodeId, NodeHash> numbers_;

@@ -5,12 +5,19 @@
 #include "compiler/algebra/recurrence.hpp"
 
 namespace clvet::compiler {
+namespace {
+
+/// Gives a type whose values can be negated or summed a few at a time without overflowing `type`.
+IntType far_from_overflow(IntType type) { return {static_cast<uint8_t>(type.bits - 2), type.is_signed}; }
+
+}  // namespace
 
 Loop::Loop(Graph& graph, State& state, LoopChanges& changes)
     : graph_(graph),
       changes_(changes),
       round_(graph.iteration()),
       begun_(graph.opaque(kBoolean)),
+      entered_(state.guard()),
       outer_steps_(state.path().size()),
       inside_(graph, round_),
       after_(graph, round_) {
@@ -22,6 +29,7 @@ Loop::Loop(Graph& graph, State& state, LoopChanges& changes)
 void Loop::generalise(State& state, uint32_t variable, uint64_t offset, const Change& change) {
   const Scalar* found = state.variable(variable) ? scalar_at(*state.variable(variable), offset) : nullptr;
   if (!found) return;
+  graph_.spend(state.variable(variable)->size());
   const Scalar start = *found;
   Value replacement;
   if (!change.lost && start.kind <= Scalar::Kind::pointer) {
@@ -40,6 +48,7 @@ void Loop::generalise(State& state, uint32_t variable, uint64_t offset, const Ch
 
 bool Loop::learn_changes(const State& back_edge) {
   bool learnt = false;
+  graph_.spend(head_.weight());
   for (uint32_t variable = 0; back_edge.live() && variable < head_.variable_count(); ++variable) {
     const Value* before = head_.variable(variable);
     const Value* after = back_edge.variable(variable);
@@ -68,6 +77,7 @@ NodeId Loop::any_value_of(NodeId current) {
   while (!pending.empty()) {
     const NodeId node = pending.back();
     pending.pop_back();
+    graph_.spend(4 + carried_.size());
     if (!seen.insert(node).second) continue;
     if (!graph_.varies_since(node, round_)) {
       any = any == kNoNode ? node : graph_.select(graph_.opaque(kBoolean), any, node);
@@ -84,17 +94,46 @@ NodeId Loop::any_value_of(NodeId current) {
   return any;
 }
 
-void Loop::solve_for(const State& back_edge) {
+// A variable without a closed form may hold any value. If its arithmetic can overflow it may hold poison too, unless
+// the launch shows by induction that it stays small.
+NodeId Loop::unsolved_form(Carried& scalar, uint32_t invariant) {
+  const NodeId current = scalar.current.number;
+  if (const NodeId chosen = any_value_of(current); chosen != current) return chosen;
+  scalar.is_unsolved = true;
+  const IntType type = graph_[current].type;
+  if (type.bits >= 32 && graph_.may_be_poison(scalar.next.number)) {
+    scalar.confined = graph_.opaque(far_from_overflow(type));
+    const NodeId holds = graph_.leaf(Op::invariant, kBoolean, invariant);
+    return graph_.select(holds, scalar.confined, graph_.poison(type));
+  }
+  if (!graph_.may_be_poison(scalar.start.number)) return current;
+  return graph_.select(graph_.opaque(kBoolean), scalar.start.number, current);
+}
+
+std::array<NodeId, 2> Loop::violations_of(const Carried& scalar, const State& back_edge) {
+  // The range is symmetric, so that negation stays inside it.
+  Interval small = graph_.range(scalar.confined);
+  small.low = std::max(small.low, -small.high);
+  const NodeId starts_outside = graph_.invert(graph_.within(scalar.start.number, small));
+  const NodeId held_before = graph_.within(scalar.confined, small);
+  const NodeId goes_on = graph_.both(held_before, inside_(back_edge.guard()));
+  const NodeId ends_outside = graph_.invert(graph_.within(inside_(scalar.next.number), small));
+  return {graph_.both(entered_, starts_outside), graph_.both(goes_on, ends_outside)};
+}
+
+void Loop::solve_for(const State& back_edge, Invariants& invariants) {
   for (Carried& scalar : carried_) {
     if (back_edge.live()) scalar.next = *scalar_at(*back_edge.variable(scalar.variable), scalar.start.offset);
   }
   std::vector<std::pair<NodeId, NodeId>> forms;
   RoundCounts counts;
-  for (const Carried& scalar : carried_) {
+  uint32_t next_invariant = invariants.size();
+  for (Carried& scalar : carried_) {
     const Recurrence recurrence{scalar.start.number, scalar.current.number, scalar.next.number};
     if (recurrence.current != recurrence.start) {
       const NodeId form = solve(graph_, recurrence, round_, counts);
-      forms.emplace_back(recurrence.current, form == recurrence.current ? any_value_of(form) : form);
+      forms.emplace_back(recurrence.current, form == recurrence.current ? unsolved_form(scalar, next_invariant) : form);
+      next_invariant += scalar.confined != kNoNode;
     }
     if (scalar.current.object != scalar.start.object)
       forms.emplace_back(scalar.current.object, any_value_of(scalar.current.object));
@@ -108,6 +147,9 @@ void Loop::solve_for(const State& back_edge) {
   const NodeId not_left_early = graph_.either(trips.exact, graph_.reached(round_, replay));
   const bool runs_once = trips.limit == Graph::kFalse;
   inside_.define(begun_, runs_once ? Graph::kTrue : graph_.both(graph_.at_most(round_, trips.limit), not_left_early));
+  for (const Carried& scalar : carried_) {
+    if (scalar.confined != kNoNode) invariants.push_back(violations_of(scalar, back_edge));
+  }
 
   const NodeId some_round = graph_.binary(Op::minimum, graph_.opaque(kUnsignedLong), trips.limit);
   const NodeId last = graph_.select(trips.exact, trips.limit, some_round);
@@ -129,9 +171,9 @@ void Loop::confine_to_exit(State& state) {
   const NodeId leaves = conjunction(graph_, state.path(), outer_steps_);
   for (const Carried& scalar : carried_) {
     const NodeId current = scalar.current.number;
-    const bool is_unsolved = current != scalar.start.number && inside_(current) == current;
     const Value* contents = state.variable(scalar.variable);
-    if (!is_unsolved || contents == nullptr || !graph_.varies_since(leaves, current)) continue;
+    if (!scalar.is_unsolved || contents == nullptr || !graph_.varies_since(leaves, current)) continue;
+    graph_.spend(contents->size());
     Value confined = *contents;
     for (Scalar& part : confined) {
       if (part.offset == scalar.start.offset && part.kind == Scalar::Kind::integer) {

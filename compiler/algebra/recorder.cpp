@@ -43,27 +43,37 @@ std::vector<SummaryAccess> resolve(Graph& graph, const RecordedAccess& recorded,
   return resolved;
 }
 
-void keep_needed_nodes(const Graph& graph, AccessSummary& summary) {
+std::vector<bool> find_needed_nodes(const Graph& graph, const AccessSummary& summary, const Invariants& invariants) {
   std::vector<bool> needed(graph.size());
-  for (const SummaryAccess& access : summary.accesses) {
-    SummaryAccess::each_node(access, [&](NodeId node) { needed[node] = true; });
+  std::vector<NodeId> pending;
+  AccessSummary::each_root(summary, [&](NodeId node) { pending.push_back(node); });
+  while (!pending.empty()) {
+    const NodeId node = pending.back();
+    pending.pop_back();
+    if (node == kNoNode || needed[node]) continue;
+    needed[node] = true;
+    const Node& n = graph[node];
+    pending.insert(pending.end(), n.operands.begin(), n.operands.end());
+    if (n.op == Op::invariant) pending.insert(pending.end(), invariants[n.index].begin(), invariants[n.index].end());
   }
-  for (NodeId node = graph.size(); node-- > 0;) {
-    for (const NodeId operand : graph[node].operands) {
-      if (needed[node] && operand != kNoNode) needed[operand] = true;
-    }
-  }
+  return needed;
+}
+
+void keep_needed_nodes(const Graph& graph, const Invariants& invariants, AccessSummary& summary) {
+  const std::vector<bool> needed = find_needed_nodes(graph, summary, invariants);
   std::vector<NodeId> renumbered(graph.size(), kNoNode);
   for (NodeId node = 0; node < graph.size(); ++node) {
     if (!needed[node]) continue;
     renumbered[node] = static_cast<NodeId>(summary.nodes.size());
-    for (NodeId& operand : summary.nodes.emplace_back(graph[node]).operands) {
+    Node& kept = summary.nodes.emplace_back(graph[node]);
+    for (NodeId& operand : kept.operands) {
       if (operand != kNoNode) operand = renumbered[operand];
     }
+    if (kept.op != Op::invariant) continue;
+    summary.invariants.push_back(invariants[kept.index]);
+    kept.index = summary.invariants.size() - 1;
   }
-  for (SummaryAccess& access : summary.accesses) {
-    SummaryAccess::each_node(access, [&](NodeId& node) { node = renumbered[node]; });
-  }
+  AccessSummary::each_root(summary, [&](NodeId& node) { node = renumbered[node]; });
 }
 
 }  // namespace
@@ -75,6 +85,7 @@ ObjectChoices choices_of(const Graph& graph, NodeId object) {
   while (!pending.empty()) {
     const NodeId node = pending.back();
     pending.pop_back();
+    graph.spend(8);
     if (!seen.insert(node).second) continue;
     if (const std::optional<Wide> number = graph.known(node)) {
       choices.known.push_back(static_cast<uint32_t>(*number));
@@ -118,8 +129,9 @@ void mark_numeric(const Graph& graph, std::vector<RecordedAccess>& accesses, con
 }
 
 AccessSummary pack(Graph& graph, const std::vector<RecordedAccess>& accesses,
-                   const std::vector<MemoryObject>& objects) {
-  AccessSummary summary{.failure = ""};
+                   const std::vector<MemoryObject>& objects, std::vector<SummaryBarrier> barriers,
+                   const Invariants& invariants) {
+  AccessSummary summary{.failure = "", .barriers = std::move(barriers)};
   std::set<std::tuple<uint32_t, Target, uint32_t, NodeId, NodeId, NodeId, std::array<NodeId, 3>, NodeId>> seen;
   for (const RecordedAccess& recorded : accesses) {
     for (const SummaryAccess& a : resolve(graph, recorded, objects)) {
@@ -129,7 +141,7 @@ AccessSummary pack(Graph& graph, const std::vector<RecordedAccess>& accesses,
       }
     }
   }
-  keep_needed_nodes(graph, summary);
+  keep_needed_nodes(graph, invariants, summary);
   return summary;
 }
 

@@ -5,6 +5,7 @@
 
 #include "common/kernel/kernel_info.hpp"
 #include "compiler/algebra/graph.hpp"
+#include "compiler/algebra/loop.hpp"
 
 namespace clvet::compiler {
 
@@ -16,6 +17,7 @@ struct MemoryObject {
   uint64_t size = 0;  // Only a variable has this.
   bool is_private = false;
   bool is_exposed = false;  // its address may be held in a pointer
+  bool is_unstable = false;  // its contents depend on the order of evaluation, so they are not followed
 };
 
 /// The object of this access is still a node, whose value is an index into the list of objects.
@@ -36,7 +38,9 @@ ObjectChoices choices_of(const Graph& graph, NodeId object);
 /// Sets `numeric` on the accesses that move numbers and not merely bits.
 void mark_numeric(const Graph& graph, std::vector<RecordedAccess>& accesses, const std::vector<AccessSite>& sites);
 
-/// Keeps only the nodes that the accesses need, and leaves out private accesses that no launch can make unsafe.
-AccessSummary pack(Graph& graph, const std::vector<RecordedAccess>& accesses, const std::vector<MemoryObject>& objects);
+/// Keeps only the nodes and invariants that the accesses and barriers need, and leaves out private accesses that no
+/// launch can make unsafe.
+AccessSummary pack(Graph& graph, const std::vector<RecordedAccess>& accesses, const std::vector<MemoryObject>& objects,
+                   std::vector<SummaryBarrier> barriers, const Invariants& invariants);
 
 }  // namespace clvet::compiler

@@ -23,7 +23,7 @@ class StepFinder {
   std::optional<NodeId> fixed_step(NodeId node) {
     if (node == current_) return Graph::kFalse;
     const Node n = graph_[node];
-    if (--allowance_ < 0 || !keeps_low_bits(n)) return std::nullopt;
+    if (!follow(n)) return std::nullopt;
     if (n.op == Op::convert) return fixed_step(n.operands[0]);
     if (n.op == Op::select) {
       if (varies(n.operands[0])) return std::nullopt;
@@ -52,7 +52,7 @@ class StepFinder {
   std::optional<Interval> step_range(NodeId node) {
     if (node == current_) return Interval{0, 0};
     const Node n = graph_[node];
-    if (--allowance_ < 0 || !keeps_low_bits(n)) return std::nullopt;
+    if (!follow(n)) return std::nullopt;
     if (n.op == Op::convert) return step_range(n.operands[0]);
     if (n.op == Op::select) {
       const std::optional<Interval> first = step_range(n.operands[1]);
@@ -67,8 +67,17 @@ class StepFinder {
                            : Interval{step->low - by.high, step->high - by.low};
   }
 
+  /// Says what it means for the closed form to overflow. It may wrap only if every operation that was followed does.
+  Overflow overflow() const { return overflow_; }
+
  private:
   bool varies(NodeId node) const { return graph_.varies_since(node, round_); }
+
+  bool follow(const Node& n) {
+    graph_.spend(2);
+    if (overflow_poisons(n) && n.type == graph_[current_].type) overflow_ = Overflow::poisons;
+    return --allowance_ >= 0 && keeps_low_bits(n);
+  }
 
   bool keeps_low_bits(const Node& n) const {
     if (n.op == Op::select) return true;
@@ -86,6 +95,7 @@ class StepFinder {
   NodeId current_;
   NodeId round_;
   IntType type_;
+  Overflow overflow_ = Overflow::wraps;
   int allowance_ = kWalkAllowance;
 };
 
@@ -116,7 +126,8 @@ std::optional<NodeId> solve_scaling(Graph& graph, const Recurrence& recurrence, 
   const Wide bits = shifts ? operand : std::countr_zero(static_cast<uint64_t>(operand));
   const NodeId amount = graph.binary(Op::multiply, round, graph.constant(bits));
   const bool grows = n.op != Op::shift_right && n.op != Op::divide;
-  const NodeId scaled = graph.binary(grows ? Op::shift_left : Op::shift_right, recurrence.start, amount, type);
+  const Overflow overflow = overflow_poisons(n) && n.type == type ? Overflow::poisons : Overflow::wraps;
+  const NodeId scaled = graph.binary(grows ? Op::shift_left : Op::shift_right, recurrence.start, amount, type, overflow);
   if (n.op != Op::divide) return scaled;
   return graph.select(graph.less(recurrence.start, Graph::kFalse), recurrence.current, scaled);
 }
@@ -268,21 +279,24 @@ NodeId solve(Graph& graph, const Recurrence& recurrence, NodeId round, RoundCoun
     return graph.select(is_odd, Substitution(graph, round).define(current, start)(next), start);
   }
   if (type.bits < 8) return current;
-  if (const std::optional<NodeId> step = StepFinder(graph, current, round).fixed_step(next)) {
+  const auto after_steps = [&](NodeId count, NodeId step, Overflow overflow) {
+    const NodeId travelled = graph.binary(Op::multiply, count, step, kLong, type == kLong ? overflow : Overflow::wraps);
+    return graph.binary(Op::add, start, travelled, type, overflow);
+  };
+  if (StepFinder finder(graph, current, round); const std::optional<NodeId> step = finder.fixed_step(next)) {
     const bool checked = graph[next].overflow == Overflow::undefined && graph[next].type == type && type != kLong;
-    const NodeId travelled = graph.binary(Op::multiply, round, *step, kLong);
-    return graph.binary(Op::add, start, travelled, type, checked ? Overflow::undefined : Overflow::wraps);
+    return after_steps(round, *step, checked ? Overflow::undefined : finder.overflow());
   }
   if (const std::optional<NodeId> scaled = solve_scaling(graph, recurrence, round)) return *scaled;
-  if (const std::optional<ConditionalStep> taken = StepFinder(graph, current, round).conditional_step(next)) {
+  if (StepFinder finder(graph, current, round); const auto taken = finder.conditional_step(next)) {
     const auto [count, is_new] = counts.try_emplace(taken->condition);
     if (is_new) count->second = graph.binary(Op::minimum, graph.opaque(kUnsignedLong), round);
-    return graph.binary(Op::add, start, graph.binary(Op::multiply, count->second, taken->step, kLong), type);
+    return after_steps(count->second, taken->step, finder.overflow());
   }
-  if (const std::optional<Interval> steps = StepFinder(graph, current, round).step_range(next)) {
+  if (StepFinder finder(graph, current, round); const std::optional<Interval> steps = finder.step_range(next)) {
     const NodeId least = graph.binary(Op::multiply, round, graph.constant(steps->low));
     const NodeId most = graph.binary(Op::multiply, round, graph.constant(steps->high));
-    return graph.binary(Op::add, start, graph.clamp(graph.opaque(kUnbounded), least, most), type);
+    return graph.binary(Op::add, start, graph.clamp(graph.opaque(kUnbounded), least, most), type, finder.overflow());
   }
   return current;
 }

@@ -49,6 +49,7 @@ void overwrite(Value& value, uint64_t offset, uint64_t size, const Value& part) 
 }
 
 Value select_value(Graph& graph, NodeId condition, const Value& if_true, const Value& if_false) {
+  graph.spend(if_true.size() + if_false.size());
   const bool small = if_true.size() + if_false.size() <= kSmallValue;
   const auto worth_keeping = [&](const Scalar& scalar) { return small && scalar.kind <= Scalar::Kind::pointer; };
   Value result;
@@ -126,6 +127,7 @@ NodeId State::join(Graph& graph, const State& other) {
     *this = other;
     return Graph::kFalse;
   }
+  graph.spend(weight());
   const NodeId chooser = join_paths(graph, other.path_);
   for (uint32_t number = 0; number < variables_.size(); ++number) {
     const Value* mine = variable(number);
@@ -142,6 +144,7 @@ NodeId State::join(Graph& graph, const State& other) {
 
 void State::substitute(Graph& graph, Substitution& substitution, size_t kept_steps) {
   if (!live_) return;
+  graph.spend(weight());
   const Path steps(path_.begin() + static_cast<ptrdiff_t>(kept_steps), path_.end());
   path_.resize(kept_steps);
   for (const Step& step : steps) assume(graph, substitution(step.condition));

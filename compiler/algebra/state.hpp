@@ -15,7 +15,7 @@ struct Scalar {
     integer,
     pointer,          // `number` bytes into the object that the node `object` numbers
     whole_float,      // a float that equals `number`
-    truncated_float,  // a float that gives `number` when its fraction is cut off
+    bounded_float,  // a float that rounds down to `number` and up to `object`
     float_bits,       // a float whose representation is `number`
     derived_float,    // a float of any value, computed from `number`, which is an index held in a float
   };
@@ -54,6 +54,8 @@ class State {
   const Path& path() const { return path_; }
   NodeId guard() const { return path_.empty() ? Graph::kTrue : path_.back().guard; }
   void assume(Graph& graph, NodeId condition);
+  /// Gives the steps that copying the state takes.
+  size_t weight() const { return path_.size() / 4 + variables_.size(); }
   /// Call this only when control is known to arrive here whenever it took that path.
   void restore_path(const Path& path) { path_ = path; }
 

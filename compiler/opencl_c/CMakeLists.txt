@@ -21,6 +21,6 @@ endfunction()
 
 clvet_add_clang_part(frontend FOLDER frontend USES kernel)
 clvet_add_clang_part(catalog FOLDER catalog USES frontend)
-clvet_add_clang_part(summary FOLDER summary USES catalog algebra)
 clvet_add_clang_part(rewrite FOLDER rewrite USES catalog device)
+clvet_add_clang_part(summary FOLDER summary USES catalog algebra rewrite)
 clvet_add_clang_part(opencl_c USES summary rewrite)

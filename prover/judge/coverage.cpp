@@ -74,6 +74,7 @@ bool Coverage::is_free(const Linear& form) const {
 }
 
 bool Coverage::always_holds(NodeId condition) {
+  context_.budget().spend(8);
   if (const Node& node = plan_.nodes[condition]; node.op == Op::both) {
     return always_holds(node.operands[0]) && always_holds(node.operands[1]);
   }
@@ -85,6 +86,7 @@ bool Coverage::always_holds(NodeId condition) {
 Wide Coverage::joint_width(const SummaryAccess& access, std::span<const SummaryAccess* const> neighbours) {
   const Linear offset = context_.value(access.offset);
   pieces_.clear();
+  context_.budget().spend(neighbours.size());
   for (const SummaryAccess* other : neighbours) {
     if (other->guard != access.guard || other->is_sparse) continue;
     const Linear begin = context_.value(other->offset) - offset;

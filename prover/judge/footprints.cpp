@@ -74,15 +74,26 @@ void Footprints::add_anywhere(AddressSpace space, bool reads, bool writes) {
     const bool reachable = is_image
                                ? space == AddressSpace::global
                                : parameter.kind == ParameterKind::pointer && can_point_into(space, parameter.space);
-    const auto widen = [&](AccessGroup& group) {
-      group.anywhere = true;
-      group.offsets = extent_of(index);
-      group.at_most = group.offsets.high - group.offsets.low;
-    };
-    if (reachable && reads && !(is_image && parameter.access == ImageAccess::write_only)) widen(groups_[index][kReads]);
-    if (reachable && writes && !(is_image && parameter.access == ImageAccess::read_only))
-      widen(groups_[index][kWrites]);
+    if (!reachable) continue;
+    if (reads && !(is_image && parameter.access == ImageAccess::write_only)) widen(index, kReads);
+    if (writes && !(is_image && parameter.access == ImageAccess::read_only)) widen(index, kWrites);
   }
+}
+
+void Footprints::add_unexamined(const SummaryAccess& access) {
+  if (access.target == SummaryAccess::Target::unknown) {
+    add_anywhere(static_cast<AddressSpace>(access.object), access.reads, access.writes);
+  } else if (access.target != SummaryAccess::Target::variable) {
+    if (access.reads) widen(access.object, kReads);
+    if (access.writes) widen(access.object, kWrites);
+  }
+}
+
+void Footprints::widen(uint32_t parameter, Kind kind) {
+  AccessGroup& group = groups_[parameter][kind];
+  group.anywhere = true;
+  group.offsets = extent_of(parameter);
+  group.at_most = group.offsets.high - group.offsets.low;
 }
 
 void Footprints::confirm(const SummaryAccess& access) {
@@ -119,17 +130,24 @@ Footprint Footprints::conclude(uint32_t parameter, const AccessGroup& group) {
       .at_most = static_cast<uint64_t>(std::min(group.at_most, offsets.high - offsets.low)),
       .dimensions = plan_.counts_dimensions ? uint8_t{0} : group.dimensions,
       .numeric_site = numeric_site_of(group)};
-  if (group.confirmed) {
-    footprint.certainty = Certainty::some;
-    footprint.site = group.confirmed->site;
-  } else if (group.lowest) {
-    footprint.site = group.lowest->site;
-    const bool shared = plan_.kernel.parameters[parameter].space != AddressSpace::local;
-    if (shared && group.lowest->offset != kNoNode) footprint.certainty = certainty_of(group, offsets);
+  if (group.lowest) footprint.site = (group.confirmed ? group.confirmed : group.lowest)->site;
+  if (group.confirmed) footprint.certainty = Certainty::some;
+  StepBudget& budget = guards_.context().budget();
+  if (!group.lowest || budget.exhausted()) return footprint;
+  try {
+    find_certainty(parameter, group, footprint);
+  } catch (const StepBudget::Exhausted&) {  // NOLINT(bugprone-empty-catch): the footprint is true as it stands
+  }
+  return footprint;
+}
+
+void Footprints::find_certainty(uint32_t parameter, const AccessGroup& group, Footprint& footprint) {
+  const bool shared = plan_.kernel.parameters[parameter].space != AddressSpace::local;
+  if (!group.confirmed && shared && group.lowest->offset != kNoNode) {
+    footprint.certainty = certainty_of(group, group.offsets);
   }
   const bool is_patchy = footprint.certainty == Certainty::some || footprint.certainty == Certainty::ends;
   if (is_patchy) footprint.core = core_of(parameter, group);
-  return footprint;
 }
 
 uint32_t Footprints::numeric_site_of(const AccessGroup& group) const {

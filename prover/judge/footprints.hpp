@@ -18,9 +18,12 @@ class Footprints {
   void add(const SummaryAccess& access, Interval offsets, Wide at_most);
   /// Adds the whole of every argument that a pointer into `space` could point into.
   void add_anywhere(AddressSpace space, bool reads, bool writes);
+  /// Adds the whole of every argument that the access could touch.
+  void add_unexamined(const SummaryAccess& access);
   /// Takes note that a work-item does make an access to an image.
   void confirm(const SummaryAccess& access);
 
+  /// Claims no certainty that the budget cannot pay for.
   std::vector<ArgumentUse> finish();
 
  private:
@@ -34,7 +37,7 @@ class Footprints {
     const SummaryAccess* highest = nullptr;
     const SummaryAccess* confirmed = nullptr;
     bool copies = false;
-    bool anywhere = false;  // a pointer of unknown origin adds to it
+    bool anywhere = false;  // It was widened to the whole argument.
 
     std::vector<const SummaryAccess*> members;
 
@@ -44,6 +47,8 @@ class Footprints {
   Interval extent_of(uint32_t parameter) const;
   bool is_better_witness(const SummaryAccess& access, const SummaryAccess* than) const;
   void add_to(AccessGroup& group, const SummaryAccess& access, Interval offsets, Wide at_most) const;
+  void widen(uint32_t parameter, Kind kind);
+  void find_certainty(uint32_t parameter, const AccessGroup& group, Footprint& footprint);
   Footprint conclude(uint32_t parameter, const AccessGroup& group);
   uint32_t numeric_site_of(const AccessGroup& group) const;
   Footprint::Certainty certainty_of(const AccessGroup& group, Interval offsets);

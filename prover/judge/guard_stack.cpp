@@ -25,6 +25,7 @@ bool GuardStack::enter(NodeId guard) {
   missing_.clear();
   size_t shared = levels_.size();
   for (NodeId link = guard;; link = plan_.nodes[link].operands[0]) {
+    context_.budget().spend(1);
     while (shared > 0 && levels_[shared - 1].guard > link) --shared;
     if (shared > 0 && levels_[shared - 1].guard == link) break;
     missing_.push_back(link);

@@ -8,7 +8,7 @@ namespace clvet::proof {
 
 class GuardStack {
  public:
-  explicit GuardStack(const Plan& plan) : plan_(plan), context_(plan.nodes) {}
+  GuardStack(const Plan& plan, StepBudget& budget) : plan_(plan), context_(plan.nodes, budget) {}
 
   void begin(const Inputs& inputs);
   /// Returns false when no work-item gets there.

@@ -1,6 +1,7 @@
 #include "prover/judge/judge.hpp"
 
 #include "common/kernel/sampler_bits.hpp"
+#include "prover/judge/convergence.hpp"
 
 namespace clvet::proof {
 namespace {
@@ -12,6 +13,7 @@ constexpr int kCasesWithData = 48;
 constexpr int kCasesOnceUnproven = 6;
 constexpr int kCasesForReachability = 24;
 constexpr int kMaxFailedSearches = 8;  // after that many, later launches leave a site to the device sooner
+constexpr uint64_t kStepsToExamineAnAccess = 32;
 constexpr size_t kRememberedGroupSizes = 8;
 
 bool has_work(const NDRange& range) {
@@ -45,14 +47,14 @@ struct Computation {
 };
 
 // An index that has overflowed may fail the test that guards its access, so the test is searched too.
-std::optional<Computation> first_test_of(const Plan& plan, NodeId index, NodeId guard) {
+std::optional<Computation> first_test_of(const Plan& plan, NodeId index, NodeId guard, StepBudget& budget) {
   std::optional<Computation> first;
-  while (plan.feeds(index, guard)) {
+  while (plan.feeds(index, guard, budget)) {
     const Node& link = plan.nodes[guard];
     const Computation test =
         link.op == Op::both ? Computation{link.operands[0], link.operands[1]} : Computation{kNoNode, guard};
     const Sources& from = plan.sources[test.node];
-    if (!from.data && !from.rounds && plan.feeds(index, test.node)) first = test;
+    if (!from.data && !from.rounds && plan.feeds(index, test.node, budget)) first = test;
     guard = test.guard;
   }
   return first;
@@ -61,25 +63,61 @@ std::optional<Computation> first_test_of(const Plan& plan, NodeId index, NodeId 
 }  // namespace
 
 Judge::Judge(const Plan& plan, bool find_exclusive)
-    : plan_(plan), guards_(plan), search_(plan), footprints_(plan, guards_, search_) {
+    : plan_(plan),
+      guards_(plan, budget_),
+      search_(plan, budget_),
+      invariants_(plan, search_),
+      footprints_(plan, guards_, search_) {
   if (find_exclusive) ownership_.emplace(plan);
 }
 
-Verdict Judge::judge(const Inputs& inputs) {
-  inputs_ = &inputs;
+Verdict Judge::judge(const Inputs& inputs, int64_t steps) {
+  inputs_ = inputs;
+  inputs_.invariants = invariants_.results();
+  budget_ = StepBudget(steps);
   verdict_ = {};
+  examined_ = 0;
   overflowing_.clear();
-  footprints_.begin(inputs);
-  if (ownership_) ownership_->begin(inputs);
-  if (!plan_.kernel.summary.failure.empty()) {
+  search_.begin(inputs_);
+  footprints_.begin(inputs_);
+  if (ownership_) ownership_->begin(inputs_);
+  if (!plan_.is_usable) {
     give_up();
   } else if (has_work(inputs.range)) {
-    judge_invariant_accesses();
-    judge_all(plan_.varying);
+    judge_launch();
   }
   verdict_.uses = footprints_.finish();
   if (ownership_) ownership_->finish(verdict_);
+  verdict_.steps = steps - budget_.left();
   return std::move(verdict_);
+}
+
+// Where a barrier diverges, a driver may run a work-item along the path of another. Then no guard protects anything.
+void Judge::judge_launch() {
+  Convergence convergence{.is_proven = false};
+  try {
+    invariants_.check();
+    convergence = check_convergence(plan_, inputs_, search_);
+    judge_steady_accesses();
+    judge_all(plan_.varying);
+  } catch (const StepBudget::Exhausted&) {
+    leave_unexamined();
+  }
+  verdict_.divergence = convergence.witness;
+  if (!convergence.is_proven) verdict_.unproven_sites = plan_.kernel.sites;
+}
+
+void Judge::leave_unexamined() {
+  std::vector<uint32_t>& unproven = verdict_.unproven_sites;
+  const size_t steady = plan_.steady.size();
+  for (size_t i = examined_; i < steady + plan_.varying.size(); ++i) {
+    const SummaryAccess& access = i < steady ? *plan_.steady[i] : *plan_.varying[i - steady];
+    unproven.push_back(access.site);
+    footprints_.add_unexamined(access);
+  }
+  std::ranges::sort(unproven);
+  unproven.erase(std::ranges::unique(unproven).begin(), unproven.end());
+  if (ownership_) ownership_->give_up();
 }
 
 void Judge::give_up() {
@@ -89,30 +127,37 @@ void Judge::give_up() {
   footprints_.add_anywhere(AddressSpace::constant, true, false);
 }
 
-void Judge::judge_invariant_accesses() {
-  if (plan_.invariant.empty()) return;
-  const NDRange& range = inputs_->range;
+void Judge::judge_steady_accesses() {
+  if (plan_.steady.empty()) return;
+  const NDRange& range = inputs_.range;
   const bool repeatable = has_full_groups(range) && !ownership_;
-  if (repeatable && std::ranges::count(safe_group_sizes_, range.local) != 0) return;
-  judge_all(plan_.invariant);
+  if (repeatable && std::ranges::count(safe_group_sizes_, range.local) != 0) {
+    examined_ = plan_.steady.size();
+    return;
+  }
+  judge_all(plan_.steady);
   const bool safe = verdict_.unproven_sites.empty() && verdict_.overflows.empty();
   if (repeatable && safe && safe_group_sizes_.size() < kRememberedGroupSizes) safe_group_sizes_.push_back(range.local);
 }
 
 void Judge::judge_all(std::span<const SummaryAccess* const> accesses) {
-  guards_.begin(*inputs_);
-  search_.begin(*inputs_);
+  guards_.begin(inputs_);
   for (const SummaryAccess* access : accesses) {
-    if (!guards_.enter(access->guard)) continue;
-    if (access->target == Target::unknown) {
-      judge_unknown_pointer(*access);
-    } else if (access->target == Target::image) {
-      judge_image(*access);
-    } else {
-      judge_memory(*access);
-    }
-    if (ownership_) ownership_->add(guards_.context(), *access);
+    budget_.spend(kStepsToExamineAnAccess);
+    if (guards_.enter(access->guard)) judge_access(*access);
+    ++examined_;
   }
+}
+
+void Judge::judge_access(const SummaryAccess& access) {
+  if (access.target == Target::unknown) {
+    judge_unknown_pointer(access);
+  } else if (access.target == Target::image) {
+    judge_image(access);
+  } else {
+    judge_memory(access);
+  }
+  if (ownership_) ownership_->add(guards_.context(), access);
 }
 
 void Judge::judge_unknown_pointer(const SummaryAccess& access) {
@@ -132,7 +177,7 @@ void Judge::judge_memory(const SummaryAccess& access) {
     const Interval extent{0, plan_.program.variables[access.object].size};
     if (!extent.contains(offsets)) check_bounds(access, extent, {region.lower(offset), region.upper(end)});
   } else {
-    const Argument& argument = inputs_->arguments[access.object];
+    const Argument& argument = inputs_.arguments[access.object];
     offsets = {region.lower(offset), region.upper(end)};
     const Wide widest = region.box(end - offset).high;
     footprints_.add(access, offsets, saturating_product(count_values(region, offset), widest));
@@ -166,7 +211,7 @@ void Judge::check_alignment(const SummaryAccess& access) {
   uint64_t known = access.object_alignment;
   uint64_t misalignment = 0;
   if (access.target == Target::parameter) {
-    const Argument& argument = inputs_->arguments[access.object];
+    const Argument& argument = inputs_.arguments[access.object];
     known = argument.alignment != 0 ? argument.alignment : plan_.kernel.parameters[access.object].type.alignment;
     misalignment = argument.misalignment;
   }
@@ -182,7 +227,7 @@ void Judge::check_alignment(const SummaryAccess& access) {
 }
 
 void Judge::check_flags(const SummaryAccess& access) {
-  const Argument& argument = inputs_->arguments[access.object];
+  const Argument& argument = inputs_.arguments[access.object];
   const Goal reachable{Goal::Kind::reachable, access.guard};
   if (access.reads && !argument.may_read) refute(access, FaultKind::forbidden_read, {&reachable, 1});
   if (access.writes && !argument.may_write) refute(access, FaultKind::forbidden_write, {&reachable, 1});
@@ -190,7 +235,7 @@ void Judge::check_flags(const SummaryAccess& access) {
 
 void Judge::judge_image(const SummaryAccess& access) {
   Context& context = guards_.context();
-  const Argument& argument = inputs_->arguments[access.object];
+  const Argument& argument = inputs_.arguments[access.object];
   std::optional<uint32_t> sampler;
   if (access.sampler != kNoNode) {
     if (const Linear bits = context.value(access.sampler); bits.is_constant()) sampler = bits.constant();
@@ -221,6 +266,7 @@ void Judge::judge_image(const SummaryAccess& access) {
 
 void Judge::note_image_use(const SummaryAccess& access, std::optional<uint32_t> sampler) {
   std::vector<ImageUse>& uses = verdict_.image_uses;
+  budget_.spend(uses.size());
   auto known = std::ranges::find_if(uses, [&](const ImageUse& use) {
     return use.site == access.site && use.parameter == access.object && use.sampler == sampler;
   });
@@ -236,8 +282,9 @@ void Judge::note_image_use(const SummaryAccess& access, std::optional<uint32_t> 
 
 void Judge::check_arithmetic(const SummaryAccess& access, NodeId address) {
   for (const NodeId suspect : guards_.context().suspects()) {
+    budget_.spend(1 + overflowing_.size() / 8);
     if (plan_.sources[suspect].data || std::ranges::count(overflowing_, suspect) != 0) continue;
-    if (!plan_.feeds(suspect, address)) continue;
+    if (!plan_.feeds(suspect, address, budget_)) continue;
     const Node& node = plan_.nodes[suspect];
     const Interval exact = exact_range(node);
     const auto overflows_in = [&](Computation user) {
@@ -246,7 +293,7 @@ void Judge::check_arithmetic(const SummaryAccess& access, NodeId address) {
       const auto is_met = [&](const Goal& goal) { return search_.run(goal, kCasesForReachability) == Outcome::found; };
       return is_met(above) || is_met(below);
     };
-    const std::optional<Computation> test = first_test_of(plan_, suspect, access.guard);
+    const std::optional<Computation> test = first_test_of(plan_, suspect, access.guard, budget_);
     if (!overflows_in({access.guard, address}) && !(test && overflows_in(*test))) continue;
 
     Concrete& witness = search_.witness();
@@ -263,6 +310,7 @@ Fault* Judge::refute(const SummaryAccess& access, FaultKind kind, std::span<cons
   const auto is_this = [&](const Fault& fault) {
     return fault.site == access.site && fault.kind == kind && fault.object == object_of(access);
   };
+  budget_.spend(verdict_.faults.size());
   if (const auto known = std::ranges::find_if(verdict_.faults, is_this); known != verdict_.faults.end()) {
     known->count.reset();
     known->reach.reset();
@@ -274,7 +322,9 @@ Fault* Judge::refute(const SummaryAccess& access, FaultKind kind, std::span<cons
                 : plan_.sources[goal.node].data ? kCasesWithData
                                                 : kCasesPerGoal;
     if (was_unproven || failed_searches_[access.site] >= kMaxFailedSearches) cases = kCasesOnceUnproven;
+    const bool had_steps = !search_.ran_short();
     const Outcome outcome = search_.run(goal, cases);
+    if (had_steps && search_.ran_short()) failed_searches_[access.site] = kMaxFailedSearches;
     if (outcome == Outcome::impossible) continue;
     mark_unproven(access.site);
     if (outcome == Outcome::unknown) {
@@ -306,6 +356,7 @@ bool Judge::is_unproven(uint32_t site) const { return std::ranges::binary_search
 
 void Judge::mark_unproven(uint32_t site) {
   if (is_unproven(site)) return;
+  budget_.spend(verdict_.unproven_sites.size() / 64);
   verdict_.unproven_sites.insert(std::ranges::lower_bound(verdict_.unproven_sites, site), site);
 }
 

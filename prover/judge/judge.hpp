@@ -9,6 +9,7 @@
 #include "prover/judge/ownership.hpp"
 #include "prover/search/search.hpp"
 #include "prover/verdict.hpp"
+#include "prover/judge/invariants.hpp"
 
 namespace clvet::proof {
 
@@ -17,15 +18,21 @@ class Judge {
  public:
   Judge(const Plan& plan, bool find_exclusive);
 
-  Verdict judge(const Inputs& inputs);
+  /// Whatever is not settled within `steps` is left unproven, with footprints that cover all it could touch.
+  Verdict judge(const Inputs& inputs, int64_t steps);
+  /// Says whether the latest launch would have used more steps.
+  bool ran_short() const { return budget_.exhausted() || search_.ran_short(); }
   /// Says whether the latest launch had to be split into cases.
   bool needed_case_split() const { return search_.has_split(); }
 
  private:
-  void judge_invariant_accesses();
+  void judge_launch();
+  void judge_steady_accesses();
   void judge_all(std::span<const SummaryAccess* const> accesses);
   void give_up();
+  void leave_unexamined();
 
+  void judge_access(const SummaryAccess& access);
   void judge_memory(const SummaryAccess& access);
   void judge_image(const SummaryAccess& access);
   void judge_unknown_pointer(const SummaryAccess& access);
@@ -42,14 +49,17 @@ class Judge {
   void mark_unproven(uint32_t site);
 
   const Plan& plan_;
+  StepBudget budget_;
   GuardStack guards_;
   Search search_;
+  InvariantChecker invariants_;
   Footprints footprints_;
   std::optional<Ownership> ownership_;
-  std::vector<std::array<uint64_t, 3>> safe_group_sizes_;  // for which the invariant accesses are proven
+  std::vector<std::array<uint64_t, 3>> safe_group_sizes_;  // for which the steady accesses are proven
   std::unordered_map<uint32_t, int> failed_searches_;      // by site
 
-  const Inputs* inputs_ = nullptr;
+  Inputs inputs_;
+  size_t examined_ = 0;  // This many of the plan's steady accesses, and then of its varying ones, are settled.
   Verdict verdict_;
   std::vector<NodeId> overflowing_;
 };

@@ -5,7 +5,7 @@ namespace clvet::proof {
 void Ownership::begin(const Inputs& inputs) {
   inputs_ = &inputs;
   layouts_.clear();
-  has_unknown_pointer_ = false;
+  has_unknown_access_ = false;
 }
 
 // Returns false when two work-items that differ in this dimension could share a slot.
@@ -67,7 +67,7 @@ Ownership::Layout Ownership::layout_of(Context& context, const SummaryAccess& ac
 
 void Ownership::add(Context& context, const SummaryAccess& access) {
   if (access.target == SummaryAccess::Target::unknown) {
-    has_unknown_pointer_ |= static_cast<AddressSpace>(access.object) != AddressSpace::private_;
+    has_unknown_access_ |= static_cast<AddressSpace>(access.object) != AddressSpace::private_;
     return;
   }
   if (access.target == SummaryAccess::Target::image) return;
@@ -79,7 +79,7 @@ void Ownership::add(Context& context, const SummaryAccess& access) {
 }
 
 void Ownership::finish(Verdict& verdict) const {
-  if (has_unknown_pointer_) return;
+  if (has_unknown_access_) return;
   for (const auto& [object, layout] : layouts_) {
     if (!layout.exclusive) continue;
     if (object.first == SummaryAccess::Target::variable) {

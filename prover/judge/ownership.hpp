@@ -18,6 +18,8 @@ class Ownership {
   void begin(const Inputs& inputs);
   /// The context has assumed the access's guard.
   void add(Context& context, const SummaryAccess& access);
+  /// Takes note that some accesses were not examined, so that no object is exclusive.
+  void give_up() { has_unknown_access_ = true; }
   void finish(Verdict& verdict) const;
 
  private:
@@ -40,7 +42,7 @@ class Ownership {
   const Plan& plan_;
   const Inputs* inputs_ = nullptr;
   std::map<std::pair<SummaryAccess::Target, uint32_t>, Layout> layouts_;
-  bool has_unknown_pointer_ = false;
+  bool has_unknown_access_ = false;
 };
 
 }  // namespace clvet::proof

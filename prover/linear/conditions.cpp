@@ -71,6 +71,7 @@ void Context::assume_comparison(NodeId comparison, bool holds) {
 }
 
 bool Context::assume(NodeId condition, bool holds) {
+  budget_.spend(1);
   if (region_.empty()) return false;
   const Node& n = nodes_[condition];
   const Truth assumed = holds ? Truth::holds : Truth::fails;

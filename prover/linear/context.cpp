@@ -2,7 +2,7 @@
 
 namespace clvet::proof {
 
-Context::Context(std::span<const Node> nodes) : nodes_(nodes), memos_(nodes.size()), start_(mark()) {}
+Context::Context(std::span<const Node> nodes, StepBudget& budget) : nodes_(nodes), budget_(budget), region_(budget), memos_(nodes.size()), start_(mark()) {}
 
 void Context::begin(const Inputs& inputs, unsigned grouped) {
   undo(start_);
@@ -41,6 +41,7 @@ void Context::undo(const Mark& mark) {
 }
 
 Context::Memo& Context::writable_memo(NodeId node) {
+  budget_.spend(6);
   Memo& memo = memos_[node];
   memo_changes_.push_back({node, memo});
   if (memo.epoch != epoch_) memo = {epoch_, kAbsent, kAbsent, memo.atom, memo.fitted_atom};
@@ -55,7 +56,8 @@ uint32_t Context::store(const Linear& form) {
 Linear Context::value(NodeId node) {
   if (nodes_[node].op == Op::constant) return constant_of(nodes_[node]);
   if (memos_[node].epoch == epoch_ && memos_[node].value != kAbsent) return forms_[memos_[node].value];
-  const Linear form = fitted(node, result(node));
+  const Linear raw = result(node);
+  const Linear form = memos_[node].is_poison ? raw : fitted(node, raw);
   writable_memo(node).value = store(form);
   return form;
 }
@@ -63,8 +65,20 @@ Linear Context::value(NodeId node) {
 Linear Context::result(NodeId node) {
   if (memos_[node].epoch == epoch_ && memos_[node].result != kAbsent) return forms_[memos_[node].result];
   const Linear form = evaluate(node);
-  writable_memo(node).result = store(form);
+  const Node& n = nodes_[node];
+  const bool is_poison = !form.valid() && (n.op == Op::opaque ? overflow_poisons(n) : has_poisoned_operand(n));
+  Memo& memo = writable_memo(node);
+  memo.result = store(form);
+  memo.is_poison = is_poison;
   return form;
+}
+
+// A test of poison has some outcome, so poison stops at conditions.
+bool Context::has_poisoned_operand(const Node& node) const {
+  const auto is_poison = [&](NodeId operand) {
+    return operand != kNoNode && memos_[operand].epoch == epoch_ && memos_[operand].is_poison;
+  };
+  return node.op < Op::less && std::ranges::any_of(node.operands, is_poison);
 }
 
 // Gives a form congruent to the node modulo 2^bits. Unsigned arithmetic may leave its range on the way and come back.
@@ -86,19 +100,22 @@ Linear Context::fitted(NodeId node, const Linear& result) {
       region_.proves_nonpositive(Linear(exact.low) - result)) {
     return result;
   }
-  if (n.overflow != Overflow::wraps && std::ranges::find(suspects_, node) == suspects_.end()) suspects_.push_back(node);
+  budget_.spend(suspects_.size() / 8);
+  const bool is_reported = n.overflow != Overflow::wraps && n.overflow != Overflow::poisons;
+  if (is_reported && std::ranges::find(suspects_, node) == suspects_.end()) suspects_.push_back(node);
   return unfitted(node, result);
 }
 
 Linear Context::unfitted(NodeId node, const Linear& result) {
   const Node& n = nodes_[node];
   const Interval exact = exact_range(n);
-  if (!result.valid()) return atom_for(node, possible_range(n), &Memo::fitted_atom);
   const Interval bounds = region_.bounds(result);
-  if (!wraps_around(n)) {
+  if (!result.valid() || !wraps_around(n) || overflow_poisons(n)) {
     if (bounds.low <= exact.high && bounds.high > exact.high) suggest(node, result - exact.high);
     if (bounds.low < exact.low && bounds.high >= exact.low) suggest(node, result - (exact.low - 1));
-    return atom_for(node, possible_range(n), &Memo::fitted_atom);
+    if (!overflow_poisons(n)) return atom_for(node, possible_range(n), &Memo::fitted_atom);
+    writable_memo(node).is_poison = true;
+    return Linear::invalid();
   }
 
   const Wide period = Wide{1} << n.type.bits;
@@ -165,6 +182,7 @@ Linear Context::leaf(NodeId node) {
   const Node& n = nodes_[node];
   if (const std::optional<Wide> known = inputs_->value_of(n)) return *known;
   if (n.op >= Op::global_id) return work_item_function(node);
+  if (overflow_poisons(n)) return Linear::invalid();
   const bool is_new = memos_[node].atom == kAbsent;
   const Linear form = atom_for(node, range_of(n.type));
   if (n.op == Op::iteration && is_new && form.valid()) rounds_.push_back({node, static_cast<Atom>(memos_[node].atom)});

@@ -53,7 +53,8 @@ class Context {
     Atom atom;
   };
 
-  explicit Context(std::span<const Node> nodes);
+  /// Any call may throw StepBudget::Exhausted. `begin` makes the context usable again.
+  Context(std::span<const Node> nodes, StepBudget& budget);
 
   /// Starts afresh. `grouped` has a bit for each dimension in which nodes ask about work-groups.
   void begin(const Inputs& inputs, unsigned grouped);
@@ -63,9 +64,11 @@ class Context {
   void undo(const Mark& mark);
 
   Region& region() { return region_; }
+  StepBudget& budget() { return budget_; }
 
   /// Returns false when the bounds alone refute the assumption.
   bool assume(NodeId condition, bool holds = true);
+  /// Poison gives an invalid form, so that no test of it constrains anything.
   Linear value(NodeId node);
   /// Gives the result of the node's operation before it is fitted to its type.
   Linear result(NodeId node);
@@ -97,6 +100,7 @@ class Context {
     uint32_t atom = kAbsent;  // stands for the node in every epoch
     uint32_t fitted_atom = kAbsent;
     Truth truth = Truth::unexamined;
+    bool is_poison = false;
   };
   struct MemoChange {
     NodeId node;
@@ -123,6 +127,7 @@ class Context {
   Linear fitted(NodeId node, const Linear& result);
   Linear unfitted(NodeId node, const Linear& result);
   Linear evaluate(NodeId node);
+  bool has_poisoned_operand(const Node& node) const;
   Linear leaf(NodeId node);
   Linear form_of(Atom atom) const;
   Linear atom_for(NodeId node, Interval range, uint32_t Memo::* slot = &Memo::atom);
@@ -154,6 +159,7 @@ class Context {
   void suggest_narrower(NodeId node, const Linear& a, const Linear& b);
 
   std::span<const Node> nodes_;
+  StepBudget& budget_;
   const Inputs* inputs_ = nullptr;
   Region region_;
   std::array<Axis, 3> axes_{};

@@ -45,6 +45,7 @@ Atom Region::cheapest_to_eliminate() const {
     for (const Term term : candidate.terms()) {
       if (seen[term.atom]) continue;
       seen.set(term.atom);
+      budget_.spend(system_.size());
       std::array<size_t, 2> count{1, 1};
       std::array<bool, 2> unit{true, true};
       for (const Linear& constraint : system_) {
@@ -64,6 +65,7 @@ Atom Region::cheapest_to_eliminate() const {
 
 // Returns false once a contradiction is found.
 bool Region::eliminate(Atom atom) {
+  budget_.spend(16 + 2 * system_.size());
   uppers_.assign(1, Linear::of(atom) - ranges_[atom].high);
   lowers_.assign(1, Linear(ranges_[atom].low) - Linear::of(atom));
   std::erase_if(system_, [&](const Linear& constraint) {
@@ -81,11 +83,13 @@ bool Region::eliminate(Atom atom) {
 }
 
 void Region::keep_derived(const Linear& derived) {
+  budget_.spend(8);
   if (!derived.valid() || box(derived).high <= 0) return;
   const int64_t stride = derived.stride();
   const Linear constraint = stride > 1 ? -(-derived).divided(stride) : derived;
   narrow(constraint);
   if (box(constraint).high <= 0) return;
+  budget_.spend(system_.size());
   for (Linear& known : system_) {
     if (!known.same_terms(constraint)) continue;
     if (constraint.constant() > known.constant()) known = constraint;

@@ -39,8 +39,12 @@ void Context::settle_group_size(uint32_t dimension) {
     }
     Interval sizes = region_.range(axis.group_size).meet({1, room});
     if (range.uniform_groups) {
-      while (!sizes.empty() && items % static_cast<uint64_t>(sizes.low) != 0) ++sizes.low;
-      while (!sizes.empty() && items % static_cast<uint64_t>(sizes.high) != 0) --sizes.high;
+      const auto is_unfit = [&](Wide candidate) {
+        budget_.spend(1);
+        return !sizes.empty() && items % static_cast<uint64_t>(candidate) != 0;
+      };
+      while (is_unfit(sizes.low)) ++sizes.low;
+      while (is_unfit(sizes.high)) --sizes.high;
     }
     region_.require_within(size, sizes);
     region_.require(Linear::of(axis.local) + 1 - size);

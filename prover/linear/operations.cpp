@@ -50,6 +50,7 @@ Linear Context::multiply(NodeId node, const Linear& a, const Linear& b) {
   if (a == b) range.low = std::max<Wide>(range.low, 0);
   if (!range_of(kUnbounded).contains(range) || region_.full()) return Linear::invalid();
 
+  budget_.spend(products_.size());
   auto known = std::ranges::find_if(products_, [&](const KnownProduct& product) {
     return (product.left == a && product.right == b) || (product.left == b && product.right == a);
   });
@@ -82,6 +83,7 @@ Context::Division Context::divide_down(const Linear& dividend, Wide divisor) {
 }
 
 Context::Division Context::divide_into_atoms(const Linear& dividend, Wide divisor) {
+  budget_.spend(divisions_.size());
   for (const KnownDivision& known : divisions_) {
     if (known.divisor != divisor || known.dividend != dividend) continue;
     return {form_of(known.quotient), form_of(known.remainder)};

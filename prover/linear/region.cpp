@@ -43,6 +43,7 @@ Atom Region::add_atom(Interval range) {
 
 Interval Region::box(const Linear& form) const {
   if (!form.valid()) return {-kUnknownBound, kUnknownBound};
+  budget_.spend(2 + form.terms().size());
   Interval sum{form.constant(), form.constant()};
   for (const Term term : form.terms()) {
     const Interval& range = ranges_[term.atom];
@@ -85,6 +86,7 @@ void Region::require(const Linear& form) {
   if (empty_ || !form.valid() || box(form).high <= 0) return;
   const int64_t stride = form.stride();
   const Linear constraint = stride > 1 ? -(-form).divided(stride) : form;
+  budget_.spend(8 + constraints_.size());
   for (const Linear& known : constraints_) {
     if (known.constant() >= constraint.constant() && known.same_terms(constraint)) return;
   }
@@ -107,10 +109,12 @@ Wide Region::upper(const Linear& form) const {
   for (int step = 0; step < kSubstitutions && !rest.is_constant(); ++step) {
     Linear next = Linear::invalid();
     Wide next_scale = 1;
+    budget_.spend(constraints_.size() * rest.terms().size());
     for (const Linear& constraint : constraints_) {
       for (const Term term : rest.terms()) {
         const Cancellation how = cancel(term.factor, constraint.factor_of(term.atom));
         if (how.scale == 0 || scale * how.scale > INT64_MAX) continue;
+        budget_.spend(10);
         const Linear candidate = Linear::combine(how.scale, rest, -how.times, constraint);
         if (!candidate.valid()) continue;
         const Wide bound = floor_divide(box(candidate).high, scale * how.scale);
@@ -132,6 +136,7 @@ Region::AtomSet Region::related(const Linear& form) const {
   AtomSet atoms;
   for (const Term term : form.terms()) atoms.set(term.atom);
   for (size_t before = 0; before != atoms.count();) {
+    budget_.spend(4 + constraints_.size());
     before = atoms.count();
     for (const Linear& constraint : constraints_) {
       if (std::ranges::none_of(constraint.terms(), [&](Term term) { return atoms[term.atom]; })) continue;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "prover/linear/linear.hpp"
+#include "common/kernel/step_budget.hpp"
 
 namespace clvet::proof {
 
@@ -20,6 +21,9 @@ class Region {
     size_t changes;
     bool empty;
   };
+
+  /// Any call may throw StepBudget::Exhausted, after which only `undo` is of use.
+  explicit Region(StepBudget& budget) : budget_(budget) {}
 
   Mark mark() const { return {ranges_.size(), constraints_.size(), changes_.size(), empty_}; }
   /// Forgets all that was added since the mark.
@@ -65,6 +69,7 @@ class Region {
   void keep_derived(const Linear& constraint);
   Atom cheapest_to_eliminate() const;
 
+  StepBudget& budget_;
   std::vector<Interval> ranges_;
   std::vector<Linear> constraints_;  // each is at most 0
   std::vector<Change> changes_;

@@ -25,6 +25,7 @@ std::array<uint64_t, 3> Concrete::global_id() const {
 
 std::optional<Wide> Concrete::value(NodeId node) {
   if (memos_[node].stamp == stamp_) return memos_[node].value;
+  budget_.spend(6);
   const std::optional<Wide> raw = result(node);
   const std::optional<Wide> fitted = raw ? fit(nodes_[node], *raw) : std::nullopt;
   memos_[node] = {fitted, stamp_, raw != fitted};

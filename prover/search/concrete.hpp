@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "prover/inputs.hpp"
+#include "common/kernel/step_budget.hpp"
 
 namespace clvet::proof {
 
@@ -19,7 +20,7 @@ struct Point {
 
 class Concrete {
  public:
-  explicit Concrete(std::span<const Node> nodes) : nodes_(nodes), memos_(nodes.size()) {}
+  Concrete(std::span<const Node> nodes, StepBudget& budget) : nodes_(nodes), budget_(budget), memos_(nodes.size()) {}
 
   void begin(const Inputs& inputs);
   void move_to(const Point& point);
@@ -45,6 +46,7 @@ class Concrete {
   uint64_t* round_of(NodeId iteration);
 
   std::span<const Node> nodes_;
+  StepBudget& budget_;
   const Inputs* inputs_ = nullptr;
   Point point_;
   std::vector<Memo> memos_;

@@ -5,6 +5,10 @@
 namespace clvet::proof {
 namespace {
 
+// These pay for the plan, and for the tables by node that the keys and the contexts keep.
+constexpr int64_t kStepsPerNode = 24;
+constexpr int64_t kStepsPerAccess = 16;
+
 Sources sources_of_leaf(const Node& leaf) {
   const auto dimension = static_cast<uint8_t>(1U << leaf.index % 3);
   switch (leaf.op) {
@@ -30,13 +34,15 @@ Sources sources_of_leaf(const Node& leaf) {
   }
 }
 
-// A write that only ever follows a read of the same place leaves that read the first.
-std::vector<bool> find_reads_after_own_writes(std::span<const SummaryAccess> accesses, std::span<const Node> nodes) {
+// A write that only ever follows a read of the same place leaves that read the first. Once the steps are
+// used up, any later write in the loop counts.
+std::vector<bool> find_reads_after_own_writes(std::span<const SummaryAccess> accesses, std::span<const Node> nodes, int64_t steps) {
   using Target = SummaryAccess::Target;
   const auto follows = [&](const SummaryAccess& write, const SummaryAccess& read) {
     NodeId guard = write.guard;
-    while (guard != read.guard && nodes[guard].op == Op::both) guard = nodes[guard].operands[0];
-    return guard == read.guard && write.offset == read.offset && write.end == read.end;
+    if (write.offset != read.offset || write.end != read.end) return false;
+    for (; guard != read.guard && nodes[guard].op == Op::both; --steps) guard = nodes[guard].operands[0];
+    return guard == read.guard;
   };
   std::vector<bool> found(accesses.size());
   std::vector<const SummaryAccess*> later_writes;
@@ -46,7 +52,7 @@ std::vector<bool> find_reads_after_own_writes(std::span<const SummaryAccess> acc
     if (access.loop == 0 || access.target == Target::variable) continue;
     found[i] =
         access.reads && std::ranges::any_of(later_writes, [&](const SummaryAccess* write) {
-          return write->target == Target::unknown || (write->object == access.object && !follows(*write, access));
+          return --steps < 0 || write->target == Target::unknown || (write->object == access.object && !follows(*write, access));
         });
     if (access.writes) later_writes.push_back(&access);
   }
@@ -64,9 +70,13 @@ Sources& Sources::operator|=(const Sources& other) {
   return *this;
 }
 
-Plan::Plan(const ProgramInfo& program, const KernelInfo& kernel)
-    : program(program), kernel(kernel), nodes(kernel.summary.nodes) {
-  after_own_writes = find_reads_after_own_writes(kernel.summary.accesses, nodes);
+Plan::Plan(const ProgramInfo& program, const KernelInfo& kernel, int64_t steps) : program(program), kernel(kernel) {
+  const AccessSummary& summary = kernel.summary;
+  steps -= kStepsPerNode * std::ssize(summary.nodes) + kStepsPerAccess * std::ssize(summary.accesses);
+  is_usable = summary.failure.empty() && steps >= 0;
+  if (!is_usable) return;
+  nodes = summary.nodes;
+  after_own_writes = find_reads_after_own_writes(summary.accesses, nodes, steps / 8);
   sources.reserve(nodes.size());
   for (const Node& node : nodes) {
     if (node.op >= Op::argument && node.op <= Op::image_extent) argument_leaves.push_back(sources.size());
@@ -81,7 +91,7 @@ Plan::Plan(const ProgramInfo& program, const KernelInfo& kernel)
   for (const SummaryAccess& access : kernel.summary.accesses) {
     const bool is_steady = access.target == SummaryAccess::Target::variable && !sources[access.guard].launch &&
                            !sources_of_address(access).launch;
-    (is_steady ? invariant : varying).push_back(&access);
+    (is_steady ? steady : varying).push_back(&access);
   }
 }
 
@@ -93,13 +103,15 @@ Sources Plan::sources_of_address(const SummaryAccess& access) const {
   return from;
 }
 
-bool Plan::feeds(NodeId part, NodeId whole) const {
+bool Plan::feeds(NodeId part, NodeId whole, StepBudget& budget) const {
   if (whole == kNoNode || part > whole) return false;
+  budget.spend(16 + (whole - part) / 256);
   std::vector<bool> seen(whole - part + 1);
   std::vector<NodeId> pending{whole};
   while (!pending.empty()) {
     const NodeId node = pending.back();
     pending.pop_back();
+    budget.spend(2);
     if (node == part) return true;
     for (const NodeId operand : nodes[node].operands) {
       if (operand == kNoNode || operand < part || seen[operand - part]) continue;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/kernel/kernel_info.hpp"
+#include "common/kernel/step_budget.hpp"
 
 namespace clvet::proof {
 
@@ -20,7 +21,8 @@ struct Sources {
 };
 
 struct Plan {
-  Plan(const ProgramInfo& program, const KernelInfo& kernel);
+  /// A summary that takes more than `steps` to plan is treated like one that failed.
+  Plan(const ProgramInfo& program, const KernelInfo& kernel, int64_t steps);
 
   Sources sources_of_address(const SummaryAccess& access) const;
   /// Says whether an earlier round of a loop may have written what this access reads.
@@ -28,10 +30,11 @@ struct Plan {
     return after_own_writes[&access - kernel.summary.accesses.data()];
   }
   /// Says whether `part` is `whole` or one of the nodes it is computed from.
-  bool feeds(NodeId part, NodeId whole) const;
+  bool feeds(NodeId part, NodeId whole, StepBudget& budget) const;
 
   const ProgramInfo& program;
   const KernelInfo& kernel;
+  bool is_usable = false;  // All that follows is empty when this is false.
   std::span<const Node> nodes;
   std::vector<Sources> sources;         // by node
   std::vector<bool> after_own_writes;   // by access
@@ -40,7 +43,7 @@ struct Plan {
   unsigned grouped = 0;                 // Context::begin says what these bits mean.
 
   /// These accesses go to the kernel's own arrays and depend on the work-group size alone. Most launches can skip them.
-  std::vector<const SummaryAccess*> invariant;
+  std::vector<const SummaryAccess*> steady;
   std::vector<const SummaryAccess*> varying;  // These are all the other accesses.
 };
 

@@ -3,7 +3,6 @@
 namespace clvet::proof {
 namespace {
 
-constexpr int kCasesPerLaunch = 3000;
 constexpr Wide kMaxItemsCounted = 4096;
 
 /// Cuts the region down to where the goal is met. Returns the form that the goal is about.
@@ -51,12 +50,12 @@ bool touches(const Linear& form, const Region::AtomSet& atoms) {
 void Search::begin(const Inputs& inputs) {
   inputs_ = &inputs;
   concrete_.begin(inputs);
-  launch_cases_ = kCasesPerLaunch;
-  has_split_ = false;
+  reserved_steps_ = budget_.left() / 4;
+  has_split_ = ran_short_ = false;
 }
 
 Outcome Search::run(const Goal& goal, int cases) {
-  cases_ = std::clamp(launch_cases_, 1, cases);
+  cases_ = cases;
   context_.begin(*inputs_, plan_.grouped);
   return explore(goal);
 }
@@ -67,9 +66,14 @@ bool Search::probe(Context& context, const Goal& goal) {
   return !context.region().empty() && try_lowest(context, goal) == true;
 }
 
+bool Search::may_split() {
+  if (cases_ <= 0) return false;
+  ran_short_ |= budget_.left() < reserved_steps_;
+  return !ran_short_;
+}
+
 Outcome Search::explore(const Goal& goal) {
   --cases_;
-  --launch_cases_;
   context_.reconsider();
   if (goal.guard != kNoNode && !context_.assume(goal.guard)) return Outcome::impossible;
   const Linear subject = impose(context_, goal);
@@ -78,7 +82,7 @@ Outcome Search::explore(const Goal& goal) {
 
   const std::optional<bool> met = try_lowest(context_, goal);
   if (met == true) return Outcome::found;
-  if (cases_ <= 0) return Outcome::unknown;
+  if (!may_split()) return Outcome::unknown;
   // Where the answer depends on data, telling work-items apart will not settle it.
   const Linear split = choose_split(goal, subject, met.has_value());
   if (!split.valid()) return Outcome::unknown;
@@ -86,7 +90,7 @@ Outcome Search::explore(const Goal& goal) {
   has_split_ = true;
   Outcome outcome = Outcome::impossible;
   for (const Linear& side : {split, Linear(1) - split}) {
-    if (cases_ <= 0) return Outcome::unknown;
+    if (!may_split()) return Outcome::unknown;
     const Context::Scope scope(context_);
     region.require(side);
     const Outcome part = explore(goal);
@@ -149,7 +153,7 @@ Linear Search::choose_split(const Goal& goal, const Linear& subject, bool may_bi
     return !region.bounds_show_nonpositive(form) && !region.bounds_show_nonpositive(Linear(1) - form);
   };
   for (const Context::Split& split : context_.splits()) {
-    if (plan_.feeds(split.node, goal.node) && is_open(split.form)) return split.form;
+    if (plan_.feeds(split.node, goal.node, budget_) && is_open(split.form)) return split.form;
   }
   const Region::AtomSet related = region.related(subject);
   for (const Context::Split& split : context_.splits()) {
@@ -203,7 +207,10 @@ std::optional<uint64_t> Search::count(std::span<const Goal> goals) {
 
   uint64_t matching = 0;
   Point point;
+  // A count only adorns a finding, so it gets little of the budget.
+  const int64_t floor = std::max(reserved_steps_, budget_.left() - budget_.left() / 4);
   for (uint64_t item = 0; item < items; ++item) {
+    if (budget_.left() < floor) return std::nullopt;
     uint64_t rest = item;
     for (uint32_t dimension = 0; dimension < 3; ++dimension) {
       const auto extent = static_cast<uint64_t>(box[dimension].high - box[dimension].low + 1);

@@ -10,7 +10,7 @@ namespace clvet::proof {
 /// A goal is met where the guard holds and `node` has the property that is sought.
 struct Goal {
   enum class Kind : uint8_t {
-    reachable,  // Only the guard has to hold.
+    reachable,  // Only the guard has to hold. A `node` lets the search split on the data behind it.
     above,      // node > bound
     below,      // node < bound
     off_grid,   // (node + bound) % grid != 0
@@ -31,9 +31,9 @@ enum class Outcome : uint8_t { impossible, found, unknown };
 
 class Search {
  public:
-  explicit Search(const Plan& plan) : plan_(plan), context_(plan.nodes), concrete_(plan.nodes) {}
+  Search(const Plan& plan, StepBudget& budget) : plan_(plan), budget_(budget), context_(plan.nodes, budget), concrete_(plan.nodes, budget) {}
 
-  /// Starts a launch, with a fresh allowance of cases.
+  /// Starts a launch. Splitting into cases will leave part of the budget, so that the easy accesses can be settled.
   void begin(const Inputs& inputs);
 
   /// Looks at no more than `cases` cases. After `found`, `witness()` stands at a work-item that meets the goal.
@@ -44,11 +44,14 @@ class Search {
   std::optional<uint64_t> count(std::span<const Goal> goals);
 
   bool has_split() const { return has_split_; }
+  /// Says whether a search of this launch was cut short to save the budget.
+  bool ran_short() const { return ran_short_; }
   Concrete& witness() { return concrete_; }
   /// The caller may use this context between two runs.
   Context& spare_context() { return context_; }
 
  private:
+  bool may_split();
   Outcome explore(const Goal& goal);
   std::optional<bool> try_lowest(Context& context, const Goal& goal);
   std::optional<bool> meets(const Goal& goal);
@@ -56,13 +59,15 @@ class Search {
   Linear bisect_variable(const Region::AtomSet& related);
 
   const Plan& plan_;
+  StepBudget& budget_;
   const Inputs* inputs_ = nullptr;
   Context context_;
   Concrete concrete_;
   Point point_;
-  int launch_cases_ = 0;
+  int64_t reserved_steps_ = 0;
   int cases_ = 0;
-  bool has_split_ = false;  // Each launch resets this.
+  bool has_split_ = false;  // Each launch resets this and the next.
+  bool ran_short_ = false;
 };
 
 }  // namespace clvet::proof

@@ -1,16 +1,17 @@
 #include "compiler/opencl_c/catalog/builtins.hpp"
 
+#include <clang/Basic/SourceManager.h>
+
 #include <algorithm>
 #include <charconv>
 
 #include "compiler/opencl_c/catalog/describe.hpp"
+#include "compiler/opencl_c/catalog/lvalue.hpp"
 
 namespace clvet::compiler {
 namespace {
 
 using Accesses = std::vector<BuiltinAccess>;
-
-enum class Direction : uint8_t { read, write, both };
 
 bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
   return std::ranges::find(names, name) != names.end();
@@ -27,9 +28,10 @@ uint32_t lanes_in_name(std::string_view name) {
 class BuiltinCall {
  public:
   BuiltinCall(const clang::CallExpr& call, const clang::ASTContext& context)
-      : call_(call), context_(context), name_(callee_name(call)) {}
+      : call_(call), context_(context), name_(builtin_name(call)) {}
 
   std::optional<Accesses> accesses() const {
+    if (name_.empty()) return std::nullopt;
     if (!takes_memory() || touches_nothing_checkable()) return Accesses{};
     if (name_.starts_with("vload")) return Accesses{vector_access(1, Direction::read)};
     if (name_.starts_with("vstore")) return Accesses{vector_access(2, Direction::write)};
@@ -47,10 +49,8 @@ class BuiltinCall {
 
  private:
   bool takes_memory() const {
-    return std::ranges::any_of(call_.arguments(), [](const clang::Expr* argument) {
-      const clang::QualType type = argument->getType();
-      return type->isPointerType() || type->isImageType() || type->isBlockPointerType();
-    });
+    const auto names_memory = [](const clang::Expr* value) { return can_name_memory(value->getType()); };
+    return names_memory(&call_) || std::ranges::any_of(call_.arguments(), names_memory);
   }
 
   bool touches_nothing_checkable() const {
@@ -139,13 +139,28 @@ std::string callee_name(const clang::CallExpr& call) {
   return callee ? callee->getNameAsString() : std::string();
 }
 
+std::string builtin_name(const clang::CallExpr& call) {
+  const clang::FunctionDecl* callee = call.getDirectCallee();
+  if (!callee) return "";
+  const clang::SourceManager& sources = callee->getASTContext().getSourceManager();
+  const auto is_provided = [&](const clang::FunctionDecl* declaration) {
+    return declaration->isImplicit() || sources.isInSystemHeader(sources.getExpansionLoc(declaration->getLocation()));
+  };
+  return llvm::all_of(callee->redecls(), is_provided) && !callee->hasBody() ? callee->getNameAsString() : "";
+}
+
+bool is_group_function(const clang::CallExpr& call) {
+  const std::string name = builtin_name(call);
+  return is_barrier(call) || is_async_copy(call) || name == "wait_group_events" || name.starts_with("work_group_");
+}
+
 bool is_barrier(const clang::CallExpr& call) {
-  const std::string name = callee_name(call);
+  const std::string name = builtin_name(call);
   return name == "barrier" || name == "work_group_barrier";
 }
 
 bool is_async_copy(const clang::CallExpr& call) {
-  const std::string name = callee_name(call);
+  const std::string name = builtin_name(call);
   return name == "async_work_group_copy" || name == "async_work_group_strided_copy";
 }
 

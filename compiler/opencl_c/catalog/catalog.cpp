@@ -1,6 +1,7 @@
 #include "compiler/opencl_c/catalog/catalog.hpp"
 
 #include <clang/AST/Attr.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SetVector.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include "compiler/opencl_c/catalog/builtins.hpp"
 #include "compiler/opencl_c/catalog/describe.hpp"
 #include "compiler/opencl_c/catalog/lvalue.hpp"
+#include "compiler/opencl_c/catalog/constructs.hpp"
 
 namespace clvet::compiler {
 
@@ -24,46 +26,62 @@ class SiteFinder {
 
  private:
   void walk(const clang::Stmt* node) {
-    if (!node || llvm::isa<clang::UnaryExprOrTypeTraitExpr>(node)) return;
-    if (const auto* selection = llvm::dyn_cast<clang::GenericSelectionExpr>(node))
+    if (!node) return;
+    if (const auto* selection = llvm::dyn_cast<clang::GenericSelectionExpr>(node)) {
       return walk(selection->getResultExpr());
+    }
     if (const auto* choice = llvm::dyn_cast<clang::ChooseExpr>(node)) return walk(choice->getChosenSubExpr());
-    for (const clang::Stmt* child : node->children()) walk(child);
+    const auto* call = llvm::dyn_cast<clang::CallExpr>(node);
+    if (call && call->isUnevaluatedBuiltinCall(context_)) return;
+    const bool evaluates_children = !llvm::isa<clang::UnaryExprOrTypeTraitExpr>(node);
+    if (evaluates_children) {
+      for (const clang::Stmt* child : node->children()) walk(child);
+    }
+    if (!is_understood(*node) || (evaluates_children && !add_lvalue_operands(*node))) {
+      return facts_.opaque.push_back(node);
+    }
     visit(node);
+  }
+
+  /// Returns false if the node does something unknown with an operand in memory.
+  bool add_lvalue_operands(const clang::Stmt& node) {
+    const OperandUse use = use_of_lvalue_operand(node);
+    if (use == OperandUse::modelled) return true;
+    for (const clang::Stmt* child : node.children()) {
+      const auto* operand = llvm::dyn_cast_or_null<clang::Expr>(child);
+      if (!operand || !operand->isLValue() || !is_site(operand->IgnoreParens())) continue;
+      if (use == OperandUse::unknown) return false;
+      add_lvalue(operand, Direction::read, true);
+    }
+    return true;
   }
 
   void visit(const clang::Stmt* node) {
     if (const auto* cast = llvm::dyn_cast<clang::ImplicitCastExpr>(node)) {
-      if (cast->getCastKind() == clang::CK_LValueToRValue) add_lvalue(cast->getSubExpr(), true, false);
-    } else if (const auto* reinterpreted = llvm::dyn_cast<clang::AsTypeExpr>(node)) {
-      // Clang marks no read below as_float() and its kin.
-      if (reinterpreted->getSrcExpr()->isLValue()) add_lvalue(reinterpreted->getSrcExpr(), true, false);
+      if (cast->getCastKind() == clang::CK_LValueToRValue) add_lvalue(cast->getSubExpr(), Direction::read);
+      if (cast->getCastKind() == clang::CK_ArrayToPointerDecay) add_temporary_holding(cast->getSubExpr());
     } else if (const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(node)) {
-      if (binary->isAssignmentOp()) add_lvalue(binary->getLHS(), binary->isCompoundAssignmentOp(), true);
+      const Direction direction = binary->isCompoundAssignmentOp() ? Direction::both : Direction::write;
+      if (binary->isAssignmentOp()) add_lvalue(binary->getLHS(), direction);
     } else if (const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(node)) {
-      if (unary->isIncrementDecrementOp()) add_lvalue(unary->getSubExpr(), true, true);
-      if (unary->getOpcode() == clang::UO_AddrOf) catalog_.add_variable(variable_holding(unary->getSubExpr()));
+      if (unary->isIncrementDecrementOp()) add_lvalue(unary->getSubExpr(), Direction::both);
+      if (unary->getOpcode() == clang::UO_AddrOf) {
+        catalog_.add_variable(variable_holding(unary->getSubExpr()));
+        add_temporary_holding(unary->getSubExpr());
+      }
     } else if (const auto* subscript = llvm::dyn_cast<clang::ArraySubscriptExpr>(node)) {
       catalog_.add_variable(variable_holding(subscript));
     } else if (const auto* call = llvm::dyn_cast<clang::CallExpr>(node)) {
       add_call(*call);
-    } else if (llvm::isa<clang::AsmStmt, clang::BlockExpr, clang::AtomicExpr>(node)) {
-      add_opaque(*node);
+    } else if (const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(node)) {
+      const auto* variable = llvm::dyn_cast<clang::VarDecl>(name->getDecl());
+      if (variable && catalog_.linkage_.is_ambiguous(variable)) facts_.opaque.push_back(node);
     }
     const auto* expression = llvm::dyn_cast<clang::Expr>(node);
     if (expression && expression->getType()->isArrayType()) catalog_.add_variable(variable_holding(expression));
   }
 
-  // Assembly that is given nothing but numbers has no way to name a buffer.
-  void add_opaque(const clang::Stmt& node) {
-    const auto is_number = [](const clang::Stmt* operand) {
-      const auto* value = llvm::cast<clang::Expr>(operand);
-      const bool in_memory = value->isLValue() && pointer_of(enclosing_lvalue(value)) != nullptr;
-      return !in_memory && !value->IgnoreParenCasts()->getType()->isPointerType() && !value->getType()->isPointerType();
-    };
-    if (llvm::isa<clang::AsmStmt>(node) && llvm::all_of(node.children(), is_number)) return;
-    facts_.opaque.push_back(&node);
-  }
+  void add_temporary_holding(const clang::Expr* lvalue) { catalog_.add_temporary(temporary_holding(lvalue), context_); }
 
   bool is_site(const clang::Expr* lvalue) const {
     if (lvalue->getType()->isVoidType() || lvalue->getType()->isOpenCLSpecificType()) return false;
@@ -75,21 +93,21 @@ class SiteFinder {
     return space == AddressSpace::local || space == AddressSpace::global || is_vector_subscript(lvalue);
   }
 
-  void add_lvalue(const clang::Expr* lvalue, bool reads, bool writes) {
+  void add_lvalue(const clang::Expr* lvalue, Direction direction, bool read_without_cast = false) {
     lvalue = lvalue->IgnoreParens();
     if (!is_site(lvalue) || catalog_.sites_by_expression_.count(lvalue) != 0) return;
     catalog_.add_variable(variable_holding(lvalue));
     const clang::Expr* pointer = pointer_of(enclosing_lvalue(lvalue));
 
-    SiteNode node{.expression = lvalue};
+    SiteNode node{.expression = lvalue, .read_without_cast = read_without_cast};
     AccessSite site;
     site.span = describe_span(lvalue->getSourceRange(), context_);
     site.type = describe_type(lvalue->getType(), context_);
     site.width = site.type.size;
     site.alignment = alignment_of(lvalue, context_);
     site.space = space_of(pointer ? pointer->getType()->getPointeeType() : variable_holding(lvalue)->getType());
-    site.reads = reads;
-    site.writes = writes;
+    site.reads = direction != Direction::write;
+    site.writes = direction != Direction::read;
     if (const Swizzle swizzle = swizzle_of(lvalue); !swizzle.lanes.empty()) {
       const auto [first, last] = std::ranges::minmax(swizzle.lanes);
       node.lane_offset = first * site.type.lane_size;
@@ -100,11 +118,12 @@ class SiteFinder {
 
   void add_call(const clang::CallExpr& call) {
     const clang::FunctionDecl* callee = call.getDirectCallee();
-    if (!callee) return facts_.opaque.push_back(&call);
+    if (!callee || catalog_.linkage_.is_ambiguous(callee)) return facts_.opaque.push_back(&call);
     if (const clang::FunctionDecl* definition = catalog_.definition_of(callee)) {
-      if (!llvm::is_contained(facts_.callees, definition)) facts_.callees.push_back(definition);
+      if (called_.insert(definition).second) facts_.callees.push_back(definition);
       return;
     }
+    facts_.makes_group_call |= is_group_function(call);
     if (catalog_.sites_by_expression_.count(&call) != 0) return;
     std::optional<std::vector<BuiltinAccess>> accesses = accesses_of_builtin(call, context_);
     if (!accesses) return facts_.opaque.push_back(&call);
@@ -122,28 +141,22 @@ class SiteFinder {
   Catalog& catalog_;
   const clang::ASTContext& context_;
   FunctionFacts facts_;
+  llvm::DenseSet<const clang::FunctionDecl*> called_;
 };
 
-Catalog::Catalog(const ParsedProgram& units) {
+Catalog::Catalog(const ParsedProgram& units) : linkage_(units) {
   std::vector<const clang::FunctionDecl*> functions;
   for (const auto& unit : units) {
     for (const clang::Decl* declaration : unit->context().getTranslationUnitDecl()->decls()) {
       const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
-      if (function && function->doesThisDeclarationHaveABody()) {
-        functions.push_back(function);
-        if (function->isExternallyVisible()) exported_functions_.try_emplace(function->getName(), function);
-      }
-      const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
-      if (variable && variable->isExternallyVisible() && variable->isThisDeclarationADefinition()) {
-        exported_variables_[variable->getName()] = variable;
-      }
+      if (function && function->doesThisDeclarationHaveABody()) functions.push_back(function);
     }
   }
   for (const clang::FunctionDecl* function : functions) {
     facts_[function] = SiteFinder(*this, *function).find(function->getBody());
   }
   for (const clang::FunctionDecl* function : functions) {
-    if (function->hasAttr<clang::OpenCLKernelAttr>()) add_kernel(function);
+    if (function->hasAttr<clang::OpenCLKernelAttr>() && definition_of(function) == function) add_kernel(function);
   }
 }
 
@@ -157,10 +170,13 @@ std::optional<uint32_t> Catalog::variable_of(const clang::VarDecl* variable) con
   return found == variable_numbers_.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::optional<uint32_t> Catalog::variable_of_temporary(const clang::Expr* temporary) const {
+  const auto found = temporary_numbers_.find(temporary);
+  return found == temporary_numbers_.end() ? std::nullopt : std::optional(found->second);
+}
+
 const clang::FunctionDecl* Catalog::definition_of(const clang::FunctionDecl* function) const {
-  if (const clang::FunctionDecl* definition = function->getDefinition()) return definition;
-  if (function->isImplicit() || !function->getIdentifier()) return nullptr;
-  return exported_functions_.lookup(function->getName());
+  return linkage_.is_ambiguous(function) ? nullptr : linkage_.definition_of(function);
 }
 
 const clang::FunctionDecl* Catalog::definition_called_by(const clang::CallExpr& call) const {
@@ -184,10 +200,8 @@ std::vector<const clang::FunctionDecl*> Catalog::reachable_from(const clang::Fun
 }
 
 const clang::VarDecl* Catalog::defining_declaration(const clang::VarDecl* variable) const {
-  if (const clang::VarDecl* definition = variable->getDefinition()) return definition;
-  const clang::VarDecl* elsewhere =
-      variable->isExternallyVisible() ? exported_variables_.lookup(variable->getName()) : nullptr;
-  return elsewhere ? elsewhere : variable->getCanonicalDecl();
+  const clang::VarDecl* definition = linkage_.definition_of(variable);
+  return definition ? definition : variable->getCanonicalDecl();
 }
 
 void Catalog::add_variable(const clang::VarDecl* variable) {
@@ -202,6 +216,18 @@ void Catalog::add_variable(const clang::VarDecl* variable) {
                                 .size = size_of(type, context),
                                 .element = describe_type(context.getBaseElementType(type), context),
                                 .span = describe_span(variable->getLocation(), context)});
+}
+
+void Catalog::add_temporary(const clang::Expr* temporary, const clang::ASTContext& context) {
+  if (!temporary || !temporary_numbers_.try_emplace(temporary, variables_.size()).second) return;
+  const clang::QualType type = temporary->getType();
+  const auto* call = llvm::dyn_cast<clang::CallExpr>(enclosing_lvalue(temporary->IgnoreImplicit())->IgnoreImplicit());
+  variables_.push_back(nullptr);
+  program_.variables.push_back({.name = call ? callee_name(*call) + "(...)" : "(unnamed)",
+                                .space = space_of(type),
+                                .size = size_of(type, context),
+                                .element = describe_type(context.getBaseElementType(type), context),
+                                .span = describe_span(temporary->getSourceRange(), context)});
 }
 
 void Catalog::add_kernel(const clang::FunctionDecl* kernel) {

@@ -6,12 +6,12 @@
 #include <clang/AST/Expr.h>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
-#include <llvm/ADT/StringMap.h>
 
 #include <optional>
 #include <vector>
 
 #include "common/kernel/kernel_info.hpp"
+#include "compiler/opencl_c/catalog/linkage.hpp"
 #include "compiler/opencl_c/frontend/parsed_unit.hpp"
 
 namespace clvet::compiler {
@@ -34,13 +34,15 @@ struct SiteNode {
   const clang::Expr* sampler = nullptr;
   uint64_t stride = 0;
   uint64_t lane_offset = 0;
+  bool read_without_cast = false;  // The lvalue is an operand that Clang marks no load for, as in as_float(p[i]).
 };
 
 /// Lists what one function's own body holds.
 struct FunctionFacts {
   std::vector<uint32_t> sites;
   std::vector<const clang::FunctionDecl*> callees;  // definitions
-  std::vector<const clang::Stmt*> opaque;           // inline assembly, blocks, and unknown built-ins given a pointer
+  std::vector<const clang::Stmt*> opaque;           // These may touch memory in ways that have no site.
+  bool makes_group_call = false;
 };
 
 class Catalog {
@@ -61,9 +63,13 @@ class Catalog {
   /// Only these have a number: arrays, variables outside private memory, and what is subscripted or has its address
   /// taken.
   std::optional<uint32_t> variable_of(const clang::VarDecl* variable) const;
+  /// A temporary has a number if it holds an array or has its address taken. `temporary_holding` gives the argument.
+  std::optional<uint32_t> variable_of_temporary(const clang::Expr* temporary) const;
+  /// Gives null for a temporary.
   const clang::VarDecl* variable(uint32_t number) const { return variables_[number]; }
 
-  /// Looks in every translation unit. Gives null for a built-in.
+  /// Resolves a function as the linker does, so a weak definition may give another. Gives null for a built-in, and
+  /// where the linker has a choice.
   const clang::FunctionDecl* definition_of(const clang::FunctionDecl* function) const;
   /// Gives null for a call to a built-in or to a block.
   const clang::FunctionDecl* definition_called_by(const clang::CallExpr& call) const;
@@ -76,17 +82,18 @@ class Catalog {
 
   const clang::VarDecl* defining_declaration(const clang::VarDecl* variable) const;
   void add_variable(const clang::VarDecl* variable);
+  void add_temporary(const clang::Expr* temporary, const clang::ASTContext& context);
   void add_kernel(const clang::FunctionDecl* kernel);
 
+  Linkage linkage_;
   ProgramInfo program_;
   std::vector<const clang::FunctionDecl*> kernels_;
   std::vector<SiteNode> nodes_;
   std::vector<const clang::VarDecl*> variables_;
   llvm::DenseMap<const clang::Expr*, llvm::SmallVector<uint32_t, 2>> sites_by_expression_;
   llvm::DenseMap<const clang::VarDecl*, uint32_t> variable_numbers_;
+  llvm::DenseMap<const clang::Expr*, uint32_t> temporary_numbers_;
   llvm::DenseMap<const clang::FunctionDecl*, FunctionFacts> facts_;
-  llvm::StringMap<const clang::FunctionDecl*> exported_functions_;
-  llvm::StringMap<const clang::VarDecl*> exported_variables_;
 };
 
 }  // namespace clvet::compiler

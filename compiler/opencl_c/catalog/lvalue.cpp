@@ -56,6 +56,23 @@ const clang::VarDecl* variable_holding(const clang::Expr* lvalue) {
   return array ? variable_holding(array) : nullptr;
 }
 
+const clang::Expr* temporary_holding(const clang::Expr* lvalue) {
+  lvalue = enclosing_lvalue(lvalue);
+  if (const clang::Expr* pointer = pointer_of(lvalue)) {
+    const clang::Expr* array = decayed_array(pointer);
+    return array ? temporary_holding(array) : nullptr;
+  }
+  return llvm::isa<clang::DeclRefExpr>(lvalue) ? nullptr : lvalue;
+}
+
+bool can_name_memory(clang::QualType type) {
+  if (const clang::ArrayType* array = type->getAsArrayTypeUnsafe()) return can_name_memory(array->getElementType());
+  if (const clang::RecordDecl* record = type->getAsRecordDecl()) {
+    return llvm::any_of(record->fields(), [](const clang::FieldDecl* field) { return can_name_memory(field->getType()); });
+  }
+  return type->isPointerType() || type->isImageType() || type->isBlockPointerType();
+}
+
 Swizzle swizzle_of(const clang::Expr* lvalue) {
   lvalue = lvalue->IgnoreParens();
   const auto* selection = llvm::dyn_cast<clang::ExtVectorElementExpr>(lvalue);

@@ -17,6 +17,13 @@ const clang::Expr* pointer_of(const clang::Expr* lvalue);
 /// Gives the variable that an lvalue is, or is a member, lane or element of, and null when a pointer lies between.
 const clang::VarDecl* variable_holding(const clang::Expr* lvalue);
 
+/// Gives the unnamed object that an lvalue is part of, such as the call in `pair(i).v[k]` or a compound literal. It
+/// gives null when a variable or a pointer leads there.
+const clang::Expr* temporary_holding(const clang::Expr* lvalue);
+
+/// Says whether a value of this type is a pointer, an image or a block, or holds one.
+bool can_name_memory(clang::QualType type);
+
 bool is_vector_subscript(const clang::Expr* expression);
 
 /// Describes a selection of lanes such as `v.hi.xz`, or a whole lvalue.

@@ -41,7 +41,10 @@ bool has_layers(ImageType type) { return type == ImageType::d1_array || type == 
 
 Value BuiltinModel::evaluate_builtin(const clang::CallExpr& call, std::span<const Operand> arguments) {
   for (const uint32_t site : catalog_.sites_of(&call)) record_builtin(catalog_.site(site), call, arguments);
-  const std::string name = callee_name(call);
+  const std::string name = builtin_name(call);
+  if (name == "__builtin_assume" || name == "__builtin_unreachable") {
+    throw CannotSummarise("it lets the compiler assume what may be false");
+  }
   const Shape type = types_.shape(call.getType());
   std::optional<Value> value;
   if (name.starts_with("get_image_") && !arguments.empty()) {
@@ -73,8 +76,8 @@ void BuiltinModel::record_builtin(const SiteNode& site, const clang::CallExpr& c
   const AccessSite& described = catalog_.program().sites[site.number];
   Place place = memory_.pointee(argument(site.pointer)->value);
   if (site.form == SiteForm::copy) {
-    const NodeId count = numbers_.number(*argument(site.count));
-    const NodeId apart = index ? numbers_.number(*index) : Graph::kTrue;
+    const NodeId count = numbers_.index(*argument(site.count));
+    const NodeId apart = index ? numbers_.index(*index) : Graph::kTrue;
     const NodeId last = graph_.binary(Op::multiply, graph_.binary(Op::subtract, count, Graph::kTrue), apart);
     const NodeId width =
         graph_.binary(Op::multiply, graph_.binary(Op::add, last, Graph::kTrue), graph_.constant(site.stride));
@@ -84,7 +87,7 @@ void BuiltinModel::record_builtin(const SiteNode& site, const clang::CallExpr& c
     access.is_sparse = apart != Graph::kTrue;
     return;
   }
-  if (index) place = memory_.advance(place, numbers_.number(*index), site.stride);
+  if (index) place = memory_.advance(place, numbers_.index(*index), site.stride);
   if (described.width == 0) throw CannotSummarise("it hands a built-in memory of unknown size");
   recorder_.record(site.number, place, graph_.constant(described.width));
   if (described.writes) memory_.store(place, described.width, {}, described.space);
@@ -133,7 +136,7 @@ NodeId BuiltinModel::work_item_function(std::string_view name, std::span<const O
   if (name == "get_local_linear_id") return linear_id(Op::local_id, Op::local_size);
   const auto* function = std::ranges::find(kWorkItemFunctions, name, &WorkItemFunction::name);
   if (function == kWorkItemFunctions.end() || arguments.size() != 1) return kNoNode;
-  const NodeId asked = numbers_.number(arguments[0]);
+  const NodeId asked = numbers_.index(arguments[0]);
   NodeId result = function->beyond;
   for (uint32_t dimension = 0; dimension < 3; ++dimension) {
     const NodeId is_this = graph_.equal(asked, graph_.constant(dimension));

@@ -4,6 +4,7 @@ namespace clvet::compiler {
 
 Value ControlFlow::branch(NodeId condition, llvm::function_ref<Value()> if_true, llvm::function_ref<Value()> if_false) {
   if (condition <= Graph::kTrue) return condition == Graph::kTrue ? if_true() : if_false();
+  graph_.spend(state_.weight());
   State other = state_;
   state_.assume(graph_, condition);
   const Value first = if_true();
@@ -21,6 +22,7 @@ void ControlFlow::jump(Jump::Kind kind, Value value, const clang::LabelDecl* lab
 // The latest jumps are joined first, since their paths are the nearest to the current one.
 Value ControlFlow::land(Jump::Kind kind, size_t first_jump, const clang::LabelDecl* label) {
   Value value;
+  graph_.spend(jumps_.size() - first_jump);
   for (size_t i = jumps_.size(); i-- > first_jump;) {
     Jump& arrival = jumps_[i];
     if (arrival.kind != kind || arrival.label != label || !arrival.state.live()) continue;
@@ -33,6 +35,7 @@ Value ControlFlow::land(Jump::Kind kind, size_t first_jump, const clang::LabelDe
 }
 
 void ControlFlow::rejoin(const Entry& entry) {
+  graph_.spend(entry.path.size() + jumps_.size() - entry.jumps);
   const auto is_pending = [](const Jump& pending) { return pending.state.live(); };
   if (llvm::any_of(llvm::drop_begin(jumps_, entry.jumps), is_pending)) return;
   jumps_.resize(entry.jumps);

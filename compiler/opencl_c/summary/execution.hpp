@@ -1,6 +1,8 @@
 // A kernel is summarised by executing it on symbols. This is what the classes that do so have in common.
 #pragma once
 
+#include <llvm/ADT/DenseSet.h>
+
 #include <stdexcept>
 #include <utility>
 #include <vector>
@@ -9,6 +11,8 @@
 #include "compiler/opencl_c/catalog/catalog.hpp"
 #include "compiler/opencl_c/catalog/describe.hpp"
 #include "compiler/opencl_c/summary/numbers.hpp"
+#include "compiler/algebra/divergence.hpp"
+#include "compiler/algebra/sequencing.hpp"
 
 namespace clvet::compiler {
 
@@ -40,25 +44,30 @@ class Types {
   IntType size_type_;
 };
 
+/// This holds variables by their declarations, and temporaries by their expressions.
+using ObjectOrigins = llvm::DenseSet<const void*>;
+
 struct Execution {
-  static constexpr size_t kMaxSteps = 3'000'000;
-  static constexpr size_t kMaxNodes = 2'000'000;
+  static constexpr uint64_t kStepsPerNode = 12;
   static constexpr size_t kMaxAccesses = 50'000;
 
   /// Inlining can make a small kernel exponentially large, so every statement and expression calls this.
-  void spend_step() {
-    if (++steps > kMaxSteps || graph.size() > kMaxNodes || accesses.size() > kMaxAccesses) {
-      throw CannotSummarise("it is too large once its calls are expanded");
-    }
+  void visit_node() {
+    budget.spend(kStepsPerNode);
+    if (accesses.size() > kMaxAccesses) throw StepBudget::Exhausted();
   }
 
   const Catalog& catalog;
+  StepBudget& budget;
+  const ObjectOrigins& unstable;  // An earlier execution found that these depend on the order of evaluation.
   Types types;
-  Graph graph;
+  Graph graph{budget};
   Numbers numbers{graph};
+  EffectLog effects{budget};
   State state;
   std::vector<RecordedAccess> accesses;
-  size_t steps = 0;
+  std::vector<GuardedCall> group_calls;
+  Invariants invariants;
   bool reinterprets = false;  // the kernel takes the bits of floats for integers, or the reverse
 };
 

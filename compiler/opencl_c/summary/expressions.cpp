@@ -23,7 +23,7 @@ bool names_storage(const clang::Expr* expression) {
 }  // namespace
 
 Value ExpressionEvaluator::evaluate(const clang::Expr* expression) {
-  execution_.spend_step();
+  execution_.visit_node();
   expression = expression->IgnoreParens();
   if (names_storage(expression)) {
     const Place place = place_of(expression);
@@ -52,10 +52,35 @@ Value ExpressionEvaluator::evaluate(const clang::Expr* expression) {
   if (const auto* held = llvm::dyn_cast<clang::MaterializeTemporaryExpr>(expression))
     return evaluate(held->getSubExpr());
   if (llvm::isa<clang::ShuffleVectorExpr, clang::ConvertVectorExpr>(expression)) {
-    for (const clang::Stmt* part : expression->children()) statements_.execute(part);
+    std::vector<const clang::Expr*> parts;
+    for (const clang::Stmt* part : expression->children()) parts.push_back(llvm::cast<clang::Expr>(part));
+    operands(parts);
     return memory_.as_type({}, expression->getType());
   }
   return evaluate_literal(expression);
+}
+
+std::vector<Operand> ExpressionEvaluator::operands(llvm::ArrayRef<const clang::Expr*> expressions) {
+  UnsequencedOperands unsequenced(execution_.effects);
+  std::vector<Operand> values;
+  values.reserve(expressions.size());
+  for (const clang::Expr* expression : expressions) {
+    values.push_back(operand(expression));
+    unsequenced.end_operand();
+  }
+  return values;
+}
+
+NodeId ExpressionEvaluator::test(const clang::Expr* condition) {
+  const NodeId holds = is_true(operand(condition));
+  group_calls_.note_decision(condition, holds);
+  return holds;
+}
+
+NodeId ExpressionEvaluator::selector(const clang::Expr* expression) {
+  const NodeId value = integer(expression);
+  group_calls_.note_decision(expression, value);
+  return value;
 }
 
 NodeId ExpressionEvaluator::is_true(const Operand& operand) {
@@ -74,6 +99,7 @@ Value ExpressionEvaluator::evaluate_literal(const clang::Expr* expression) {
     return numbers_.build(type,
                           [&](uint32_t) { return is_whole ? graph_.constant(static_cast<int64_t>(number)) : kNoNode; });
   }
+  if (llvm::isa<clang::IntegerLiteral>(expression) && !type.is_integer()) return {};
   clang::Expr::EvalResult result;
   if (!type.is_integer() || !expression->EvaluateAsInt(result, types_.context())) {
     throw CannotSummarise(std::string("it holds a ") + expression->getStmtClassName());
@@ -112,7 +138,7 @@ Value ExpressionEvaluator::evaluate_cast(const clang::CastExpr& cast) {
     case clang::CK_IntToOCLSampler:
     case clang::CK_VectorSplat: {
       const auto* implicit = llvm::dyn_cast<clang::ImplicitCastExpr>(&cast);
-      return numbers_.convert(operand(source), type, implicit && !implicit->isPartOfExplicitCast());
+      return numbers_.convert(operand(source), type, {.is_implicit = implicit && !implicit->isPartOfExplicitCast()});
     }
     default:
       evaluate(source);
@@ -159,9 +185,13 @@ Value ExpressionEvaluator::evaluate_binary(const clang::BinaryOperator& binary) 
         [] { return Value(); });
     return {type.scalar(is_and ? graph_.both(first, second) : graph_.either(first, second))};
   }
-  const Operand a = operand(binary.getLHS());
-  const Operand b = operand(binary.getRHS());
-  if (binary.isCommaOp()) return b.value;
+  if (binary.isCommaOp()) {
+    evaluate(binary.getLHS());
+    return evaluate(binary.getRHS());
+  }
+  const std::vector<Operand> sides = operands({binary.getLHS(), binary.getRHS()});
+  const Operand& a = sides[0];
+  const Operand& b = sides[1];
   if (a.shape.kind == Shape::Kind::pointer || b.shape.kind == Shape::Kind::pointer)
     return evaluate_on_pointers(binary, a, b);
   return numbers_.binary(binary.getOpcode(), a, b, type);
@@ -175,7 +205,7 @@ Value ExpressionEvaluator::evaluate_on_pointers(const clang::BinaryOperator& bin
     const Wide stride = types_.stride_of(binary.getType());
     const Place base = memory_.pointee((pointer_first ? a : b).value);
     return memory_.pointer_to(
-        memory_.advance(base, numbers_.number(pointer_first ? b : a), subtracts ? -stride : stride));
+        memory_.advance(base, numbers_.index(pointer_first ? b : a), subtracts ? -stride : stride));
   }
 
   const Shape type = types_.shape(binary.getType());
@@ -199,11 +229,16 @@ Value ExpressionEvaluator::evaluate_on_pointers(const clang::BinaryOperator& bin
 
 Value ExpressionEvaluator::evaluate_assignment(const clang::BinaryOperator& assignment) {
   const clang::Expr* target = assignment.getLHS()->IgnoreParens();
+  UnsequencedOperands unsequenced(execution_.effects);
   const Operand right = operand(assignment.getRHS());
+  unsequenced.end_operand();
   const bool copies = !assignment.isCompoundAssignmentOp() && !catalog_.sites_of(target).empty() &&
                       recorder_.mark_as_copied(assignment.getRHS());
   const Place place = place_of(target);
   recorder_.record_lvalue(target, place);
+  // The store follows the reads of both sides but not their writes, so it conflicts with just what a read would.
+  memory_.note_read(place, types_.size(swizzle_of(target).vector->getType()));
+  unsequenced.end_operand();
   Value value = right.value;
   if (const auto* compound = llvm::dyn_cast<clang::CompoundAssignOperator>(&assignment)) {
     const Operand before{memory_.read(target, place), types_.shape(target->getType())};
@@ -228,13 +263,13 @@ Value ExpressionEvaluator::evaluate_conditional(const clang::AbstractConditional
     Value common = evaluate(shortened->getCommon());
     shared_operands_[shortened->getOpaqueValue()] = std::move(common);
   }
-  const Operand condition = operand(conditional.getCond());
-  if (condition.shape.is_vector) {
-    const Operand if_set = operand(conditional.getTrueExpr());
-    return numbers_.choose(condition, if_set, operand(conditional.getFalseExpr()), types_.shape(conditional.getType()));
+  if (conditional.getCond()->getType()->isVectorType()) {
+    const std::vector<Operand> parts =
+        operands({conditional.getCond(), conditional.getTrueExpr(), conditional.getFalseExpr()});
+    return numbers_.choose(parts[0], parts[1], parts[2], types_.shape(conditional.getType()));
   }
   return flow_.branch(
-      is_true(condition), [&] { return evaluate(conditional.getTrueExpr()); },
+      test(conditional.getCond()), [&] { return evaluate(conditional.getTrueExpr()); },
       [&] { return evaluate(conditional.getFalseExpr()); });
 }
 
@@ -242,8 +277,10 @@ Value ExpressionEvaluator::evaluate_list(const clang::InitListExpr& list) {
   const clang::QualType type = list.getType();
   if (list.isTransparent() || list.isStringLiteralInit()) return evaluate(list.getInit(0));
   Value value = memory_.zero(type);
+  UnsequencedOperands unsequenced(execution_.effects);
   const auto put = [&](uint64_t offset, uint64_t bytes, const clang::Expr* part) {
     const Value contents = evaluate(part);
+    unsequenced.end_operand();
     if (value.size() < kMaxScalarsOfAList || offset < value.back().offset + value.back().size) {
       overwrite(value, offset, bytes, contents);
     }
@@ -270,12 +307,17 @@ Value ExpressionEvaluator::evaluate_list(const clang::InitListExpr& list) {
 }
 
 Value ExpressionEvaluator::evaluate_call(const clang::CallExpr& call) {
-  std::vector<Operand> arguments;
-  for (const clang::Expr* argument : call.arguments()) arguments.push_back(operand(argument));
-  if (const clang::FunctionDecl* function = catalog_.definition_of(call.getDirectCallee())) {
-    return memory_.as_type(statements_.inline_call(*function, arguments), call.getType());
+  if (call.isUnevaluatedBuiltinCall(types_.context())) return memory_.as_type({}, call.getType());
+  const std::vector<Operand> arguments = operands({call.getArgs(), call.getNumArgs()});
+  const clang::FunctionDecl* function = catalog_.definition_called_by(call);
+  if (!function) {
+    group_calls_.record(call);
+    return builtins_.evaluate_builtin(call, arguments);
   }
-  return builtins_.evaluate_builtin(call, arguments);
+  group_calls_.enter(call);
+  const Value result = statements_.inline_call(*function, arguments);
+  group_calls_.leave(call);
+  return memory_.as_type(result, call.getType());
 }
 
 uint32_t ExpressionEvaluator::object_of(const clang::VarDecl* variable) {
@@ -294,7 +336,8 @@ uint32_t ExpressionEvaluator::object_of(const clang::VarDecl* variable) {
        .alignment = static_cast<uint32_t>(context.getDeclAlign(variable).getQuantity()),
        .size = bytes,
        .is_private = space == AddressSpace::private_ && variable->hasLocalStorage(),
-       .is_exposed = listed.has_value()});
+       .is_exposed = listed.has_value(),
+       .is_unstable = execution_.unstable.contains(variable)});
   object_numbers_[variable] = object;
   if (const clang::Expr* initializer = variable->getAnyInitializer(); initializer && is_constant) {
     const clang::ASTContext& outer = types_.switch_to(context);
@@ -302,6 +345,14 @@ uint32_t ExpressionEvaluator::object_of(const clang::VarDecl* variable) {
     types_.switch_to(outer);
   }
   return object;
+}
+
+std::vector<const void*> ExpressionEvaluator::unstable_objects() const {
+  std::vector<const void*> origins;
+  for (const auto& [origin, object] : object_numbers_) {
+    if (execution_.effects.conflicts().contains(object)) origins.push_back(origin);
+  }
+  return origins;
 }
 
 // For a swizzle, this gives the place of the whole vector.
@@ -317,8 +368,12 @@ Place ExpressionEvaluator::place_of(const clang::Expr* lvalue) {
       return memory_.start_of(object_of(variable));
   } else if (const auto* subscript = llvm::dyn_cast<clang::ArraySubscriptExpr>(lvalue)) {
     if (!swizzle_of(subscript->getBase()).lanes.empty()) throw CannotSummarise("it subscripts a selection of lanes");
+    UnsequencedOperands unsequenced(execution_.effects);
     const Place base = base_of(subscript->getBase());
-    return memory_.advance(base, integer(subscript->getIdx()), types_.size(subscript->getType()));
+    unsequenced.end_operand();
+    const NodeId index = integer(subscript->getIdx());
+    unsequenced.end_operand();
+    return memory_.advance(base, index, types_.size(subscript->getType()));
   } else if (const auto* member = llvm::dyn_cast<clang::MemberExpr>(lvalue)) {
     execution_.reinterprets |= llvm::cast<clang::TagDecl>(member->getMemberDecl()->getDeclContext())->isUnion();
     return memory_.advance(base_of(member->getBase()),
@@ -334,8 +389,18 @@ Place ExpressionEvaluator::place_of(const clang::Expr* lvalue) {
 Place ExpressionEvaluator::place_of_temporary(const clang::Expr* expression) {
   Value value = evaluate(expression);
   const auto [entry, is_new] = object_numbers_.try_emplace(expression, memory_.objects().size());
-  if (is_new) memory_.add_object({.size = types_.size(expression->getType()), .is_private = true, .is_exposed = true});
-  state_.set_variable(entry->second, std::move(value));
+  if (is_new) {
+    const clang::QualType type = expression->getType();
+    const std::optional<uint32_t> listed = catalog_.variable_of_temporary(expression);
+    memory_.add_object({.target = listed ? SummaryAccess::Target::variable : SummaryAccess::Target::unknown,
+                        .index = listed.value_or(0),
+                        .alignment = describe_type(type, types_.context()).alignment,
+                        .size = types_.size(type),
+                        .is_private = true,
+                        .is_exposed = true,
+                        .is_unstable = execution_.unstable.contains(expression)});
+  }
+  memory_.create(entry->second, std::move(value));
   return memory_.start_of(entry->second);
 }
 

@@ -5,6 +5,7 @@
 
 #include "compiler/opencl_c/summary/builtin_model.hpp"
 #include "compiler/opencl_c/summary/control_flow.hpp"
+#include "compiler/opencl_c/summary/group_calls.hpp"
 
 namespace clvet::compiler {
 
@@ -13,7 +14,7 @@ class StatementExecutor;
 class ExpressionEvaluator {
  public:
   ExpressionEvaluator(Execution& execution, Memory& memory, AccessRecorder& recorder, ControlFlow& flow,
-                      BuiltinModel& builtins, StatementExecutor& statements)
+                      BuiltinModel& builtins, GroupCallRecorder& group_calls, StatementExecutor& statements)
       : execution_(execution),
         catalog_(execution.catalog),
         types_(execution.types),
@@ -25,17 +26,25 @@ class ExpressionEvaluator {
         recorder_(recorder),
         flow_(flow),
         builtins_(builtins),
+        group_calls_(group_calls),
         statements_(statements) {}
 
   Value evaluate(const clang::Expr* expression);
-  NodeId integer(const clang::Expr* expression) { return numbers_.number(operand(expression)); }
-  NodeId test(const clang::Expr* condition) { return is_true(operand(condition)); }
+  NodeId integer(const clang::Expr* expression) { return numbers_.index(operand(expression)); }
+  /// Evaluates the condition of a branch or a loop.
+  NodeId test(const clang::Expr* condition);
+  /// Evaluates the operand of a switch.
+  NodeId selector(const clang::Expr* expression);
   Place place_of(const clang::Expr* lvalue);
   /// Gives the number of the memory object that a variable is. The first call adds that object.
   uint32_t object_of(const clang::VarDecl* variable);
+  /// Lists the objects whose contents turned out to depend on the order of evaluation.
+  std::vector<const void*> unstable_objects() const;
 
  private:
   Operand operand(const clang::Expr* expression) { return {evaluate(expression), types_.shape(expression->getType())}; }
+  /// Evaluates operands that the language gives no order.
+  std::vector<Operand> operands(llvm::ArrayRef<const clang::Expr*> expressions);
   NodeId is_true(const Operand& operand);
   Value evaluate_literal(const clang::Expr* expression);
   Value evaluate_cast(const clang::CastExpr& cast);
@@ -60,6 +69,7 @@ class ExpressionEvaluator {
   AccessRecorder& recorder_;
   ControlFlow& flow_;
   BuiltinModel& builtins_;
+  GroupCallRecorder& group_calls_;
   StatementExecutor& statements_;
   llvm::DenseMap<const void*, uint32_t> object_numbers_;  // by variable or temporary
   llvm::DenseMap<const clang::OpaqueValueExpr*, Value> shared_operands_;

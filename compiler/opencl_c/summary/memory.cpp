@@ -8,6 +8,7 @@ namespace clvet::compiler {
 namespace {
 
 constexpr size_t kMaxZeroedScalars = 256;
+constexpr size_t kMaxUnsetScalars = 16;
 constexpr size_t kMaxLoadedScalars = 32;
 constexpr size_t kMaxTableChoices = 32;
 
@@ -59,6 +60,28 @@ NodeId Memory::is_null(Place pointer) {
   return graph_.both(has_no_base, graph_.either(at_base, graph_.opaque(kBoolean)));
 }
 
+void Memory::create(uint32_t object, Value contents) {
+  effects_.add(EffectLog::Kind::creation, object);
+  state_.set_variable(object, std::move(contents));
+}
+
+void Memory::note_read(Place place, uint64_t size) {
+  const std::optional<Wide> object = graph_.known(place.object);
+  if (!object || !objects_[*object].is_private) return;
+  const std::optional<Wide> offset = graph_.known(place.offset);
+  if (!offset || *offset < 0) return effects_.add(EffectLog::Kind::read, *object);
+  const auto begin = static_cast<uint64_t>(*offset);
+  effects_.add(EffectLog::Kind::read, *object, {begin, begin + size});
+}
+
+Value Memory::unset(clang::QualType type) {
+  Value value;
+  each_scalar(type, types_.context(), kMaxUnsetScalars, [&](const Shape& part, uint64_t offset) {
+    if (part.is_integer()) value.emplace_back(part.scalar(graph_.poison(part.type))).offset = offset;
+  });
+  return value;
+}
+
 Value Memory::zero(clang::QualType type) {
   Value value;
   each_scalar(type, types_.context(), kMaxZeroedScalars, [&](const Shape& part, uint64_t offset) {
@@ -66,14 +89,17 @@ Value Memory::zero(clang::QualType type) {
                                                       : part.scalar(Graph::kFalse));
     value.back().offset = offset;
   });
+  graph_.spend(4 * value.size());
   return value;
 }
 
 // Reads some bytes as a type. Integers that are not known get opaque nodes, so that every copy has the same ones.
 Value Memory::as_type(const Value& value, clang::QualType type) {
+  graph_.spend(value.size());
   const bool is_aggregate = types_.shape(type).kind == Shape::Kind::other;
   Value result = is_aggregate ? value : Value();
   each_scalar(type, types_.context(), kMaxLoadedScalars, [&](const Shape& part, uint64_t offset) {
+    graph_.spend(4);
     const Scalar* found = scalar_at(value, offset);
     if (found && is_aggregate) return;
     if (found && found->size != part.lane_size) found = nullptr;
@@ -94,13 +120,14 @@ Value Memory::as_type(const Value& value, clang::QualType type) {
 
 const Value* Memory::contents_of(Place place) const {
   const std::optional<Wide> object = graph_.known(place.object);
-  if (!object) return nullptr;
+  if (!object || objects_[*object].is_unstable) return nullptr;
   const auto constant = constant_contents_.find(*object);
   return constant != constant_contents_.end() ? &constant->second : state_.variable(*object);
 }
 
 // Reads a table of integers at an offset that is not constant.
 NodeId Memory::look_up(const Value& table, uint64_t table_size, NodeId offset, const Shape& element) {
+  graph_.spend(table.size());
   const auto is_entry = [&](const Scalar& s) { return s.kind == Scalar::Kind::integer && s.size == element.lane_size; };
   if (table.empty() || table.size() * element.lane_size != table_size || !llvm::all_of(table, is_entry)) return kNoNode;
   NodeId entry = kNoNode;
@@ -120,6 +147,7 @@ NodeId Memory::look_up(const Value& table, uint64_t table_size, NodeId offset, c
 }
 
 Value Memory::load(Place place, clang::QualType type) {
+  note_read(place, types_.size(type));
   const Value* contents = contents_of(place);
   if (!contents) return as_type({}, type);
   if (const std::optional<Wide> offset = graph_.known(place.offset)) {
@@ -139,17 +167,26 @@ void Memory::store(Place place, uint64_t size, const Value& value, AddressSpace 
   if (object && !objects_[*object].is_private) return;
   if (object && offset && *offset >= 0 && *offset + size <= objects_[*object].size) {
     Value contents = state_.variable(*object) ? *state_.variable(*object) : Value();
-    overwrite(contents, *offset, size, value);
+    graph_.spend(contents.size() / 2);
+    const auto begin = static_cast<uint64_t>(*offset);
+    effects_.add(EffectLog::Kind::write, *object, {begin, begin + size});
+    overwrite(contents, begin, size, value);
     return state_.set_variable(*object, std::move(contents));
   }
 
   const ObjectChoices choices = choices_of(graph_, place.object);
   const bool anywhere = choices.others && (space == AddressSpace::private_ || space == AddressSpace::generic);
-  for (uint32_t number = 0; number < state_.variable_count(); ++number) {
+  const auto forget = [&](uint32_t number) {
     const Value* contents = state_.variable(number);
-    if (!contents || contents->empty()) continue;
-    if (llvm::is_contained(choices.known, number) || (anywhere && objects_[number].is_exposed))
-      state_.set_variable(number, {});
+    if (!contents) return;
+    effects_.add(EffectLog::Kind::write, number);
+    if (!contents->empty()) state_.set_variable(number, {});
+  };
+  for (const uint32_t number : choices.known) forget(number);
+  if (!anywhere) return;
+  graph_.spend(state_.variable_count());
+  for (uint32_t number = 0; number < state_.variable_count(); ++number) {
+    if (objects_[number].is_exposed) forget(number);
   }
 }
 

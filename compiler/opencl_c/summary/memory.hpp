@@ -20,7 +20,7 @@ inline constexpr uint32_t kNullObject = 2;
 class Memory {
  public:
   explicit Memory(Execution& execution)
-      : types_(execution.types), graph_(execution.graph), numbers_(execution.numbers), state_(execution.state) {}
+      : types_(execution.types), graph_(execution.graph), numbers_(execution.numbers), state_(execution.state), effects_(execution.effects) {}
 
   uint32_t add_object(const MemoryObject& object);
   const MemoryObject& object(uint32_t number) const { return objects_[number]; }
@@ -34,7 +34,14 @@ class Memory {
   Place advance(Place place, uint64_t bytes) { return advance(place, graph_.constant(bytes), 1); }
   NodeId is_null(Place pointer);
 
+  /// Begins the life of a private object.
+  void create(uint32_t object, Value contents);
+  /// Tells the effect log of a read, which `read` does by itself.
+  void note_read(Place place, uint64_t size);
+
   Value zero(clang::QualType type);
+  /// Gives the contents of a variable that has no initializer.
+  Value unset(clang::QualType type);
   Value as_type(const Value& value, clang::QualType type);
   void store(Place place, uint64_t size, const Value& value, AddressSpace space);
   Value read(const clang::Expr* lvalue, Place place);
@@ -49,6 +56,7 @@ class Memory {
   Graph& graph_;
   Numbers& numbers_;
   State& state_;
+  EffectLog& effects_;
   // The contents of a private object are the state's variable of the same number.
   std::vector<MemoryObject> objects_ = std::vector<MemoryObject>(kNullObject + 1);
   std::map<uint32_t, Value> constant_contents_;

@@ -32,6 +32,15 @@ std::optional<Op> operation_of(clang::BinaryOperatorKind op) {
   }
 }
 
+Conversion conversion_named(std::string_view name) {
+  Conversion how{.saturates = name.find("_sat") != std::string_view::npos};
+  if (name.ends_with("_rtz")) how.rounding = Rounding::to_zero;
+  if (name.ends_with("_rte")) how.rounding = Rounding::to_even;
+  if (name.ends_with("_rtn")) how.rounding = Rounding::down;
+  if (name.ends_with("_rtp")) how.rounding = Rounding::up;
+  return how;
+}
+
 /// Says whether a work-item's id is among the nearest nodes that this one is computed from.
 bool comes_from_an_id(const Graph& graph, NodeId node, int depth = 5) {
   if (node == kNoNode || depth < 0) return false;
@@ -71,15 +80,23 @@ Value Numbers::build(const Shape& shape, llvm::function_ref<NodeId(uint32_t)> ma
 
 NodeId Numbers::number(const Operand& operand, uint32_t lane) {
   const Scalar* scalar = operand.lane(lane);
-  if (!operand.shape.is_integer())
-    return scalar && scalar->kind == Scalar::Kind::whole_float ? scalar->number : kNoNode;
+  if (!operand.shape.is_integer()) {
+    const bool is_whole = operand.shape.is_floating() && scalar && scalar->kind == Scalar::Kind::whole_float;
+    return is_whole ? scalar->number : kNoNode;
+  }
   return scalar && scalar->kind == Scalar::Kind::integer ? scalar->number : graph_.opaque(operand.shape.type);
+}
+
+NodeId Numbers::index(const Operand& operand) {
+  return operand.shape.is_integer() ? number(operand) : graph_.opaque(kLong);
 }
 
 NodeId Numbers::is_nonzero(const Operand& operand, uint32_t lane) {
   if (const NodeId whole = number(operand, lane); whole != kNoNode) return graph_.nonzero(whole);
   const Scalar* scalar = operand.lane(lane);
-  if (!scalar || scalar->kind != Scalar::Kind::float_bits) return graph_.opaque(kBoolean);
+  if (!operand.shape.is_floating() || !scalar || scalar->kind != Scalar::Kind::float_bits) {
+    return graph_.opaque(kBoolean);
+  }
   // A device may take a subnormal number for zero.
   const Wide sign = Wide{1} << (scalar->size * 8 - 1);
   const Wide least_normal = Wide{1} << (operand.shape.type.bits - 2);
@@ -149,11 +166,20 @@ NodeId Numbers::saturate(NodeId number, IntType type) {
   return graph_.clamp(number, low, graph_.constant(range_of(type).high));
 }
 
-NodeId Numbers::convert_lane(const Operand& a, uint32_t lane, const Shape& result, bool is_implicit, bool saturates) {
+NodeId Numbers::round(const Scalar& bounded, Rounding rounding) {
+  const NodeId down = bounded.number;
+  const NodeId up = bounded.object;
+  if (rounding == Rounding::down) return down;
+  if (rounding == Rounding::up) return up;
+  if (rounding == Rounding::to_even) return graph_.select(graph_.opaque(kBoolean), down, up);
+  return graph_.select(graph_.less(down, Graph::kFalse), up, down);
+}
+
+NodeId Numbers::convert_lane(const Operand& a, uint32_t lane, const Shape& result, Conversion how) {
   if (result.type == kBoolean) return is_nonzero(a, lane);
   NodeId x = number(a, lane);
-  if (const Scalar* scalar = result.is_integer() ? a.lane(lane) : nullptr) {
-    if (scalar->kind == Scalar::Kind::truncated_float) x = scalar->number;
+  if (const Scalar* scalar = result.is_integer() && a.shape.is_floating() ? a.lane(lane) : nullptr) {
+    if (scalar->kind == Scalar::Kind::bounded_float) x = round(*scalar, how.rounding);
     if (scalar->kind == Scalar::Kind::derived_float) {
       // The result is any value either way; the condition only keeps the index among the nodes that the result needs.
       const NodeId link = graph_.less(scalar->number, graph_.constant(UINT64_MAX));
@@ -162,24 +188,29 @@ NodeId Numbers::convert_lane(const Operand& a, uint32_t lane, const Shape& resul
     }
   }
   if (x == kNoNode) return x;
-  if (result.is_floating()) return graph_.convert(x, result.type, Overflow::rounds);
-  if (saturates) return saturate(x, result.type);
+  if (result.is_floating()) {
+    const NodeId nearest = graph_.convert(x, result.type, Overflow::rounds);
+    if (how.rounding == Rounding::unstated || nearest == x) return nearest;
+    // Where the float is not exact, each way of rounding gives a value of its own.
+    return graph_.select(graph_.within(x, range_of(result.type)), nearest, graph_.opaque(kUnbounded));
+  }
+  if (how.saturates) return saturate(x, result.type);
   if (a.shape.is_floating())
     return graph_.select(graph_.within(x, range_of(result.type)), x, graph_.opaque(result.type));
 
   // Narrowing an unsigned difference, as in `int x = get_global_id(0) - 1`, is meant to wrap.
   const bool is_id = graph_[x].op == Op::global_id;
-  const bool loses_bits = is_implicit && a.shape.type.is_signed && result.type.bits < a.shape.type.bits;
-  const bool suspicious = result.type.is_signed && (loses_bits || (is_id && (is_implicit || result.type.bits == 32)));
+  const bool loses_bits = how.is_implicit && a.shape.type.is_signed && result.type.bits < a.shape.type.bits;
+  const bool suspicious = result.type.is_signed && (loses_bits || (is_id && (how.is_implicit || result.type.bits == 32)));
   return graph_.convert(x, result.type, suspicious && !graph_.known(x) ? Overflow::narrows : Overflow::wraps);
 }
 
-Value Numbers::convert(const Operand& a, const Shape& result, bool is_implicit, bool saturates) {
+Value Numbers::convert(const Operand& a, const Shape& result, Conversion how) {
   if (a.shape.is_floating() && result.is_floating() && a.shape.lane_size == result.lane_size &&
       a.shape.lanes == result.lanes) {
     return a.value;
   }
-  const auto convert_one = [&](uint32_t lane) { return convert_lane(a, lane, result, is_implicit, saturates); };
+  const auto convert_one = [&](uint32_t lane) { return convert_lane(a, lane, result, how); };
   return or_derived(build(result, convert_one), {&a}, result);
 }
 
@@ -220,8 +251,9 @@ NodeId Numbers::integer_builtin(std::string_view name, std::span<const NodeId> x
   if (name == "mul24" || (name == "mad24" && x.size() == 3)) {
     const NodeId a = graph_.convert(x[0], {24, type.is_signed}, Overflow::mul24);
     const NodeId b = graph_.convert(x[1], {24, type.is_signed}, Overflow::mul24);
-    const NodeId product = graph_.binary(Op::multiply, a, b, type);
-    return name == "mul24" ? product : graph_.binary(Op::add, product, x[2], type);
+    const Overflow overflow = type.is_signed ? Overflow::poisons : Overflow::wraps;
+    const NodeId product = graph_.binary(Op::multiply, a, b, type, overflow);
+    return name == "mul24" ? product : graph_.binary(Op::add, product, x[2], type, overflow);
   }
   if (name == "mul_hi" && type.bits <= 32) {
     return graph_.binary(Op::shift_right, graph_.binary(Op::multiply, x[0], x[1]), graph_.constant(type.bits));
@@ -243,14 +275,19 @@ Value Numbers::clamp_float(std::span<const Operand> arguments, const Shape& resu
     const std::array<NodeId, 3> x{graph_.opaque(kLong), number(arguments[1], lane), number(arguments[2], lane)};
     return x[1] == kNoNode || x[2] == kNoNode ? kNoNode : ordering_builtin("clamp", x);
   });
-  for (Scalar& scalar : value) scalar.kind = Scalar::Kind::truncated_float;
+  for (Scalar& scalar : value) {
+    const NodeId high = number(arguments[2], scalar.offset / result.lane_size);
+    const NodeId above = graph_.binary(Op::add, scalar.number, graph_.opaque(kBoolean));
+    scalar.kind = Scalar::Kind::bounded_float;
+    scalar.object = graph_.binary(Op::maximum, scalar.number, graph_.binary(Op::minimum, above, high));
+  }
   return value;
 }
 
 std::optional<Value> Numbers::builtin(std::string_view name, std::span<const Operand> arguments, const Shape& result) {
   if (arguments.empty() || arguments.size() > 3 || (!result.is_integer() && !result.is_floating())) return std::nullopt;
   const Operand& first = arguments[0];
-  if (name.starts_with("convert_")) return convert(first, result, false, name.find("_sat") != std::string_view::npos);
+  if (name.starts_with("convert_")) return convert(first, result, conversion_named(name));
   if (name == "select" && arguments.size() == 3) return choose(arguments[2], arguments[1], first, result);
   if (name == "clamp" && arguments.size() == 3 && number(first) == kNoNode) return clamp_float(arguments, result);
   if (name == "any" || name == "all") {

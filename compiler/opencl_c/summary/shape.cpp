@@ -45,7 +45,7 @@ Shape shape_of(clang::QualType type, const clang::ASTContext& context) {
   } else if (type->isSamplerT()) {
     shape.kind = Shape::Kind::integer;
     shape.type = {32, false};
-  } else if (type->isIntegerType() && context.getIntWidth(type) <= 64) {
+  } else if (type->isIntegerType() && !type->isBitIntType() && context.getIntWidth(type) <= 64) {
     shape.kind = Shape::Kind::integer;
     shape.type = {static_cast<uint8_t>(context.getIntWidth(type)), type->isSignedIntegerOrEnumerationType()};
   } else if (type->isRealFloatingType() && context.getTypeSize(type) <= 64) {

@@ -8,7 +8,8 @@
 
 namespace clvet::compiler {
 
-/// A shape describes a scalar or vector type. Samplers count as integers and images as pointers.
+/// A shape describes a scalar or vector type. Samplers count as integers and images as pointers. Integers of odd
+/// widths, such as `long long` with its 128 bits, are `other`, so their values are not followed.
 struct Shape {
   enum class Kind : uint8_t { integer, floating, pointer, other };
 

@@ -14,7 +14,7 @@ void StatementExecutor::execute(const clang::Stmt* statement) {
     return execute(labelled->getSubStmt());
   }
   if (!state_.live() || llvm::isa<clang::NullStmt>(statement)) return;
-  execution_.spend_step();
+  execution_.visit_node();
 
   if (const auto* expression = llvm::dyn_cast<clang::Expr>(statement)) {
     expressions_.evaluate(expression);
@@ -74,7 +74,7 @@ void StatementExecutor::declare(const clang::Stmt* statement, std::vector<uint32
     const uint32_t object = expressions_.object_of(variable);
     if (!memory_.object(object).is_private) continue;
     scope.push_back(object);
-    state_.set_variable(object, {});
+    memory_.create(object, variable->hasInit() ? Value() : memory_.unset(variable->getType()));
     if (variable->hasInit()) state_.set_variable(object, expressions_.evaluate(variable->getInit()));
   }
 }
@@ -86,7 +86,7 @@ NodeId StatementExecutor::matches(const clang::CaseStmt& label, NodeId selector)
 }
 
 void StatementExecutor::execute_switch(const clang::SwitchStmt& statement) {
-  const NodeId selector = expressions_.integer(statement.getCond());
+  const NodeId selector = expressions_.selector(statement.getCond());
   const Entry start = flow_.entry();
   llvm::DenseMap<const clang::Stmt*, NodeId> conditions;
   const clang::Stmt* fallback = nullptr;
@@ -102,6 +102,7 @@ void StatementExecutor::execute_switch(const clang::SwitchStmt& statement) {
   const State before = std::exchange(state_, State::dead());
   const size_t outer_first_jump = std::exchange(first_inner_jump_, start.jumps);
   const auto arrive = [&](NodeId condition) {
+    graph_.spend(before.weight());
     State arrival = before;
     arrival.assume(graph_, condition);
     state_.join(graph_, arrival);
@@ -149,18 +150,30 @@ void StatementExecutor::execute_loop(const LoopParts& parts) {
   const Entry start = flow_.entry();
   const State before = state_;
   const size_t first_access = accesses_.size();
+  const size_t first_group_call = execution_.group_calls.size();
+  const size_t first_invariant = execution_.invariants.size();
   const size_t outer_first_jump = std::exchange(first_inner_jump_, start.jumps);
   std::optional<Loop> loop;
   do {
+    graph_.spend(4 * before.weight());
     state_ = before;
     flow_.drop_jumps_since(start);
     accesses_.resize(first_access);
+    execution_.group_calls.resize(first_group_call);
+    execution_.invariants.resize(first_invariant);
     loop.emplace(graph_, state_, loop_changes_[parts.loop]);
     execute_round(parts);
   } while (loop->learn_changes(state_));
 
   first_inner_jump_ = outer_first_jump;
-  loop->solve_for(std::exchange(state_, State::dead()));
+  const size_t inner_invariants = execution_.invariants.size() - first_invariant;
+  loop->solve_for(std::exchange(state_, State::dead()), execution_.invariants);
+  for (auto& violations : std::span(execution_.invariants).subspan(first_invariant, inner_invariants)) {
+    for (NodeId& violation : violations) violation = loop->inside(violation);
+  }
+  for (GuardedCall& call : llvm::drop_begin(execution_.group_calls, first_group_call)) {
+    call.guard = loop->inside(call.guard);
+  }
   for (RecordedAccess& recorded : llvm::drop_begin(accesses_, first_access)) {
     recorded.access.loop = first_access + 1;
     recorded.object = loop->inside(recorded.object);
@@ -187,8 +200,9 @@ Value StatementExecutor::inline_call(const clang::FunctionDecl& function, std::s
   const Entry start = flow_.entry();
   const size_t outer_first_jump = std::exchange(first_inner_jump_, start.jumps);
 
-  for (size_t i = 0; i < arguments.size(); ++i)
-    state_.set_variable(expressions_.object_of(function.getParamDecl(i)), arguments[i].value);
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    memory_.create(expressions_.object_of(function.getParamDecl(i)), arguments[i].value);
+  }
   execute(function.getBody());
   flow_.jump(Jump::Kind::return_);
   const auto is_lost = [](const Jump& pending) { return pending.kind == Jump::Kind::goto_ && pending.state.live(); };

@@ -21,6 +21,8 @@ struct Trace {
   std::map<int, std::set<std::tuple<uint64_t, uint64_t, int, int64_t>>> bad;  // by line: work-item, buffer, element
   std::array<std::array<std::set<int64_t>, 2>, 2> touched;                    // by buffer, then reads and writes
   std::array<std::map<int64_t, std::set<std::array<uint64_t, 2>>>, 2> users;  // by buffer and element
+  std::map<std::array<uint64_t, 2>, std::set<std::vector<int>>> barriers;  // by work-item
+  bool diverges = false;
 };
 
 Scenario make_scenario(std::mt19937& random) {
@@ -37,7 +39,7 @@ Scenario make_scenario(std::mt19937& random) {
   scenario.launch.range.uniform_groups = uniform;
   scenario.launch.range.group_limit = 8;
   scenario.elements = {static_cast<int64_t>(1 + pick(24)), static_cast<int64_t>(1 + pick(200))};
-  const auto n = static_cast<int32_t>(pick(14)) - 2;
+  const auto n = static_cast<int32_t>(pick(12) == 0 ? INT32_MAX - pick(3) : pick(14) - 2);
   const auto m = static_cast<uint32_t>(pick(12) == 0 ? UINT32_MAX - pick(3) : pick(12));
   scenario.launch.ints(scenario.elements[0]).ints(scenario.elements[1]).ints(8).value(n).value(m);
   scenario.machine.variables[0] = n;
@@ -62,6 +64,9 @@ std::optional<Trace> enumerate(const RandomKernel& kernel, const Scenario& scena
     }
     kernel.run(machine);
     if (machine.fuel < 0) return std::nullopt;
+    trace.barriers[machine.global_id] = machine.barriers;
+    const std::array leader{machine.global_id[0] - machine.local_id[0], machine.global_id[1] - machine.local_id[1]};
+    trace.diverges |= machine.barriers != trace.barriers.at(leader);
     for (const auto& [line, buffer, element, writes] : machine.accesses) {
       if (element < 0 || element >= scenario.elements[buffer]) {
         trace.bad[line].emplace(machine.global_id[0], machine.global_id[1], buffer, element);
@@ -98,7 +103,32 @@ void expect_true_footprint(const Footprint& footprint, const std::set<int64_t>& 
 
 struct Tally {
   int safe = 0, proven = 0, bad = 0, witnessed = 0;
+  int divergent = 0, divergence_witnessed = 0;
 };
+
+void compare_barriers(const KernelInfo& kernel, const Verdict& verdict, const Trace& trace, Tally& tally) {
+  if (trace.diverges) {
+    EXPECT_EQ(verdict.unproven_sites, kernel.sites);
+    ++tally.divergent;
+  }
+  if (!verdict.divergence) return;
+  ++tally.divergence_witnessed;
+  const auto& [call, arriving, absent] = *verdict.divergence;
+  const auto line = static_cast<int>(kernel.group_calls[call].span.line - kernel.span.line);
+  const auto is_missed = [&](const std::vector<int>& place) {
+    return place[0] == line && !trace.barriers.at({absent[0], absent[1]}).contains(place);
+  };
+  EXPECT_TRUE(std::ranges::any_of(trace.barriers.at({arriving[0], arriving[1]}), is_missed)) << "line " << line;
+}
+
+/// Where overflow makes comparisons go the other way, a site that is proven must still be safe.
+void expect_safe_under_poison(const ProgramInfo& program, const Verdict& verdict, const Trace& hostile) {
+  const KernelInfo& kernel = program.kernels[0];
+  for (const auto& [line, faults] : hostile.bad) {
+    const auto is_on_line = [&](uint32_t site) { return program.sites[site].span.line == kernel.span.line + line; };
+    EXPECT_TRUE(std::ranges::any_of(verdict.unproven_sites, is_on_line)) << "line " << line << " rests on a wrap";
+  }
+}
 
 void compare(const ProgramInfo& program, const KernelInfo& kernel, const Verdict& verdict, Trace& trace, Tally& tally) {
   const auto line_of = [&](uint32_t site) {
@@ -110,7 +140,8 @@ void compare(const ProgramInfo& program, const KernelInfo& kernel, const Verdict
   for (const auto& [line, faults] : trace.bad)
     EXPECT_TRUE(unproven.contains(line)) << "line " << line << " is not safe";
   tally.bad += trace.bad.size();
-  tally.safe += kernel.sites.size() - trace.bad.size();
+  compare_barriers(kernel, verdict, trace, tally);
+  if (!trace.diverges) tally.safe += kernel.sites.size() - trace.bad.size();
   tally.proven += kernel.sites.size() - verdict.unproven_sites.size();
 
   for (int buffer = 0; buffer < 2; ++buffer) {
@@ -143,10 +174,18 @@ TEST(BruteForce, NeitherSafeNorBadIsEverWrong) {
     ASSERT_EQ(program->kernels[0].summary.failure, "") << kernel.source();
     std::mt19937 random(seed);
     for (int attempt = 0; attempt < kLaunchesPerKernel && !HasFailure(); ++attempt) {
-      const Scenario scenario = make_scenario(random);
+      Scenario scenario = make_scenario(random);
       std::optional<Trace> trace = enumerate(kernel, scenario);
       if (!trace) continue;
-      compare(*program, program->kernels[0], scenario.launch.prove(program), *trace, tally);
+      const Verdict verdict = scenario.launch.prove(program);
+      // A budget that ends at an arbitrary point of the same proof must leave it true.
+      scenario.launch.options.steps = 1 + random() % (verdict.steps + 1);
+      Trace copy = *trace;
+      Tally ignored;
+      compare(*program, program->kernels[0], scenario.launch.prove(program), copy, ignored);
+      compare(*program, program->kernels[0], verdict, *trace, tally);
+      scenario.machine.is_hostile = true;
+      if (const auto hostile = enumerate(kernel, scenario)) expect_safe_under_poison(*program, verdict, *hostile);
       const NDRange& range = scenario.launch.range;
       EXPECT_FALSE(HasFailure()) << "seed " << seed << ": global " << range.global[0] << "x" << range.global[1] << " + "
                                  << range.offset[0] << ", local " << scenario.local[0] << "x" << scenario.local[1]
@@ -157,7 +196,8 @@ TEST(BruteForce, NeitherSafeNorBadIsEverWrong) {
     }
   }
   std::cout << tally.proven << " of " << tally.safe << " safe sites proven; " << tally.witnessed << " of " << tally.bad
-            << " bad sites have a witness\n";
+            << " bad sites have a witness, and " << tally.divergence_witnessed << " of " << tally.divergent << " divergent launches\n";
+  EXPECT_GT(tally.divergence_witnessed, tally.divergent / 3);
   EXPECT_GT(tally.proven, tally.safe * 7 / 10);
   EXPECT_GT(tally.witnessed, tally.bad / 3);
 }

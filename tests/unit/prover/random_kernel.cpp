@@ -1,6 +1,7 @@
 #include "tests/unit/prover/random_kernel.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace clvet::proof {
 namespace {
@@ -69,9 +70,20 @@ RandomKernel::Expression RandomKernel::combine(const std::string& op, const Expr
   const Expression b = cast(right, common);
   const std::string text =
       op[0] == 'm' ? op + "(" + a.text + ", " + b.text + ")" : "(" + left.text + " " + op + " " + right.text + ")";
-  return {text, type, [op, common, type, x = a.value, y = b.value](Machine& m) {
+  return {text, type, [op, common, type, compares, x = a.value, y = b.value](Machine& m) {
             const bool is_signed = common == Type::int_ || common == Type::long_;
-            return fit(apply_operator(op, x(m), y(m), is_signed, common >= Type::long_ ? 64 : 32), type);
+            const bool overflowed_before = std::exchange(m.has_overflowed, false);
+            const int64_t first = x(m);
+            const int64_t second = y(m);
+            const auto exact = static_cast<int64_t>(apply_operator(op, first, second, is_signed, common >= Type::long_ ? 64 : 32));
+            int64_t result = fit(exact, type);
+            if (compares) {
+              if (std::exchange(m.has_overflowed, false) && m.is_hostile) result = 1 - result;
+            } else if (type == Type::int_ && (op == "+" || op == "-" || op == "*")) {
+              m.has_overflowed |= result != exact;
+            }
+            m.has_overflowed |= overflowed_before;
+            return result;
           }};
 }
 
@@ -153,6 +165,7 @@ RandomKernel::Statement RandomKernel::statement(int depth, bool in_loop) {
   const int kind = pick(depth > 0 ? 10 : 6);
   if (kind < 2 && slots_ < 48) return declaration();
   if (kind < 4) return assignment();
+  if (kind == 5 && pick(3) == 0) return barrier();
   if (kind == 4) return leave(in_loop);
   if (kind == 5 || slots_ >= 48) return access();
   return kind < 8 ? branch(depth, in_loop) : loop(depth);
@@ -168,6 +181,17 @@ RandomKernel::Statement RandomKernel::access() {
   return [line, writes, buffer = second.value, at = index.value](Machine& m) {
     const auto bytes = static_cast<int64_t>(static_cast<uint64_t>(at(m)) * 4);
     m.accesses.push_back({line, buffer(m) != 0, bytes / 4, writes});
+    return Flow::next;
+  };
+}
+
+RandomKernel::Statement RandomKernel::barrier() {
+  const int line = lines_;
+  emit("barrier(CLK_GLOBAL_MEM_FENCE);");
+  return [line](Machine& m) {
+    std::vector<int> place{line};
+    place.insert(place.end(), m.rounds.begin(), m.rounds.end());
+    m.barriers.insert(place);
     return Flow::next;
   };
 }
@@ -235,12 +259,15 @@ RandomKernel::Statement RandomKernel::loop(int depth) {
   emit(tests_first ? "}" : "} while (" + step + ", " + test.text + ");");
   return [=, c = test.value, next = combine(op, name_of(counter), amount).value](Machine& m) {
     start(m);
+    m.rounds.push_back(0);
     for (bool first = true; (first && !tests_first) || c(m) != 0; first = false) {
       const Flow flow = --m.fuel < 0 ? Flow::return_ : body(m);
       if (flow == Flow::return_) return flow;
       if (flow == Flow::break_) break;
       m.variables[counter.slot] = fit(next(m), counter.type);
+      ++m.rounds.back();
     }
+    m.rounds.pop_back();
     return Flow::next;
   };
 }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <random>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,11 @@ struct Machine {
   std::vector<int32_t> data;                                  // a power of two long
   std::vector<int64_t> variables = std::vector<int64_t>(64);  // `n`, `m`, and then the kernel's own
   std::vector<Access> accesses;
+  std::vector<int> rounds;              // of the loops that are running, outermost first
+  std::set<std::vector<int>> barriers;  // Each holds the line of a barrier that was reached, and then `rounds`.
+  /// With this set, a comparison gives the opposite result if an operand overflowed on the way, as poison may.
+  bool is_hostile = false;
+  bool has_overflowed = false;
   int fuel = 2000;  // rounds of loops left; the run is void below 0
 };
 
@@ -65,6 +71,7 @@ class RandomKernel {
   Statement block(int depth, bool in_loop);
   Statement statement(int depth, bool in_loop);
   Statement access();
+  Statement barrier();
   Statement declaration();
   Statement assignment();
   Statement branch(int depth, bool in_loop);

@@ -9,12 +9,18 @@
 
 namespace clvet::proof {
 
-inline std::shared_ptr<const ProgramInfo> analyse(const std::string& source, const std::string& options = "") {
-  HelperResponse response = compiler::serve({.units = {{.source = source, .options = options}},
+inline std::shared_ptr<const ProgramInfo> analyse_units(const std::vector<std::string>& sources, const std::string& options = "") {
+  std::vector<TranslationUnit> units;
+  for (const std::string& source : sources) units.push_back({.source = source, .options = options});
+  HelperResponse response = compiler::serve({.units = units,
                                              .device = {.opencl_version = 200, .extensions = {"cl_khr_fp64"}},
                                              .may_probe = false});
   if (response.outcome != HelperResponse::Outcome::done) throw std::runtime_error(response.failure);
   return std::make_shared<ProgramInfo>(std::move(response.program));
+}
+
+inline std::shared_ptr<const ProgramInfo> analyse(const std::string& source, const std::string& options = "") {
+  return analyse_units({source}, options);
 }
 
 /// Arguments are given in order.
@@ -49,9 +55,10 @@ class TestLaunch {
   }
 
   Verdict prove(const std::shared_ptr<const ProgramInfo>& program, size_t kernel = 0) const {
-    return *Prover(program, program->kernels.at(kernel), {.find_exclusive = true}).prove(range, arguments);
+    return *Prover(program, program->kernels.at(kernel), options).prove(range, arguments);
   }
 
+  Prover::Options options{.find_exclusive = true};
   NDRange range;
   std::vector<Argument> arguments;
 

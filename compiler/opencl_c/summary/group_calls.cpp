@@ -1,0 +1,35 @@
+#include "compiler/opencl_c/summary/group_calls.hpp"
+
+#include "compiler/opencl_c/catalog/builtins.hpp"
+
+namespace clvet::compiler {
+
+GroupCallRecorder::GroupCallRecorder(Execution& execution, const clang::FunctionDecl& kernel) : execution_(execution) {
+  const Catalog& catalog = execution.catalog;
+  const std::vector<const clang::FunctionDecl*> functions = catalog.reachable_from(&kernel);
+  const auto waits = [&](const clang::FunctionDecl* function) { return catalog.facts_of(function).makes_group_call; };
+  if (llvm::any_of(functions, waits)) varying_.emplace(Dependence::On::work_item, catalog, functions);
+}
+
+void GroupCallRecorder::note_decision(const clang::Expr* expression, NodeId value) {
+  if (varying_ && execution_.graph.varies_since(value, 0) && !varying_->depends(expression)) uniform_.push_back(value);
+}
+
+void GroupCallRecorder::record(const clang::CallExpr& call) {
+  if (!execution_.state.live() || (varying_callers_ == 0 && !may_vary(call)) || !is_group_function(call)) return;
+  const auto [entry, is_new] = calls_.insert({&call, GroupCall()});
+  if (is_new) entry->second = {describe_span(call.getSourceRange(), execution_.types.context()), builtin_name(call)};
+  execution_.group_calls.push_back({static_cast<uint32_t>(entry - calls_.begin()), execution_.state.guard()});
+}
+
+std::vector<SummaryBarrier> GroupCallRecorder::barriers() {
+  return find_divergence(execution_.graph, execution_.group_calls, uniform_);
+}
+
+std::vector<GroupCall> GroupCallRecorder::described_calls() const {
+  std::vector<GroupCall> described;
+  for (const auto& [call, description] : calls_) described.push_back(description);
+  return described;
+}
+
+}  // namespace clvet::compiler

@@ -1,0 +1,39 @@
+// Records the guards of barriers and their kin, where those guards may differ within a group.
+#pragma once
+
+#include <llvm/ADT/MapVector.h>
+
+#include <optional>
+#include <vector>
+
+#include "compiler/opencl_c/rewrite/analysis/dependence.hpp"
+#include "compiler/opencl_c/summary/execution.hpp"
+
+namespace clvet::compiler {
+
+class GroupCallRecorder {
+ public:
+  GroupCallRecorder(Execution& execution, const clang::FunctionDecl& kernel);
+
+  /// Takes note of the value of an expression that decides a branch.
+  void note_decision(const clang::Expr* expression, NodeId value);
+  /// The execution is between these two while it inlines a call.
+  void enter(const clang::CallExpr& call) { varying_callers_ += may_vary(call); }
+  void leave(const clang::CallExpr& call) { varying_callers_ -= may_vary(call); }
+  /// Records a call to a built-in, if the whole group must make it.
+  void record(const clang::CallExpr& call);
+
+  std::vector<SummaryBarrier> barriers();
+  std::vector<GroupCall> described_calls() const;
+
+ private:
+  bool may_vary(const clang::CallExpr& call) const { return varying_ && varying_->controls(&call); }
+
+  Execution& execution_;
+  std::optional<Dependence> varying_;  // A kernel without group calls has none.
+  uint32_t varying_callers_ = 0;
+  std::vector<NodeId> uniform_;
+  llvm::MapVector<const clang::CallExpr*, GroupCall> calls_;
+};
+
+}  // namespace clvet::compiler

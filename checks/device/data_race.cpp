@@ -13,7 +13,13 @@ void advise_on_order(Finding& finding, const TwinObserved& seen, const Conflicti
   const bool is_local = device::is_in_local_memory(seen);
   const char* fence = is_local ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
   const uint32_t fences = seen.twin.barrier_fences;
-  if (mine.width == 0 && is_local) {
+  if (mine.atomic && theirs.atomic) {
+    finding.detail("an atomic whose scope is the work-group is not atomic for other work-groups")
+        .advise("give both atomics memory_scope_device");
+  } else if (conflict.needs_smaller_groups) {
+    finding.detail("barrier() holds only the work-items of one work-group, and does not reach across groups")
+        .advise("split the kernel in two at the barrier, or pass a local size that puts both work-items in one group");
+  } else if (mine.width == 0 && conflict.same_group) {
     finding.detail("an async copy does not wait for the group's earlier accesses")
         .advise("put barrier({}) before the copy", fence);
   } else if (conflict.slot == seen.what.slot && mine.reads) {
@@ -62,16 +68,18 @@ void on_observed(const TwinObserved& seen, const State&, Findings& out) {
   device::describe_object(finding, seen)
       .detail("at byte {}, the {} by {} (line {}) and the {} by {} (line {}) can come in either order",
               device::offset_in_object(seen), device::access_noun(first), sides[0].who, first.span.line,
-              device::access_noun(second), sides[1].who, second.span.line)
-      .detail("the two are in {}", conflict.same_group ? "one work-group" : "different work-groups");
+              device::access_noun(second), sides[1].who, second.span.line);
+  if (conflict.needs_smaller_groups) {
+    finding.detail("the local size is NULL: this driver put the two in one work-group, but another may part them");
+  } else {
+    finding.detail("the two are in {}", conflict.same_group ? "one work-group" : "different work-groups");
+  }
 
-  const bool by_protocol = !first.atomic && !second.atomic &&
-                           (seen.slot().depends_on_atomic || seen.twin.slots[conflict.slot].depends_on_atomic);
   if (seen.what.kind == Kind::same_value_race) {
     finding.as(Severity::note).detail("both store the same value, which works on every known device");
-  } else if (by_protocol) {
+  } else if (seen.what.kind == Kind::synchronized_race) {
     finding.as(Severity::note)
-        .detail("one of them runs only on the result of an atomic, so a lock or a counter may order them");
+        .detail("the result of an atomic stands between them, so a lock, a ticket or a flag may order them");
   } else {
     finding.rule("when two work-items touch the same bytes and one writes, a barrier or atomics must order them");
     advise_on_order(finding, seen, conflict);

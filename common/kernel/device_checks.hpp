@@ -22,6 +22,7 @@
   ROW(undeclared_svm,        "address",                               "width")                      \
   ROW(race,                  "offset",                                "stamp of the other access")  \
   ROW(same_value_race,       "offset",                                "stamp of the other access")  \
+  ROW(synchronized_race,     "offset",                                "stamp of the other access")  \
   ROW(uninitialized,         "offset",                                "width")                      \
   ROW(divergence,            "first work-item's slot or kFunctionEnd", "the same of this work-item") \
   ROW(copy_never_waited,     "offset of the target",                  "size of the target")         \

@@ -59,6 +59,7 @@ enum LaunchWord : uint32_t {
   kAllocationCount,
   kAnyAddressIsValid,  // the device shares all of the host's memory
   kItemBits,           // This many bits of a stamp's clock number the work-item.
+  kDriverPicksGroups,  // The local size was NULL.
   kLaunchWords,
 };
 
@@ -98,8 +99,12 @@ inline constexpr uint32_t kMaxRaceSlots = 4094;
 inline constexpr uint32_t kMaxItemBits = 32;
 /// A granule has a stamp for its last writer and one for a reader.
 inline constexpr uint32_t kStampBytes = 16;
-inline constexpr uint32_t kReaderBytes = 4;  // slot + 1, other group, and the low bits of a second reader's number
-inline constexpr uint32_t kReaderItemBits = 19;
+/// In a kernel with atomics, a third stamp follows those two.
+inline constexpr uint32_t kAtomicStampBytes = 8;
+inline constexpr uint32_t kReaderBytes = 4;  // races.cl describes the word of the second reader.
+inline constexpr uint32_t kReaderItemBits = 18;
+/// A report has this in place of the stamp's hash if the race needs smaller work-groups than the driver picked.
+inline constexpr uint32_t kNeedsSmallerGroups = 255;
 
 enum Fence : uint32_t { kLocalFence = 1, kGlobalFence = 2 };
 

@@ -62,14 +62,16 @@ __CLV_INLINE void __clv_start_copy(__CLV_CONTEXT, uint slot, uint source_slot, u
   for (ulong i = __clv_lane(); i < count; i += __clv_lanes()) {
     __clv_check_pending_copies(__clv, source_slot, source, from + i * from_pitch, element, false);
     __clv_check_pending_copies(__clv, slot, target, to + i * to_pitch, element, true);
-#if __CLV_HAS_SHADOWS
+#if __CLV_HAS_RACES
     __clv_check_copy_race(__clv, source_slot, source, from + i * from_pitch, element, __CLV_READ);
     __clv_check_copy_race(__clv, slot, target, to + i * to_pitch, element, __CLV_WRITE);
 #endif
   }
+#if __CLV_HAS_RACES
+  __clv_find_own_access(__clv, source_slot, source, from, count, from_pitch, element, false);
+  __clv_find_own_access(__clv, slot, target, to, count, to_pitch, element, true);
+#endif
 #if __CLV_HAS_SHADOWS
-  __clv_find_own_access(__clv, source_slot, source, from, count * element, false);
-  __clv_find_own_access(__clv, slot, target, to, count * element, true);
   for (ulong i = 0; i < count; i++) __clv_mark_written(target, to + i * to_pitch, element);
 #endif
   if (count == 0) return;

@@ -59,6 +59,7 @@ Code stamp_macros() {
   return define("STAMP_SLOT_SHIFT", twin_abi::kStampSlotShift) +
          define("STAMP_ATOMIC_SHIFT", twin_abi::kStampAtomicShift) +
          define("STAMP_HASH_SHIFT", twin_abi::kStampHashShift) + define("READER_ITEM_BITS", twin_abi::kReaderItemBits) +
+         define("NEEDS_SMALLER_GROUPS", twin_abi::kNeedsSmallerGroups) +
          fmt::format("#define __CLV_STAMP_CLOCK_MASK {}UL\n", twin_abi::kStampClockMask);
 }
 

@@ -64,6 +64,7 @@ typedef struct {
   uint group_first;
   uint group_size;
   uint item_bits;
+  uint race_state;  // stamps.cl defines these flags.
   __global uchar* moved_marks;  // of the value that is being moved; 0 when it counts as written
 #endif
 #if __CLV_HAS_BARRIERS

@@ -6,6 +6,12 @@
 #define __clv_full_size(dimension) ((uint)get_local_size(dimension))
 #endif
 
+#if __CLV_HAS_ATOMIC_STAMPS
+#define __CLV_STAMPS_PER_GRANULE 3
+#else
+#define __CLV_STAMPS_PER_GRANULE 2
+#endif
+
 __CLV_INLINE void __clv_begin_shadows(__CLV_CONTEXT, uint item_bits) {
   uint lane = ((uint)get_local_id(2) * __clv_full_size(1) + (uint)get_local_id(1)) * __clv_full_size(0) + (uint)get_local_id(0);
   __clv->group = ((ulong)get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
@@ -23,7 +29,7 @@ __CLV_INLINE __clv_object __clv_with_shadows(__clv_object object, ulong copy, __
   object.granule_shift = (uint)granule_shift;
   object.window_begin = window_begin;
   object.window_size = window_size;
-  object.stamps = (__global ulong*)(scratch + stamps) + 2 * copy * granules;
+  object.stamps = (__global ulong*)(scratch + stamps) + __CLV_STAMPS_PER_GRANULE * copy * granules;
   object.readers = (__global uint*)(scratch + readers) + copy * granules;
   if (written_offset != ~0UL) object.written = written + written_offset + copy * object.size;
   return object;

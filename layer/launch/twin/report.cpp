@@ -61,6 +61,8 @@ Report::Report(std::span<const std::byte> bytes, size_t slots, const proof::NDRa
 
 ConflictingAccess Report::conflict_of(const Observation& race) const {
   ConflictingAccess conflict{.slot = static_cast<uint32_t>(race.second >> twin_abi::kStampSlotShift) - 1};
+  conflict.needs_smaller_groups =
+      static_cast<uint8_t>(race.second >> twin_abi::kStampHashShift) == twin_abi::kNeedsSmallerGroups;
   const uint64_t clock = race.second & twin_abi::kStampClockMask;
   if (clock == twin_abi::kStampClockMask) return conflict;
 

@@ -76,7 +76,9 @@ bool is_first_non_finite(const Launch& launch) {
 void check_report(const Launch& launch, const TwinSource& twin, const Report& report) {
   for (const Observation& what : report.observations()) {
     TwinObserved seen{launch, twin, what};
-    if (what.kind == Kind::race || what.kind == Kind::same_value_race) seen.conflict = report.conflict_of(what);
+    if (what.kind == Kind::race || what.kind == Kind::same_value_race || what.kind == Kind::synchronized_race) {
+      seen.conflict = report.conflict_of(what);
+    }
     if (const auto kind = fault_kind_of(seen)) {
       check_fault(seen, *kind);
     } else if (what.kind == Kind::too_many_barriers) {

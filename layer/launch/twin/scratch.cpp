@@ -49,10 +49,16 @@ std::vector<SharedStamps> contested_storages(std::span<const KernelArgument> giv
   return storages;
 }
 
+uint64_t stamp_bytes_for(const Launch& launch) {
+  const bool has_atomics =
+      std::ranges::any_of(launch.info().sites, [&](uint32_t site) { return launch.access(site).atomic; });
+  return abi::kStampBytes + (has_atomics ? abi::kAtomicStampBytes : 0);
+}
+
 class ScratchLayout {
  public:
   ScratchLayout(const Launch& launch, const TwinSource& twin, std::vector<ObjectWords>& objects)
-      : launch_(launch), twin_(twin), objects_(objects) {
+      : launch_(launch), twin_(twin), objects_(objects), stamp_bytes_(stamp_bytes_for(launch)) {
     for (size_t i = 0; i < twin.objects.size(); ++i) place_if_local(i);
     if (!twin.tracks_races) return;
     for (SharedStamps& shared : contested_storages(launch.arguments(), *launch.verdict)) place_global(shared);
@@ -93,7 +99,7 @@ class ScratchLayout {
     const uint64_t granules = saturating_multiply(max_groups(), (bytes + granule - 1) / granule);
     words[abi::kWindowSize] = bytes;
     words[abi::kGranuleShift] = std::countr_zero(granule);
-    words[abi::kStamps] = reserve(granules, abi::kStampBytes);
+    words[abi::kStamps] = reserve(granules, stamp_bytes_);
     words[abi::kReaders] = reserve(granules, abi::kReaderBytes);
   }
 
@@ -104,7 +110,7 @@ class ScratchLayout {
       shared.granule = std::min<uint64_t>(shared.granule, twin_.objects[i].granule);
     const uint64_t begin = shared.written.begin & ~(shared.granule - 1);
     const uint64_t granules = (shared.written.end - begin + shared.granule - 1) / shared.granule;
-    const uint64_t stamps = reserve(granules, abi::kStampBytes);
+    const uint64_t stamps = reserve(granules, stamp_bytes_);
     const uint64_t readers = reserve(granules, abi::kReaderBytes);
     for (const size_t i : shared.parameters) {
       ObjectWords& words = objects_[i];
@@ -120,6 +126,7 @@ class ScratchLayout {
   const Launch& launch_;
   const TwinSource& twin_;
   std::vector<ObjectWords>& objects_;
+  const uint64_t stamp_bytes_;
   uint64_t size_ = 0;
 };
 
@@ -156,6 +163,7 @@ std::optional<std::string> Scratch::prepare(const Launch& launch, const TwinSour
     return fmt::format("its shadow memory of {} MiB does not fit on the device", size >> 20);
   }
   hidden.objects = std::move(objects);
+  hidden.launch_words[abi::kDriverPicksGroups] = launch.range.local_given ? 0 : 1;
   hidden.scratch = buffer_.memory.get();
   return std::nullopt;
 }

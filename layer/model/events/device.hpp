@@ -42,6 +42,7 @@ struct ConflictingAccess {
   uint32_t slot = 0;
   std::optional<WorkItem> work_item;  // a second reader in a large launch is known only to be of another group
   bool same_group = false;
+  bool needs_smaller_groups = false;  // The local size was NULL, and the one that the driver picked hides the race.
 };
 
 /// A twin saw something other than a bad access.

@@ -3,7 +3,6 @@
 #include "compiler/opencl_c/catalog/builtins.hpp"
 #include "compiler/opencl_c/catalog/describe.hpp"
 #include "compiler/opencl_c/catalog/lvalue.hpp"
-#include "compiler/opencl_c/rewrite/analysis/retry_loops.hpp"
 #include "compiler/opencl_c/rewrite/tree.hpp"
 
 namespace clvet::compiler {
@@ -11,6 +10,13 @@ namespace {
 
 bool gives_one_value_to_the_group(std::string_view name) {
   return name.starts_with("work_group_") && !name.starts_with("work_group_scan");
+}
+
+bool differs_within_the_group(const clang::CallExpr& call) {
+  const std::string name = callee_name(call);
+  if (name.starts_with("atomic_") || name.starts_with("atom_")) return !call.getType()->isVoidType();
+  return name == "get_global_id" || name == "get_local_id" || name.ends_with("_linear_id") ||
+         name.find("sub_group") != std::string::npos || name.starts_with("work_group_scan") || name.ends_with("_pipe");
 }
 
 /// Gives the operand that decides whether the node's other children run.
@@ -30,8 +36,9 @@ const clang::Expr* loop_condition(const clang::Stmt* node) {
 
 }  // namespace
 
-Dependence::Dependence(On source, const Catalog& catalog, const std::vector<const clang::FunctionDecl*>& functions)
-    : source_(source), catalog_(catalog) {
+Dependence::Dependence(On kind, const Catalog& catalog, const std::vector<const clang::FunctionDecl*>& functions,
+                       ValueSources sources)
+    : kind_(kind), sources_(std::move(sources)), catalog_(catalog) {
   do {
     changed_ = false;
     for (const clang::FunctionDecl* function : functions) {
@@ -41,41 +48,63 @@ Dependence::Dependence(On source, const Catalog& catalog, const std::vector<cons
   } while (changed_);
 }
 
-bool Dependence::is_source(const clang::CallExpr& call) const {
-  const std::string name = callee_name(call);
-  if (name.starts_with("atomic_") || name.starts_with("atom_")) return !call.getType()->isVoidType();
-  if (source_ == On::atomic_result) return false;
-  return name == "get_global_id" || name == "get_local_id" || name.ends_with("_linear_id") ||
-         name.find("sub_group") != std::string::npos || name.starts_with("work_group_scan") || name.ends_with("_pipe");
-}
-
 bool Dependence::depends(const clang::Stmt* value) const {
   if (!value) return false;
+  const auto* expression = llvm::dyn_cast<clang::Expr>(value);
+  if (sources_.nodes.contains(value) || (expression && loads_dependent_memory(*expression))) return true;
   if (const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(value)) return values_.contains(name->getDecl());
   if (const auto* call = llvm::dyn_cast<clang::CallExpr>(value)) {
     if (const clang::FunctionDecl* definition = catalog_.definition_called_by(*call)) {
       return values_.contains(definition);
     }
-    if (is_source(*call)) return true;
-    if (source_ == On::work_item && gives_one_value_to_the_group(callee_name(*call))) return false;
+    if (kind_ == On::work_item && differs_within_the_group(*call)) return true;
+    if (kind_ == On::work_item && gives_one_value_to_the_group(callee_name(*call))) return false;
   }
   // One address holds one value for the whole group, except in private memory.
-  const auto* expression = llvm::dyn_cast<clang::Expr>(value);
-  if (source_ == On::work_item && expression && expression->getType()->isPointerType()) {
+  if (kind_ == On::work_item && expression && expression->getType()->isPointerType()) {
     const AddressSpace space = space_of(expression->getType()->getPointeeType());
     if (space == AddressSpace::private_ || space == AddressSpace::generic) return true;
   }
   return llvm::any_of(evaluated_children(value), [&](const clang::Stmt* child) { return depends(child); });
 }
 
+bool Dependence::decides(const SiteNode& site) const {
+  if (controls(site.expression)) return true;
+  if (site.pointer) return depends(site.pointer) || depends(site.index) || depends(site.count);
+  return llvm::any_of(evaluated_children(site.expression), [&](const clang::Stmt* part) { return depends(part); });
+}
+
+bool Dependence::is_dependent_memory(AliasSets::Set memory) const {
+  return memory == AliasSets::kAnywhere || memory_.contains(memory) || memory_.contains(AliasSets::kAnywhere);
+}
+
+bool Dependence::loads_dependent_memory(const clang::Expr& value) const {
+  if (memory_.empty()) return false;
+  // A private variable whose address is taken is memory too, although naming it is no site.
+  const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(&value);
+  const auto* variable = name ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+  if (variable && space_of(variable->getType()) == AddressSpace::private_) {
+    return catalog_.variable_of(variable) && is_dependent_memory(sources_.aliases->set_of(variable));
+  }
+  return llvm::any_of(catalog_.sites_of(&value), [&](uint32_t number) {
+    const SiteNode& site = catalog_.site(number);
+    return catalog_.program().sites[number].reads && site.form != SiteForm::image &&
+           is_dependent_memory(sources_.aliases->set_of(site));
+  });
+}
+
 void Dependence::walk(const clang::Stmt* node, bool controlled, Walk& state) {
   if (llvm::isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::SwitchStmt>(node)) {
     return walk_loop(node, loop_condition(node), controlled, state);
   }
+  state.has_labels |= llvm::isa<clang::LabelStmt>(node);
   const clang::Expr* decider = deciding_operand(node);
   const bool decides = depends(decider);
-  for (const clang::Stmt* child : evaluated_children(node))
-    walk(child, controlled || (decides && child != decider), state);
+  auto children = evaluated_children(node);
+  // An assignment stores after its right side has run, which may hold a wait.
+  const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(node);
+  if (binary && binary->isAssignmentOp()) std::swap(children[0], children[1]);
+  for (const clang::Stmt* child : children) walk(child, controlled || (decides && child != decider), state);
 
   if (controlled && llvm::isa<clang::ReturnStmt, clang::BreakStmt, clang::ContinueStmt, clang::GotoStmt>(node)) {
     note_jump(node, state);
@@ -90,15 +119,23 @@ void Dependence::walk_loop(const clang::Stmt* loop, const clang::Expr* condition
   state.enclosing.push_back(loop);
   for (const clang::Stmt* child : evaluated_children(loop)) walk(child, controlled || decides, state);
   state.enclosing.pop_back();
-  const bool may_spin = !llvm::isa<clang::SwitchStmt>(loop) && !any_node(loop, is_optimistic_update);
-  if (source_ == On::atomic_result && decides && !controlled && may_spin) {
-    state.controls_rest = true;
-    add(spinning_, state.function);
-  }
+  if (decides && !llvm::isa<clang::SwitchStmt>(loop)) note_wait(state);
+}
+
+// What stands before a wait in a loop comes after it in the next round.
+void Dependence::note_wait(Walk& state) {
+  if (kind_ != On::awaited_sources) return;
+  state.controls_rest = true;
+  add(waiting_, state.function);
+  for (const clang::Stmt* outer : state.enclosing) add(exited_early_, outer);
+  if (state.has_labels) add(exited_early_, state.function->getBody());
 }
 
 void Dependence::note_jump(const clang::Stmt* jump, Walk& state) {
-  if (llvm::isa<clang::GotoStmt>(jump)) return add(exited_early_, state.function->getBody());
+  if (llvm::isa<clang::GotoStmt>(jump)) {
+    add(exited_early_, state.function->getBody());
+    return note_wait(state);
+  }
   for (const clang::Stmt* outer : llvm::reverse(state.enclosing)) {
     add(exited_early_, outer);
     const bool is_target = llvm::isa<clang::BreakStmt>(jump) ||
@@ -106,35 +143,42 @@ void Dependence::note_jump(const clang::Stmt* jump, Walk& state) {
     if (is_target) return;
   }
   state.controls_rest = true;
+  if (state.has_labels && kind_ != On::work_item) add(exited_early_, state.function->getBody());
+}
+
+void Dependence::note_variable(const clang::VarDecl& variable) {
+  if (space_of(variable.getType()) != AddressSpace::private_) return;
+  add(values_, &variable);
+  if (sources_.aliases && catalog_.variable_of(&variable)) add(memory_, sources_.aliases->set_of(&variable));
+}
+
+void Dependence::note_stores_of(const clang::Expr& expression) {
+  if (!sources_.aliases) return;
+  for (const uint32_t number : catalog_.sites_of(&expression)) {
+    const SiteNode& site = catalog_.site(number);
+    if (catalog_.program().sites[number].writes && site.form != SiteForm::image) {
+      add(memory_, sources_.aliases->set_of(site));
+    }
+  }
 }
 
 void Dependence::note_store(const clang::Expr* lvalue) {
-  const clang::VarDecl* variable = variable_holding(lvalue);
-  if (source_ == On::work_item) {
-    if (variable && space_of(variable->getType()) == AddressSpace::private_) add(values_, variable);
-    return;
-  }
-  if (variable) return add(values_, variable);
-  // One work-item often tells its group of an atomic's result through a __local parameter.
-  if (space_of(lvalue->getType()) != AddressSpace::local) return;
-  for_each_node(lvalue, [&](const clang::Stmt* part) {
-    const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(part);
-    if (name && name->getType()->isPointerType()) add(values_, name->getDecl());
-  });
+  if (const clang::VarDecl* variable = variable_holding(lvalue)) note_variable(*variable);
+  note_stores_of(*lvalue);
 }
 
 void Dependence::note_call(const clang::CallExpr& call, bool controlled, Walk& state) {
   const clang::FunctionDecl* definition = catalog_.definition_called_by(call);
-  if (!definition) return;
+  if (!definition) {
+    if (sources_.aliases && (controlled || depends(&call))) note_stores_of(call);
+    return;
+  }
   for (unsigned i = 0; i < std::min(call.getNumArgs(), definition->getNumParams()); ++i) {
-    if (depends(call.getArg(i))) add(values_, definition->getParamDecl(i));
+    if (depends(call.getArg(i))) note_variable(*definition->getParamDecl(i));
   }
-  if (source_ == On::work_item) return;
+  if (kind_ == On::work_item) return;
   if (controlled) add(exited_early_, definition->getBody());
-  if (spinning_.contains(definition)) {
-    state.controls_rest = true;
-    add(spinning_, state.function);
-  }
+  if (waiting_.contains(definition)) note_wait(state);
 }
 
 void Dependence::note_values(const clang::Stmt* node, bool controlled, Walk& state) {
@@ -144,14 +188,16 @@ void Dependence::note_values(const clang::Stmt* node, bool controlled, Walk& sta
   } else if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(node)) {
     for (const clang::Decl* declaration : declarations->decls()) {
       const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
-      if (variable && depends(variable->getInit())) add(values_, variable);
+      if (variable && depends(variable->getInit())) note_variable(*variable);
     }
   } else if (const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(node)) {
     if (binary->isAssignmentOp() && (controlled || depends(binary))) note_store(binary->getLHS());
   } else if (const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(node)) {
-    const bool escapes = source_ == On::work_item && unary->getOpcode() == clang::UO_AddrOf;
-    if (escapes || (controlled && unary->isIncrementDecrementOp())) note_store(unary->getSubExpr());
-  } else if (const auto* assembly = llvm::dyn_cast<clang::AsmStmt>(node); assembly && source_ == On::work_item) {
+    const bool escapes = kind_ == On::work_item && unary->getOpcode() == clang::UO_AddrOf;
+    const bool counts = unary->isIncrementDecrementOp() && (controlled || depends(unary));
+    if (escapes || counts) note_store(unary->getSubExpr());
+  } else if (const auto* assembly = llvm::dyn_cast<clang::AsmStmt>(node)) {
+    if (kind_ != On::work_item && !controlled && !depends(assembly)) return;
     for (const clang::Expr* output : assembly->outputs()) note_store(output);
   }
 }

@@ -16,10 +16,7 @@ constexpr uint32_t kEventsPerVariable = 256;
 class AsyncCopyCheck : public Pass {
  public:
   explicit AsyncCopyCheck(const PassContext& context) : Pass(context), events_(plan_events(plan_.functions)) {
-    if (plan_.source.has_shadows) {
-      plan_.library.require("races");
-      plan_.library.require("uninitialized");
-    }
+    if (plan_.source.has_shadows) plan_.library.require("uninitialized");
     plan_.library.require("async_copies");
   }
 

@@ -1,6 +1,11 @@
-// Reports an integer divisor of zero. The division goes ahead with 1, since on some CPU devices a zero ends the
-// process.
+// Reports an integer divisor of zero in a lane whose result is used. Every lane goes ahead with 1 in place of a zero,
+// since on some CPU devices a zero ends the process.
+#include <fmt/format.h>
+
+#include <optional>
+
 #include "compiler/opencl_c/catalog/builtins.hpp"
+#include "compiler/opencl_c/rewrite/analysis/used_lanes.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
 #include "compiler/opencl_c/rewrite/tree.hpp"
@@ -18,22 +23,30 @@ class DivisionByZeroCheck : public Pass {
     if (!division || division->getRHS() != &node || !may_divide_by_zero(*division)) return std::nullopt;
     const clang::Expr& divisor = *division->getRHS();
     const Code type = rewriter_.value_type(divisor);
-    // The test is a function of its own because the user may have a variable called "any".
-    plan_.library.add_definition(
-        fill_in("__CLV_INLINE bool __clv_has_zero_$type($type value) { return $reduce(value == ($type)0); }\n",
-                {{"type", type}, {"reduce", divisor.getType()->isVectorType() ? "any" : ""}}));
-    return rewriter_.replace(divisor, fill_in("({ $type $divisor = $value; "
-                                              "if (__clv_unlikely(__clv_has_zero_$type($divisor))) { "
-                                              "__clv_report(__clv, $slot, __CLV_KIND_DIVISION_BY_ZERO, 0, 0, 0); "
-                                              "$divisor = $divisor == ($type)0 ? ($type)1 : $divisor; } "
-                                              "$divisor; })",
-                                              {{"type", type},
-                                               {"divisor", rewriter_.fresh_name("d")},
-                                               {"value", rewriter_.render(&divisor)},
-                                               {"slot", plan_.slot_of(*division, rewriter_.context())}}));
+    const Code value = rewriter_.render(&divisor);
+    const Code variable = rewriter_.fresh_name("d");
+    const Code code = declaration(type, variable, value) + report_zero(*division, variable);
+    return rewriter_.replace(divisor,
+                             statement_expression(code, fill_in("($type)($divisor == ($type)0 ? ($type)1 : $divisor)",
+                                                                {{"type", type}, {"divisor", variable}})));
   }
 
  private:
+  Code report_zero(const clang::BinaryOperator& division, const Code& divisor) {
+    if (!used_lanes_) used_lanes_.emplace(plan_.catalog, plan_.functions);
+    const LaneMask used = used_lanes_->of(division);
+    if (used == 0) return "";
+    Code has_zero = divisor + " == 0";
+    if (const auto* vector = division.getRHS()->getType()->getAs<clang::VectorType>()) {
+      has_zero = "0";
+      for (unsigned lane = 0; lane < vector->getNumElements(); ++lane) {
+        if ((used >> lane & 1) != 0) has_zero += fmt::format(" | ({}.s{:x} == 0)", divisor, lane);
+      }
+    }
+    return fill_in("if (__clv_unlikely($has_zero)) __clv_report(__clv, $slot, __CLV_KIND_DIVISION_BY_ZERO, 0, 0, 0); ",
+                   {{"has_zero", has_zero}, {"slot", plan_.slot_of(division, rewriter_.context())}});
+  }
+
   bool may_divide_by_zero(const clang::BinaryOperator& binary) const {
     const clang::BinaryOperatorKind kind = binary.getOpcode();
     if (kind != clang::BO_Div && kind != clang::BO_Rem && kind != clang::BO_DivAssign && kind != clang::BO_RemAssign)
@@ -47,6 +60,8 @@ class DivisionByZeroCheck : public Pass {
     const std::string name = call ? callee_name(*call) : "";
     return name != "get_global_size" && name != "get_local_size" && name != "get_num_groups";
   }
+
+  std::optional<UsedLanes> used_lanes_;
 };
 
 }  // namespace

@@ -2,8 +2,7 @@
 // conflicts.
 #include "common/kernel/twin_abi.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
-#include "compiler/opencl_c/rewrite/analysis/dependence.hpp"
-#include "compiler/opencl_c/rewrite/analysis/retry_loops.hpp"
+#include "compiler/opencl_c/rewrite/analysis/race_roles.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
 #include "compiler/opencl_c/rewrite/twin_plan.hpp"
@@ -19,27 +18,51 @@ uint32_t fences_of(const clang::CallExpr& barrier) {
   return flags ? flags->getZExtValue() : twin_abi::kLocalFence | twin_abi::kGlobalFence;
 }
 
+/// Gives the flags of stamps.cl, each behind a `|`.
+Code flags_of(const RaceRoles& roles) {
+  Code flags;
+  if (roles.acquired) flags += " | __CLV_ACQUIRED";
+  if (roles.released) flags += " | __CLV_RELEASED";
+  if (roles.signals) flags += " | __CLV_SIGNALS";
+  if (roles.polls) flags += " | __CLV_POLLS";
+  if (roles.guesses) flags += " | __CLV_GUESSES";
+  if (roles.at_any_group_size) flags += " | __CLV_ANY_GROUP_SIZE";
+  if (roles.at_any_group_size_if_first) flags += " | __CLV_ANY_GROUP_SIZE_IF_FIRST";
+  return flags;
+}
+
 class RaceDetector : public Pass {
  public:
   explicit RaceDetector(const PassContext& context)
-      : Pass(context), expected_value_reads_(find_expected_value_reads(plan_.catalog, plan_.functions)) {
+      : Pass(context), roles_(find_race_roles(plan_.catalog, plan_.functions)) {
     plan_.source.tracks_races = true;
     plan_.require_shadows();
+    plan_.library.require("stamps");
+    // The layer makes room for the third stamp under the same condition.
+    if (llvm::any_of(plan_.info.sites, [&](uint32_t site) { return plan_.site(site).atomic; })) {
+      plan_.library.require("atomic_stamps");
+    }
     plan_.library.require("races");
+  }
+
+  Code at_kernel_entry() override {
+    return fill_in("__clv->race_state = (__clv_given.words[$word] != 0) * __CLV_DRIVER_PICKS_GROUPS$spans$observed;\n",
+                   {{"word", static_cast<uint32_t>(twin_abi::kDriverPicksGroups)},
+                    {"spans", roles_.atomics_span_groups ? " | __CLV_ATOMICS_SPAN_GROUPS" : ""},
+                    {"observed", roles_.observes_unseen ? " | __CLV_HAS_OBSERVED" : ""}});
   }
 
   bool observes(uint32_t site) const override { return plan_.is_in_shared_memory(site); }
 
   Code on_read(const MemoryAccess& access, const AccessedRange& range) override {
     const AccessSite& site = plan_.site(access.site);
+    if (!site.atomic) return check_race(access, range, "__CLV_READ", "0");
     // An atomic that also writes is stamped as a write.
-    if (site.atomic && site.writes) return "";
-    const bool is_atomic = site.atomic || expected_value_reads_.contains(access.site);
-    return check_race(access, range, is_atomic ? "__CLV_ATOMIC" : "__CLV_READ", "0");
+    return site.writes ? "" : check_race(access, range, atomic_flags(access), "0");
   }
 
   Code on_write(const MemoryAccess& access, const AccessedRange& range, const AccessedValue& value) override {
-    if (plan_.site(access.site).atomic) return check_race(access, range, "__CLV_WRITE | __CLV_ATOMIC", "0");
+    if (plan_.site(access.site).atomic) return check_race(access, range, "__CLV_WRITE | " + atomic_flags(access), "0");
     // Without a value, no two work-items are taken to store the same one.
     const Code hash = value.variable.empty()
                           ? "(uint)__clv->item"
@@ -54,25 +77,46 @@ class RaceDetector : public Pass {
         {{"flags", rewriter_.render(barrier.getArg(0))}, {"slot", plan_.slot_of(barrier, rewriter_.context())}});
   }
 
-  // The host needs these facts to tell a lock from a race, and to blame a barrier with the wrong fence.
   void finish() override {
-    const Dependence on_atomics(Dependence::On::atomic_result, plan_.catalog, plan_.functions);
-    for (TwinSlot& slot : plan_.source.slots) {
-      slot.depends_on_atomic =
-          slot.site != TwinSlot::kNoSite && on_atomics.controls(plan_.catalog.site(slot.site).expression);
-    }
+    define_roles_of_slots();
+    // The host needs the fences to blame a barrier that has the wrong one.
     for (const clang::CallExpr* call : plan_.calls()) {
       if (is_barrier(*call)) plan_.source.barrier_fences |= fences_of(*call);
     }
   }
 
  private:
-  static Code check_race(const MemoryAccess& access, const AccessedRange& range, const char* how, const Code& hash) {
-    return call_statement("__clv_check_race",
-                          {"__clv", access.slot, access.object, range.address, range.width, how, hash});
+  Code check_race(const MemoryAccess& access, const AccessedRange& range, const Code& how, const Code& hash) const {
+    const RaceRoles roles = roles_.by_site.lookup(access.site);
+    const Code check = call_statement("__clv_check_race", {"__clv", access.slot, access.object, range.address,
+                                                           range.width, how + flags_of(roles), hash});
+    return roles.observes ? check + "__clv->race_state |= __CLV_HAS_OBSERVED; " : check;
   }
 
-  const llvm::DenseSet<uint32_t> expected_value_reads_;
+  static Code atomic_flags(const MemoryAccess& access) {
+    const auto& call = llvm::cast<clang::CallExpr>(*access.expression);
+    const clang::Expr* scope = scope_argument_of(call);
+    if (scope && is_narrow_scope(*scope)) return "__CLV_ATOMIC | __CLV_GROUP_SCOPE";
+    const clang::ASTContext& context = call.getDirectCallee()->getASTContext();
+    if (!scope || scope->HasSideEffects(context)) return "__CLV_ATOMIC";
+    return fill_in("__CLV_ATOMIC | (($scope) == memory_scope_work_group) * __CLV_GROUP_SCOPE",
+                   {{"scope", access.arguments.back()}});
+  }
+
+  // A stamp has room for a slot but not for its roles, so the other side of a conflict looks them up.
+  void define_roles_of_slots() {
+    Code cases;
+    for (uint32_t slot = 0; slot < plan_.source.slots.size(); ++slot) {
+      const uint32_t site = plan_.source.slots[slot].site;
+      const Code flags = site == TwinSlot::kNoSite ? "" : flags_of(roles_.by_site.lookup(site));
+      if (!flags.empty()) cases += fill_in("case $slot: return 0$flags;\n", {{"slot", slot}, {"flags", flags}});
+    }
+    plan_.library.add_definition(
+        fill_in("__CLV_OUTLINE uint __clv_roles_of(uint slot) {\nswitch (slot) {\n$cases default: return 0;\n}\n}\n",
+                {{"cases", cases}}));
+  }
+
+  const KernelRaceRoles roles_;
 };
 
 }  // namespace

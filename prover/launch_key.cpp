@@ -3,7 +3,8 @@
 namespace clvet::proof {
 namespace {
 
-// Each new launch evaluates the uniform nodes before its proof begins, so this keeps that to a small part of the budget.
+// Each new launch evaluates the uniform nodes before its proof begins, so this keeps that to a small part of the
+// budget.
 constexpr size_t kMaxUniformNodes = 8192;
 
 bool is_uniform_leaf(Op op) { return op < Op::opaque || (op >= Op::global_size && op <= Op::dimensions); }

@@ -23,7 +23,12 @@ struct Prover::Impl {
   };
 
   Impl(std::shared_ptr<const ProgramInfo> info, const KernelInfo& kernel, Options options)
-      : program(std::move(info)), plan(*program, kernel, options.steps), keys(plan), judge(plan, options.find_exclusive), steps(options.steps), fewest_steps(options.steps / kGreatestCut) {}
+      : program(std::move(info)),
+        plan(*program, kernel, options.steps),
+        keys(plan),
+        judge(plan, options.find_exclusive),
+        steps(options.steps),
+        fewest_steps(options.steps / kGreatestCut) {}
 
   std::shared_ptr<const Verdict> cached_or_judged(const Inputs& inputs);
 

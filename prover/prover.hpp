@@ -16,7 +16,7 @@ class Prover {
  public:
   struct Options {
     bool find_exclusive = false;  // also work out which memory each work-item has to itself
-    int64_t steps = 4'000'000;   // One launch may spend this many, which take about 20 ms.
+    int64_t steps = 4'000'000;    // One launch may spend this many, which take about 20 ms.
   };
 
   /// `kernel` is one of the program's.

@@ -103,7 +103,7 @@ struct Verdict {
   std::optional<Divergence> divergence;  // Every site is unproven if a barrier diverges, or even might.
   std::vector<ImageUse> image_uses;
   std::vector<uint32_t> exclusive_variables;  // like ArgumentUse::exclusive; ascending
-  uint64_t steps = 0;  // The proof spent this much of its budget.
+  uint64_t steps = 0;                         // The proof spent this much of its budget.
 };
 
 }  // namespace clvet::proof

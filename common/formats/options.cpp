@@ -20,6 +20,7 @@ using Complaint = std::optional<std::string>;
 constexpr std::string_view kModes = "api|default|deep";
 constexpr std::string_view kFailLevels = "error|warning|unchecked";
 constexpr std::string_view kErrorActions = "continue|abort|trap";
+constexpr std::string_view kBadAccessActions = "skip|perform";
 constexpr std::string_view kColorChoices = "auto|always|never";
 
 /// `choices` spells the enumerators in their order.
@@ -100,6 +101,8 @@ constexpr auto kOptions = std::to_array<Option>({
     {"--kernels", "CLVET_KERNELS", "GLOB,...", "Which kernels get kernel checks; -name excludes", set_kernels},
     {"--proofs", "CLVET_PROOFS", "on|off", "With off, every access is checked on the device",
      set_switch<&Settings::proofs>},
+    {"--bad-access", "CLVET_BAD_ACCESS", kBadAccessActions, "What a kernel's bad access does once it is reported",
+     set_choice<&Settings::bad_access, kBadAccessActions>},
     {"--suppress", "CLVET_SUPPRESS", "FILE", "A TOML file of findings to leave out", set_suppress},
     {"--trace", "CLVET_TRACE", "", "Log every call", set_switch<&Settings::trace>},
     {"--quiet", "CLVET_QUIET", "", "Print no findings and no summary; the log still has them",

@@ -23,6 +23,7 @@ inline constexpr const char* kRegionVariable = "CLVET_REGION";
 /// Each level includes those before it.
 enum class FailOn : uint8_t { error, warning, unchecked };
 enum class OnError : uint8_t { proceed, abort, trap };  // `proceed` is spelled "continue" outside the code
+enum class BadAccess : uint8_t { skip, perform };
 enum class ColorChoice : uint8_t { automatic, always, never };
 
 struct Settings {
@@ -35,6 +36,7 @@ struct Settings {
   std::vector<std::string> disable;
   std::vector<std::string> kernels;  // globs; those that start with '-' exclude
   bool proofs = true;
+  BadAccess bad_access = BadAccess::skip;
   std::string suppress;
   bool trace = false;
   bool quiet = false;

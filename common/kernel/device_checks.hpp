@@ -28,6 +28,7 @@
   ROW(copy_never_waited,     "offset of the target",                  "size of the target")         \
   ROW(copy_range_touched,    "offset",                                "slot of the copy")           \
   ROW(copy_arguments_differ, "",                                      "")                           \
+  ROW(loop_stopped,          "",                                      "")                           \
   ROW(division_by_zero,      "",                                      "")                           \
   ROW(non_finite_store,      "offset",                                "width of a lane")            \
   ROW(too_many_barriers,     "",                                      "")

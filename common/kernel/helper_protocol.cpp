@@ -54,8 +54,6 @@ std::string encode(const Answers& answers) { return encode_message(answers); }
 
 std::optional<HelperRequest> decode_request(std::string_view bytes) { return decode_message<HelperRequest>(bytes); }
 std::optional<HelperResponse> decode_response(std::string_view bytes) { return decode_message<HelperResponse>(bytes); }
-std::optional<Answers> decode_answers(std::string_view bytes) {
-  return decode_message<Answers>(bytes);
-}
+std::optional<Answers> decode_answers(std::string_view bytes) { return decode_message<Answers>(bytes); }
 
 }  // namespace clvet

@@ -3,7 +3,7 @@
 // After the kernel's own parameters a twin takes:
 //   1. the report buffer;
 //   2. a structure of 64-bit words: the LaunchWords, then the ObjectWords of each object that has them;
-//   3. the table of SVM allocations, if it looks up pointers;
+//   3. if it looks up pointers: the table of SVM allocations, then the launch's amendments to it;
 //   4. with shadows: the launch's scratch buffer, then the written-bytes shadow of each __global pointer parameter.
 #pragma once
 
@@ -22,7 +22,9 @@ struct Header {
   uint32_t first_records;   // a channel's first arrival always finds room, among the first kFirstRecords
   uint32_t better_records;  // later arrivals write one only if no lower work-item has reported
   uint32_t local_size[3];   // The twin fills this in when it reports a race.
-  uint32_t padding[3];
+  uint32_t has_skipped;     // Some work-item has skipped a bad access.
+  uint32_t has_stopped;     // Some work-item has had a runaway loop stopped.
+  uint32_t padding;
 };
 struct Channel {
   uint32_t work_items;
@@ -57,6 +59,8 @@ inline constexpr uint32_t kSpaceShift = 28;
 enum LaunchWord : uint32_t {
   kReportOffset,  // in 32-bit words: launches share a report buffer
   kAllocationCount,
+  kAmendedCount,       // The amendments start with this many entries, which take precedence over the table's.
+  kStaleCount,         // Then this many entries give the addresses at which the table is out of date.
   kAnyAddressIsValid,  // the device shares all of the host's memory
   kItemBits,           // This many bits of a stamp's clock number the work-item.
   kDriverPicksGroups,  // The local size was NULL.

@@ -17,18 +17,21 @@ struct TwinRequest {
   bool shadow_by_atomics = false;       // work-items run in lockstep, so the race shadow needs 64-bit atomics
   bool uneven_groups = false;           // the last work-group may be smaller than the others
   bool large_groups = false;            // the device fits such a work-group only if each member has few registers
+  bool needs_reconvergence = false;     // the driver loses track of work-items that leave a barrier's block by two ways
+  bool performs_bad_accesses = false;   // they are reported and then happen
   DeepChecks deep;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(kernel, checked_sites, misaligned_arguments, shadow_by_atomics, uneven_groups, large_groups, deep);
+    archive(kernel, checked_sites, misaligned_arguments, shadow_by_atomics, uneven_groups, large_groups,
+            needs_reconvergence, performs_bad_accesses, deep);
   }
 };
 
 /// A slot is a place in a twin that can report.
 struct TwinSlot {
   static constexpr uint32_t kNoSite = UINT32_MAX;
-  uint32_t site = kNoSite;  // there is none for a barrier or a division
+  uint32_t site = kNoSite;  // there is none for a barrier, a division or a loop
   SourceSpan span;
   std::string callee;              // what a barrier's slot calls
   bool depends_on_atomic = false;  // it runs only on the result of an atomic

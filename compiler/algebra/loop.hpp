@@ -54,7 +54,7 @@ class Loop {
   Graph& graph_;
   LoopChanges& changes_;
   NodeId round_;
-  NodeId begun_;  // stands for the condition that the round is begun
+  NodeId begun_;    // stands for the condition that the round is begun
   NodeId entered_;  // the guard of the loop itself
   size_t outer_steps_;
   State head_;

@@ -128,9 +128,8 @@ void mark_numeric(const Graph& graph, std::vector<RecordedAccess>& accesses, con
   }
 }
 
-AccessSummary pack(Graph& graph, const std::vector<RecordedAccess>& accesses,
-                   const std::vector<MemoryObject>& objects, std::vector<SummaryBarrier> barriers,
-                   const Invariants& invariants) {
+AccessSummary pack(Graph& graph, const std::vector<RecordedAccess>& accesses, const std::vector<MemoryObject>& objects,
+                   std::vector<SummaryBarrier> barriers, const Invariants& invariants) {
   AccessSummary summary{.failure = "", .barriers = std::move(barriers)};
   std::set<std::tuple<uint32_t, Target, uint32_t, NodeId, NodeId, NodeId, std::array<NodeId, 3>, NodeId>> seen;
   for (const RecordedAccess& recorded : accesses) {

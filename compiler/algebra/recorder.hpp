@@ -16,7 +16,7 @@ struct MemoryObject {
   uint32_t alignment = 1;
   uint64_t size = 0;  // Only a variable has this.
   bool is_private = false;
-  bool is_exposed = false;  // its address may be held in a pointer
+  bool is_exposed = false;   // its address may be held in a pointer
   bool is_unstable = false;  // its contents depend on the order of evaluation, so they are not followed
 };
 

@@ -127,7 +127,8 @@ std::optional<NodeId> solve_scaling(Graph& graph, const Recurrence& recurrence, 
   const NodeId amount = graph.binary(Op::multiply, round, graph.constant(bits));
   const bool grows = n.op != Op::shift_right && n.op != Op::divide;
   const Overflow overflow = overflow_poisons(n) && n.type == type ? Overflow::poisons : Overflow::wraps;
-  const NodeId scaled = graph.binary(grows ? Op::shift_left : Op::shift_right, recurrence.start, amount, type, overflow);
+  const NodeId scaled =
+      graph.binary(grows ? Op::shift_left : Op::shift_right, recurrence.start, amount, type, overflow);
   if (n.op != Op::divide) return scaled;
   return graph.select(graph.less(recurrence.start, Graph::kFalse), recurrence.current, scaled);
 }

@@ -32,7 +32,7 @@ class EffectLog {
 
   StepBudget& budget_;
   std::vector<Effect> effects_;
-  size_t writes_end_ = 0;  // No effect from here on is a write.
+  size_t writes_end_ = 0;     // No effect from here on is a write.
   size_t creations_end_ = 0;  // Nor is any from here on a creation.
   uint32_t open_scopes_ = 0;
   std::set<uint32_t> conflicts_;

@@ -13,11 +13,11 @@ namespace clvet::compiler {
 struct Scalar {
   enum class Kind : uint8_t {
     integer,
-    pointer,          // `number` bytes into the object that the node `object` numbers
-    whole_float,      // a float that equals `number`
+    pointer,        // `number` bytes into the object that the node `object` numbers
+    whole_float,    // a float that equals `number`
     bounded_float,  // a float that rounds down to `number` and up to `object`
-    float_bits,       // a float whose representation is `number`
-    derived_float,    // a float of any value, computed from `number`, which is an index held in a float
+    float_bits,     // a float whose representation is `number`
+    derived_float,  // a float of any value, computed from `number`, which is an index held in a float
   };
 
   Kind kind = Kind::integer;

@@ -10,8 +10,10 @@ __CLV_COLD bool __clv_diagnose(__global uint* report, bool is_first_report, ulon
   uint kind = (id & __CLV_UNDECLARED) != 0 ? __CLV_KIND_UNDECLARED_SVM : __CLV_KIND_FORBIDDEN;
   if ((address & (alignment - 1)) != 0) kind = __CLV_KIND_MISALIGNED;
   if (!__clv_holds(size, address - base, width)) kind = __CLV_KIND_OUT_OF_BOUNDS;
+  bool happens = kind != __CLV_KIND_OUT_OF_BOUNDS && kind != __CLV_KIND_MISALIGNED;
   if (is_first_report) __clv_record(report, slot, kind, number, item, where, width);
-  return kind != __CLV_KIND_OUT_OF_BOUNDS && kind != __CLV_KIND_MISALIGNED;
+  if (is_first_report && !happens) report[__CLV_SKIPPED_WORD] = 1;
+  return happens;
 }
 
 // All but one comparison is the same on every trip round a loop, and compilers hoist it.
@@ -31,8 +33,10 @@ __CLV_INLINE bool __clv_allows_elements(__clv_object object, ulong array, long f
 __CLV_INLINE bool __clv_check(__CLV_CONTEXT, uint slot, __clv_object object, ulong address, ulong width, uint alignment,
                               uint denied) {
   if (__clv_likely(__clv_allows(object, address, width, alignment, denied))) return true;
-  return __clv_diagnose(__clv->report, __clv_is_first_report(__clv, slot), __clv->item, slot, object.id, object.base, object.size,
-                     address, width, alignment);
+  bool happens = __clv_diagnose(__clv->report, __clv_is_first_report(__clv, slot), __clv->item, slot, object.id, object.base,
+                                object.size, address, width, alignment);
+  __clv->trips_since_skip |= !happens;
+  return happens;
 }
 
 // Of an access that is misaligned or partly outside its object, the lanes inside still happen.
@@ -48,6 +52,11 @@ __CLV_INLINE bool __clv_check(__CLV_CONTEXT, uint slot, __clv_object object, ulo
     for (uint i = 0; i < width; i++)                                                                               \
       if (__clv_holds(size, __clv_address(to) + i / lane * lane - base, lane)) to[i] = value[i];                   \
   }
+
+__CLV_INLINE void __clv_note_skip(__CLV_CONTEXT) {
+  __clv->trips_since_skip |= 1;
+  __clv->report[__CLV_SKIPPED_WORD] = 1;
+}
 
 // The user may have a variable called "min".
 __CLV_INLINE ulong __clv_least(ulong a, ulong b) { return a < b ? a : b; }
@@ -69,6 +78,7 @@ __CLV_INLINE ulong __clv_check_copy(__CLV_CONTEXT, uint slot, __clv_object objec
   } else {
     __clv_report(__clv, slot, __CLV_KIND_OUT_OF_BOUNDS, __clv_number(object), room == 0 ? offset : last - object.base, element);
   }
+  if (room < count) __clv_note_skip(__clv);
   return room < count ? room : count;
 }
 
@@ -76,6 +86,7 @@ __CLV_INLINE bool __clv_check_texel(__CLV_CONTEXT, uint slot, __clv_object image
                                     uint height, uint depth) {
   if (__clv_likely((uint)x < width && (uint)y < height && (uint)z < depth)) return true;
   __clv_report(__clv, slot, __CLV_KIND_OUT_OF_BOUNDS, __clv_number(image), (uint)x | (ulong)(uint)y << 32, (uint)z);
+  __clv_note_skip(__clv);
   return false;
 }
 

@@ -24,6 +24,7 @@ __CLV_INLINE __clv_object __clv_seen_from(__clv_object object, uint space) {
 
 // The table is sorted. Gives the last allocation that starts at or below the address, or else the first.
 __CLV_INLINE __clv_object __clv_allocation_at(__global const ulong* table, ulong count, ulong address) {
+  if (count == 0) return __clv_nothing();
   ulong low = 0;
   for (ulong high = count; high - low > 1;) {
     ulong middle = (low + high) / 2;
@@ -34,13 +35,22 @@ __CLV_INLINE __clv_object __clv_allocation_at(__global const ulong* table, ulong
   return __clv_make(entry[0], entry[1], (uint)entry[2]);
 }
 
-__CLV_OUTLINE __clv_object __clv_look_up(const __private __clv_object* known, __global const ulong* allocations,
-                                         ulong allocation_count, bool lenient, uint space, ulong address, ulong width) {
+// Gives the allocation that the table has for the address, unless it has been freed since.
+__CLV_INLINE __clv_object __clv_listed_allocation_at(__clv_allocations allocations, ulong address) {
+  __clv_object listed = __clv_allocation_at(allocations.table, allocations.table_count, address);
+  __global const ulong* stale = allocations.amendments + allocations.amended_count * __CLV_ALLOCATION_WORDS;
+  return __clv_allocation_at(stale, allocations.stale_count, listed.base).base == listed.base ? __clv_nothing() : listed;
+}
+
+__CLV_OUTLINE __clv_object __clv_look_up(const __private __clv_object* known, __clv_allocations allocations, bool lenient,
+                                         uint space, ulong address, ulong width) {
   __clv_object nearest = __clv_nothing();
   ulong least = 2 * __CLV_NEARBY;
-  for (uint i = 0; i <= __CLV_OBJECTS && least != 0; i++) {
-    if (i == __CLV_OBJECTS && allocation_count == 0) break;
-    __clv_object candidate = i < __CLV_OBJECTS ? known[i] : __clv_allocation_at(allocations, allocation_count, address);
+  for (uint i = 0; i < __CLV_OBJECTS + 2 && least != 0; i++) {
+    __clv_object candidate;
+    if (i < __CLV_OBJECTS) candidate = known[i];
+    else if (i == __CLV_OBJECTS) candidate = __clv_allocation_at(allocations.amendments, allocations.amended_count, address);
+    else candidate = __clv_listed_allocation_at(allocations, address);
     candidate = __clv_seen_from(candidate, space);
     ulong distance = __clv_distance(candidate, address, width);
     if (candidate.size != 0 && distance < least) {
@@ -55,14 +65,13 @@ __CLV_INLINE __clv_object __clv_resolve(__CLV_CONTEXT, __clv_object object, uint
   if (object.id != __CLV_UNTRACED) return object;
   uint spaces = space == __CLV_SPACE_GENERIC ? ~(1u << __CLV_SPACE_CONSTANT) : 1u << space;
   bool lenient = (__clv->lenient_spaces & spaces) != 0;
-  return __clv_look_up(__clv->known, __clv->allocations, __clv->allocation_count, lenient, space, address, width);
+  return __clv_look_up(__clv->known, __clv->allocations, lenient, space, address, width);
 }
 
-__CLV_INLINE void __clv_begin_lookup(__CLV_CONTEXT, __private __clv_object* known, __global const ulong* allocations,
-                                     ulong allocation_count, uint lenient_spaces) {
+__CLV_INLINE void __clv_begin_lookup(__CLV_CONTEXT, __private __clv_object* known, __clv_allocations allocations,
+                                     uint lenient_spaces) {
   for (uint i = 0; i < __CLV_OBJECTS; i++) known[i] = __clv_nothing();
   __clv->known = known;
   __clv->allocations = allocations;
-  __clv->allocation_count = allocation_count;
   __clv->lenient_spaces = lenient_spaces;
 }

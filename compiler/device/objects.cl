@@ -45,6 +45,15 @@ typedef struct {
   ulong words[__CLV_ARGUMENT_WORDS];
 } __clv_arguments;
 
+// twin_abi.hpp describes the table of SVM allocations and its amendments.
+typedef struct {
+  __global const ulong* table;
+  __global const ulong* amendments;
+  ulong table_count;
+  ulong amended_count;
+  ulong stale_count;
+} __clv_allocations;
+
 // This holds one work-item's state.
 typedef struct {
   __global uint* report;
@@ -52,10 +61,10 @@ typedef struct {
   uint reported[__CLV_SLOTS / 32 + 1];  // a bit for each slot, so that work-items are counted and not accesses
   __clv_object returned;
   uint saw_non_finite;
+  uint trips_since_skip;  // round any loop; it is 0 until a bad access has been skipped
 #if __CLV_HAS_LOOKUP
   __private __clv_object* known;
-  __global const ulong* allocations;
-  ulong allocation_count;
+  __clv_allocations allocations;
   uint lenient_spaces;
 #endif
 #if __CLV_HAS_SHADOWS
@@ -107,6 +116,15 @@ __CLV_INLINE __clv_object __clv_argument(ulong pointer, ulong size, ulong before
 #define __clv_converted(object, from, to) \
   ({ __clv_object __clv_c = (object); __clv_c.base = __clv_address((to char*)(from char*)(size_t)__clv_c.base); __clv_c; })
 
+// A structure with a constant member cannot be assigned, so its bytes are copied.
+__CLV_OUTLINE void __clv_copy_bytes(__private uchar* to, const __private uchar* from, uint size) {
+  for (uint i = 0; i < size; i++) to[i] = from[i];
+}
+
+// The optimiser can neither remove nor duplicate this, so the paths that meet before it stay joined. It costs no
+// instruction. Only twins for PoCL use it.
+#define __clv_reconverge() __asm__ volatile("")
+
 // A rank is higher for a lower work-item, and is never 0.
 #define __clv_rank(item) ((item) < 0xfffffffeUL ? ~(uint)(item) : 1u)
 
@@ -154,6 +172,7 @@ __CLV_INLINE void __clv_begin(__CLV_CONTEXT, __global uint* report) {
   ulong z = get_global_id(2) - get_global_offset(2);
   __clv->report = report;
   __clv->saw_non_finite = false;
+  __clv->trips_since_skip = 0;
   for (uint i = 0; i <= __CLV_SLOTS / 32; i++) __clv->reported[i] = 0;
   __clv->item = (z * get_global_size(1) + y) * get_global_size(0) + x;
 }

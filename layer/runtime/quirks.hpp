@@ -45,6 +45,12 @@ inline bool recompiles_to_give_binary(std::string_view platform_name) {
   return platform_name.starts_with("Portable Computing Language");
 }
 
+/// PoCL runs a work-group on a CPU as loops between its barriers. If the code after a conditional barrier has several
+/// ways to the code that follows the condition, PoCL 3.1 and 7.1 send the whole group the way of its first work-item.
+inline bool needs_reconvergence(std::string_view platform_name, bool is_cpu) {
+  return is_cpu && platform_name.starts_with("Portable Computing Language");
+}
+
 /// PoCL puts each kernel into a library of its own, so the module of a crash tells which kernel was running.
 inline bool is_library_of_kernel(std::string_view file_name, const std::string& kernel) {
   return file_name == kernel + ".so";

@@ -6,10 +6,10 @@
 
 #include "prover/judge/footprints.hpp"
 #include "prover/judge/guard_stack.hpp"
+#include "prover/judge/invariants.hpp"
 #include "prover/judge/ownership.hpp"
 #include "prover/search/search.hpp"
 #include "prover/verdict.hpp"
-#include "prover/judge/invariants.hpp"
 
 namespace clvet::proof {
 

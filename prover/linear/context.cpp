@@ -2,7 +2,8 @@
 
 namespace clvet::proof {
 
-Context::Context(std::span<const Node> nodes, StepBudget& budget) : nodes_(nodes), budget_(budget), region_(budget), memos_(nodes.size()), start_(mark()) {}
+Context::Context(std::span<const Node> nodes, StepBudget& budget)
+    : nodes_(nodes), budget_(budget), region_(budget), memos_(nodes.size()), start_(mark()) {}
 
 void Context::begin(const Inputs& inputs, unsigned grouped) {
   undo(start_);

@@ -4,8 +4,8 @@
 #include <bitset>
 #include <vector>
 
-#include "prover/linear/linear.hpp"
 #include "common/kernel/step_budget.hpp"
+#include "prover/linear/linear.hpp"
 
 namespace clvet::proof {
 

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "prover/inputs.hpp"
 #include "common/kernel/step_budget.hpp"
+#include "prover/inputs.hpp"
 
 namespace clvet::proof {
 

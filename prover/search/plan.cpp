@@ -36,7 +36,8 @@ Sources sources_of_leaf(const Node& leaf) {
 
 // A write that only ever follows a read of the same place leaves that read the first. Once the steps are
 // used up, any later write in the loop counts.
-std::vector<bool> find_reads_after_own_writes(std::span<const SummaryAccess> accesses, std::span<const Node> nodes, int64_t steps) {
+std::vector<bool> find_reads_after_own_writes(std::span<const SummaryAccess> accesses, std::span<const Node> nodes,
+                                              int64_t steps) {
   using Target = SummaryAccess::Target;
   const auto follows = [&](const SummaryAccess& write, const SummaryAccess& read) {
     NodeId guard = write.guard;
@@ -50,10 +51,10 @@ std::vector<bool> find_reads_after_own_writes(std::span<const SummaryAccess> acc
     const SummaryAccess& access = accesses[i];
     if (!later_writes.empty() && later_writes.back()->loop != access.loop) later_writes.clear();
     if (access.loop == 0 || access.target == Target::variable) continue;
-    found[i] =
-        access.reads && std::ranges::any_of(later_writes, [&](const SummaryAccess* write) {
-          return --steps < 0 || write->target == Target::unknown || (write->object == access.object && !follows(*write, access));
-        });
+    found[i] = access.reads && std::ranges::any_of(later_writes, [&](const SummaryAccess* write) {
+                 return --steps < 0 || write->target == Target::unknown ||
+                        (write->object == access.object && !follows(*write, access));
+               });
     if (access.writes) later_writes.push_back(&access);
   }
   return found;

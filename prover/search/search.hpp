@@ -31,7 +31,8 @@ enum class Outcome : uint8_t { impossible, found, unknown };
 
 class Search {
  public:
-  Search(const Plan& plan, StepBudget& budget) : plan_(plan), budget_(budget), context_(plan.nodes, budget), concrete_(plan.nodes, budget) {}
+  Search(const Plan& plan, StepBudget& budget)
+      : plan_(plan), budget_(budget), context_(plan.nodes, budget), concrete_(plan.nodes, budget) {}
 
   /// Starts a launch. Splitting into cases will leave part of the budget, so that the easy accesses can be settled.
   void begin(const Inputs& inputs);

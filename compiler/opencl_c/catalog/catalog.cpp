@@ -7,9 +7,9 @@
 #include <algorithm>
 
 #include "compiler/opencl_c/catalog/builtins.hpp"
+#include "compiler/opencl_c/catalog/constructs.hpp"
 #include "compiler/opencl_c/catalog/describe.hpp"
 #include "compiler/opencl_c/catalog/lvalue.hpp"
-#include "compiler/opencl_c/catalog/constructs.hpp"
 
 namespace clvet::compiler {
 

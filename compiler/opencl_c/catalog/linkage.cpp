@@ -26,7 +26,8 @@ const clang::ValueDecl* definition_in_own_unit(const clang::ValueDecl* declarati
   if (!variable) return nullptr;
   if (const clang::VarDecl* definition = variable->getDefinition()) return definition;
   const auto all = variable->redecls();
-  const auto tentative = llvm::find_if(all, [](const clang::VarDecl* one) { return one->isThisDeclarationADefinition(); });
+  const auto tentative =
+      llvm::find_if(all, [](const clang::VarDecl* one) { return one->isThisDeclarationADefinition(); });
   return tentative == all.end() ? nullptr : *tentative;
 }
 

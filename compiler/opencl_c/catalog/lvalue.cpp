@@ -68,7 +68,8 @@ const clang::Expr* temporary_holding(const clang::Expr* lvalue) {
 bool can_name_memory(clang::QualType type) {
   if (const clang::ArrayType* array = type->getAsArrayTypeUnsafe()) return can_name_memory(array->getElementType());
   if (const clang::RecordDecl* record = type->getAsRecordDecl()) {
-    return llvm::any_of(record->fields(), [](const clang::FieldDecl* field) { return can_name_memory(field->getType()); });
+    return llvm::any_of(record->fields(),
+                        [](const clang::FieldDecl* field) { return can_name_memory(field->getType()); });
   }
   return type->isPointerType() || type->isImageType() || type->isBlockPointerType();
 }

@@ -38,10 +38,10 @@ constexpr const char* kCommonNames = R"(
 
 // Clang has these, and would answer them for its own target and version.
 constexpr const char* kClangsFeatureTests[] = {
-    "__has_attribute",   "__has_builtin",           "__has_c_attribute",      "__has_constexpr_builtin",
-    "__has_extension",   "__has_cpp_attribute",     "__has_declspec_attribute", "__has_feature",
-    "__has_warning",     "__is_identifier",         "__is_target_arch",       "__is_target_environment",
-    "__is_target_os",    "__is_target_variant_os",  "__is_target_vendor",     "__is_target_variant_environment",
+    "__has_attribute",  "__has_builtin",          "__has_c_attribute",        "__has_constexpr_builtin",
+    "__has_extension",  "__has_cpp_attribute",    "__has_declspec_attribute", "__has_feature",
+    "__has_warning",    "__is_identifier",        "__is_target_arch",         "__is_target_environment",
+    "__is_target_os",   "__is_target_variant_os", "__is_target_vendor",       "__is_target_variant_environment",
     "__building_module"};
 
 /// These are no macros, or else they mean the same in every compiler.
@@ -60,9 +60,8 @@ bool is_reserved(std::string_view name) {
 
 /// Says whether text means the same to Clang as to the driver, as literals, operators and basic types do.
 bool is_plain_constant(const std::string& expansion) {
-  static const llvm::Regex plain(
-      R"(^([^A-Za-z0-9_"']|[0-9][A-Za-z0-9_.]*|"([^"\\]|\\.)*"|)"
-      R"((void|char|short|int|long|signed|unsigned|float|double)([ *)]|$))*$)");
+  static const llvm::Regex plain(R"(^([^A-Za-z0-9_"']|[0-9][A-Za-z0-9_.]*|"([^"\\]|\\.)*"|)"
+                                 R"((void|char|short|int|long|signed|unsigned|float|double)([ *)]|$))*$)");
   return plain.match(expansion);
 }
 
@@ -126,8 +125,9 @@ class MacroWatcher : public clang::PPCallbacks {
                          const clang::MacroArgs* arguments) {
     const auto [known, is_new] = joins_tokens_.try_emplace(&macro);
     if (is_new) {
-      known->second = llvm::any_of(
-          macro.tokens(), [](const clang::Token& part) { return part.isOneOf(clang::tok::hash, clang::tok::hashhash); });
+      known->second = llvm::any_of(macro.tokens(), [](const clang::Token& part) {
+        return part.isOneOf(clang::tok::hash, clang::tok::hashhash);
+      });
       if (std::string_view(sources_.getBufferName(macro.getDefinitionLoc())) == kOptionsFile) check_option(name);
     }
     if (!known->second || arguments == nullptr) return;

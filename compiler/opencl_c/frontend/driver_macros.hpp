@@ -26,8 +26,8 @@ void watch_macros(clang::Preprocessor& preprocessor, const UnitOptions& options,
 void ask_about_name(const clang::Preprocessor& preprocessor, const clang::Token& token, Inquiry& inquiry);
 void ask_about_name(const std::string& name, Inquiry& inquiry);
 
-/// Gives the open questions that the next probe is to ask. The names that programs commonly test come with them, since a
-/// probe costs the same for one name as for hundreds.
+/// Gives the open questions that the next probe is to ask. The names that programs commonly test come with them, since
+/// a probe costs the same for one name as for hundreds.
 std::vector<Question> questions_for_probe(const Inquiry& inquiry, const DeviceFacts& device);
 
 }  // namespace clvet::compiler

@@ -129,7 +129,8 @@ class HeaderWatcher : public clang::PPCallbacks {
   }
 
   void compare_with_driver(const Lookup& lookup, const std::string& places) {
-    if (lookup.purpose == Purpose::include_next || std::string_view(sources_.getBufferName(lookup.location)) == kOptionsFile) {
+    if (lookup.purpose == Purpose::include_next ||
+        std::string_view(sources_.getBufferName(lookup.location)) == kOptionsFile) {
       return refuse(lookup, "is in several places, and drivers differ on which of them they take");
     }
     const Answer* answer = inquiry_.ask(Question::Kind::search, form_of(lookup) + places);

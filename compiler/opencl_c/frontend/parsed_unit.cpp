@@ -42,7 +42,8 @@ class ErrorCollector : public clang::DiagnosticConsumer {
       ask_about_name(stream_.tokens[*position].text, inquiry_);
     }
     // The preprocessor's errors, whose numbers come before the parser's, can affect all that follows them.
-    const bool is_local = level != clang::DiagnosticsEngine::Fatal && diagnostic.getID() >= clang::diag::DIAG_START_PARSE;
+    const bool is_local =
+        level != clang::DiagnosticsEngine::Fatal && diagnostic.getID() >= clang::diag::DIAG_START_PARSE;
     if (is_local && !stream_.tokens.empty()) error.token = position.value_or(stream_.tokens.size() - 1);
     inquiry_.add(std::move(error));
   }

@@ -53,8 +53,8 @@ const Obstacle* set_aside_functions(clang::ASTContext& context, const TokenStrea
     clang::FunctionDecl* function = body->second.function;
     if (!unread.try_emplace(function, obstacle.reason).second) continue;
     const clang::Stmt* block = function->getBody();
-    function->setBody(clang::CompoundStmt::Create(context, {}, clang::FPOptionsOverride(), block->getBeginLoc(),
-                                                  block->getEndLoc()));
+    function->setBody(
+        clang::CompoundStmt::Create(context, {}, clang::FPOptionsOverride(), block->getBeginLoc(), block->getEndLoc()));
   }
   return nullptr;
 }

@@ -18,8 +18,8 @@ namespace clvet::compiler {
 /// Gives the reason for each function that could not be read.
 using UnreadFunctions = std::map<const clang::FunctionDecl*, std::string>;
 
-/// Empties the body of each function that holds an obstacle, and adds it to `unread`. Gives the first obstacle that lies
-/// in no function's body, or null.
+/// Empties the body of each function that holds an obstacle, and adds it to `unread`. Gives the first obstacle that
+/// lies in no function's body, or null.
 const Obstacle* set_aside_functions(clang::ASTContext& context, const TokenStream& stream,
                                     const std::vector<Obstacle>& obstacles, UnreadFunctions& unread);
 

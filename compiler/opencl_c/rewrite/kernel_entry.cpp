@@ -60,7 +60,8 @@ Code register_object(const TwinPlan& plan, uint32_t number, AddressSpace space, 
 
 Code hidden_parameters(const TwinPlan& plan) {
   Code text = "__global uint* __clv_report_buffer, __clv_arguments __clv_given";
-  if (plan.source.looks_up_pointers) text += ", __global const ulong* __clv_allocations";
+  if (plan.source.looks_up_pointers)
+    text += ", __global const ulong* __clv_table, __global const ulong* __clv_amendments";
   if (!plan.source.has_shadows) return text;
   text += ", __global uchar* __clv_scratch";
   for (uint32_t i = 0; i < plan.info.parameters.size(); ++i) {
@@ -78,9 +79,12 @@ Code context_setup(const TwinPlan& plan) {
   if (plan.source.looks_up_pointers) {
     code += fill_in(
         "__clv_object __clv_known[__CLV_OBJECTS + 1];\n"
-        "__clv_begin_lookup(__clv, __clv_known, __clv_allocations, $count, "
+        "__clv_allocations __clv_svm = {__clv_table, __clv_amendments, $count, $amended, $stale};\n"
+        "__clv_begin_lookup(__clv, __clv_known, __clv_svm, "
         "__CLV_LENIENT_SPACES | ($any_address != 0 ? 1u << __CLV_SPACE_GLOBAL : 0));\n",
         {{"count", argument_word(twin_abi::kAllocationCount)},
+         {"amended", argument_word(twin_abi::kAmendedCount)},
+         {"stale", argument_word(twin_abi::kStaleCount)},
          {"any_address", argument_word(twin_abi::kAnyAddressIsValid)}});
   }
   if (plan.source.has_shadows) {

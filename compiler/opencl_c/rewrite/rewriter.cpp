@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <map>
 
 #include "compiler/opencl_c/catalog/describe.hpp"
 #include "compiler/opencl_c/rewrite/tree.hpp"
@@ -26,6 +27,28 @@ const clang::VarDecl* sampler_constant_behind(const clang::Stmt* node, const cla
     }
   }
   return nullptr;
+}
+
+/// Maps `__func__` and its kin, as far as the function uses them, to their values. Even `sizeof` sees the difference.
+void find_function_names(const clang::Stmt* node, std::map<std::string, std::string>& values) {
+  if (const auto* name = llvm::dyn_cast<clang::PredefinedExpr>(node); name && name->getFunctionName())
+    values.try_emplace(name->getIdentKindName().str(), name->getFunctionName()->getString().str());
+  for (const clang::Stmt* child : node->children()) {
+    if (child) find_function_names(child, values);
+  }
+}
+
+/// The copy of a function has another name and more parameters, so macros give `__func__` its original value.
+Code with_original_names(const clang::FunctionDecl& function, const Code& body) {
+  std::map<std::string, std::string> values;
+  find_function_names(function.getBody(), values);
+  Code before;
+  Code after;
+  for (const auto& [name, value] : values) {
+    before += fmt::format("\n#define {} \"{}\"\n", name, value);
+    after += fmt::format("\n#undef {}\n", name);
+  }
+  return before + body + after;
 }
 
 llvm::SmallVector<const clang::Stmt*, 4> children_to_instrument(const clang::Stmt* node) {
@@ -63,7 +86,7 @@ Code Rewriter::rewrite_body(const clang::FunctionDecl& function, const SourceTex
   const std::string& directives = source.directives_before(range.begin + 1);
   const bool hints_loop =
       directives.find("unroll") != std::string::npos || directives.find("loop") != std::string::npos;
-  return "{\n" + (hints_loop ? start + "\n" + directives : directives + start) + rest;
+  return with_original_names(function, "{\n" + (hints_loop ? start + "\n" + directives : directives + start) + rest);
 }
 
 Code Rewriter::render(const clang::Stmt* node) {

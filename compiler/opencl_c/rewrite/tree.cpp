@@ -1,6 +1,7 @@
 #include "compiler/opencl_c/rewrite/tree.hpp"
 
 #include "compiler/opencl_c/catalog/describe.hpp"
+#include "compiler/opencl_c/catalog/lvalue.hpp"
 
 namespace clvet::compiler {
 
@@ -27,6 +28,32 @@ void for_each_node(const clang::Stmt* node, llvm::function_ref<void(const clang:
   for (const clang::Stmt* child : evaluated_children(node)) for_each_node(child, visit);
 }
 
+const clang::Stmt* loop_body(const clang::Stmt* node) {
+  if (const auto* loop = llvm::dyn_cast<clang::ForStmt>(node)) return loop->getBody();
+  if (const auto* loop = llvm::dyn_cast<clang::WhileStmt>(node)) return loop->getBody();
+  const auto* loop = llvm::dyn_cast<clang::DoStmt>(node);
+  return loop ? loop->getBody() : nullptr;
+}
+
+const clang::Expr* loop_condition(const clang::Stmt* node) {
+  if (const auto* loop = llvm::dyn_cast<clang::ForStmt>(node)) return loop->getCond();
+  if (const auto* loop = llvm::dyn_cast<clang::WhileStmt>(node)) return loop->getCond();
+  const auto* loop = llvm::dyn_cast<clang::DoStmt>(node);
+  return loop ? loop->getCond() : nullptr;
+}
+
+const clang::VarDecl* variable_named(const clang::Expr* expression) {
+  const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(expression->IgnoreParenImpCasts());
+  return name ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+}
+
+const clang::VarDecl* variable_changed_by(const clang::Stmt* node) {
+  const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(node);
+  if (binary && binary->isAssignmentOp()) return variable_holding(binary->getLHS());
+  const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(node);
+  return unary && unary->isIncrementDecrementOp() ? variable_holding(unary->getSubExpr()) : nullptr;
+}
+
 const clang::VarDecl* variable_initialized_by(const clang::Expr& value, const clang::Stmt* statement) {
   const auto* declarations = llvm::dyn_cast_or_null<clang::DeclStmt>(statement);
   if (!declarations) return nullptr;
@@ -50,6 +77,7 @@ const clang::Expr* lvalue_loaded_by(const clang::Stmt& node) {
 }
 
 bool is_assignable(clang::QualType type) {
+  if (type->isArrayType()) return false;
   const auto* record = type->getAs<clang::RecordType>();
   return !record || !record->hasConstFields();
 }

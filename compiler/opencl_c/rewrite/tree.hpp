@@ -18,6 +18,16 @@ llvm::SmallVector<const clang::Stmt*, 4> evaluated_children(const clang::Stmt* n
 bool any_node(const clang::Stmt* node, llvm::function_ref<bool(const clang::Stmt*)> test);
 void for_each_node(const clang::Stmt* node, llvm::function_ref<void(const clang::Stmt*)> visit);
 
+/// Gives null for anything but a loop.
+const clang::Stmt* loop_body(const clang::Stmt* node);
+/// Gives null for anything but a loop that has a condition.
+const clang::Expr* loop_condition(const clang::Stmt* node);
+
+/// Gives null unless the expression is just the name of a variable.
+const clang::VarDecl* variable_named(const clang::Expr* expression);
+/// Gives the variable that the node itself assigns to, wholly or in part.
+const clang::VarDecl* variable_changed_by(const clang::Stmt* node);
+
 /// Gives the variable that a value initialises, if `statement` declares it.
 const clang::VarDecl* variable_initialized_by(const clang::Expr& value, const clang::Stmt* statement);
 
@@ -27,7 +37,7 @@ const clang::Expr* run_time_initializer(const clang::VarDecl& variable);
 /// Gives the lvalue whose value the expression is, or null if the expression is not a load.
 const clang::Expr* lvalue_loaded_by(const clang::Stmt& node);
 
-/// A structure with a constant member cannot be assigned.
+/// An array or a structure with a constant member cannot be assigned.
 bool is_assignable(clang::QualType type);
 
 /// Takes off the implicit conversions from one pointer type to another.

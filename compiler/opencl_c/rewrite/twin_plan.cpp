@@ -69,6 +69,7 @@ void TwinPlan::survey(const clang::FunctionDecl& function) {
     skip_access(describe_opaque(*node), *node, context);
   }
   for_each_node(function.getBody(), [&](const clang::Stmt* node) {
+    if (llvm::isa<clang::SourceLocExpr>(node)) throw CannotRewrite("it asks the compiler for its place in the source");
     if (const auto* cast = llvm::dyn_cast<clang::CastExpr>(node)) survey_cast(*cast, context);
     if (const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(node)) {
       if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(name->getDecl())) survey_variable(*variable, function);
@@ -130,7 +131,7 @@ uint32_t TwinPlan::slot_of(uint32_t number) {
   return entry->second;
 }
 
-uint32_t TwinPlan::slot_of(const clang::Expr& place, const clang::ASTContext& context) {
+uint32_t TwinPlan::slot_of(const clang::Stmt& place, const clang::ASTContext& context) {
   const auto [entry, is_new] = other_slots_.try_emplace(&place, source.slots.size());
   if (is_new) {
     const auto* call = llvm::dyn_cast<clang::CallExpr>(&place);

@@ -49,7 +49,7 @@ class TwinPlan {
   void lay_out_objects();
 
   uint32_t slot_of(uint32_t site);
-  uint32_t slot_of(const clang::Expr& place, const clang::ASTContext& context);
+  uint32_t slot_of(const clang::Stmt& place, const clang::ASTContext& context);
   /// Gives nothing for a variable that the catalogue does not list.
   std::optional<uint32_t> object_of(const clang::VarDecl* variable);
   /// Says where an object's words start in the hidden argument. Any number past the last object gives their total.
@@ -69,7 +69,7 @@ class TwinPlan {
   bool has_words(uint32_t object) const;
 
   llvm::DenseMap<uint32_t, uint32_t> site_slots_;
-  llvm::DenseMap<const clang::Expr*, uint32_t> other_slots_;
+  llvm::DenseMap<const clang::Stmt*, uint32_t> other_slots_;
   llvm::DenseMap<uint32_t, uint32_t> variable_objects_;
   std::vector<const clang::VarDecl*> local_variables_;
   std::vector<const clang::CallExpr*> calls_;

@@ -3,9 +3,9 @@
 #include "compiler/opencl_c/rewrite/twin_writer.hpp"
 
 #include <clang/AST/Attr.h>
-#include <clang/Basic/SourceManager.h>
 #include <fmt/core.h>
 
+#include "compiler/opencl_c/rewrite/declarations.hpp"
 #include "compiler/opencl_c/rewrite/kernel_entry.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/provenance.hpp"
@@ -22,49 +22,55 @@ class UnitWriter {
   std::string write() {
     if (source_.size() == 0) return "";
     std::vector<Replacement> replacements;
-    for (const clang::Decl* declaration : context_.getTranslationUnitDecl()->decls()) {
-      const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
-      if (!function || function->isImplicit() || !is_users(*function)) continue;
-      if (plan_.catalog.definition_of(function)) replacements.push_back(rewrite(*function));
+    for (const std::vector<Declarator>& declaration : declarations_of(context_, source_)) {
+      Code text;
+      for (const Declarator& declarator : declaration) text += rewrite(declarator);
+      replacements.push_back({whole_of(declaration.front()), std::move(text)});
     }
     return source_.directives_before(0) + source_.text({0, source_.size()}, std::move(replacements));
   }
 
  private:
-  bool is_users(const clang::FunctionDecl& function) const {
-    return !context_.getSourceManager().isInSystemHeader(
-        context_.getSourceManager().getExpansionLoc(function.getLocation()));
+  static const clang::Stmt* body_of(const Declarator& declarator) {
+    const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declarator.declared);
+    return function && function->doesThisDeclarationHaveABody() ? function->getBody() : nullptr;
   }
 
-  /// A header runs from the end of the declaration before it up to its body or its semicolon.
-  TokenRange header_of(const clang::FunctionDecl& function) const {
-    TokenRange range{source_.position_of(function.getBeginLoc()), source_.position_of(function.getLocation())};
-    while (range.begin > 0 && source_.token(range.begin - 1) != ";" && source_.token(range.begin - 1) != "}")
-      --range.begin;
-    if (function.doesThisDeclarationHaveABody()) return {range.begin, source_.range_of(function.getBody()).begin};
-    while (range.end < source_.size() && source_.token(range.end) != ";") ++range.end;
-    return range;
+  TokenRange whole_of(const Declarator& declarator) const {
+    const clang::Stmt* body = body_of(declarator);
+    return {declarator.header.begin, body ? source_.range_of(body).end : declarator.header.end + 1};
   }
 
-  Replacement rewrite(const clang::FunctionDecl& function) {
-    const clang::FunctionDecl* definition = plan_.catalog.definition_of(&function);
-    const bool has_body = function.doesThisDeclarationHaveABody();
-    const TokenRange header = header_of(function);
-    const TokenRange whole{header.begin, has_body ? source_.range_of(function.getBody()).end : header.end + 1};
+  Code header_text(const Declarator& declarator, const std::vector<Replacement>& changes = {}) const {
+    std::vector<Replacement> replacements = declarator.others;
+    llvm::append_range(replacements, changes);
+    return source_.text(declarator.header, std::move(replacements));
+  }
 
-    std::string text;
+  Code rewrite(const Declarator& declarator) {
+    const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declarator.declared);
+    const clang::FunctionDecl* definition = function ? plan_.catalog.definition_of(function) : nullptr;
+    if (!definition) return header_text(declarator) + ";\n";
+    // The linker may prefer another unit's definition to this one's weak or inline body.
+    const bool defines = definition == function && body_of(declarator);
+    const Code directives = defines && is_reached(definition) ? "" : source_.lasting_directives(whole_of(declarator));
+
     if (definition == plan_.kernel) {
-      if (!has_body) return {whole, ""};
-      text = source_.text(header, {with_parameters(function, hidden_parameters(plan_))});
+      if (!defines) return directives;
+      const Code header = header_text(declarator, {with_parameters(*function, hidden_parameters(plan_))});
       const Code prologue = context_setup(plan_) + rewriter_.emit(&Pass::at_kernel_entry) + parameter_objects(plan_);
-      return {whole, text + rewriter_.rewrite_body(function, source_, prologue)};
+      return header + rewriter_.rewrite_body(*function, source_, prologue);
     }
-    const bool is_reached = llvm::is_contained(plan_.functions, definition);
-    if (is_reached || !function.hasAttr<clang::OpenCLKernelAttr>())
-      text = source_.text(header, without_kernel_specifiers(function, header)) + ";\n";
-    if (!is_reached) return {whole, text + source_.lasting_directives(whole)};
-    text += rewritten_header(function, *definition, header);
-    return {whole, text + (has_body ? rewriter_.rewrite_body(function, source_, "") : ";\n")};
+    Code text;
+    if (is_reached(definition) || !function->hasAttr<clang::OpenCLKernelAttr>())
+      text = header_text(declarator, without_kernel_specifiers(*function, declarator.header)) + ";\n";
+    if (!is_reached(definition)) return text + directives;
+    text += rewritten_header(*function, *definition, declarator);
+    return text + (defines ? rewriter_.rewrite_body(*function, source_, "") : ";\n" + directives);
+  }
+
+  bool is_reached(const clang::FunctionDecl* definition) const {
+    return llvm::is_contained(plan_.functions, definition);
   }
 
   Replacement with_parameters(const clang::FunctionDecl& function, const std::string& added) const {
@@ -96,12 +102,12 @@ class UnitWriter {
   }
 
   std::string rewritten_header(const clang::FunctionDecl& function, const clang::FunctionDecl& definition,
-                               TokenRange header) const {
+                               const Declarator& declarator) const {
     std::string added = "__CLV_CONTEXT";
     for (unsigned i = 0; i < definition.getNumParams(); ++i) {
       if (carries_object(definition.getParamDecl(i)->getType())) added += ", __clv_object " + parameter_object_name(i);
     }
-    std::vector<Replacement> replacements = without_specifiers(header);
+    std::vector<Replacement> replacements = without_specifiers(declarator.header);
     const uint32_t name = source_.position_of(function.getLocation());
     replacements.push_back({{name, name + 1}, plan_.name_of(&definition)});
     replacements.push_back(with_parameters(function, added));
@@ -109,7 +115,7 @@ class UnitWriter {
     std::string text = is_linked_ && definition.isExternallyVisible() ? "" : "__CLV_STATIC ";
     // Checks make a small function look large, and the context stays in registers only while it is inlined.
     if (!definition.hasAttr<clang::NoInlineAttr>() && is_small(definition)) text += "__attribute__((always_inline)) ";
-    return text + source_.text(header, std::move(replacements));
+    return text + header_text(declarator, replacements);
   }
 
   bool is_small(const clang::FunctionDecl& definition) const {

@@ -7,12 +7,12 @@
 #include <utility>
 #include <vector>
 
+#include "compiler/algebra/divergence.hpp"
 #include "compiler/algebra/recorder.hpp"
+#include "compiler/algebra/sequencing.hpp"
 #include "compiler/opencl_c/catalog/catalog.hpp"
 #include "compiler/opencl_c/catalog/describe.hpp"
 #include "compiler/opencl_c/summary/numbers.hpp"
-#include "compiler/algebra/divergence.hpp"
-#include "compiler/algebra/sequencing.hpp"
 
 namespace clvet::compiler {
 

@@ -20,7 +20,11 @@ inline constexpr uint32_t kNullObject = 2;
 class Memory {
  public:
   explicit Memory(Execution& execution)
-      : types_(execution.types), graph_(execution.graph), numbers_(execution.numbers), state_(execution.state), effects_(execution.effects) {}
+      : types_(execution.types),
+        graph_(execution.graph),
+        numbers_(execution.numbers),
+        state_(execution.state),
+        effects_(execution.effects) {}
 
   uint32_t add_object(const MemoryObject& object);
   const MemoryObject& object(uint32_t number) const { return objects_[number]; }

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "compiler/opencl_c/catalog/constructs.hpp"
 #include "compiler/opencl_c/summary/expressions.hpp"
 #include "compiler/opencl_c/summary/statements.hpp"
-#include "compiler/opencl_c/catalog/constructs.hpp"
 
 namespace clvet::compiler {
 namespace {
@@ -21,7 +21,8 @@ class KernelSummarizer {
   KernelSummarizer(const Catalog& catalog, const clang::FunctionDecl& kernel, StepBudget& budget,
                    const ObjectOrigins& unstable)
       : kernel_(kernel),
-        execution_{.catalog = catalog, .budget = budget, .unstable = unstable, .types = Types(kernel.getASTContext())} {}
+        execution_{.catalog = catalog, .budget = budget, .unstable = unstable, .types = Types(kernel.getASTContext())} {
+  }
 
   /// Gives the objects whose contents depend on the order of evaluation. Throws CannotSummarise.
   std::vector<const void*> execute() {

@@ -1,12 +1,9 @@
 #include "layer/launch/twin/arguments.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "layer/launch/twin/report.hpp"
 #include "layer/launch/twin/substitute.hpp"
-#include "layer/launch/twin/workspace.hpp"
-#include "layer/model/state.hpp"
 #include "layer/runtime/call_frame.hpp"
 
 namespace clvet::twin {
@@ -31,25 +28,6 @@ std::vector<uint64_t> pack_words(const Launch& launch, const TwinSource& twin, c
   return words;
 }
 
-std::vector<uint64_t> allocation_table(const Launch& launch, const State& state) {
-  const Kernel& kernel = *launch.kernel;
-  std::set<const Memory*> declared;
-  for (const void* pointer : launch.bindings->declared_svm) declared.insert(state.find_svm(pointer).get());
-  for (const KernelArgument& argument : launch.arguments()) {
-    const Memory* memory = argument.memory();
-    if (memory != nullptr && memory->host_pointer != nullptr)
-      declared.insert(state.find_svm(memory->host_pointer).get());
-  }
-  std::vector<uint64_t> table;
-  for (const auto& [address, allocation] : state.svm_allocations()) {
-    if (allocation->context != kernel.context) continue;
-    uint64_t id = twin_abi::kAllocation | static_cast<uint32_t>(AddressSpace::global) << twin_abi::kSpaceShift;
-    if (!declared.contains(allocation.get())) id |= twin_abi::kUndeclared;
-    table.insert(table.end(), {address, allocation->size, id});
-  }
-  return table;
-}
-
 }  // namespace
 
 HiddenArguments::HiddenArguments(const Launch& launch, const TwinSource& twin)
@@ -67,20 +45,6 @@ HiddenArguments::HiddenArguments(const Launch& launch, const TwinSource& twin)
   }
 }
 
-bool add_allocation_table(const Launch& launch, HiddenArguments& hidden) {
-  const Context& context = *launch.kernel->context;
-  std::vector<uint64_t> table;
-  {
-    const LockedState state;
-    table = allocation_table(launch, *state);
-    hidden.launch_words[twin_abi::kAnyAddressIsValid] = context.has_system_svm() || state->unmodelled.pointers;
-  }
-  if (table.empty()) return true;
-  hidden.launch_words[twin_abi::kAllocationCount] = table.size() / twin_abi::kAllocationWords;
-  hidden.allocations = Workspace::make_buffer(context, table.size() * sizeof(uint64_t), table.data());
-  return static_cast<bool>(hidden.allocations.memory);
-}
-
 cl_int set_arguments(cl_kernel kernel, const Launch& launch, const TwinSource& twin, const HiddenArguments& hidden) {
   cl_int status = set_bindings(kernel, *launch.bindings);
   cl_uint index = launch.arguments().size();
@@ -92,7 +56,10 @@ cl_int set_arguments(cl_kernel kernel, const Launch& launch, const TwinSource& t
   append_buffer(hidden.report);
   const std::vector<uint64_t> words = pack_words(launch, twin, hidden);
   append(words.size() * sizeof(uint64_t), words.data());
-  if (twin.looks_up_pointers) append_buffer(hidden.allocations.memory.get());
+  if (twin.looks_up_pointers) {
+    append_buffer(hidden.allocations ? hidden.allocations->memory.get() : nullptr);
+    append_buffer(hidden.amendments.memory.get());
+  }
   if (!twin.has_shadows) return status;
   append_buffer(hidden.scratch);
   for (size_t i = 0; i < launch.arguments().size(); ++i) {

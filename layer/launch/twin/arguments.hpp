@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <vector>
 
 #include "common/kernel/twin_abi.hpp"
@@ -18,13 +19,11 @@ struct HiddenArguments {
   cl_mem report = nullptr;
   std::array<uint64_t, twin_abi::kLaunchWords> launch_words{};
   std::vector<ObjectWords> objects;  // as in TwinSource::objects
-  Buffer allocations;
+  std::shared_ptr<const Buffer> allocations;
+  Buffer amendments;
   cl_mem scratch = nullptr;
   std::vector<cl_mem> written;  // by parameter
 };
-
-/// Lists the SVM allocations that a twin could reach by looking pointers up. Returns false when the driver has no room.
-bool add_allocation_table(const Launch& launch, HiddenArguments& hidden);
 
 cl_int set_arguments(cl_kernel kernel, const Launch& launch, const TwinSource& twin, const HiddenArguments& hidden);
 

@@ -1,5 +1,6 @@
 #include "layer/launch/twin/enqueue.hpp"
 
+#include "layer/launch/twin/allocations.hpp"
 #include "layer/launch/twin/arguments.hpp"
 #include "layer/launch/twin/pending.hpp"
 #include "layer/launch/twin/scratch.hpp"

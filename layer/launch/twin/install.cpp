@@ -4,12 +4,15 @@
 #include <atomic>
 #include <cstring>
 
+#include "layer/launch/twin/allocations.hpp"
 #include "layer/launch/twin/canaries.hpp"
+#include "layer/launch/twin/crash_collector.hpp"
 #include "layer/launch/twin/pending.hpp"
 #include "layer/launch/twin/scratch.hpp"
 #include "layer/launch/twin/variants.hpp"
 #include "layer/launch/twin/workspace.hpp"
 #include "layer/launch/twin/written.hpp"
+#include "layer/model/events/postmortem.hpp"
 #include "layer/runtime/observers.hpp"
 #include "layer/runtime/settings.hpp"
 
@@ -44,6 +47,7 @@ void on_destroyed(ObjectDestroyed& destroyed) {
   {
     const LockedState state;
     drop_twins_of(object);
+    drop_allocation_table(object);
     drop_written_shadows(object);
     Scratch::drop(object);
     if (auto* workspace = object.attached.find<Workspace>()) *workspace = {};
@@ -89,7 +93,12 @@ void install() {
   observe(on_event_info);
   observe(on_context_info);
   observe<Exiting>([](Exiting&) { abandon_reports(nullptr); });
-  observe<Forked>([](Forked&) { forget_reports(); });
+  observe<FatalSignalCaught>([](FatalSignalCaught&) { run_crash_collector(); });
+  observe<Forked>([](Forked&) {
+    forget_reports();
+    forget_crash_collector();
+  });
+  watch_allocations();
   if (settings().mode != Mode::deep) return;
   observe(on_queue_made<call::CreateCommandQueue>);
   observe(on_queue_made<call::CreateCommandQueueWithProperties>);

@@ -5,6 +5,8 @@
 #include <list>
 
 #include "common/base/forever.hpp"
+#include "common/base/uncancellable.hpp"
+#include "layer/launch/twin/crash_collector.hpp"
 #include "layer/launch/twin/workspace.hpp"
 #include "layer/report/count_launch.hpp"
 #include "layer/runtime/driver_query.hpp"
@@ -104,6 +106,7 @@ void wait_and_read(std::list<Batch> taken) {
 }  // namespace
 
 Batch take_batch(const Command& command, uint64_t report_size) {
+  start_crash_collector();
   uint64_t size = report_size;
   {
     const LockedState state;
@@ -130,6 +133,7 @@ void return_batch(Batch batch) {
 
 void collect_reports(Collect which) {
   if (unread_bytes == 0) return;
+  const Uncancellable uncancellable;
   wait_and_read(take_batches(
       [](const Batch& batch, const State& state) { return state.order.is_complete(batch.last_position.tick); }));
   if (which == Collect::all_possible) wait_and_read(take_batches(ends_by_itself));
@@ -140,6 +144,16 @@ void collect_reports(Collect which) {
 void collect_now() {
   if (!this_thread.in_event_callback) collect_reports(Collect::all_possible);
 }
+
+// A launch that is still running may be what crashed. Its report comes last, because the driver may never give it.
+void collect_before_death() {
+  read_those_finished(take_batches([](const Batch&, const State&) { return true; }));
+  for (Batch& batch : take_batches(ends_by_itself)) {
+    if (!batch.padded) read_batch(batch);
+  }
+}
+
+bool has_unread_reports() { return unread_bytes != 0; }
 
 // This is the one wait that clvet adds. Half the backlog stays queued, so the device does not run dry.
 void limit_backlog() {

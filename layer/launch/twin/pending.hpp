@@ -48,6 +48,11 @@ void collect_reports(Collect which);
 /// Nothing counts as waited for afterwards. Call it with no lock held; in a callback it does nothing.
 void collect_now();
 
+/// Reads what the launches have reported so far, finished or not. Only a process that is about to die may call it.
+void collect_before_death();
+/// It is async-signal-safe.
+bool has_unread_reports();
+
 /// Keeps the number of unread reports bounded when the application never waits.
 void limit_backlog();
 

@@ -48,6 +48,16 @@ void check_fault(const TwinObserved& seen, proof::FaultKind kind) {
   check_and_report(DeviceFault{launch, fault});
 }
 
+void note_stopped_loop(const TwinObserved& seen) {
+  const std::string* name = seen.launch.kernel->name;
+  check_and_report(
+      Skipped{.what = fmt::format("the rest of the loop on line {} of kernel '{}'", seen.slot().span.line, *name),
+              .why = "it ran on after a bad access was skipped, so clvet stopped it",
+              .help = "repair the bad access, or let it happen with --bad-access perform",
+              .call_stack = seen.launch.call_stack,
+              .kernel = name});
+}
+
 template <class Float>
 bool holds_non_finite(std::span<const std::byte> bytes) {
   for (size_t at = 0; at + sizeof(Float) <= bytes.size(); at += sizeof(Float)) {
@@ -86,6 +96,8 @@ void check_report(const Launch& launch, const TwinSource& twin, const Report& re
                                "it passes more barriers than the race check can count in a launch of this size",
                                "a smaller launch leaves more room for the count", launch.call_stack,
                                launch.kernel->name});
+    } else if (what.kind == Kind::loop_stopped) {
+      note_stopped_loop(seen);
     } else if (what.kind != Kind::non_finite_store || is_first_non_finite(launch)) {
       check_and_report(seen);
     }

@@ -4,6 +4,7 @@
 #include "layer/launch/twin/written.hpp"
 #include "layer/runtime/quirks.hpp"
 #include "layer/runtime/settings.hpp"
+#include "layer/track/analysis/analysis.hpp"
 
 namespace clvet::twin {
 namespace {
@@ -31,6 +32,7 @@ TwinRequest request_for(const Command& command) {
   const DeviceLimits& device = command.queue->device->limits;
   TwinRequest request{.checked_sites = settings().proofs ? launch.verdict->unproven_sites : launch.info().sites,
                       .misaligned_arguments = has_misaligned_argument(launch),
+                      .performs_bad_accesses = settings().bad_access == BadAccess::perform,
                       .deep = enabled_deep_checks()};
   DeepChecks& deep = request.deep;
   if ((deep.races || deep.uninitialized) && !shares_memory(launch) && !needs_written_shadows(command)) {
@@ -40,6 +42,8 @@ TwinRequest request_for(const Command& command) {
       deep.races && (device.type & CL_DEVICE_TYPE_CPU) == 0 && device.has_extension("cl_khr_int64_base_atomics");
   const auto& local = launch.range.local;
   request.large_groups = quirks::needs_register_limit(device.extensions, local[0] * local[1] * local[2]);
+  request.needs_reconvergence =
+      quirks::needs_reconvergence(launch.target->analysis->target().identity, (device.type & CL_DEVICE_TYPE_CPU) != 0);
   request.uneven_groups = deep.races && !launch.target->uniform_groups;
   return request;
 }

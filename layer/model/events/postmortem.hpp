@@ -37,6 +37,10 @@ struct CommandInFlight {
   const std::string* kernel;  // It is null unless the command is a launch.
 };
 
+/// Observers hear this in the handler of a fatal signal, before the crash is reported. They must be async-signal-safe,
+/// and must return in a bounded time.
+struct FatalSignalCaught {};
+
 /// Checks hear this in a copy of the dying process, whose state may be half changed.
 struct Crash {
   FatalSignal fatal;

@@ -9,6 +9,7 @@
 #include "layer/postmortem/crash/fallback_finding.hpp"
 #include "layer/postmortem/crash/reporting_copy.hpp"
 #include "layer/postmortem/recorder/recorder.hpp"
+#include "layer/runtime/observers.hpp"
 #include "layer/runtime/settings.hpp"
 #include "layer/runtime/signal_chain.hpp"
 
@@ -66,6 +67,7 @@ void report_death(const siginfo_t& info, ucontext_t& context) {
   }
   const FatalSignal fatal = fatal_signal_of(info, context);
   recorder::record_death(fatal.signal, fatal.address);
+  if (!stops_on_purpose) notify_observers(FatalSignalCaught{});
   if (finding_is_wanted && !stops_on_purpose && !report_from_copy(fatal, handled_signal, context)) {
     write_fallback_finding(fatal.signal);
   }

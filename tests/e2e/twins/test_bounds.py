@@ -126,3 +126,16 @@ def test_a_twin_passes_sampler_constants_by_name(build_dir, tmp_path):
     command = [build_dir / "lib/clvet/clvet-compiler", source, "--twin=sample"]
     twin = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     assert re.findall(r"\(in *, *(outer|inner|CLK_\w+)", twin) == ["outer", "inner", "outer"]
+
+
+@pytest.mark.parametrize("mode", ["default", "deep"])
+def test_unusual_constructs_get_a_twin_that_gives_native_results(kernels, mode):
+    launch = "constructs 4 4 zeros:32 ramp:16"
+    result = kernels.on_device("constructs.cl", launch, mode=mode)
+    assert (result.ids, result.summary.launches.instrumented) == ([], 1)
+    assert result.stdout == kernels.native("constructs.cl", launch)
+
+
+def test_the_subscript_of_an_unnamed_object_is_checked(kernels):
+    result = kernels.checked("constructs.cl", "temporaries 1 1 zeros:3 ramp:16")
+    assert {finding.kernel.line for finding in result.errors} == kernels.lines_marked("constructs.cl", "bad")

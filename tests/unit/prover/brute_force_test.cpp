@@ -21,7 +21,7 @@ struct Trace {
   std::map<int, std::set<std::tuple<uint64_t, uint64_t, int, int64_t>>> bad;  // by line: work-item, buffer, element
   std::array<std::array<std::set<int64_t>, 2>, 2> touched;                    // by buffer, then reads and writes
   std::array<std::map<int64_t, std::set<std::array<uint64_t, 2>>>, 2> users;  // by buffer and element
-  std::map<std::array<uint64_t, 2>, std::set<std::vector<int>>> barriers;  // by work-item
+  std::map<std::array<uint64_t, 2>, std::set<std::vector<int>>> barriers;     // by work-item
   bool diverges = false;
 };
 
@@ -196,7 +196,8 @@ TEST(BruteForce, NeitherSafeNorBadIsEverWrong) {
     }
   }
   std::cout << tally.proven << " of " << tally.safe << " safe sites proven; " << tally.witnessed << " of " << tally.bad
-            << " bad sites have a witness, and " << tally.divergence_witnessed << " of " << tally.divergent << " divergent launches\n";
+            << " bad sites have a witness, and " << tally.divergence_witnessed << " of " << tally.divergent
+            << " divergent launches\n";
   EXPECT_GT(tally.divergence_witnessed, tally.divergent / 3);
   EXPECT_GT(tally.proven, tally.safe * 7 / 10);
   EXPECT_GT(tally.witnessed, tally.bad / 3);

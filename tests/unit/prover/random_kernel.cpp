@@ -75,7 +75,8 @@ RandomKernel::Expression RandomKernel::combine(const std::string& op, const Expr
             const bool overflowed_before = std::exchange(m.has_overflowed, false);
             const int64_t first = x(m);
             const int64_t second = y(m);
-            const auto exact = static_cast<int64_t>(apply_operator(op, first, second, is_signed, common >= Type::long_ ? 64 : 32));
+            const auto exact =
+                static_cast<int64_t>(apply_operator(op, first, second, is_signed, common >= Type::long_ ? 64 : 32));
             int64_t result = fit(exact, type);
             if (compares) {
               if (std::exchange(m.has_overflowed, false) && m.is_hostile) result = 1 - result;

@@ -1,4 +1,5 @@
-// Nothing may be proven by behaviour that the language leaves undefined or unspecified, or by code that is not modelled.
+// Nothing may be proven by behaviour that the language leaves undefined or unspecified, or by code that is not
+// modelled.
 #include <gtest/gtest.h>
 
 #include "tests/unit/prover/test_launch.hpp"
@@ -151,7 +152,8 @@ TEST(Linking, TheStrongestDefinitionWins) {
   EXPECT_EQ(outcome_when_linked("int slot(uint);", {weak + overruns, fits}), "proven");
   EXPECT_EQ(outcome_when_linked("static " + fits, {overruns}), "proven");
   EXPECT_EQ(outcome_when_linked("int slot(uint);", {"static " + fits, overruns}), "bad");
-  EXPECT_EQ(outcome_when_linked(weak + "constant int k0 = 0;\n#define slot(i) i + k0\n", {"constant int k0 = 1;"}), "bad");
+  EXPECT_EQ(outcome_when_linked(weak + "constant int k0 = 0;\n#define slot(i) i + k0\n", {"constant int k0 = 1;"}),
+            "bad");
 }
 
 TEST(Linking, AChoiceOfDefinitionsProvesNothing) {
@@ -167,7 +169,8 @@ TEST(Linking, AChoiceOfDefinitionsProvesNothing) {
 TEST(Linking, AUsersFunctionIsNoBuiltin) {
   const std::string declared = "__attribute__((overloadable)) uint min(uint, int2);\n#define slot(i) min(i, (int2)0)\n";
   EXPECT_EQ(outcome_when_linked(declared, {}), "unknown");
-  EXPECT_EQ(outcome_when_linked(declared, {"__attribute__((overloadable)) uint min(uint i, int2 j) { return 8; }"}), "bad");
+  EXPECT_EQ(outcome_when_linked(declared, {"__attribute__((overloadable)) uint min(uint i, int2 j) { return 8; }"}),
+            "bad");
 }
 
 }  // namespace

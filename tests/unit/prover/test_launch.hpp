@@ -9,12 +9,12 @@
 
 namespace clvet::proof {
 
-inline std::shared_ptr<const ProgramInfo> analyse_units(const std::vector<std::string>& sources, const std::string& options = "") {
+inline std::shared_ptr<const ProgramInfo> analyse_units(const std::vector<std::string>& sources,
+                                                        const std::string& options = "") {
   std::vector<TranslationUnit> units;
   for (const std::string& source : sources) units.push_back({.source = source, .options = options});
-  HelperResponse response = compiler::serve({.units = units,
-                                             .device = {.opencl_version = 200, .extensions = {"cl_khr_fp64"}},
-                                             .may_probe = false});
+  HelperResponse response = compiler::serve(
+      {.units = units, .device = {.opencl_version = 200, .extensions = {"cl_khr_fp64"}}, .may_probe = false});
   if (response.outcome != HelperResponse::Outcome::done) throw std::runtime_error(response.failure);
   return std::make_shared<ProgramInfo>(std::move(response.program));
 }

@@ -4,6 +4,7 @@
 
 #include "compiler/opencl_c/catalog/builtins.hpp"
 #include "compiler/opencl_c/rewrite/analysis/dependence.hpp"
+#include "compiler/opencl_c/rewrite/analysis/node_search.hpp"
 #include "compiler/opencl_c/rewrite/tree.hpp"
 
 namespace clvet::compiler {
@@ -11,17 +12,14 @@ namespace {
 
 class GroupWaitFinder {
  public:
-  explicit GroupWaitFinder(const Catalog& catalog) : catalog_(catalog) {}
+  explicit GroupWaitFinder(const Catalog& catalog) : catalog_(catalog), waits_(catalog, is_group_wait) {}
 
   /// Says whether the node is a call in which the group can wait for its members.
   bool can_wait(const clang::Stmt* node) {
     const auto* call = llvm::dyn_cast<clang::CallExpr>(node);
     if (!call) return false;
     const clang::FunctionDecl* definition = catalog_.definition_called_by(*call);
-    if (!definition) return is_group_function(*call);
-    if (const auto [known, is_new] = can_wait_.try_emplace(definition, false); !is_new) return known->second;
-    const bool waits = any_node(definition->getBody(), [&](const clang::Stmt* inner) { return can_wait(inner); });
-    return can_wait_[definition] = waits;
+    return definition ? waits_.finds_in(definition->getBody()) : is_group_wait(call);
   }
 
   /// Says whether it is wrong for only some work-items to run this. Loops are taken to run.
@@ -39,22 +37,9 @@ class GroupWaitFinder {
   }
 
  private:
-  static bool is_group_function(const clang::CallExpr& call) {
-    const std::string name = callee_name(call);
-    return is_barrier(call) || is_async_copy(call) || name == "wait_group_events" || name.starts_with("work_group_");
-  }
-
   const Catalog& catalog_;
-  llvm::DenseMap<const clang::FunctionDecl*, bool> can_wait_;
+  NodeSearch waits_;
 };
-
-/// Gives null for anything but a loop.
-const clang::Stmt* loop_body(const clang::Stmt* node) {
-  if (const auto* loop = llvm::dyn_cast<clang::ForStmt>(node)) return loop->getBody();
-  if (const auto* loop = llvm::dyn_cast<clang::WhileStmt>(node)) return loop->getBody();
-  const auto* loop = llvm::dyn_cast<clang::DoStmt>(node);
-  return loop ? loop->getBody() : nullptr;
-}
 
 bool stands_as_statement(const clang::Stmt* node, const clang::Stmt* parent) {
   if (const auto* branch = llvm::dyn_cast<clang::IfStmt>(parent)) return node != branch->getCond();

@@ -31,7 +31,8 @@ struct SharedSite {
 /// Recognises `atomic_or(p, 0)` and `atomic_add(p, 0)`, which change nothing.
 bool only_loads(const SharedSite& atomic) {
   if (!has_any_part(atomic.access->builtin, {"_or", "_add"})) return false;
-  const auto operand = atomic.call().getArg(1)->getIntegerConstantExpr(atomic.call().getDirectCallee()->getASTContext());
+  const auto operand =
+      atomic.call().getArg(1)->getIntegerConstantExpr(atomic.call().getDirectCallee()->getASTContext());
   return operand && operand->isZero();
 }
 
@@ -100,7 +101,8 @@ class RoleFinder {
   static bool is_result_used(const SharedSite& atomic, const clang::ParentMap& parents) {
     if (atomic.access->builtin.starts_with("atomic_compare_exchange")) return true;
     const clang::Stmt* parent = parents.getParentIgnoreParenCasts(const_cast<clang::CallExpr*>(&atomic.call()));
-    if (llvm::isa<clang::CompoundStmt>(parent)) return llvm::isa_and_nonnull<clang::StmtExpr>(parents.getParent(parent));
+    if (llvm::isa<clang::CompoundStmt>(parent))
+      return llvm::isa_and_nonnull<clang::StmtExpr>(parents.getParent(parent));
     return llvm::isa<clang::Expr>(parent) || parents.isConsumedExpr(&atomic.call());
   }
 

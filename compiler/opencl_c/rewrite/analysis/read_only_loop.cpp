@@ -9,19 +9,6 @@
 namespace clvet::compiler {
 namespace {
 
-const clang::VarDecl* variable_named(const clang::Expr* expression) {
-  const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(expression->IgnoreParenImpCasts());
-  return name ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
-}
-
-/// Gives the variable that the node itself assigns to, wholly or in part.
-const clang::VarDecl* variable_changed_by(const clang::Stmt* node) {
-  const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(node);
-  if (binary && binary->isAssignmentOp()) return variable_holding(binary->getLHS());
-  const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(node);
-  return unary && unary->isIncrementDecrementOp() ? variable_holding(unary->getSubExpr()) : nullptr;
-}
-
 class LoopAnalysis {
  public:
   LoopAnalysis(const Catalog& catalog, ReadOnlyLoop& loop) : catalog_(catalog), loop_(loop) {}
@@ -49,7 +36,11 @@ class LoopAnalysis {
       declared_.insert(declarations->decl_begin(), declarations->decl_end());
     }
     const clang::VarDecl* changed = variable_changed_by(node);
-    if (changed && !declared_.contains(changed)) loop_.changed.insert(changed);
+    if (changed && !declared_.contains(changed)) {
+      // A variable that cannot be assigned cannot be put back either.
+      if (!is_assignable(changed->getType())) return false;
+      loop_.changed.insert(changed);
+    }
 
     const auto* expression = llvm::dyn_cast<clang::Expr>(node);
     if (!expression) return true;

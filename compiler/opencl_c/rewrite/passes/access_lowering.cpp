@@ -24,6 +24,9 @@ void AccessLowering::locate(MemoryAccess& access, const Code& object, const Code
                     call_statement("__clv_resolve", {"__clv", access.object, static_cast<int>(site.space),
                                                      access.address, std::max<uint64_t>(site.width, 1)});
   }
+}
+
+void AccessLowering::let_passes_prepare(MemoryAccess& access) {
   for (Pass& pass : rewriter_.passes()) pass.prepare(access);
 }
 

@@ -12,8 +12,9 @@ class AccessLowering : public Pass {
 
  protected:
   bool is_instrumented(uint32_t site) const;
-  /// Adds the variables for the address and the object to the access's setup, and lets the passes prepare.
+  /// Adds the variables for the address and the object to the access's setup.
   void locate(MemoryAccess& access, const Code& object, const Code& address);
+  void let_passes_prepare(MemoryAccess& access);
   /// Gives the condition under which the access happens.
   Code condition_for(const MemoryAccess& access);
   /// `value` names the variable that holds the bytes, and is empty if none does.

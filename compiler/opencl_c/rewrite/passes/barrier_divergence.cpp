@@ -12,6 +12,7 @@
 
 #include "compiler/opencl_c/catalog/builtins.hpp"
 #include "compiler/opencl_c/rewrite/analysis/convergence.hpp"
+#include "compiler/opencl_c/rewrite/kept_result.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/provenance.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
@@ -56,8 +57,7 @@ class BarrierDivergenceCheck : public Pass {
   void begin_function() override {
     own_points_.clear();
     group_points_.clear();
-    if (is_state_machine() && has_result())
-      rewriter_.declare(declaration(rewriter_.result_type(), "__clv_result", "{0}") + "\n");
+    if (is_state_machine()) declare_kept_result(rewriter_);
   }
 
   Code at_function_entry() override {
@@ -80,7 +80,7 @@ class BarrierDivergenceCheck : public Pass {
         "__clv_converge:\n"
         "__clv_agreed = __clv_check_convergence(__clv, __clv_point);\n"
         "if (__clv_agreed != __CLV_FUNCTION_END) goto __clv_round;\n";
-    return has_result() ? code + "return __clv_result;\n" : code;
+    return code + return_kept_result(rewriter_);
   }
 
   std::optional<Replacement> rewrite(const clang::Stmt& node) override {
@@ -98,7 +98,6 @@ class BarrierDivergenceCheck : public Pass {
 
  private:
   bool is_state_machine() const { return convergence_.divergent_functions.contains(&rewriter_.function()); }
-  bool has_result() const { return !rewriter_.function().getReturnType()->isVoidType(); }
 
   Code pass_through_dispatch() {
     return suspend("__clv_dispatch", own_points_.emplace_back(kFirstDispatchPoint + own_points_.size()));
@@ -112,8 +111,8 @@ class BarrierDivergenceCheck : public Pass {
   }
 
   Code rewrite_return(const clang::ReturnStmt& statement) {
-    return fill_in("{ $keep$result; __clv_point = __CLV_FUNCTION_END; goto __clv_converge; }\n",
-                   {{"keep", has_result() ? "__clv_result = " : ""}, {"result", provenance_.render_result(statement)}});
+    return fill_in("{ $keep __clv_point = __CLV_FUNCTION_END; goto __clv_converge; }\n",
+                   {{"keep", keep_result(statement, rewriter_, provenance_)}});
   }
 
   Code rewrite_convergence_point(const clang::Stmt& statement, const clang::CallExpr& call) {

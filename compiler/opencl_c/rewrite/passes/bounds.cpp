@@ -1,5 +1,5 @@
 // Checks each unproven access against its object. A bad load gives zero and a bad store is dropped, but the lanes that
-// lie inside the object still happen.
+// lie inside the object still happen. With --bad-access perform all lanes do, out of sight of the other passes.
 #include "compiler/opencl_c/rewrite/passes/bounds.hpp"
 
 #include <fmt/core.h>
@@ -49,17 +49,19 @@ class BoundsCheck : public Pass {
   Code instead_of_call(const MemoryAccess& access, const Code& result) override {
     const AccessSite& site = plan_.site(access.site);
     const bool is_indivisible = site.builtin.starts_with("atom") || site.builtin.ends_with("_pipe");
+    const auto& call = llvm::cast<clang::CallExpr>(*access.expression);
+    const Code assign = result.empty() ? "" : result + " = ";
+    if (performs()) return "else " + assign + call_with(call, access.arguments) + "; ";
     if (!plan_.checks_bounds(access.site) || is_indivisible) return "";
 
     const SiteNode& node = plan_.catalog.site(access.site);
-    const auto& call = llvm::cast<clang::CallExpr>(*access.expression);
     std::vector<Code> arguments = access.arguments;
     arguments[argument_number(call, node.pointer)] =
         fill_in("($qualifier __private $element*)__clv_part",
                 {{"qualifier", site.writes ? "" : "const"},
                  {"element", number_type_name(node.pointer->getType()->getPointeeType(), rewriter_.context())}});
     if (node.index) arguments[argument_number(call, node.index)] = "(size_t)0";
-    const Code private_call = (result.empty() ? "" : result + " = ") + call_with(call, arguments) + "; ";
+    const Code private_call = assign + call_with(call, arguments) + "; ";
     const Code move = call_statement(
         lane_mover(site.writes ? kStore : kLoad, site.space),
         {"__clv_part", byte_pointer("volatile", access), site.width, site.type.lane_size, extent_of(access)});
@@ -91,16 +93,20 @@ class BoundsCheck : public Pass {
   static constexpr Direction kLoad{"__clv_load_part", "__CLV_DEFINE_LOAD_PART"};
   static constexpr Direction kStore{"__clv_store_part", "__CLV_DEFINE_STORE_PART"};
 
+  bool performs() const { return plan_.request.performs_bad_accesses; }
+
   bool can_partly_happen(const MemoryAccess& access) const {
     const AccessSite& site = plan_.site(access.site);
-    return site.width != site.type.lane_size || (plan_.checks_alignment && site.alignment > 1);
+    return performs() || site.width != site.type.lane_size || (plan_.checks_alignment && site.alignment > 1);
   }
 
   uint32_t lane_size_of(const MemoryAccess& access) const {
     return std::max(plan_.site(access.site).type.lane_size, 1U);
   }
 
-  static Code extent_of(const MemoryAccess& access) {
+  /// Gives the base and the size of the memory in which the lanes of a bad access happen.
+  Code extent_of(const MemoryAccess& access) const {
+    if (performs()) return "0, ~0UL";
     return fill_in("$object.base, $object.size", {{"object", access.object}});
   }
 

@@ -48,6 +48,7 @@ class BuiltinAccesses : public AccessLowering {
                               {"base", arguments[argument_number(call, node.pointer)]},
                               {"offset", offset}});
     locate(access, provenance_.object_of(node.pointer), call_to("__clv_address", {access.pointer}));
+    let_passes_prepare(access);
     return access;
   }
 
@@ -86,7 +87,7 @@ class BuiltinAccesses : public AccessLowering {
     Code& count = arguments[argument_number(call, target.count)];
     AsyncCopy copy{
         .call = &call, .element_size = target.stride, .requested_count = count, .count = rewriter_.fresh_name("n")};
-    count = copy.count;
+    if (!plan_.request.performs_bad_accesses) count = copy.count;
     code += declaration("size_t", copy.count, copy.requested_count);
 
     for (size_t i = 0; i < copy.sides.size(); ++i) {

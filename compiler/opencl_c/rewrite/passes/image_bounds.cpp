@@ -48,8 +48,8 @@ class ImageBoundsCheck : public Pass {
 
     Code code;
     const std::vector<Code> arguments = evaluate_arguments(rewriter_, *call, code);
-    const Code guard =
-        "if (" + texel_check(site, extents, arguments[0], arguments[argument_number(*call, site.index)]) + ") ";
+    const Code check = texel_check(site, extents, arguments[0], arguments[argument_number(*call, site.index)]);
+    const Code guard = plan_.request.performs_bad_accesses ? check + "; " : "if (" + check + ") ";
     const Code access = call_with(*call, arguments) + "; ";
     if (call->getType()->isVoidType())
       return rewriter_.replace(*call, statement_expression(code + guard + access, "(void)0"));

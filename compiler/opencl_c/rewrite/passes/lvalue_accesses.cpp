@@ -9,6 +9,8 @@
 #include "compiler/opencl_c/rewrite/tree.hpp"
 #include "compiler/opencl_c/rewrite/twin_plan.hpp"
 
+#include <utility>
+
 namespace clvet::compiler {
 namespace {
 
@@ -151,6 +153,7 @@ class LvalueAccesses : public AccessLowering {
 
   Code lower_load(MemoryAccess& access) {
     compute_address(access);
+    let_passes_prepare(access);
     const Code result = rewriter_.fresh_name("v");
     if (is_assignable(lvalue_of(access).getType())) {
       return statement_expression(access.setup + guarded_load(access, condition_for(access), result), result);
@@ -173,8 +176,11 @@ class LvalueAccesses : public AccessLowering {
     const Code value = rewriter_.fresh_name("v");
     Code operand = rewriter_.render(assignment.getRHS());
     compute_address(access);
+    // Clang takes the place of a structure before the value that it gets, and that of anything else after.
+    const Code place = assignment.getType()->isRecordType() ? std::exchange(access.setup, "") : "";
+    let_passes_prepare(access);
     if (!assignment.isCompoundAssignmentOp()) {
-      const Code evaluation = declaration(rewriter_.value_type(lvalue_of(access)), value, operand);
+      const Code evaluation = place + declaration(rewriter_.value_type(lvalue_of(access)), value, operand);
       return statement_expression(evaluation + access.setup + guarded_store(access, condition_for(access), value),
                                   value);
     }
@@ -192,6 +198,7 @@ class LvalueAccesses : public AccessLowering {
   Code lower_increment(MemoryAccess& access) {
     const auto& increment = llvm::cast<clang::UnaryOperator>(*access.expression);
     compute_address(access);
+    let_passes_prepare(access);
     const Code value = rewriter_.fresh_name("v");
     const Code result = rewriter_.fresh_name("v");
     const Code sign = increment.isIncrementOp() ? "++" : "--";

@@ -8,6 +8,8 @@
 
 namespace clvet::compiler {
 
+std::unique_ptr<Pass> make_runaway_loops_pass(const PassContext& context);
+std::unique_ptr<Pass> make_reconvergence_pass(const PassContext& context);
 std::unique_ptr<Pass> make_races_pass(const PassContext& context);
 std::unique_ptr<Pass> make_barrier_divergence_pass(const PassContext& context);
 std::unique_ptr<Pass> make_division_by_zero_pass(const PassContext& context);
@@ -23,6 +25,10 @@ std::unique_ptr<Pass> make_provenance_propagation_pass(const PassContext& contex
 
 /// A pass that wraps a node must come before those that rewrite the same node.
 inline constexpr std::array kPipeline{
+    // These keep the checks from changing what a kernel does.
+    make_runaway_loops_pass,
+    make_reconvergence_pass,
+
     // These are the deep checks.
     make_races_pass,
     make_barrier_divergence_pass,

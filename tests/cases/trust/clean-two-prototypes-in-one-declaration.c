@@ -1,0 +1,36 @@
+// Two functions are declared in one declaration.
+// expect: none
+// mode: default
+#include "case.h"
+
+static const char *kSource =
+    "int first(__global const int *p), second(__global const int *p);\n"
+    "int first(__global const int *p) { return p[p[0]]; }\n"
+    "int second(__global const int *p) { return p[p[1]]; }\n"
+    "__kernel void work(__global const int *in, __global int *out) {\n"
+    "  int i = get_global_id(0);\n"
+    "  out[i] = first(in) + second(in);\n"
+    "}\n";
+
+int main(int argc, char **argv) {
+  Case c = case_open(argc, argv);
+  enum { kCount = 16 };
+  static int in[kCount], out[kCount];
+  for (int i = 0; i < kCount; i++) in[i] = i;
+
+  cl_kernel kernel = case_kernel(&c, kSource, "work", "");
+  cl_mem source = case_buffer(&c, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, sizeof in, in);
+  cl_mem result = case_buffer(&c, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof out, out);
+  OK(clSetKernelArg(kernel, 0, sizeof source, &source));
+  OK(clSetKernelArg(kernel, 1, sizeof result, &result));
+  size_t global = kCount;
+  clEnqueueNDRangeKernel(c.queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);
+  OK(clEnqueueReadBuffer(c.queue, result, CL_TRUE, 0, sizeof out, out, 0, NULL, NULL));
+
+  OK(clReleaseMemObject(source));
+  OK(clReleaseMemObject(result));
+  OK(clReleaseKernel(kernel));
+  case_close(&c);
+  REQUIRE(out[4] == 1);
+  return 0;
+}

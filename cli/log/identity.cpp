@@ -29,6 +29,19 @@ bool is_own_source(std::string_view file) {
   return !file.empty() && !file.starts_with('<') && !is_installed;
 }
 
+uint64_t hash_with_code(uint64_t hash, const FindingRecord& finding) {
+  // Callers further out differ between tests, and between builds that inline differently.
+  constexpr size_t kFramesThatCount = 2;
+  if (finding.kernel) hash = hash_with(hash_with(hash, finding.kernel->name), trimmed(finding.kernel->at.text));
+  const std::vector<const Frame*> frames = own_frames(finding.stack);
+  for (size_t index = 0; index < std::min(kFramesThatCount, frames.size()); ++index) {
+    const Frame& frame = *frames[index];
+    hash = hash_with(hash_with(hash, frame.function), base_name(frame.file));
+    if (frame.function == "main") break;
+  }
+  return hash;
+}
+
 }  // namespace
 
 std::vector<const Frame*> own_frames(const std::vector<Frame>& stack) {
@@ -46,18 +59,12 @@ uint64_t hash_with(uint64_t hash, std::string_view text) {
 uint64_t hash_with(uint64_t hash, uint64_t number) { return XXH3_64bits_withSeed(&number, sizeof number, hash); }
 
 uint64_t hash_of_kind(const FindingRecord& finding) {
-  // Callers further out differ between tests, and between builds that inline differently.
-  constexpr size_t kFramesThatCount = 2;
-  uint64_t hash = hash_with(hash_with(0, finding.id), name_of(finding.severity));
-  hash = hash_with(hash_with(hash, finding.call), wording_of(finding.message));
-  if (finding.kernel) hash = hash_with(hash_with(hash, finding.kernel->name), trimmed(finding.kernel->at.text));
-  const std::vector<const Frame*> frames = own_frames(finding.stack);
-  for (size_t index = 0; index < std::min(kFramesThatCount, frames.size()); ++index) {
-    const Frame& frame = *frames[index];
-    hash = hash_with(hash_with(hash, frame.function), base_name(frame.file));
-    if (frame.function == "main") break;
-  }
-  return hash;
+  const uint64_t check = hash_with(hash_with(0, finding.id), name_of(finding.severity));
+  return hash_with_code(hash_with(hash_with(check, finding.call), wording_of(finding.message)), finding);
+}
+
+uint64_t hash_of_origin(const FindingRecord& finding) {
+  return hash_with_code(hash_with(hash_with(0, finding.id), finding.call), finding);
 }
 
 uint64_t hash_of_place(const FindingRecord& finding) {

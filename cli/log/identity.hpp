@@ -18,6 +18,9 @@ uint64_t hash_of_place(const FindingRecord& finding);
 /// This hash also stays equal after lines have shifted, sizes have changed or the sources have moved to another folder.
 uint64_t hash_of_kind(const FindingRecord& finding);
 
+/// This hash also stays equal when another release words the finding differently, or gives it another severity.
+uint64_t hash_of_origin(const FindingRecord& finding);
+
 uint64_t hash_with(uint64_t hash, std::string_view text);
 uint64_t hash_with(uint64_t hash, uint64_t number);
 

@@ -74,7 +74,7 @@ struct LogSelection {
   std::string run;  // when empty, the latest of each log
   bool all_runs = false;
   std::optional<int> rank;
-  std::function<bool(const FindingRecord&)> keeps;      // all findings when unset
+  std::function<bool(FindingRecord&)> keeps;            // all findings when unset; it may shorten a list
   std::function<bool(const RecordedCall&)> keeps_call;  // no call when unset
 };
 

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "cli/log/identity.hpp"
 #include "common/base/text.hpp"
 #include "common/formats/catalog.hpp"
+#include "common/formats/leak_list.hpp"
 #include "common/formats/suppressions.hpp"
 
 namespace clvet::cli {
@@ -35,30 +37,50 @@ Suppression suppression_for(const FindingRecord& finding) {
   return entry;
 }
 
+/// Each place in a list of leaks counts as a finding of its own.
+std::vector<FindingRecord> parts_of(const FindingRecord& finding) {
+  std::vector<FindingRecord> parts = listed_leaks(finding);
+  if (parts.empty()) parts.push_back(finding);
+  return parts;
+}
+
+KnownFinding hashes_of(const FindingRecord& part, const MergedFinding& whole) {
+  const bool is_listed = part.message != whole.record.message;
+  const uint64_t identity = is_listed ? hash_with(hash_of_place(part), 0) : whole.identity;
+  return {.hashes = {identity, hash_of_kind(part), hash_of_origin(part)}, .severity = part.severity};
+}
+
 }  // namespace
 
 std::vector<KnownFinding> known_findings(const Log& baseline) {
   std::vector<KnownFinding> known;
-  known.reserve(baseline.findings.size());
-  for (const MergedFinding& finding : baseline.findings)
-    known.push_back({finding.identity, hash_of_kind(finding.record)});
+  for (const MergedFinding& finding : baseline.findings) {
+    for (const FindingRecord& part : parts_of(finding.record)) known.push_back(hashes_of(part, finding));
+  }
   return known;
 }
 
-uint64_t remove_known(std::vector<MergedFinding>& findings, const std::vector<KnownFinding>& known) {
-  std::map<uint64_t, uint64_t> unmatched;  // the kind, by identity
-  for (const KnownFinding& old : known) unmatched[old.identity] = old.kind;
-  const size_t in_place =
-      std::erase_if(findings, [&](const MergedFinding& finding) { return unmatched.erase(finding.identity) > 0; });
-
-  std::map<uint64_t, size_t> unmatched_of_kind;
-  for (const auto& [identity, kind] : unmatched) ++unmatched_of_kind[kind];
-  return in_place + std::erase_if(findings, [&](const MergedFinding& finding) {
-           size_t& left = unmatched_of_kind[hash_of_kind(finding.record)];
-           if (left == 0) return false;
-           --left;
-           return true;
-         });
+uint64_t remove_known(std::vector<MergedFinding>& findings, std::vector<KnownFinding> known) {
+  const size_t known_at_first = known.size();
+  for (size_t closeness = 0; closeness < KnownFinding::kHashes; ++closeness) {
+    std::multimap<uint64_t, KnownFinding> unmatched;
+    for (const KnownFinding& old : std::exchange(known, {})) unmatched.emplace(old.hashes[closeness], old);
+    std::vector<MergedFinding> kept;
+    for (MergedFinding& finding : findings) {
+      const auto is_excused = [&](const FindingRecord& part) {
+        const auto [first, last] = unmatched.equal_range(hashes_of(part, finding).hashes[closeness]);
+        const auto old =
+            std::find_if(first, last, [&](const auto& each) { return each.second.severity >= part.severity; });
+        if (old == last) return false;
+        unmatched.erase(old);
+        return true;
+      };
+      if (!remove_parts(finding.record, is_excused)) kept.push_back(std::move(finding));
+    }
+    findings = std::move(kept);
+    for (const auto& [hash, old] : unmatched) known.push_back(old);
+  }
+  return known_at_first - known.size();
 }
 
 std::string suppressions_for(const std::vector<MergedFinding>& findings) {
@@ -67,10 +89,12 @@ std::string suppressions_for(const std::vector<MergedFinding>& findings) {
   std::set<std::string> written;
   for (const MergedFinding& finding : findings) {
     if (finding.record.severity == Severity::note || finding.record.id == name_of(CheckId::crash)) continue;
-    const Suppression entry = suppression_for(finding.record);
-    Suppression criteria = entry;
-    criteria.reason.clear();
-    if (written.insert(to_toml(criteria)).second) file += '\n' + to_toml(entry);
+    for (const FindingRecord& part : parts_of(finding.record)) {
+      const Suppression entry = suppression_for(part);
+      Suppression criteria = entry;
+      criteria.reason.clear();
+      if (written.insert(to_toml(criteria)).second) file += '\n' + to_toml(entry);
+    }
   }
   return file;
 }

@@ -17,6 +17,7 @@
 #include "cli/support/console.hpp"
 #include "cli/support/files.hpp"
 #include "common/base/text.hpp"
+#include "common/formats/leak_list.hpp"
 #include "common/formats/paths.hpp"
 #include "common/formats/suppressions.hpp"
 
@@ -72,15 +73,13 @@ class Filter {
     hits_.resize(suppressions_.entries.size());
   }
 
-  bool keeps(const FindingRecord& finding) {
+  bool keeps(FindingRecord& finding) {
     const auto names_it = [&](const std::string& id) { return matches_glob(id, finding.id); };
     if (!ids_.empty() && std::ranges::none_of(ids_, names_it)) return false;
     if (!request_.kernels.empty() && !kernels_.checks_kernel(finding.kernel ? finding.kernel->name : "")) return false;
     if (!request_.object.empty() && !ObjectName(request_.object).is_in(finding)) return false;
     if (finding.severity < request_.severity.value_or(Severity::note)) return false;
-    const std::optional<size_t> entry = suppressions_.match(finding);
-    if (entry) ++hits_[*entry];
-    return !entry;
+    return !apply_suppressions(suppressions_, finding, [&](size_t entry) { ++hits_[entry]; });
   }
 
   /// A log from another version may hold ids that this one lacks, so this waits until the logs are read.
@@ -112,7 +111,7 @@ class Filter {
 };
 
 Log read_filtered(const std::vector<LogSource>& sources, LogSelection selection, Filter& filter) {
-  selection.keeps = [&](const FindingRecord& finding) { return filter.keeps(finding); };
+  selection.keeps = [&](FindingRecord& finding) { return filter.keeps(finding); };
   return read_logs(sources, selection);
 }
 

@@ -33,12 +33,11 @@ struct TwinSlot {
   static constexpr uint32_t kNoSite = UINT32_MAX;
   uint32_t site = kNoSite;  // there is none for a barrier, a division or a loop
   SourceSpan span;
-  std::string callee;              // what a barrier's slot calls
-  bool depends_on_atomic = false;  // it runs only on the result of an atomic
+  std::string callee;  // what a barrier's slot calls
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(site, span, callee, depends_on_atomic);
+    archive(site, span, callee);
   }
 };
 

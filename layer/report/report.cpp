@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "common/base/forever.hpp"
+#include "common/formats/leak_list.hpp"
 #include "layer/report/finding_counts.hpp"
 #include "layer/report/finding_record.hpp"
 #include "layer/report/log_file.hpp"
@@ -41,13 +42,12 @@ bool count_if_paused_or_repeated(const Finding& finding, const std::string& raw_
 }
 
 /// Returns true if the record was logged.
-bool log_if_new(const FindingRecord& record, const std::string& raw_identity) {
+bool log_if_new(FindingRecord record, const std::string& raw_identity) {
   Reporter& all = reporter();
   const std::lock_guard lock(all.mutex);
   if (all.repeats.fold_by_key(record.key, raw_identity)) return false;
-  if (const std::optional<size_t> suppression = suppressions().match(record)) {
+  if (apply_suppressions(suppressions(), record, [&](size_t entry) { all.counter.count_suppressed(entry); })) {
     all.repeats.mute(record.key);
-    all.counter.count_suppressed(*suppression);
     return false;
   }
   all.counter.count_reported(record);

@@ -206,8 +206,7 @@ void CL_CALLBACK on_build_done(cl_program program, void* data) {
     if (!within_call) record_build_outcome(job, CL_SUCCESS);
     WritableState()->edit(*job.program).lent = true;
   });
-  const Inside application(false);
-  callback->function(program, callback->data);
+  call_application(callback->function, program, callback->data);
 }
 
 bool is_in_progress(const BuildJob& job) {

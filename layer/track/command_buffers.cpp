@@ -46,7 +46,7 @@ void count_launches(const CommandBuffer& buffer, const Command& command) {
   launch.call_stack = command.call_stack;
   for (const auto& kernel : buffer.launches) {
     launch.kernel = kernel;
-    count_launch(launch, Unchecked{Unchecked::Cause::set_up_by_extension});
+    count_launch(launch, Unchecked{Unchecked::Cause::in_command_buffer});
   }
 }
 

@@ -114,12 +114,16 @@ SourceSpan describe_span(clang::SourceRange range, const clang::ASTContext& cont
   span.file = shown_file_name(sources.getBufferName(begin));
   span.line = sources.getLineNumber(file, offset);
   span.column = sources.getColumnNumber(file, offset);
-  const llvm::StringRef from_line = sources.getBufferData(file).substr(offset - (span.column - 1));
-  const llvm::StringRef line = from_line.take_until([](char c) { return c == '\n' || c == '\r' || c == '\0'; });
-  const size_t rest_of_line = line.size() - std::min<size_t>(line.size(), span.column - 1);
-
-  const bool in_order = end_file == file && end_offset >= offset;
-  span.length = in_order ? std::min<size_t>(end_offset - offset, rest_of_line) : rest_of_line;
+  const llvm::StringRef text = sources.getBufferData(file);
+  // No more of a line is read than could be quoted, or many statements on one line would take quadratic time.
+  const auto rest_of_line = [&](size_t from) {
+    return text.substr(from, kLongestQuotedLine + 1).take_until([](char c) {
+      return c == '\n' || c == '\r' || c == 0;
+    });
+  };
+  span.length = rest_of_line(offset).size();
+  if (end_file == file && end_offset >= offset) span.length = std::min<size_t>(span.length, end_offset - offset);
+  const llvm::StringRef line = rest_of_line(offset - (span.column - 1));
   if (line.size() <= kLongestQuotedLine) span.line_text = line.str();
   return span;
 }

@@ -3,6 +3,7 @@
 #include <clang/Sema/Lookup.h>
 #include <clang/Sema/Sema.h>
 
+#include <clang/Basic/SourceManager.h>
 #include <vector>
 
 namespace clvet::compiler {

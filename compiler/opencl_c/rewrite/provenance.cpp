@@ -1,10 +1,10 @@
 #include "compiler/opencl_c/rewrite/provenance.hpp"
 
+#include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
 #include "compiler/opencl_c/catalog/describe.hpp"
 #include "compiler/opencl_c/catalog/lvalue.hpp"
 #include "compiler/opencl_c/rewrite/kernel_entry.hpp"
-#include "compiler/opencl_c/rewrite/tree.hpp"
 
 namespace clvet::compiler {
 namespace {
@@ -67,7 +67,38 @@ Code Provenance::object_of_lvalue(const clang::Expr* lvalue) {
   const clang::Expr* whole = enclosing_lvalue(lvalue);
   if (const clang::Expr* pointer = pointer_of(whole)) return object_of(pointer);
   const clang::VarDecl* variable = variable_holding(whole);
-  return variable ? object_of_variable(*variable) : unbounded(space_of(whole->getType()));
+  if (variable) return object_of_variable(*variable);
+  return is_held(*whole) ? object_of_temporary(*whole) : unbounded(space_of(whole->getType()));
+}
+
+// A string must stay a literal for printf, so only one that is subscripted on the spot is held.
+bool Provenance::is_held(const clang::Expr& temporary) const {
+  if (!plan_.catalog.variable_of_temporary(&temporary)) return false;
+  if (!llvm::isa<clang::StringLiteral>(temporary)) return space_of(temporary.getType()) == AddressSpace::private_;
+  const clang::Stmt* user = rewriter_.parents().getParentIgnoreParenImpCasts(const_cast<clang::Expr*>(&temporary));
+  return llvm::isa_and_nonnull<clang::ArraySubscriptExpr>(user);
+}
+
+// The type of a temporary may have no name at the top of the function, so bytes hold it.
+Code Provenance::holder_of(const clang::Expr& temporary) {
+  const auto [entry, is_new] = holders_.try_emplace(&temporary);
+  if (!is_new) return entry->second;
+  entry->second = rewriter_.fresh_name("h");
+  const TypeInfo type = describe_type(temporary.getType(), rewriter_.context());
+  if (llvm::isa<clang::StringLiteral>(temporary)) {
+    rewriter_.declare(declaration("__constant char*", entry->second, rewriter_.source().text(&temporary)) + "\n");
+  } else {
+    rewriter_.declare(fill_in("uchar $name[$size] __attribute__((aligned($alignment)));\n",
+                              {{"name", entry->second}, {"size", type.size}, {"alignment", type.alignment}}));
+  }
+  return entry->second;
+}
+
+Code Provenance::object_of_temporary(const clang::Expr& temporary) {
+  const uint32_t number = *plan_.catalog.variable_of_temporary(&temporary);
+  const Variable& described = plan_.catalog.program().variables[number];
+  return call_to("__clv_make", {call_to("__clv_address", {holder_of(temporary)}), described.size,
+                                object_id(plan_.object_of_numbered(number), described.space)});
 }
 
 Code Provenance::object_of_variable(const clang::VarDecl& variable) {
@@ -143,7 +174,7 @@ Code Provenance::render_with_object(const clang::Expr& pointer, const Code& type
   const Code value = rewriter_.render(&pointer);
   const Code object = object_of(&pointer);
   const Code update = destination + " = " + object;
-  // A compound literal would not outlive a statement expression around it.
+  // A string must stay a literal for printf.
   if (object == kUnbounded) return fill_in("($update, $value)", {{"update", update}, {"value", value}});
   const Code result = rewriter_.fresh_name("p");
   return statement_expression(declaration(type, result, value) + update + "; ", result);

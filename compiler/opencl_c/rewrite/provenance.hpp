@@ -21,6 +21,11 @@ class Provenance {
   Code object_of_lvalue(const clang::Expr* lvalue);
   Code object_of_variable(const clang::VarDecl& variable);
 
+  /// Says whether the twin keeps a temporary, such as an array in a function's result, in a variable of its own.
+  bool is_held(const clang::Expr& temporary) const;
+  /// Names that variable, which points to the temporary or holds its bytes. The first use declares it.
+  Code holder_of(const clang::Expr& temporary);
+
   /// Says whether the variable has an object variable that is always up to date.
   bool is_traced(const clang::VarDecl& variable) const;
   /// Gives null unless the lvalue names such a variable.
@@ -39,6 +44,7 @@ class Provenance {
 
  private:
   Code object_of_cast(const clang::CastExpr& cast);
+  Code object_of_temporary(const clang::Expr& temporary);
   Code object_held_in(const clang::Expr* lvalue);
   Code object_of_sampler(const clang::Expr* sampler);
   Code untraced();
@@ -48,6 +54,7 @@ class Provenance {
   TwinPlan& plan_;
   Rewriter& rewriter_;
   llvm::DenseMap<const void*, Code> object_variables_;
+  llvm::DenseMap<const clang::Expr*, Code> holders_;
 };
 
 }  // namespace clvet::compiler

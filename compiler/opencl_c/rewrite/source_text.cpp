@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "compiler/opencl_c/rewrite/tree.hpp"
+#include "compiler/opencl_c/analysis/tree.hpp"
 
 namespace clvet::compiler {
 namespace {

@@ -5,10 +5,12 @@
 #include <algorithm>
 
 #include "common/kernel/twin_abi.hpp"
+#include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
+#include "compiler/opencl_c/catalog/constructs.hpp"
 #include "compiler/opencl_c/catalog/describe.hpp"
+#include "compiler/opencl_c/catalog/lvalue.hpp"
 #include "compiler/opencl_c/rewrite/source_text.hpp"
-#include "compiler/opencl_c/rewrite/tree.hpp"
 
 namespace clvet::compiler {
 namespace {
@@ -17,19 +19,6 @@ constexpr uint32_t kWidestGranule = 128;
 
 bool is_shared(AddressSpace space) {
   return space == AddressSpace::global || space == AddressSpace::local || space == AddressSpace::generic;
-}
-
-bool holds_pointers(clang::QualType type) {
-  if (const clang::ArrayType* array = type->getAsArrayTypeUnsafe()) return holds_pointers(array->getElementType());
-  const clang::RecordDecl* record = type->getAsRecordDecl();
-  if (!record) return type->isPointerType();
-  return llvm::any_of(record->fields(), [](const clang::FieldDecl* field) { return holds_pointers(field->getType()); });
-}
-
-std::string describe_opaque(const clang::Stmt& node) {
-  if (llvm::isa<clang::AsmStmt>(node)) return "inline assembly";
-  const auto* call = llvm::dyn_cast<clang::CallExpr>(&node);
-  return call && call->getDirectCallee() ? fmt::format("the call to {}", callee_name(*call)) : "a compiler built-in";
 }
 
 }  // namespace
@@ -102,7 +91,7 @@ void TwinPlan::survey_variable(const clang::VarDecl& variable, const clang::Func
                                     space_keyword(space)));
   }
   if (space == AddressSpace::local) local_variables_.push_back(&variable);
-  if (space != AddressSpace::local && holds_pointers(type)) lenient_spaces |= 1U << static_cast<int>(space);
+  if (space != AddressSpace::local && can_name_memory(type)) lenient_spaces |= 1U << static_cast<int>(space);
 }
 
 uint32_t TwinPlan::granule_for(AddressSpace space, const TypeInfo& element) const {
@@ -143,12 +132,15 @@ uint32_t TwinPlan::slot_of(const clang::Stmt& place, const clang::ASTContext& co
 
 std::optional<uint32_t> TwinPlan::object_of(const clang::VarDecl* variable) {
   const std::optional<uint32_t> number = catalog.variable_of(variable);
-  if (!number) return std::nullopt;
-  const auto [entry, is_new] = variable_objects_.try_emplace(*number, source.objects.size());
+  return number ? std::optional(object_of_numbered(*number)) : std::nullopt;
+}
+
+uint32_t TwinPlan::object_of_numbered(uint32_t variable) {
+  const auto [entry, is_new] = variable_objects_.try_emplace(variable, source.objects.size());
   if (is_new) {
-    const Variable& described = catalog.program().variables[*number];
+    const Variable& described = catalog.program().variables[variable];
     const bool is_local = described.space == AddressSpace::local;
-    source.objects.push_back({*number, is_local ? granule_for(described.space, described.element) : 0});
+    source.objects.push_back({variable, is_local ? granule_for(described.space, described.element) : 0});
   }
   return entry->second;
 }

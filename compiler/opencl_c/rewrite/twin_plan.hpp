@@ -52,6 +52,8 @@ class TwinPlan {
   uint32_t slot_of(const clang::Stmt& place, const clang::ASTContext& context);
   /// Gives nothing for a variable that the catalogue does not list.
   std::optional<uint32_t> object_of(const clang::VarDecl* variable);
+  /// Takes the number that the catalogue gives a variable or a temporary.
+  uint32_t object_of_numbered(uint32_t variable);
   /// Says where an object's words start in the hidden argument. Any number past the last object gives their total.
   uint32_t first_word_of(uint32_t object) const;
   /// Gives the name that a function has once it is rewritten.

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "compiler/opencl_c/rewrite/analysis/dependence.hpp"
+#include "compiler/opencl_c/analysis/dependence.hpp"
 #include "compiler/opencl_c/summary/execution.hpp"
 
 namespace clvet::compiler {

@@ -1,5 +1,6 @@
 #include "layer/host/guard/svm.hpp"
 
+#include <cstring>
 #include <map>
 #include <utility>
 
@@ -99,6 +100,18 @@ void before_enqueued_free(Forwarding<call::EnqueueSVMFree>& event) {
   if (call.pfn_free_func == nullptr && !pointers.empty()) call.svm_pointers = pointers.data();
 }
 
+/// A driver may recognise SVM only by the pointer that it returned itself, which is not the application's.
+void hide_padding(Returned<call::GetMemObjectInfo>& event) {
+  const call::GetMemObjectInfo& call = event.call;
+  if (event.result != CL_SUCCESS || call.param_name != CL_MEM_USES_SVM_POINTER || call.param_value == nullptr) return;
+  const LockedState state;
+  const Memory* buffer = state->find<Memory>(call.memobj);
+  if (buffer != nullptr && buffer->kind == MemoryKind::sub_buffer) buffer = buffer->source();
+  if (buffer == nullptr || !buffer->is_buffer() || !padded_allocations().contains(buffer->host_pointer)) return;
+  constexpr cl_bool kYes = CL_TRUE;
+  std::memcpy(call.param_value, &kYes, sizeof kYes);
+}
+
 void on_context_destroyed(ObjectDestroyed& event) {
   if (event.object.type != ObjectType::context || !quirks::kFreesSvmWithContext) return;
   const LockedState state;
@@ -150,6 +163,7 @@ void observe_svm() {
   observe(before_free);
   observe(before_enqueued_free);
   observe(forget_padding);
+  observe(hide_padding);
   observe(on_context_destroyed);
 }
 

@@ -43,7 +43,7 @@ TwinRequest request_for(const Command& command) {
   const auto& local = launch.range.local;
   request.large_groups = quirks::needs_register_limit(device.extensions, local[0] * local[1] * local[2]);
   request.needs_reconvergence =
-      quirks::needs_reconvergence(launch.target->analysis->target().identity, (device.type & CL_DEVICE_TYPE_CPU) != 0);
+      quirks::needs_reconvergence(launch.target->analysis->target().platform, (device.type & CL_DEVICE_TYPE_CPU) != 0);
   request.uneven_groups = deep.races && !launch.target->uniform_groups;
   return request;
 }

@@ -94,7 +94,8 @@ class ScratchLayout {
     const uint64_t bytes = is_parameter ? launch_.arguments()[object].size
                                         : launch_.program_info().variables[twin_.objects[object].index].size;
     ObjectWords& words = objects_[object];
-    if (twin_.tracks_written) words[abi::kWritten] = reserve(max_groups(), bytes);
+    const bool starts_unwritten = !launch_.kernel->context->zeroes_local_memory;
+    if (twin_.tracks_written && starts_unwritten) words[abi::kWritten] = reserve(max_groups(), bytes);
     if (!twin_.tracks_races || is_exclusive(object)) return;
     const uint64_t granules = saturating_multiply(max_groups(), (bytes + granule - 1) / granule);
     words[abi::kWindowSize] = bytes;

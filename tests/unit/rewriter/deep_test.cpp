@@ -48,8 +48,8 @@ TEST(Races, MarksWhatRunsOnTheResultOfAnAtomic) {
       if (atomic_inc(a) == 0) a[2] = 1;
     })");
   EXPECT_EQ(twin.slots(), (Twin::Texts{"a[1]", "atomic_inc(a)", "a[2]"}));
-  EXPECT_FALSE(twin.source().slots.at(0).depends_on_atomic);
-  EXPECT_TRUE(twin.source().slots.at(2).depends_on_atomic);
+  EXPECT_EQ(twin.count("__CLV_WRITE | __CLV_RELEASED"), 1U);
+  EXPECT_EQ(twin.count("__CLV_WRITE | __CLV_ACQUIRED"), 1U);
 }
 
 TEST(Uninitialized, ChecksReadsAndMarksWrites) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
-#include "compiler/opencl_c/rewrite/tree.hpp"
 #include "compiler/opencl_c/rewrite/twin_plan.hpp"
 
 namespace clvet::compiler {

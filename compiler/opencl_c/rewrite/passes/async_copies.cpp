@@ -1,7 +1,7 @@
 // Keeps each async copy pending until a wait names its event. It reports accesses to the ranges of a pending copy, and
 // a copy that is still pending when the kernel ends.
+#include "compiler/opencl_c/analysis/copy_events.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
-#include "compiler/opencl_c/rewrite/analysis/copy_events.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/provenance.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"

@@ -10,8 +10,8 @@
 // loops go round through `dispatch`, and the point is volatile, which keeps the optimiser from short-cutting that.
 #include <utility>
 
+#include "compiler/opencl_c/analysis/convergence.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
-#include "compiler/opencl_c/rewrite/analysis/convergence.hpp"
 #include "compiler/opencl_c/rewrite/kept_result.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/provenance.hpp"

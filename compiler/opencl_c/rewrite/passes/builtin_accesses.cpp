@@ -1,10 +1,10 @@
 // Lowers barriers, async copies, and the calls to built-ins that take a pointer, such as vload4 and the atomics.
+#include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
 #include "compiler/opencl_c/rewrite/passes/access_lowering.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/provenance.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
-#include "compiler/opencl_c/rewrite/tree.hpp"
 #include "compiler/opencl_c/rewrite/twin_plan.hpp"
 
 namespace clvet::compiler {

@@ -4,11 +4,11 @@
 
 #include <optional>
 
+#include "compiler/opencl_c/analysis/tree.hpp"
+#include "compiler/opencl_c/analysis/used_lanes.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
-#include "compiler/opencl_c/rewrite/analysis/used_lanes.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
-#include "compiler/opencl_c/rewrite/tree.hpp"
 #include "compiler/opencl_c/rewrite/twin_plan.hpp"
 
 namespace clvet::compiler {

@@ -1,6 +1,6 @@
 // The code that reports and skips a bad access costs a tight loop its registers. So a loop that only reads is written
 // twice. The fast version has no such code, and at its first failed check the slow version starts from the beginning.
-#include "compiler/opencl_c/rewrite/analysis/read_only_loop.hpp"
+#include "compiler/opencl_c/analysis/read_only_loop.hpp"
 #include "compiler/opencl_c/rewrite/passes/bounds.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/provenance.hpp"

@@ -1,12 +1,12 @@
 // Lowers the loads, assignments and increments of lvalues. Each becomes a GNU statement expression, so that every
 // operand is evaluated once and in the order that Clang would take.
+#include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/describe.hpp"
 #include "compiler/opencl_c/catalog/lvalue.hpp"
 #include "compiler/opencl_c/rewrite/passes/access_lowering.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/provenance.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
-#include "compiler/opencl_c/rewrite/tree.hpp"
 #include "compiler/opencl_c/rewrite/twin_plan.hpp"
 
 #include <utility>
@@ -14,17 +14,11 @@
 namespace clvet::compiler {
 namespace {
 
-/// A member of a function's result dies with the full expression that it is in, and a selection has no address.
+/// A selection of lanes has no address, and neither has a vector that is a mere value.
 bool is_addressable(const clang::Expr* lvalue) {
-  if (is_vector_subscript(lvalue)) {
-    const clang::Expr* vector = llvm::cast<clang::ArraySubscriptExpr>(lvalue)->getBase()->IgnoreParens();
-    return !llvm::isa<clang::ExtVectorElementExpr>(vector) && is_addressable(vector);
-  }
-  const clang::Expr* whole = enclosing_lvalue(lvalue);
-  const auto* decay = llvm::dyn_cast_or_null<clang::ImplicitCastExpr>(pointer_of(whole));
-  if (decay && decay->getCastKind() == clang::CK_ArrayToPointerDecay)
-    return is_addressable(decay->getSubExpr()->IgnoreParens());
-  return whole->isLValue();
+  if (!is_vector_subscript(lvalue)) return enclosing_lvalue(lvalue)->isLValue();
+  const clang::Expr* vector = llvm::cast<clang::ArraySubscriptExpr>(lvalue)->getBase()->IgnoreParens();
+  return !llvm::isa<clang::ExtVectorElementExpr>(vector) && is_addressable(vector);
 }
 
 /// Gives the ".hi.x" of `v.hi.x`.
@@ -59,17 +53,16 @@ class LvalueAccesses : public AccessLowering {
     const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(&expression);
     if (unary && unary->isIncrementDecrementOp())
       return access_to(*unary->getSubExpr(), Operation::increment, expression);
-    // Clang marks no load below as_float() and its kin.
-    const bool is_reinterpreted = llvm::isa_and_nonnull<clang::AsTypeExpr>(rewriter_.parents().getParent(&expression));
-    return is_reinterpreted && expression.isLValue() ? access_to(expression, Operation::load, expression)
-                                                     : std::nullopt;
+    const llvm::ArrayRef<uint32_t> sites = plan_.catalog.sites_of(&expression);
+    if (sites.empty() || !plan_.catalog.site(sites[0]).read_without_cast) return std::nullopt;
+    return access_to(expression, Operation::load, expression);
   }
 
   std::optional<MemoryAccess> access_to(const clang::Expr& lvalue, Operation operation, const clang::Expr& expression) {
     const llvm::ArrayRef<uint32_t> sites = plan_.catalog.sites_of(&lvalue);
     if (sites.empty() || !is_instrumented(sites[0])) return std::nullopt;
     if (!is_addressable(lvalue.IgnoreParens())) {
-      plan_.skip_access("the subscript of a temporary", lvalue, rewriter_.context());
+      plan_.skip_access("the subscript of a selection of lanes", lvalue, rewriter_.context());
       return std::nullopt;
     }
     return MemoryAccess{.operation = operation, .expression = &expression, .site = sites[0]};

@@ -10,6 +10,7 @@ namespace clvet::compiler {
 
 std::unique_ptr<Pass> make_runaway_loops_pass(const PassContext& context);
 std::unique_ptr<Pass> make_reconvergence_pass(const PassContext& context);
+std::unique_ptr<Pass> make_temporaries_pass(const PassContext& context);
 std::unique_ptr<Pass> make_races_pass(const PassContext& context);
 std::unique_ptr<Pass> make_barrier_divergence_pass(const PassContext& context);
 std::unique_ptr<Pass> make_division_by_zero_pass(const PassContext& context);
@@ -28,6 +29,7 @@ inline constexpr std::array kPipeline{
     // These keep the checks from changing what a kernel does.
     make_runaway_loops_pass,
     make_reconvergence_pass,
+    make_temporaries_pass,
 
     // These are the deep checks.
     make_races_pass,

@@ -1,13 +1,13 @@
 // Wherever a pointer is copied, this pass copies its object too: into variables, into calls and out of them.
 #include <fmt/core.h>
 
+#include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/describe.hpp"
 #include "compiler/opencl_c/catalog/lvalue.hpp"
 #include "compiler/opencl_c/rewrite/kernel_entry.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/provenance.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
-#include "compiler/opencl_c/rewrite/tree.hpp"
 #include "compiler/opencl_c/rewrite/twin_plan.hpp"
 
 namespace clvet::compiler {

@@ -1,8 +1,8 @@
 // Stamps the shadow of shared memory at each access, and advances the clock at each barrier. races.cl finds the
 // conflicts.
 #include "common/kernel/twin_abi.hpp"
+#include "compiler/opencl_c/analysis/race_roles.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
-#include "compiler/opencl_c/rewrite/analysis/race_roles.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
 #include "compiler/opencl_c/rewrite/twin_plan.hpp"

@@ -14,11 +14,11 @@
 // A loop counts as a barrier, since PoCL puts barriers into loops whose trips it takes to be the same for the group.
 #include <map>
 
-#include "compiler/opencl_c/rewrite/analysis/node_search.hpp"
+#include "compiler/opencl_c/analysis/node_search.hpp"
+#include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/rewrite/kept_result.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
-#include "compiler/opencl_c/rewrite/tree.hpp"
 #include "compiler/opencl_c/rewrite/twin_plan.hpp"
 
 namespace clvet::compiler {

@@ -1,10 +1,10 @@
 // A skipped read gives zero, which can keep a loop going for ever where the memory beyond the object would have ended
 // it. So each loop that is not sure to end soon asks runaway_loops.cl on every trip whether it may go on.
+#include "compiler/opencl_c/analysis/node_search.hpp"
+#include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
-#include "compiler/opencl_c/rewrite/analysis/node_search.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
-#include "compiler/opencl_c/rewrite/tree.hpp"
 #include "compiler/opencl_c/rewrite/twin_plan.hpp"
 
 namespace clvet::compiler {

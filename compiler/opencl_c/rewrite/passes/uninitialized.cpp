@@ -1,11 +1,11 @@
 // Marks the bytes that are stored to, and reports a read of unmarked bytes if the kernel makes use of their value.
 #include <llvm/ADT/DenseMap.h>
 
+#include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
 #include "compiler/opencl_c/catalog/lvalue.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
-#include "compiler/opencl_c/rewrite/tree.hpp"
 #include "compiler/opencl_c/rewrite/twin_plan.hpp"
 
 namespace clvet::compiler {

@@ -5,8 +5,8 @@
 
 #include <vector>
 
+#include "compiler/opencl_c/analysis/alias_sets.hpp"
 #include "compiler/opencl_c/catalog/catalog.hpp"
-#include "compiler/opencl_c/rewrite/analysis/alias_sets.hpp"
 
 namespace clvet::compiler {
 

@@ -1,9 +1,9 @@
-#include "compiler/opencl_c/rewrite/analysis/dependence.hpp"
+#include "compiler/opencl_c/analysis/dependence.hpp"
 
+#include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
 #include "compiler/opencl_c/catalog/describe.hpp"
 #include "compiler/opencl_c/catalog/lvalue.hpp"
-#include "compiler/opencl_c/rewrite/tree.hpp"
 
 namespace clvet::compiler {
 namespace {
@@ -13,7 +13,7 @@ bool gives_one_value_to_the_group(std::string_view name) {
 }
 
 bool differs_within_the_group(const clang::CallExpr& call) {
-  const std::string name = callee_name(call);
+  const std::string name = builtin_name(call);
   if (name.starts_with("atomic_") || name.starts_with("atom_")) return !call.getType()->isVoidType();
   return name == "get_global_id" || name == "get_local_id" || name.ends_with("_linear_id") ||
          name.find("sub_group") != std::string::npos || name.starts_with("work_group_scan") || name.ends_with("_pipe");
@@ -27,11 +27,9 @@ const clang::Expr* deciding_operand(const clang::Stmt* node) {
   return binary && binary->isLogicalOp() ? binary->getLHS() : nullptr;
 }
 
-const clang::Expr* loop_condition(const clang::Stmt* node) {
-  if (const auto* loop = llvm::dyn_cast<clang::ForStmt>(node)) return loop->getCond();
-  if (const auto* loop = llvm::dyn_cast<clang::WhileStmt>(node)) return loop->getCond();
-  if (const auto* loop = llvm::dyn_cast<clang::DoStmt>(node)) return loop->getCond();
-  return llvm::cast<clang::SwitchStmt>(node)->getCond();
+const clang::Expr* condition_of(const clang::Stmt* loop_or_switch) {
+  const auto* choice = llvm::dyn_cast<clang::SwitchStmt>(loop_or_switch);
+  return choice ? choice->getCond() : loop_condition(loop_or_switch);
 }
 
 }  // namespace
@@ -58,7 +56,7 @@ bool Dependence::depends(const clang::Stmt* value) const {
       return values_.contains(definition);
     }
     if (kind_ == On::work_item && differs_within_the_group(*call)) return true;
-    if (kind_ == On::work_item && gives_one_value_to_the_group(callee_name(*call))) return false;
+    if (kind_ == On::work_item && gives_one_value_to_the_group(builtin_name(*call))) return false;
   }
   // One address holds one value for the whole group, except in private memory.
   if (kind_ == On::work_item && expression && expression->getType()->isPointerType()) {
@@ -95,7 +93,7 @@ bool Dependence::loads_dependent_memory(const clang::Expr& value) const {
 
 void Dependence::walk(const clang::Stmt* node, bool controlled, Walk& state) {
   if (llvm::isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::SwitchStmt>(node)) {
-    return walk_loop(node, loop_condition(node), controlled, state);
+    return walk_loop(node, condition_of(node), controlled, state);
   }
   state.has_labels |= llvm::isa<clang::LabelStmt>(node);
   const clang::Expr* decider = deciding_operand(node);

@@ -1,9 +1,9 @@
-#include "compiler/opencl_c/rewrite/analysis/copy_events.hpp"
+#include "compiler/opencl_c/analysis/copy_events.hpp"
 
 #include <clang/AST/ParentMap.h>
 
+#include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
-#include "compiler/opencl_c/rewrite/tree.hpp"
 
 namespace clvet::compiler {
 namespace {

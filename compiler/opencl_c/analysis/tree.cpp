@@ -1,4 +1,4 @@
-#include "compiler/opencl_c/rewrite/tree.hpp"
+#include "compiler/opencl_c/analysis/tree.hpp"
 
 #include "compiler/opencl_c/catalog/describe.hpp"
 #include "compiler/opencl_c/catalog/lvalue.hpp"

@@ -1,10 +1,10 @@
-#include "compiler/opencl_c/rewrite/analysis/read_only_loop.hpp"
+#include "compiler/opencl_c/analysis/read_only_loop.hpp"
 
 #include <clang/AST/Attr.h>
 
+#include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/describe.hpp"
 #include "compiler/opencl_c/catalog/lvalue.hpp"
-#include "compiler/opencl_c/rewrite/tree.hpp"
 
 namespace clvet::compiler {
 namespace {

@@ -1,6 +1,6 @@
-#include "compiler/opencl_c/rewrite/analysis/precedence.hpp"
+#include "compiler/opencl_c/analysis/precedence.hpp"
 
-#include "compiler/opencl_c/rewrite/tree.hpp"
+#include "compiler/opencl_c/analysis/tree.hpp"
 
 namespace clvet::compiler {
 

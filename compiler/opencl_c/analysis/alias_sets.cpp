@@ -1,16 +1,10 @@
-#include "compiler/opencl_c/rewrite/analysis/alias_sets.hpp"
+#include "compiler/opencl_c/analysis/alias_sets.hpp"
 
-#include "compiler/opencl_c/rewrite/tree.hpp"
+#include "compiler/opencl_c/analysis/tree.hpp"
+#include "compiler/opencl_c/catalog/lvalue.hpp"
 
 namespace clvet::compiler {
 namespace {
-
-bool may_hold_address(clang::QualType type) {
-  if (const clang::ArrayType* array = type->getAsArrayTypeUnsafe()) return may_hold_address(array->getElementType());
-  const clang::RecordDecl* record = type->getAsRecordDecl();
-  if (!record) return type->isPointerType();
-  return llvm::any_of(record->fields(), [](const auto* field) { return may_hold_address(field->getType()); });
-}
 
 const clang::Expr* address_of_site(const SiteNode& site) { return site.pointer ? site.pointer : site.expression; }
 
@@ -40,7 +34,7 @@ AliasSets::Set AliasSets::set_of(const SiteNode& site) const {
 // A function stands for its result. Numbers, such as indices, lead to no memory.
 void AliasSets::add_roots(const clang::Stmt* value, Roots& roots) const {
   const auto* expression = llvm::dyn_cast<clang::Expr>(value);
-  if (expression && !expression->isLValue() && !may_hold_address(expression->getType())) return;
+  if (expression && !expression->isLValue() && !can_name_memory(expression->getType())) return;
   if (const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(value)) {
     if (llvm::isa<clang::VarDecl>(name->getDecl())) roots.push_back(name->getDecl());
     return;
@@ -66,7 +60,7 @@ void AliasSets::join(Roots roots, const clang::Expr* value) {
 }
 
 void AliasSets::note(const clang::Stmt* node, const clang::FunctionDecl& function) {
-  const auto flows = [](const clang::Expr* value) { return value && may_hold_address(value->getType()); };
+  const auto flows = [](const clang::Expr* value) { return value && can_name_memory(value->getType()); };
   if (const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(node)) {
     if (binary->getOpcode() == clang::BO_Assign && flows(binary)) join({}, binary);
   } else if (const auto* result = llvm::dyn_cast<clang::ReturnStmt>(node)) {

@@ -1,7 +1,7 @@
-#include "compiler/opencl_c/rewrite/analysis/node_search.hpp"
+#include "compiler/opencl_c/analysis/node_search.hpp"
 
+#include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
-#include "compiler/opencl_c/rewrite/tree.hpp"
 
 namespace clvet::compiler {
 
@@ -18,9 +18,7 @@ bool NodeSearch::finds_in(const clang::Stmt* node) {
 
 bool is_group_wait(const clang::Stmt* node) {
   const auto* call = llvm::dyn_cast<clang::CallExpr>(node);
-  if (!call) return false;
-  const std::string name = callee_name(*call);
-  return is_barrier(*call) || is_async_copy(*call) || name == "wait_group_events" || name.starts_with("work_group_");
+  return call && is_group_function(*call);
 }
 
 }  // namespace clvet::compiler

@@ -1,12 +1,12 @@
-#include "compiler/opencl_c/rewrite/analysis/race_roles.hpp"
+#include "compiler/opencl_c/analysis/race_roles.hpp"
 
 #include <clang/AST/ParentMap.h>
 
+#include "compiler/opencl_c/analysis/alias_sets.hpp"
+#include "compiler/opencl_c/analysis/dependence.hpp"
+#include "compiler/opencl_c/analysis/precedence.hpp"
+#include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
-#include "compiler/opencl_c/rewrite/analysis/alias_sets.hpp"
-#include "compiler/opencl_c/rewrite/analysis/dependence.hpp"
-#include "compiler/opencl_c/rewrite/analysis/precedence.hpp"
-#include "compiler/opencl_c/rewrite/tree.hpp"
 
 namespace clvet::compiler {
 namespace {
@@ -58,8 +58,9 @@ class RoleFinder {
     }
     find_independence_of_group_size();
 
-    KernelRaceRoles result{.atomics_span_groups = !opaque_.empty(),
-                           .observes_unseen = !opaque_.empty() || has_collective_call_};
+    KernelRaceRoles result;
+    result.atomics_span_groups = !opaque_.empty();
+    result.observes_unseen = !opaque_.empty() || has_collective_call_;
     for (const SharedSite& site : sites_) {
       result.by_site[site.node->number] = site.roles;
       result.atomics_span_groups |= site.roles.observes && can_see_other_groups(site);
@@ -228,8 +229,9 @@ const clang::Expr* scope_argument_of(const clang::CallExpr& atomic) {
 bool is_narrow_scope(const clang::Expr& scope) {
   const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(scope.IgnoreParenCasts());
   const auto* constant = name ? llvm::dyn_cast<clang::EnumConstantDecl>(name->getDecl()) : nullptr;
-  return constant && llvm::is_contained({"memory_scope_work_item", "memory_scope_sub_group", "memory_scope_work_group"},
-                                        constant->getName());
+  if (!constant) return false;
+  const llvm::StringRef width = constant->getName();
+  return width == "memory_scope_work_item" || width == "memory_scope_sub_group" || width == "memory_scope_work_group";
 }
 
 }  // namespace clvet::compiler

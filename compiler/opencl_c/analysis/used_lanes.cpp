@@ -1,8 +1,8 @@
-#include "compiler/opencl_c/rewrite/analysis/used_lanes.hpp"
+#include "compiler/opencl_c/analysis/used_lanes.hpp"
 
+#include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
 #include "compiler/opencl_c/catalog/lvalue.hpp"
-#include "compiler/opencl_c/rewrite/tree.hpp"
 
 namespace clvet::compiler {
 namespace {

@@ -1,11 +1,11 @@
-#include "compiler/opencl_c/rewrite/analysis/convergence.hpp"
+#include "compiler/opencl_c/analysis/convergence.hpp"
 
 #include <clang/AST/ParentMap.h>
 
+#include "compiler/opencl_c/analysis/dependence.hpp"
+#include "compiler/opencl_c/analysis/node_search.hpp"
+#include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
-#include "compiler/opencl_c/rewrite/analysis/dependence.hpp"
-#include "compiler/opencl_c/rewrite/analysis/node_search.hpp"
-#include "compiler/opencl_c/rewrite/tree.hpp"
 
 namespace clvet::compiler {
 namespace {

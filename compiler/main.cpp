@@ -86,7 +86,6 @@ int serve_user(const std::vector<std::string>& arguments) {
   }
   for (const auto& [kernel, reason] : response.unread_kernels) {
     std::cerr << "clvet-compiler: kernel " << kernel << ": " << reason << "\n";
-    std::erase_if(response.program.kernels, [&name = kernel](const KernelInfo& info) { return info.name == name; });
   }
   print_program(response.program);
   for (const std::string& text : response.twin.units) std::cout << text;

@@ -51,7 +51,7 @@ struct HelperResponse {
   Outcome outcome = Outcome::failed;
   std::string failure;
   ProgramInfo program;  // It is empty when a twin was asked for.
-  /// These kernels reach a function that could not be read, for the reason given. Their entries in `program` are void.
+  /// These kernels reach a function that could not be read, for the reason given. `program` leaves them out.
   std::map<std::string, std::string> unread_kernels;
   TwinSource twin;
   std::vector<UnitReading> readings;  // Each unit has one, unless a twin was asked for.

@@ -52,6 +52,8 @@ HelperResponse serve(const HelperRequest& request) {
       response.twin = write_twin(units, *request.twin);
     } else {
       response.program = summarize(units);
+      std::erase_if(response.program.kernels,
+                    [&](const KernelInfo& kernel) { return response.unread_kernels.contains(kernel.name); });
     }
     response.outcome = HelperResponse::Outcome::done;
   } catch (const CannotRewrite& obstacle) {

@@ -14,6 +14,10 @@ bool gives_one_value_to_the_group(std::string_view name) {
 
 bool differs_within_the_group(const clang::CallExpr& call) {
   const std::string name = builtin_name(call);
+  // Nothing is known of a function without a body, or of one that a compiler or a vendor adds.
+  const bool is_foreign =
+      name.empty() || name.starts_with("__") || name.starts_with("arm_") || name.starts_with("clock_");
+  if (is_foreign) return true;
   if (name.starts_with("atomic_") || name.starts_with("atom_")) return !call.getType()->isVoidType();
   return name == "get_global_id" || name == "get_local_id" || name.ends_with("_linear_id") ||
          name.find("sub_group") != std::string::npos || name.starts_with("work_group_scan") || name.ends_with("_pipe");
@@ -57,8 +61,10 @@ bool Dependence::depends(const clang::Stmt* value) const {
     }
     if (kind_ == On::work_item && differs_within_the_group(*call)) return true;
     if (kind_ == On::work_item && gives_one_value_to_the_group(builtin_name(*call))) return false;
+    return llvm::any_of(call->arguments(), [&](const clang::Expr* argument) { return depends(argument); });
   }
-  // One address holds one value for the whole group, except in private memory.
+  // One address holds one value for the whole group, except in private memory or while others may store there.
+  if (kind_ == On::work_item && expression && expression->getType().isVolatileQualified()) return true;
   if (kind_ == On::work_item && expression && expression->getType()->isPointerType()) {
     const AddressSpace space = space_of(expression->getType()->getPointeeType());
     if (space == AddressSpace::private_ || space == AddressSpace::generic) return true;

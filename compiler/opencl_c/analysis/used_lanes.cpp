@@ -39,7 +39,7 @@ bool names_variable(const clang::Expr& value) {
 }  // namespace
 
 UsedLanes::UsedLanes(const Catalog& catalog, const std::vector<const clang::FunctionDecl*>& functions)
-    : catalog_(catalog), parents_(nullptr) {
+    : catalog_(catalog), parents_(functions.front()->getBody()) {
   for (const clang::FunctionDecl* function : functions) {
     parents_.addStmt(function->getBody());
     for_each_node(function->getBody(), [&](const clang::Stmt* node) {

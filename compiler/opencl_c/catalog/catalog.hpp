@@ -68,6 +68,8 @@ class Catalog {
   /// Gives null for a temporary.
   const clang::VarDecl* variable(uint32_t number) const { return variables_[number]; }
 
+  /// Resolves a variable as the linker does.
+  const clang::VarDecl* defining_declaration(const clang::VarDecl* variable) const;
   /// Resolves a function as the linker does, so a weak definition may give another. Gives null for a built-in, and
   /// where the linker has a choice.
   const clang::FunctionDecl* definition_of(const clang::FunctionDecl* function) const;
@@ -80,7 +82,6 @@ class Catalog {
  private:
   friend class SiteFinder;
 
-  const clang::VarDecl* defining_declaration(const clang::VarDecl* variable) const;
   void add_variable(const clang::VarDecl* variable);
   void add_temporary(const clang::Expr* temporary, const clang::ASTContext& context);
   void add_kernel(const clang::FunctionDecl* kernel);

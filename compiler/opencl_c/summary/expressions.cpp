@@ -322,7 +322,7 @@ Value ExpressionEvaluator::evaluate_call(const clang::CallExpr& call) {
 
 uint32_t ExpressionEvaluator::object_of(const clang::VarDecl* variable) {
   const std::optional<uint32_t> listed = catalog_.variable_of(variable);
-  if (listed) variable = catalog_.variable(*listed);
+  variable = catalog_.defining_declaration(variable);
   if (const auto known = object_numbers_.find(variable); known != object_numbers_.end()) return known->second;
 
   const clang::ASTContext& context = variable->getASTContext();

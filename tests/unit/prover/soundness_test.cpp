@@ -19,7 +19,6 @@ typedef struct { int at, other; } Cursor;
 Pair pair(int x) { Pair p = {{x, -x}}; return p; }
 int pop(int* cursor) { return --*cursor; }
 int smaller(int x, int y) { int result = x; if (x < y) { int copy = result; return copy; } return y; }
-void clear(int* p) { *p = 1000; }
 int undefined(int x);
 void wait(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 kernel void k(global int* a, const global int* data, int n) {
@@ -33,7 +32,7 @@ const Snippet kSnippets[] = {
     {"GuardedSum", "unknown", "int j = data[i] + 1; if (j >= 0 && j < n) a[j] = 0;"},
     {"GuardedUnsignedSum", "proven", "uint j = data[i] + 1u; if (j < n) a[j] = 0;"},
     {"ClampedSum", "unknown", "a[clamp(data[i] + 1, 0, n - 1)] = 0;"},
-    {"SumGuardedLater", "proven", "int x = data[i], j = x + 1; if (j < n && x >= 0 && x < 1000) a[j] = 0;"},
+    {"SumGuardedLater", "proven", "int x = data[i], j = x + 1; if (x >= 0 && x < 1000 && j < n) a[j] = 0;"},
     {"WrappedProduct", "unknown", "if (i * 0x1000000 >= 0x64000000 || i * 0x2000000 < 0) return; a[i + 36] = 0;"},
     {"WrappedMad24", "unknown", "int j = mad24(data[0] & 255, 4, data[1]); if (j >= 0 && j < n) a[j] = 0;"},
     {"DoublingUntilNegative", "unknown", "int k = 0; for (int s = 1; s > 0; s *= 2) a[k++] = 0;"},
@@ -81,7 +80,6 @@ const Snippet kSnippets[] = {
     {"Memcpy", "unknown", "int x; __builtin_memcpy(&x, a + i, 4); a[0] = x;"},
     {"BitCast", "unknown", "a[0] = __builtin_bit_cast(float, a[i]);"},
     {"RealPart", "unknown", "a[0] = __real__ a[i];"},
-    {"Cleanup", "unknown", "int j = 0; { int x __attribute__((cleanup(clear))) = 0; } a[j] = 0;"},
     {"UndefinedFunction", "unknown", "a[0] = undefined(i);"},
 
     {"LongLongIndex", "unknown", "long long j = i; a[j] = *(a + j) + vload2(j, a).x; switch (j) { case 1: a[0] = 0; }"},

@@ -16,6 +16,7 @@ inline std::shared_ptr<const ProgramInfo> analyse_units(const std::vector<std::s
   HelperResponse response = compiler::serve(
       {.units = units, .device = {.opencl_version = 200, .extensions = {"cl_khr_fp64"}}, .may_probe = false});
   if (response.outcome != HelperResponse::Outcome::done) throw std::runtime_error(response.failure);
+  if (!response.unread_kernels.empty()) throw std::runtime_error(response.unread_kernels.begin()->second);
   return std::make_shared<ProgramInfo>(std::move(response.program));
 }
 

@@ -31,14 +31,14 @@ TEST(Races, AdvancesTheClockAtABarrier) {
   EXPECT_EQ(twin.source().barrier_fences, 1U);
 }
 
-TEST(Races, TakesTheReadBeforeACompareAndSwapForAtomic) {
+TEST(Races, TakesTheReadBeforeACompareAndSwapForAGuess) {
   const Twin twin = Twin::with({.races = true}, R"(
     kernel void k(global int* a) {
       int old = a[0];
       atomic_cmpxchg(a, old, old + 1);
     })");
-  EXPECT_EQ(twin.count("__CLV_READ"), 0U);
-  EXPECT_EQ(twin.count("__CLV_ATOMIC"), 2U);
+  EXPECT_EQ(twin.count("__CLV_READ | __CLV_RELEASED | __CLV_GUESSES"), 1U);
+  EXPECT_EQ(twin.count("__CLV_ATOMIC"), 1U);
 }
 
 TEST(Races, MarksWhatRunsOnTheResultOfAnAtomic) {

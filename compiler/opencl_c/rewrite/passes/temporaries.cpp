@@ -24,7 +24,7 @@ class Temporaries : public Pass {
     const bool has_address = llvm::isa<clang::CompoundLiteralExpr>(node);
     return rewriter_.replace(
         *temporary,
-        fill_in("(*(__private $type*)({ $evaluate"
+        fill_in("(*(__private $type*)({ $evaluate "
                 "__clv_copy_bytes($holder, (const __private uchar*)&($source), sizeof $holder); &$holder; }))",
                 {{"type", type},
                  {"evaluate", has_address ? "" : declaration(type, result, value)},

@@ -1,0 +1,34 @@
+// The program adds an integer overload of sign(), and calls the built-in for floats.
+// expect: none
+// mode: default
+#include "case.h"
+
+static const char *kSource =
+    "__attribute__((overloadable)) int sign(int x) { return (x > 0) - (x < 0); }\n"
+    "__kernel void work(__global const int *in, __global int *out) {\n"
+    "  int i = get_global_id(0);\n"
+    "  out[in[i]] = (int)sign(0.25f * i) + sign(i);\n"
+    "}\n";
+
+int main(int argc, char **argv) {
+  Case c = case_open(argc, argv);
+  enum { kCount = 16 };
+  static int in[kCount], out[kCount];
+  for (int i = 0; i < kCount; i++) in[i] = i;
+
+  cl_kernel kernel = case_kernel(&c, kSource, "work", "");
+  cl_mem source = case_buffer(&c, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, sizeof in, in);
+  cl_mem result = case_buffer(&c, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof out, out);
+  OK(clSetKernelArg(kernel, 0, sizeof source, &source));
+  OK(clSetKernelArg(kernel, 1, sizeof result, &result));
+  size_t global = kCount;
+  clEnqueueNDRangeKernel(c.queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);
+  OK(clEnqueueReadBuffer(c.queue, result, CL_TRUE, 0, sizeof out, out, 0, NULL, NULL));
+
+  OK(clReleaseMemObject(source));
+  OK(clReleaseMemObject(result));
+  OK(clReleaseKernel(kernel));
+  case_close(&c);
+  REQUIRE(out[1] == 2);
+  return 0;
+}

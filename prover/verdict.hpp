@@ -47,6 +47,7 @@ struct Divergence {
   uint32_t call = 0;                   // This indexes KernelInfo::group_calls.
   std::array<uint64_t, 3> arriving{};  // global id, like the next
   std::array<uint64_t, 3> absent{};
+  std::optional<uint32_t> other_call;  // The absent work-item makes this one instead.
 };
 
 /// A box is made of slices of rows of bytes, or of an image's pixels, as the ...Rect and image calls describe them.

@@ -11,15 +11,17 @@ std::string place_text(const TwinObserved& seen, uint64_t place) {
 
 void on_observed(const TwinObserved& seen, const State&, Findings& out) {
   if (seen.what.kind != twin_abi::Kind::divergence) return;
-  // The proof has reported this launch already.
-  if (seen.launch.verdict->divergence) return;
   const uint64_t leaders = seen.what.first;
   const uint64_t others = seen.what.second;
+  const bool waits_elsewhere = leaders != seen.what.slot && leaders < seen.twin.slots.size();
+  // The proof has reported this launch already, but it may not have known where the others wait.
+  const std::optional<proof::Divergence>& proven = seen.launch.verdict->divergence;
+  if (proven && (proven->other_call || !waits_elsewhere)) return;
   Finding& finding = out.add("in kernel '{}', only some work-items of a group reach {}", *seen.launch.kernel->name,
                              seen.slot().callee);
   device::locate(finding, seen, seen.slot().span, "not reached by the whole group");
-  if (leaders != seen.what.slot && leaders < seen.twin.slots.size()) {
-    device::locate(finding, seen, seen.twin.slots[leaders].span, "the others wait here");
+  if (waits_elsewhere) {
+    device::locate(finding, seen, seen.twin.slots[leaders].span, "the others wait here").distinguish("two barriers");
   }
   finding
       .detail("{} {}, while the first work-item of its group {}",

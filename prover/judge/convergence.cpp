@@ -26,6 +26,12 @@ Convergence check_convergence(const Plan& plan, const Inputs& inputs, Search& se
       const std::array<uint64_t, 3> item = search.witness().global_id();
       convergence.witness = {.call = barrier.call, .arriving = item, .absent = leader_of(item, inputs)};
       if (diverges == barrier.only_leader) std::swap(convergence.witness->arriving, convergence.witness->absent);
+      const auto opposite = diverges == barrier.only_leader ? &SummaryBarrier::only_item : &SummaryBarrier::only_leader;
+      for (const SummaryBarrier& other : plan.kernel.summary.barriers) {
+        if (other.call != barrier.call && search.witness().value(other.*opposite) == 1) {
+          convergence.witness->other_call = other.call;
+        }
+      }
       return convergence;
     }
   }

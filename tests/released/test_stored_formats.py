@@ -114,3 +114,14 @@ def test_old_suppressions_match_a_new_run_and_an_old_log(clvet, compile_c, repor
     assert (run.status, run.ids, run.summary.suppressed) == (0, [], 1)
     _, content = report("--suppress", stored / "known.toml", stored / "finished.jsonl")
     assert (content["findings"], content["summary"]["suppressed"]) == ([], 1)
+
+
+@pytest.mark.parametrize(("old_severity", "new_severity", "status"), [("error", "warning", 0), ("warning", "error", 66)])
+def test_a_baseline_excuses_a_reworded_finding_that_is_no_graver(
+    report, stored, tmp_path, old_severity, new_severity, status
+):
+    text = (stored / "finished.jsonl").read_text()
+    old, new = tmp_path / "old.jsonl", tmp_path / "new.jsonl"
+    old.write_text(text.replace('"severity":"error"', f'"severity":"{old_severity}"'))
+    new.write_text(text.replace('"severity":"error"', f'"severity":"{new_severity}"').replace(MESSAGE, "an overrun"))
+    assert report("--baseline", old, new)[0] == status

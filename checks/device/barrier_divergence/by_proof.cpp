@@ -18,6 +18,10 @@ void on_command(const Command& command, const State&, Findings& found) {
       .detail("the driver may hang, or run a work-item past the guards that should stop it")
       .rule("a barrier or a work-group function must be reached by all work-items of a group, or by none")
       .advise("keep every work-item running: guard the memory accesses with 'if', and leave the barrier outside it");
+  if (divergence.other_call) {
+    locate(finding, launch, launch.info().group_calls[*divergence.other_call].span, "the others wait here")
+        .advise("move the barrier out of the branch, so that the whole group reaches the same one");
+  }
 }
 
 }  // namespace

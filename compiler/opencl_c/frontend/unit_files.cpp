@@ -14,6 +14,8 @@ UnitFiles::UnitFiles(const TranslationUnit& unit)
     overlay_->pushOverlay(memory_);
   } else {
     static_cast<void>(memory_->setCurrentWorkingDirectory(directory.empty() ? "/" : directory));
+    // Clang crashes if the working directory does not exist.
+    memory_->addFile(directory + "/.clvet", 0, llvm::MemoryBuffer::getMemBuffer(""));
     overlay_ = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(memory_);
   }
 

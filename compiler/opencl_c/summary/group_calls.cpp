@@ -15,10 +15,21 @@ void GroupCallRecorder::note_decision(const clang::Expr* expression, NodeId valu
   if (varying_ && execution_.graph.varies_since(value, 0) && !varying_->depends(expression)) uniform_.push_back(value);
 }
 
+void GroupCallRecorder::enter(const clang::CallExpr& call) {
+  if (may_vary(call)) varying_callers_.emplace_back(&call, &execution_.types.context());
+}
+
+void GroupCallRecorder::leave(const clang::CallExpr& call) {
+  if (may_vary(call)) varying_callers_.pop_back();
+}
+
+// The call to show is the innermost one that a varying condition controls, since the repair belongs there.
 void GroupCallRecorder::record(const clang::CallExpr& call) {
-  if (!execution_.state.live() || (varying_callers_ == 0 && !may_vary(call)) || !is_group_function(call)) return;
-  const auto [entry, is_new] = calls_.insert({&call, GroupCall()});
-  if (is_new) entry->second = {describe_span(call.getSourceRange(), execution_.types.context()), builtin_name(call)};
+  if (!execution_.state.live() || (varying_callers_.empty() && !may_vary(call)) || !is_group_function(call)) return;
+  const auto [shown, context] =
+      may_vary(call) ? std::pair(&call, &execution_.types.context()) : varying_callers_.back();
+  const auto [entry, is_new] = calls_.insert({shown, GroupCall()});
+  if (is_new) entry->second = {describe_span(shown->getSourceRange(), *context), builtin_name(call)};
   execution_.group_calls.push_back({static_cast<uint32_t>(entry - calls_.begin()), execution_.state.guard()});
 }
 

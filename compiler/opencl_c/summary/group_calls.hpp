@@ -18,8 +18,8 @@ class GroupCallRecorder {
   /// Takes note of the value of an expression that decides a branch.
   void note_decision(const clang::Expr* expression, NodeId value);
   /// The execution is between these two while it inlines a call.
-  void enter(const clang::CallExpr& call) { varying_callers_ += may_vary(call); }
-  void leave(const clang::CallExpr& call) { varying_callers_ -= may_vary(call); }
+  void enter(const clang::CallExpr& call);
+  void leave(const clang::CallExpr& call);
   /// Records a call to a built-in, if the whole group must make it.
   void record(const clang::CallExpr& call);
 
@@ -31,7 +31,7 @@ class GroupCallRecorder {
 
   Execution& execution_;
   std::optional<Dependence> varying_;  // A kernel without group calls has none.
-  uint32_t varying_callers_ = 0;
+  std::vector<std::pair<const clang::CallExpr*, const clang::ASTContext*>> varying_callers_;
   std::vector<NodeId> uniform_;
   llvm::MapVector<const clang::CallExpr*, GroupCall> calls_;
 };

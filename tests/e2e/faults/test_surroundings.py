@@ -45,7 +45,7 @@ DAMAGE = [
 def test_damaged_cache_entries_are_worked_out_again(clvet, workload, own_cache, assert_undisturbed):
     assert_undisturbed(clvet.run([workload], env=own_cache))
     for damage in DAMAGE:
-        entries = list(Path(own_cache["XDG_CACHE_HOME"], "clvet").iterdir())
+        entries = [entry for entry in Path(own_cache["XDG_CACHE_HOME"], "clvet").iterdir() if entry.name != "frameworks"]
         assert entries
         for entry in entries:
             damage(entry)
@@ -66,7 +66,8 @@ def test_read_only_cache_and_home(clvet, workload, own_cache, assert_undisturbed
     cache.mkdir(parents=True, mode=0o500)
     variables = own_cache | {"HOME": str(cache), "TMPDIR": str(tmp_path)}
     assert_undisturbed(clvet.run([*bound_by_permissions, workload], env=variables))
-    assert list(cache.iterdir()) == []
+    # Only the program is bound by the permissions, and the command that starts it makes the frameworks' folders.
+    assert [entry for entry in cache.iterdir() if not entry.name.startswith("frameworks")] == []
 
 
 def test_no_home(build_dir, workload, native_output, own_cache, tmp_path):

@@ -93,3 +93,31 @@ def test_only_the_origin_of_an_infinity_is_reported_and_only_on_request(kernels)
     assert (finding.id, finding.kernel.name) == ("first-nan", "ratio")
     assert "work-item 5" in finding.text
     assert kernels.checked("deep.cl", *launches, mode="deep").findings == []
+
+
+PROTOCOLS = {
+    "swap_lock": 1,
+    "lock_with_plain_release": 1,
+    "ticket_lock": 1,
+    "bit_lock": 1,
+    "semaphore": 1,
+    "group_lock": 4,
+    "published_list": 4,
+    "second_sibling": 4,
+    "look_back": 1,
+    "last_in_group": 4,
+}
+
+
+def test_accesses_that_atomics_order_are_never_errors(kernels):
+    launches = [f"{name} 8 {group} zeros:16 zeros:16" for name, group in PROTOCOLS.items()]
+    result = kernels.checked("protocols.cl", *launches, mode="deep")
+    assert result.ids == [], result.output
+    assert (result.summary.launches.instrumented, result.with_id("not-checked")) == (len(launches), [])
+
+
+@pytest.mark.parametrize("launch", ["cleared_by_a_counter 8 4", "slots_two_wide 8 4", "update_after_unlock 8 1"])
+def test_an_atomic_that_orders_nothing_excuses_nothing(kernels, launch):
+    result = kernels.checked("protocols.cl", f"{launch} zeros:16 zeros:16", mode="deep")
+    assert {finding.id for finding in result.errors} == {"data-race"}, result.output
+    assert kernels.lines_marked("protocols.cl", launch.split()[0]) in [lines_shown(each) for each in result.errors]

@@ -113,7 +113,7 @@ void compare_barriers(const KernelInfo& kernel, const Verdict& verdict, const Tr
   }
   if (!verdict.divergence) return;
   ++tally.divergence_witnessed;
-  const auto& [call, arriving, absent] = *verdict.divergence;
+  const auto& [call, arriving, absent, other_call] = *verdict.divergence;
   const auto line = static_cast<int>(kernel.group_calls[call].span.line - kernel.span.line);
   const auto is_missed = [&](const std::vector<int>& place) {
     return place[0] == line && !trace.barriers.at({absent[0], absent[1]}).contains(place);

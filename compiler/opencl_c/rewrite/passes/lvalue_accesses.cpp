@@ -102,7 +102,10 @@ class LvalueAccesses : public AccessLowering {
     const Code address = "&(" + rewriter_.render_children(&lvalue) + ")";
     const uint32_t alignment = alignment_of(&lvalue, rewriter_.context());
     if (alignment >= describe_type(lvalue.getType(), rewriter_.context()).alignment) {
-      return declaration("__typeof__(&(" + original + "))", access.pointer, address);
+      // Clang gives a temporary no address space, but the variable that holds it in the twin is private.
+      const Code type = lvalue.getType().hasAddressSpace() ? "__typeof__(&(" + original + "))"
+                                                           : "__private __typeof__(" + original + ")*";
+      return declaration(type, access.pointer, address);
     }
     // A plain pointer to a member of a packed structure would promise too much alignment.
     return fill_in(

@@ -18,18 +18,17 @@ class Temporaries : public Pass {
     if (llvm::isa<clang::StringLiteral>(node)) return rewriter_.replace(*temporary, holder);
 
     const Code type = "__typeof__(" + rewriter_.source().text(temporary) + ")";
-    const Code value = rewriter_.render(temporary);
+    // An array cannot initialise a variable, but the list in its literal can.
+    const auto* literal = llvm::dyn_cast<clang::CompoundLiteralExpr>(temporary);
+    const Code value =
+        rewriter_.render(literal && literal->getType()->isArrayType() ? literal->getInitializer() : temporary);
     const Code result = rewriter_.fresh_name("v");
-    // A compound literal has an address, and may be an array, which cannot initialise a variable.
-    const bool has_address = llvm::isa<clang::CompoundLiteralExpr>(node);
     return rewriter_.replace(
         *temporary,
-        fill_in("(*(__private $type*)({ $evaluate "
-                "__clv_copy_bytes($holder, (const __private uchar*)&($source), sizeof $holder); &$holder; }))",
-                {{"type", type},
-                 {"evaluate", has_address ? "" : declaration(type, result, value)},
-                 {"holder", holder},
-                 {"source", has_address ? value : result}}));
+        fill_in(
+            "(*(__private $type*)({ $evaluate "
+            "__clv_copy_bytes($holder, (const __private uchar*)&$result, sizeof $holder); &$holder; }))",
+            {{"type", type}, {"evaluate", declaration(type, result, value)}, {"holder", holder}, {"result", result}}));
   }
 };
 

@@ -2,8 +2,10 @@
 
 import functools
 import hashlib
+import json
 import os
 import subprocess
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
@@ -29,6 +31,8 @@ def private_environment(tmp_path_factory):
         patch.setenv("XDG_CACHE_HOME", str(folder / "cache"))
         patch.setenv("XDG_STATE_HOME", str(folder / "state"))
         patch.setenv("OCL_ICD_VENDORS", os.environ.get("OCL_ICD_VENDORS", "pocl.icd"))
+        # NVIDIA's driver cannot start while AddressSanitizer protects the gap in its shadow.
+        patch.setenv("ASAN_OPTIONS", os.environ.get("ASAN_OPTIONS", "protect_shadow_gap=0"))
         yield
 
 
@@ -37,10 +41,49 @@ def build_dir():
     return BUILD
 
 
+@dataclass
+class Driver:
+    """The driver and the loader under test. A test that they cannot run skips with the reason."""
+
+    platform: str
+    is_cpu: bool
+    has_native_kernels: bool
+    has_system_svm: bool
+    has_layers: bool
+
+    def need_cpu(self, because):
+        if not self.is_cpu:
+            pytest.skip(f"needs a CPU device, because {because}")
+
+    def need_native_kernels(self):
+        if not self.has_native_kernels:
+            pytest.skip("the device has no native kernels")
+
+    def skip_on(self, platform, because):
+        if self.platform.startswith(platform):
+            pytest.skip(f"{platform}'s driver {because}")
+
+
+@pytest.fixture(scope="session")
+def driver(private_environment, compile_c, tmp_path_factory):
+    log = tmp_path_factory.mktemp("driver") / "log.jsonl"
+    as_layer = {"OPENCL_LAYERS": str(BUILD / "lib/libclvet.so"), "CLVET_LOG": str(log), "CLVET_QUIET": "1"}
+    facts = subprocess.check_output([compile_c(ROOT / "tests/describe_driver.c")], env=os.environ | as_layer)
+    # Debian's loader has layers, so there a layer that did not load is a failure of clvet and no reason to skip.
+    return Driver(**json.loads(facts), has_layers=log.exists() or os.environ["OCL_ICD_VENDORS"] == "pocl.icd")
+
+
 @pytest.fixture
-def clvet(clvet: Runner):
+def clvet(clvet: Runner, driver):
     """The plugin's fixture, with a limit that turns a hang into a failure."""
-    clvet.run = functools.partial(clvet.run, timeout=SECONDS_BEFORE_A_HANG)
+    run = clvet.run
+
+    def run_if_possible(command, *, timeout=SECONDS_BEFORE_A_HANG, **settings):
+        if not driver.has_layers and (settings.get("via") == "layer" or "OPENCL_LAYERS" in settings.get("env", {})):
+            pytest.skip("the loader has no layers")
+        return run(command, timeout=timeout, **settings)
+
+    clvet.run = run_if_possible
     return clvet
 
 

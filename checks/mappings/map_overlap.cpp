@@ -24,7 +24,8 @@ void on_command(const Command& command, const State& state, Findings& out) {
   explain_mapping(*other, command, finding);
   cite(finding, kOnlyReadsOverlap).about(memory);
   if (fresh.is_of_svm() && other->is_of_svm()) {
-    finding.detail("both mappings of SVM have the same addresses, so this often does no harm").as(Severity::warning);
+    finding.detail("this is harmless on a CPU, but a GPU may overwrite what the host wrote through the first mapping")
+        .as(Severity::warning);
   }
   finding.deferral = unless_apart(other, command.position);
 }

@@ -21,7 +21,7 @@ void add_filter(Filter filter);
 
 /// The crash reporter learns through these of the signals that no filter takes.
 struct Listener {
-  void (*before_handler)(const siginfo_t& info, const ucontext_t& context);
+  void (*before_handler)(const siginfo_t& info, ucontext_t& context);
   void (*before_death)(const siginfo_t& info, ucontext_t& context);
 };
 

@@ -47,7 +47,7 @@ void add_context(cl_context handle, const cl_context_properties* properties) {
   if (Context* context = state->find<Context>(handle)) context->zeroes_local_memory = (initialized & kLocalMemory) != 0;
 }
 
-void add_queue(cl_command_queue handle, cl_device_id device) {
+void add_queue(cl_command_queue handle, cl_device_id device, cl_command_queue_properties requested) {
   {
     // Asking again for the default device queue retains the one there is.
     const WritableState state;
@@ -59,7 +59,13 @@ void add_queue(cl_command_queue handle, cl_device_id device) {
   }
   discover_created(handle, ObjectType::queue);
   const WritableState state;
-  if (Queue* queue = state->find<Queue>(handle)) queue->device = state->share<Device>(device);
+  Queue* queue = state->find<Queue>(handle);
+  if (queue == nullptr) return;
+  queue->device = state->share<Device>(device);
+  // Intel's runtime leaves this bit out when it is asked for the properties.
+  constexpr cl_command_queue_properties kThreadLocalExecution = 1U << 31;
+  queue->synchronous =
+      (requested & kThreadLocalExecution) != 0 && queue->device->limits.has_extension("cl_intel_exec_by_local_thread");
 }
 
 }  // namespace
@@ -102,10 +108,12 @@ void record(const call::CreateContextFromType& call, cl_context context) {
   log_devices_of(context);
 }
 
-void record(const call::CreateCommandQueue& call, cl_command_queue queue) { add_queue(queue, call.device); }
+void record(const call::CreateCommandQueue& call, cl_command_queue queue) {
+  add_queue(queue, call.device, call.properties);
+}
 
 void record(const call::CreateCommandQueueWithProperties& call, cl_command_queue queue) {
-  add_queue(queue, call.device);
+  add_queue(queue, call.device, PropertyList(call.properties).find(CL_QUEUE_PROPERTIES).value_or(0));
 }
 
 void record(const call::SetCommandQueueProperty& call, cl_int) {

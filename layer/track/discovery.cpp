@@ -15,8 +15,6 @@
 namespace clvet::track {
 namespace {
 
-constexpr cl_command_queue_properties kThreadLocalExecution = 1U << 31;  // CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL
-
 template <class T, class Handle, class Function>
 std::shared_ptr<const T> related(Function get_info, Handle handle, cl_uint name) {
   return known_or_discovered<T>(query<void*>(get_info, handle, name).value_or(nullptr));
@@ -58,10 +56,7 @@ std::shared_ptr<Object> read_queue(cl_command_queue handle) {
   queue->parent = queue->device;
   queue->properties = query<cl_command_queue_properties>(get_info, handle, CL_QUEUE_PROPERTIES).value_or(0);
   queue->timeline.out_of_order = (queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
-  if (!queue->context || !queue->device) return nullptr;
-  queue->synchronous = (queue->properties & kThreadLocalExecution) != 0 &&
-                       queue->device->limits.has_extension("cl_intel_exec_by_local_thread");
-  return queue;
+  return queue->context && queue->device ? queue : nullptr;
 }
 
 std::shared_ptr<Object> read_sampler(cl_sampler handle) {

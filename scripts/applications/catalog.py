@@ -137,7 +137,7 @@ APPLICATIONS = {
     "ffmpeg-deshake": Application(
         "ffmpeg",
         [ffmpeg_command(["deshake_opencl"], "202x118")],
-        errors=frozenset({"kernel-out-of-bounds"}),
+        errors=frozenset({"kernel-out-of-bounds", "barrier-divergence"}),
         runs_natively=False,
     ),
     "hashcat": Application("hashcat", [HASHCAT], prepare=prepare_hashcat, slowest_warm_ratio=2),

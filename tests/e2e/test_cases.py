@@ -78,11 +78,17 @@ def cases(keep=lambda header: True):
 
 
 @pytest.fixture
-def run_case(clvet, compile_c, tmp_path):
+def run_case(clvet, compile_c, driver, tmp_path):
     """Runs one variant as its header asks, in an empty folder, since some cases write files."""
 
     def run(path, variant):
         header = header_of(path)
+        if "cpu" in words_of(header, "needs"):
+            driver.need_cpu("its wrong kernel ends only if clvet stops it")
+        if "native-kernels" in words_of(header, "needs"):
+            driver.need_native_kernels()
+        for platform, because in re.findall(r"^// not-on: (\S+), which (.*)$", path.read_text(errors="replace"), re.M):
+            driver.skip_on(platform, because)
         options = shlex.split(header.get("options", ""))
         if variant == "wrong" and header["expect"] == "event-deadlock":
             # A deadlocked program never ends, so it is stopped at the finding.

@@ -19,7 +19,7 @@ extern constinit thread_local bool stops_on_purpose __attribute__((tls_model("in
 void expect_stop(FindingLogged& event);
 
 /// This runs before the application's handler. If that raises the signal again, the report describes the original.
-void remember_handled_signal(const siginfo_t& info, const ucontext_t& context);
+void remember_handled_signal(const siginfo_t& info, ucontext_t& context);
 
 /// Records the death, and waits until the finding is written. Only the first thread to die reports.
 void report_death(const siginfo_t& info, ucontext_t& context);

@@ -58,15 +58,19 @@ void unwind_as_far_as_possible() {
   handle_own_faults([](int) { end_copy(stops_on_purpose); });
 }
 
-void choose_signal(const FatalSignal& fatal, const FatalSignal& earlier) {
-  reported_signal = fatal;
-  if (fatal.code > 0 || fatal.signal != earlier.signal) return;
+/// Drops the frames of the handlers that lie above an interrupted instruction. Returns false if it is not on the stack.
+bool start_stack_at(uintptr_t instruction) {
   const auto frames = reported_stack.frames();
-  const auto first = std::ranges::find(frames, earlier.instruction + 1);
-  if (first == frames.end()) return;
-  reported_signal = earlier;
+  const auto first = std::ranges::find(frames, instruction + 1);
+  if (first == frames.end()) return false;
   reported_stack.depth = frames.end() - first;
   std::memmove(reported_stack.addresses.data(), &*first, reported_stack.depth * sizeof(uintptr_t));
+  return true;
+}
+
+void choose_signal(const FatalSignal& fatal, const FatalSignal& earlier) {
+  const bool is_raised_again = fatal.code <= 0 && fatal.signal == earlier.signal && start_stack_at(earlier.instruction);
+  reported_signal = is_raised_again ? earlier : fatal;
 }
 
 void write_report() {
@@ -78,6 +82,7 @@ void write_report() {
   syscall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
   if (fatal.access == CpuAccess::execute) undo_wild_call(context);
   unwind_as_far_as_possible();
+  start_stack_at(instruction_of(context));
   choose_signal(fatal, earlier);
 
   const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;

@@ -1,6 +1,7 @@
 // Arguments with the wrong index, size, kind or type, judged by the kernel's source.
 // expect: marked
 // mode: default
+// not-on: Intel, which has OpenCL 3.1, where a local argument may have no bytes
 #include "marked.h"
 
 static const char* const kSource =

@@ -1,6 +1,7 @@
 // Launches with a range, or with local or constant memory, that the device or the kernel does not allow.
 // expect: marked
 // mode: api
+// not-on: NVIDIA, which cannot build a kernel without parameters under -cl-kernel-arg-info
 #include "marked.h"
 
 static const char* const kSource =

@@ -1,6 +1,7 @@
 // Optional features are used without asking whether the device has them.
 // expect: marked
 // mode: api
+// not-on: NVIDIA, which takes a priority although it lacks the extension
 #include "marked.h"
 
 enum { kQueuePriority = 0x1096, kPriorityHigh = 1 };

@@ -1,6 +1,7 @@
 // Wrong formats, sizes, pitches and regions for images and samplers.
 // expect: marked
 // mode: api
+// not-on: NVIDIA, which crashes on the wrong filter mode
 #include "marked.h"
 
 static char pixels[16 * 8 * 16];

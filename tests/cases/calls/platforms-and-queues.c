@@ -15,7 +15,7 @@ static void listing(void) {
   TRY(clGetDeviceIDs(c.platform, PICK(CL_DEVICE_TYPE_ALL, 0), 1, &device, NULL));
   // <- invalid-argument: num_entries devices
   TRY(clGetDeviceIDs(c.platform, CL_DEVICE_TYPE_ALL, PICK(1, 0), &device, &count));
-  REQUIRE(clGetDeviceIDs(c.platform, CL_DEVICE_TYPE_CUSTOM, 1, &device, NULL) == CL_DEVICE_NOT_FOUND);
+  REQUIRE(clGetDeviceIDs(c.platform, CL_DEVICE_TYPE_ACCELERATOR, 1, &device, NULL) == CL_DEVICE_NOT_FOUND);
 }
 
 static void contexts(void) {

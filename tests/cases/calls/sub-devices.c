@@ -1,6 +1,7 @@
 // Wrong partitions, and sub-devices that are used outside their context, after their release, or never released.
 // expect: marked
 // mode: api
+// not-on: Intel, which cannot give a sub-device all the compute units
 #include "marked.h"
 
 int main(int argc, char** argv) {

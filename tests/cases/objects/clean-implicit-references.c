@@ -1,6 +1,7 @@
 // Objects are released as early as the rules allow, and later got back through queries and callbacks.
 // expect: none
 // mode: api
+// not-on: Intel, which takes a handle for dead at the last release
 #include <semaphore.h>
 
 #include "marked.h"

@@ -7,7 +7,7 @@ static char data[64];
 
 static void from_failed_calls(void) {
   cl_device_id device = NULL;
-  clGetDeviceIDs(c.platform, PICK(CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CUSTOM), 1, &device, NULL);
+  clGetDeviceIDs(c.platform, PICK(CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_ACCELERATOR), 1, &device, NULL);
   // <- invalid-handle: NULL clGetDeviceIDs CL_DEVICE_NOT_FOUND
   cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
   // <- invalid-handle: NULL clCreateContext

@@ -1,6 +1,7 @@
 // Objects of every type are used after the application's last release. One more retain repairs each.
 // expect: marked
 // mode: api
+// not-on: Intel, which takes a handle for dead at the last release
 #include "marked.h"
 
 static char data[64];

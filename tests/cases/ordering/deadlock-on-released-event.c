@@ -1,6 +1,7 @@
 // A user event is released unset, so no thread can set it, however lively one of them is.
 // expect: event-deadlock
 // mode: api
+// not-on: Intel, which ends the commands behind a released user event
 // mention: clFinish released
 #include <pthread.h>
 #include <unistd.h>

@@ -1,6 +1,7 @@
 // The host waits for a user event that a native kernel sets once its slow input has come.
 // expect: none
 // mode: api
+// needs: native-kernels
 #include <unistd.h>
 #include "case.h"
 

@@ -1,6 +1,7 @@
 // A search runs off a table that lacks its sentinel. A read that gives zero would keep it going for ever.
 // expect: kernel-out-of-bounds
 // mode: default
+// needs: cpu
 // mention: edges
 #include "case.h"
 

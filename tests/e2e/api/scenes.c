@@ -48,7 +48,8 @@ static void bad_handles(void) {
   REQUIRE(clFinish(garbage) == CL_INVALID_COMMAND_QUEUE);
   REQUIRE(clEnqueueMarkerWithWaitList(c.queue, 1, (cl_event*)&garbage, NULL) == CL_INVALID_EVENT_WAIT_LIST);
 
-  cl_kernel kernel = case_kernel(&c, kCountSource, "count", "-cl-kernel-arg-info");
+  const char* source = "__kernel void count(__global int* out, int first) { out[0] = first; }";
+  cl_kernel kernel = case_kernel(&c, source, "count", "-cl-kernel-arg-info");
   cl_mem buffer = new_buffer(0, 64);
   const cl_int first = 0;
   const size_t items = 1;
@@ -154,7 +155,7 @@ static void failed_command(void) {
   cl_int state = CL_QUEUED;
   while (state > CL_COMPLETE) OK(clGetEventInfo(marker, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL));
   cl_uint count;
-  clGetDeviceIDs(c.platform, CL_DEVICE_TYPE_CUSTOM, 0, NULL, &count);
+  clGetDeviceIDs(c.platform, CL_DEVICE_TYPE_ACCELERATOR, 0, NULL, &count);
   RELEASE(marker);
   RELEASE(gate);
 }

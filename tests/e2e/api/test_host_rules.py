@@ -93,7 +93,8 @@ def test_unwaited_read_is_reported_at_its_queues_release(scene):
     assert [step.call for step in warning.related] == ["clReleaseCommandQueue"]
 
 
-def test_errors_that_break_no_rule_are_notes_that_name_the_code(scene):
+def test_errors_that_break_no_rule_are_notes_that_name_the_code(scene, driver):
+    driver.skip_on("Intel", "does not report the failure of a marker")
     result = scene("failed-command")
     assert result.ids == []
     ended, probed = result.with_id("api-error")

@@ -53,14 +53,14 @@ def test_completion(build_dir, typed, offered):
     assert subprocess.check_output(["bash", "-c", script], text=True).strip() == offered
 
 
-def test_doctor_catches_its_planted_bugs(command):
+def test_doctor_catches_its_planted_bugs(command, driver):
     result = command("doctor")
     assert result.returncode == 0, result.stdout
-    assert "layers work" in result.stdout
+    assert ("layers work" if driver.has_layers else "layers do not work") in result.stdout
     assert result.stdout.count("caught a planted") == 2 * len(re.findall(r"^ +device ", result.stdout, re.M)) > 0
 
 
 def test_doctor_fails_without_a_driver(command, tmp_path):
-    result = command("doctor", env={"OCL_ICD_VENDORS": str(tmp_path)})
+    result = command("doctor", env={"OCL_ICD_VENDORS": str(tmp_path), "OCL_ICD_FILENAMES": ""})
     assert result.returncode == 1
     assert "no OpenCL platform" in result.stdout

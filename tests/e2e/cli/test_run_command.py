@@ -97,7 +97,7 @@ def test_program_built_with_address_sanitizer_runs(clvet, compile_c):
 def test_leak_sanitizer_finds_no_block_of_clvets(clvet, compile_c, via):
     """The driver may leak too, so only the code that called the allocator counts."""
     program = compile_c(Path(__file__).with_name("overrun.c"), "-fsanitize=address")
-    options = "verify_asan_link_order=0:stack_trace_format='#%n %m':malloc_context_size=3"
+    options = "protect_shadow_gap=0:verify_asan_link_order=0:stack_trace_format='#%n %m':malloc_context_size=3"
     run = clvet.run([program], via=via, mode="deep", env={"ASAN_OPTIONS": options, "LSAN_OPTIONS": "log_threads=1"})
     assert "kernel-out-of-bounds" in run.ids
     assert "Processing thread" in run.stderr, "LeakSanitizer did not run"

@@ -12,7 +12,8 @@ import pytest
 
 USES_PYOPENCL = """
 import numpy, pyopencl, pyopencl.array
-queue = pyopencl.CommandQueue(pyopencl.Context(pyopencl.get_platforms()[0].get_devices()[:1]))
+context = pyopencl.Context(pyopencl.get_platforms()[0].get_devices()[:1])
+queue = pyopencl.CommandQueue(context)
 print((pyopencl.array.to_device(queue, numpy.arange(5, dtype="f")) * 2).get())
 """
 USES_OPENCV = """

@@ -55,7 +55,10 @@ static void crash_in_kernel(void) {
   cl_command_queue queue = clCreateCommandQueue(c.context, c.device, 0, NULL);
   cl_kernel kernel = case_kernel(&c, "kernel void stray(global int *out) { out[4] = 1; }", "stray", "");
   OK(clSetKernelArg(kernel, 0, sizeof(cl_mem), NULL));
-  OK(clEnqueueTask(queue, kernel, 0, NULL, NULL)); /* kernel */
+  /* Without the event, the kernel could crash before its enqueue has returned. */
+  cl_event start = clCreateUserEvent(c.context, NULL);
+  OK(clEnqueueTask(queue, kernel, 1, &start, NULL)); /* kernel */
+  OK(clSetUserEventStatus(start, CL_COMPLETE));
   clFinish(queue);
 }
 

@@ -20,8 +20,10 @@ def lines_in(stack):
 
 
 @pytest.fixture
-def die(clvet, compile_c):
+def die(clvet, compile_c, driver):
     def run(way, via="run"):
+        if way == "kernel":
+            driver.need_cpu("the fault of a kernel must kill the process")
         result = clvet.run([compile_c(SOURCE), way], mode="api", via=via)
         if result.status == SKIP:
             pytest.skip("the device lacks what this death needs")

@@ -79,9 +79,16 @@ static cl_int release(int type, void* object) {
 
 static void replace(void) {
   int type = below(TYPES), slot = below(SLOTS);
-  if (!succeeded(release(type, handle(type, slot)))) return;
+  /* It is made first, since some drivers would give it the very address that was released. */
+  void* fresh = create(type, slot);
+  REQUIRE(fresh);
+  void* chosen = handle(type, slot);
+  if (!succeeded(release(type, chosen == fresh ? NULL : chosen))) {
+    OK(release(type, fresh));
+    return;
+  }
   void* released = live[type][slot];
-  REQUIRE(live[type][slot] = create(type, slot));
+  live[type][slot] = fresh;
   stale[below(STALE_KEPT)] = released;
 }
 

@@ -62,7 +62,8 @@ def test_proofs_stand_when_the_helper_is_killed_over_a_twin(run_with_helper, nat
     assert {note.kernel.name for note in result.with_id("not-checked")} == {"gather"}
 
 
-def test_application_closes_all_descriptors_while_the_helper_works(run_with_helper, assert_undisturbed):
+def test_application_closes_all_descriptors_while_the_helper_works(run_with_helper, assert_undisturbed, driver):
+    driver.need_cpu("a GPU's driver needs its descriptors")
     assert_undisturbed(run_with_helper('sleep 1; exec "$real"', "close-descriptors"))
 
 

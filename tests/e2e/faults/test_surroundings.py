@@ -11,7 +11,9 @@ from clvet.records import findings_in, read_records
 
 
 @pytest.mark.parametrize("disturbance", ["close-descriptors", "close-stdin-and-stderr", "fork", "fork-and-exec"])
-def test_application_rearranges_its_process(clvet, workload, own_cache, assert_undisturbed, disturbance):
+def test_application_rearranges_its_process(clvet, workload, own_cache, assert_undisturbed, driver, disturbance):
+    if disturbance == "close-descriptors":
+        driver.need_cpu("a GPU's driver needs its descriptors")
     result = clvet.run([workload, disturbance], env=own_cache)
     assert_undisturbed(result)
     assert (result.status, result.summary.processes) == (66, 1)

@@ -61,7 +61,9 @@ def test_linked_program_where_no_layer_loads(run_by, compile_c):
 
 
 @pytest.mark.parametrize("route", ["run", "preload", "layer", "shim-alone"])
-def test_program_that_opens_the_loader(run_by, compile_c, route):
+def test_program_that_opens_the_loader(run_by, compile_c, driver, route):
+    if route == "preload" and not driver.has_layers:
+        pytest.skip("the preload reaches such a program as a layer, and the loader has no layers")
     assert_saw_the_launch_once(run_by(route, compile_c(HERE / "launch.c", OPENED)))
 
 
@@ -78,7 +80,8 @@ def test_module_that_python_opens_privately(run_by, compile_c, route):
 
 
 @pytest.mark.parametrize("route", ["run", "preload-alone", "layer", "shim-alone"])
-def test_callbacks_that_call_back_in(run_by, compile_c, route):
+def test_callbacks_that_call_back_in(run_by, compile_c, driver, route):
+    driver.need_native_kernels()
     result = run_by(route, compile_c(HERE / "callbacks.c"))
     assert result.ids == ["invalid-handle"]
     callbacks = sorted(
@@ -96,7 +99,8 @@ def test_threads_that_start_at_once(run_by, compile_c, route):
 
 
 @pytest.mark.parametrize("route", ["run", "layer"])
-def test_child_of_a_fork_answers_for_its_own_calls_only(run_by, compile_c, route):
+def test_child_of_a_fork_answers_for_its_own_calls_only(run_by, compile_c, driver, route):
+    driver.skip_on("Intel", "hangs at the exit of a child that was forked while another thread held its lock")
     result = run_by(route, compile_c(HERE / "forks.c"))
     assert result.ids == ["invalid-handle"]
     assert len({finding.pid for finding in result.errors}) == 6

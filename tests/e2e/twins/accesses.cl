@@ -90,7 +90,7 @@ __kernel void pointers(__global int* out, __global int* p, __global int* large, 
   __global int* moved = 0;
   redirect(&moved, p);
   out[6] = moved[LAST];                                  // bad
-  out[7] = ((__global int*)((size_t)p + 4))[LAST - 1];   // bad
+  out[7] = ((__global int*)((size_t)p + 4))[LAST - 1];   // bad without system SVM
   int own[3];
   fill(own, 3 + over);
   int* rows[1] = {own};

@@ -64,10 +64,11 @@ static void write_file(const char* path, const void* bytes, size_t size) {
 /* Builds from a header that is gone before the launch, and saves the binary after it. */
 static void save_binary(void) {
   write_file("gather.h", kGather, strlen(kGather));
-  cl_kernel kernel = case_kernel(&c, "#include \"gather.h\"\n", "gather", "-I .");
+  const char* source = "#include \"gather.h\"\n";
+  cl_program program = clCreateProgramWithSource(c.context, 1, &source, NULL, NULL);
+  OK(clBuildProgram(program, 0, NULL, "-I .", NULL, NULL));
+  cl_kernel kernel = clCreateKernel(program, "gather", NULL);
   REQUIRE(unlink("gather.h") == 0);
-  cl_program program;
-  OK(clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof program, &program, NULL));
   size_t size;
   OK(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
   unsigned char* binary = malloc(size);
@@ -75,6 +76,7 @@ static void save_binary(void) {
   write_file("gather.bin", binary, size);
   free(binary);
   require_result(launch(kernel, kCount, NULL, NULL));
+  OK(clReleaseProgram(program));
 }
 
 static void load_binary(size_t out_count) {

@@ -15,7 +15,8 @@ RUNAWAY_KERNELS = [
 
 
 @pytest.mark.parametrize("mode", ["default", "deep"])
-def test_a_loop_that_skipped_reads_keep_going_is_stopped(kernels, mode):
+def test_a_loop_that_skipped_reads_keep_going_is_stopped(kernels, driver, mode):
+    driver.need_cpu("these kernels end only if clvet stops them")
     result = kernels.checked("runaway.cl", *(f"{name} 16 8 zeros:16 ramp:8" for name in RUNAWAY_KERNELS), mode=mode)
     assert result.ids == ["kernel-out-of-bounds"]
     assert {finding.kernel.line for finding in result.errors} == kernels.lines_marked("runaway.cl", "bad")
@@ -38,7 +39,8 @@ def test_a_long_loop_without_a_bad_access_runs_to_its_end(kernels, tmp_path):
 
 
 @pytest.mark.parametrize("mode", ["default", "deep"])
-def test_a_performed_access_is_reported_and_happens(kernels, tmp_path, mode):
+def test_a_performed_access_is_reported_and_happens(kernels, driver, tmp_path, mode):
+    driver.need_cpu("a GPU may hold a sub-buffer apart from its parent")
     source = tmp_path / "parent.cl"
     source.write_text("""__kernel void k(__global int* out, __global int* part) {
           out[0] = part[part[3] + 20];
@@ -55,7 +57,8 @@ def test_a_performed_access_is_reported_and_happens(kernels, tmp_path, mode):
     assert (out, parent[33], parent[43]) == ([23, 17], -1, 143)
 
 
-def test_a_crash_does_not_wait_for_a_launch_that_never_ends(clvet, compile_c):
+def test_a_crash_does_not_wait_for_a_launch_that_never_ends(clvet, compile_c, driver):
+    driver.need_cpu("the kernel never ends")
     program = compile_c(r"""
         #include "case.h"
         int main(int argc, char** argv) {

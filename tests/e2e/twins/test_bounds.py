@@ -29,10 +29,13 @@ def test_accesses_at_the_very_end_give_native_results(kernels):
     assert result.summary.launches.instrumented == len(LAUNCHES)
 
 
-def test_each_access_past_the_end_is_reported_at_its_line(kernels):
+def test_each_access_past_the_end_is_reported_at_its_line(kernels, driver):
     result = kernels.on_device("accesses.cl", *launches(1))
     assert set(result.ids) == {"kernel-out-of-bounds"}
-    assert {finding.kernel.line for finding in result.errors} == kernels.lines_marked("accesses.cl", "bad")
+    expected = kernels.lines_marked("accesses.cl", "bad")
+    if not driver.has_system_svm:
+        expected |= kernels.lines_marked("accesses.cl", "bad without system SVM")
+    assert {finding.kernel.line for finding in result.errors} == expected
 
 
 def test_a_bad_read_gives_zero_and_the_valid_lanes_still_happen(kernels):

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "common/api/names.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::checks {
 
@@ -14,7 +15,7 @@ std::string bytes_within(const Memory& memory, ByteRange in_storage) {
 }
 
 std::string memory_text(const Memory& memory) {
-  std::string text = fmt::format("{}: {} bytes", memory.describe(), memory.size);
+  std::string text = fmt::format("{}: {}", memory.describe(), counted(memory.size, "byte"));
   if (const Memory* source = memory.source()) {
     text += fmt::format(", at offset {} of {}", memory.offset - source->offset, source->describe());
   }

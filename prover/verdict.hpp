@@ -30,6 +30,7 @@ struct Fault {
   std::array<uint64_t, 3> work_item{};   // global id
   std::optional<uint64_t> count;         // how many work-items do it, when known
   std::optional<int64_t> reach;          // where the furthest access of this site ends, when known
+  std::vector<std::pair<NodeId, uint64_t>> rounds;  // of the witness's loops, as in a Point
 };
 
 /// Describes arithmetic behind an address that leaves the range it is exact in, with a work-item for which it does.

@@ -20,7 +20,7 @@ Finding& report_unset(const Kernel& kernel, const std::vector<size_t>& unset, Fi
     if (argument.failed_status == CL_SUCCESS) continue;
     some_failed = true;
     finding.detail("setting argument {} failed with {}", index, describe_error(argument.failed_status))
-        .see("failed", argument.failed_stack);
+        .see_failure("failed", argument.failed_stack);
   }
   if (const Parameter* parameter = kernel.parameter(first)) finding.in_kernel(kernel, parameter->span, "never set");
   cite(finding, kAllSet).in_kernel(kernel).about(kernel);

@@ -4,6 +4,7 @@
 #include "checks/check.hpp"
 #include "common/base/text.hpp"
 #include "common/kernel/build_inputs.hpp"
+#include "checks/calls/common/build_log.hpp"
 
 namespace clvet::checks::build_failed {
 namespace {
@@ -12,20 +13,6 @@ constexpr size_t kLongestLog = 64 << 10;
 constexpr size_t kLongestHeadline = 160;
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
-/// Returns the compiler's first complaint, without the name of its temporary file.
-std::string first_error(std::string_view log) {
-  for (std::string_view line : split(log, '\n')) {
-    const size_t label = line.find("error: ");
-    if (label == std::string_view::npos) continue;
-    line.remove_prefix(label + std::string_view("error: ").size());
-    if (const size_t place = line.find(": "); line.starts_with('/') && place != std::string_view::npos) {
-      line.remove_prefix(place + 2);
-    }
-    return clipped(trimmed(line), kLongestHeadline);
-  }
-  return {};
-}
 
 std::string cause_in_options(const BuildFailed& failed) {
   bool is_value = false;
@@ -68,7 +55,7 @@ std::string cause_in_source(const BuildFailed& failed) {
 void on_failed(const BuildFailed& failed, const State&, Findings& out) {
   const std::string_view log = trimmed(std::string_view(failed.log));
   if (failed.explained && log.empty()) return;
-  const std::string error = first_error(log);
+  const std::string error = clipped(first_complaint(log), kLongestHeadline);
   const std::string status = failed.status != CL_SUCCESS ? describe_error(failed.status) : "";
   Finding& finding = out.add("{} failed{}: {}", name_of(failed.call_stack.call),
                              failed.program != nullptr ? " for " + failed.program->describe() : "",
@@ -79,7 +66,7 @@ void on_failed(const BuildFailed& failed, const State&, Findings& out) {
   if (failed.device != nullptr) finding.detail("on {}", describe_device(*failed.device));
   if (!error.empty() && !status.empty()) finding.detail("it returned {}", status);
   if (!failed.options.empty()) finding.detail("options: {}", failed.options);
-  finding.detail("build log:{}{}", log.empty() ? " empty" : "\n", clipped(log, kLongestLog));
+  show_build_log(finding, clipped(log, kLongestLog), failed.program);
   if (failed.program != nullptr && failed.program->origin != ProgramOrigin::linked) finding.about(*failed.program);
   finding.help = cause_in_source(failed);
   if (finding.help.empty()) finding.help = cause_in_options(failed);

@@ -20,9 +20,9 @@ Finding& name_query(Finding& finding) { return finding.distinguish(describe_quer
 
 void report_oversize(Findings& out, const QueryType& type, size_t size) {
   const std::string query = describe_query(*this_thread.frame);
-  Finding& finding = report(out, kMatchesValue, "param_value_size is {}, but {} is a {} of {} bytes", size, query,
-                            type.name, type.size);
-  if (size <= sizeof(cl_ulong)) finding.detail("the variable's other {} bytes keep what they held", size - type.size);
+  Finding& finding = report(out, kMatchesValue, "param_value_size is {}, but {} is a {} of {}", size, query,
+                            type.name, counted(type.size, "byte"));
+  if (size <= sizeof(cl_ulong)) finding.detail("that leaves {} of the variable as it was", counted(size - type.size, "byte"));
   name_query(finding).as(Severity::warning).advise("declare the variable as {}, and pass its sizeof", type.name);
 }
 
@@ -41,8 +41,8 @@ void on_size(const driver_queries::SizeDiffers& answer, const State&, Findings& 
   const size_t size = answer.room;
   if (type.size == 0 || size == type.size) return;
   if (size < type.size) {
-    name_query(report(out, kHoldsValue, "param_value_size is {}, but {} is a {} of {} bytes", size,
-                      describe_query(answer.frame), type.name, type.size))
+    name_query(report(out, kHoldsValue, "param_value_size is {}, but {} is a {} of {}", size,
+                      describe_query(answer.frame), type.name, counted(type.size, "byte")))
         .advise("declare the variable as {}, and pass its sizeof", type.name);
     return;
   }

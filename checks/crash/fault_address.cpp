@@ -4,6 +4,7 @@
 
 #include "layer/host/address_space/memory_uses.hpp"
 #include "layer/host/address_space/pages.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::checks {
 namespace {
@@ -21,8 +22,8 @@ bool explain_svm(uintptr_t address, const State& state, Finding& finding) {
   const Memory* allocation = live != nullptr ? live : state.find_freed_svm(pointer);
   if (allocation == nullptr) return false;
   finding
-      .detail("the address lies {} bytes into {} of {} bytes{}", address - to_word(allocation->handle),
-              allocation->describe(), allocation->size, live != nullptr ? "" : ", which was freed")
+      .detail("the address lies {} into {} of {}{}", counted(address - to_word(allocation->handle), "byte"),
+              allocation->describe(), counted(allocation->size, "byte"), live != nullptr ? "" : ", which was freed")
       .about(*allocation)
       .see(allocation->describe() + " freed", allocation->released);
   if (live != nullptr && !live->is_fine_grained()) finding.advise("the host must map SVM before it touches it");
@@ -38,8 +39,7 @@ bool explain_mapping(const Crash& crash, Finding& finding) {
   const auto memory = mapping.memory.lock();
   const std::string name = mapping.memory_label.text();
   finding
-      .detail("the address lies {} bytes into a mapping of {} bytes of {}{}", address - to_word(mapping.pointer),
-              mapped_bytes(mapping).size(), name, mapping.open ? "" : ", which was unmapped")
+      .detail("the address lies {} into a mapping of {} of {}{}", counted(address - to_word(mapping.pointer), "byte"), counted(mapped_bytes(mapping).size(), "byte"), name, mapping.open ? "" : ", which was unmapped")
       .about(*memory)
       .see("mapped", mapping.mapped)
       .see("unmapped", mapping.unmapped);
@@ -55,8 +55,7 @@ bool explain_host_memory(uintptr_t address, const State& state, Finding& finding
   const HostMemoryUse& use = *uses.front();
   const std::string user =
       use.memory ? use.memory->describe() : fmt::format("an unfinished {}", name_of(use.call_stack.call));
-  finding.detail("the address lies {} bytes into the {} bytes of host memory that {} uses", address - use.bytes.begin,
-                 use.bytes.size(), user);
+  finding.detail("the address lies {} into the {} of host memory that {} uses", counted(address - use.bytes.begin, "byte"), counted(use.bytes.size(), "byte"), user);
   finding.see("memory given", use.call_stack)
       .advise("that memory was freed too early, or is smaller than the call was told");
   return true;
@@ -68,8 +67,7 @@ bool explain_overrun(const Crash& crash, const State& state, Finding& finding) {
   for (const auto& mapping : crash.mappings) {
     if (!mapping->open || !is_overrun(mapped_bytes(*mapping))) continue;
     finding
-        .detail("the address lies {} bytes past the end of a mapping of {} bytes of {}",
-                address - mapped_bytes(*mapping).end, mapped_bytes(*mapping).size(), mapping->memory_label.text())
+        .detail("the address lies {} past the end of a mapping of {} of {}", counted(address - mapped_bytes(*mapping).end, "byte"), counted(mapped_bytes(*mapping).size(), "byte"), mapping->memory_label.text())
         .see("mapped", mapping->mapped);
     return true;
   }
@@ -78,8 +76,8 @@ bool explain_overrun(const Crash& crash, const State& state, Finding& finding) {
   const auto& [start, allocation] = *std::prev(next);
   if (!is_overrun(ByteRange::sized(start, allocation->size))) return false;
   finding
-      .detail("the address lies {} bytes past the end of {} of {} bytes", address - start - allocation->size,
-              allocation->describe(), allocation->size)
+      .detail("the address lies {} past the end of {} of {}", counted(address - start - allocation->size, "byte"),
+              allocation->describe(), counted(allocation->size, "byte"))
       .about(*allocation);
   return true;
 }
@@ -102,7 +100,7 @@ void explain_fault_address(const Crash& crash, const State& state, Finding& find
                           : "look for endless recursion, and allocate large local arrays on the heap");
   } else if (address < kNullReach) {
     finding.detail("{}",
-                   address == 0 ? "the pointer is NULL" : fmt::format("the address is NULL plus {} bytes", address));
+                   address == 0 ? "the pointer is NULL" : fmt::format("the address is NULL plus {}", counted(address, "byte")));
   } else if (!explain_svm(address, state, finding) && !explain_mapping(crash, finding) &&
              !explain_host_memory(address, state, finding) && !explain_overrun(crash, state, finding)) {
     finding.detail("the address belongs to no object that clvet knows, and {}",

@@ -3,10 +3,14 @@
 namespace clvet::checks::barrier_divergence {
 namespace {
 
-std::string place_text(const TwinObserved& seen, uint64_t place) {
-  if (place >= seen.twin.slots.size()) return "has returned";
-  const TwinSlot& slot = seen.twin.slots[place];
-  return fmt::format("waits in {} on line {}", slot.callee, slot.span.line);
+/// Ends the latest detail with where a work-item is, and `rest` after that.
+void add_place(Finding& finding, const TwinObserved& seen, uint64_t place, std::string_view rest = {}) {
+  if (place >= seen.twin.slots.size()) {
+    finding.details.back() += fmt::format("has returned{}", rest);
+  } else {
+    finding.details.back() += fmt::format("waits in {} at ", seen.twin.slots[place].callee);
+    finding.cite(seen.twin.slots[place].span, rest);
+  }
 }
 
 void on_observed(const TwinObserved& seen, const State&, Findings& out) {
@@ -23,10 +27,10 @@ void on_observed(const TwinObserved& seen, const State&, Findings& out) {
   if (waits_elsewhere) {
     device::locate(finding, seen, seen.twin.slots[leaders].span, "the others wait here").distinguish("two barriers");
   }
-  finding
-      .detail("{} {}, while the first work-item of its group {}",
-              device::work_item_text(seen.what.work_item, seen.launch), place_text(seen, others),
-              place_text(seen, leaders))
+  finding.detail("{} ", device::work_item_text(seen.what.work_item, seen.launch));
+  add_place(finding, seen, others, ", while the first work-item of its group ");
+  add_place(finding, seen, leaders);
+  finding.shares_cause("divergence " + *seen.launch.kernel->name)
       .detail("clvet made the group leave the function; without clvet it may hang or compute wrong results")
       .rule("a barrier or a work-group function must be reached by all work-items of a group, or by none");
   if (leaders == twin_abi::kFunctionEnd || others == twin_abi::kFunctionEnd) {

@@ -1,11 +1,57 @@
 #include <algorithm>
 
 #include "checks/device/wording.hpp"
+#include <set>
+#include "prover/cause/trial.hpp"
 
 namespace clvet::checks::data_race {
 namespace {
 
 using twin_abi::Kind;
+
+/// Says whether the node, or one that it is computed from, passes the test.
+template <class Test>
+bool has_node(const AccessSummary& summary, NodeId root, Test test) {
+  std::vector<NodeId> open{root};
+  std::set<NodeId> visited;
+  while (!open.empty()) {
+    const NodeId id = open.back();
+    open.pop_back();
+    if (id == kNoNode || !visited.insert(id).second) continue;
+    const Node& node = summary.nodes[id];
+    if (test(node)) return true;
+    if (node.op != Op::iteration) open.insert(open.end(), node.operands.begin(), node.operands.end());
+  }
+  return false;
+}
+
+bool depends_on_work_item(const AccessSummary& summary, NodeId root) {
+  return has_node(summary, root, [](const Node& node) { return node.op == Op::global_id || node.op == Op::local_id; });
+}
+
+/// A test such as `i < n` turns only spare work-items away, but `id == 0` picks one.
+bool selects_work_item(const AccessSummary& summary, NodeId guard) {
+  return has_node(summary, guard, [&](const Node& node) {
+    const auto is_own = [&](NodeId operand) { return depends_on_work_item(summary, operand); };
+    return node.op == Op::local_id || (node.op == Op::equal && std::ranges::any_of(node.operands, is_own));
+  });
+}
+
+/// Says whether every work-item starts by setting a __local variable for itself, and none uses its id to find a part.
+bool is_used_as_private(const TwinObserved& seen) {
+  const KernelInfo& kernel = seen.launch.info();
+  const AccessSummary& summary = kernel.summary;
+  if (seen.object().kind == ObjectRef::Kind::unknown || !device::is_in_local_memory(seen) || !summary.failure.empty()) return false;
+  const SummaryAccess* first = nullptr;
+  for (const SummaryAccess& access : summary.accesses) {
+    if (proof::object_reached_by(access) != seen.object()) continue;
+    if (first == nullptr) first = &access;
+    if (seen.launch.access(access.site).atomic || depends_on_work_item(summary, access.offset)) return false;
+  }
+  if (first == nullptr || seen.launch.access(first->site).reads || seen.launch.access(first->site).width == 0) return false;
+  // A variable that one work-item sets for all the others needs a barrier.
+  return !selects_work_item(summary, first->guard);
+}
 
 void advise_on_order(Finding& finding, const TwinObserved& seen, const ConflictingAccess& conflict) {
   const AccessSite& mine = device::site_at(seen, seen.what.slot);
@@ -16,6 +62,9 @@ void advise_on_order(Finding& finding, const TwinObserved& seen, const Conflicti
   if (mine.atomic && theirs.atomic) {
     finding.detail("an atomic whose scope is the work-group is not atomic for other work-groups")
         .advise("give both atomics memory_scope_device");
+  } else if (is_used_as_private(seen)) {
+    finding.detail("every work-item uses {} as its own, but a group has only one", device::object_name(seen))
+        .advise("make {} private: declare it in the kernel without __local", device::object_name(seen));
   } else if (conflict.needs_smaller_groups) {
     finding.detail("barrier() holds only the work-items of one work-group, and does not reach across groups")
         .advise("split the kernel in two at the barrier, or pass a local size that puts both work-items in one group");
@@ -66,9 +115,10 @@ void on_observed(const TwinObserved& seen, const State&, Findings& out) {
   device::locate(finding, seen, first.span, fmt::format("{} by {}", device::access_noun(first), sides[0].who));
   device::locate(finding, seen, second.span, fmt::format("{} by {}", device::access_noun(second), sides[1].who));
   device::describe_object(finding, seen)
-      .detail("at byte {}, the {} by {} (line {}) and the {} by {} (line {}) can come in either order",
-              device::offset_in_object(seen), device::access_noun(first), sides[0].who, first.span.line,
-              device::access_noun(second), sides[1].who, second.span.line);
+      .detail("at byte {}, the {} by {} (", device::offset_in_object(seen), device::access_noun(first), sides[0].who)
+      .cite(first.span, fmt::format(") and the {} by {} (", device::access_noun(second), sides[1].who))
+      .cite(second.span, ") can come in either order")
+      .shares_cause(fmt::format("race {} {}", *seen.launch.kernel->name, device::object_name(seen)));
   if (conflict.needs_smaller_groups) {
     finding.detail("the local size is NULL: this driver put the two in one work-group, but another may part them");
   } else {

@@ -1,4 +1,5 @@
 #include "checks/device/wording.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::checks::device {
 
@@ -44,7 +45,7 @@ const AccessSite& site_at(const TwinObserved& seen, uint32_t slot) {
 }
 
 Finding& locate(Finding& finding, const TwinObserved& seen, const SourceSpan& span, std::string label) {
-  finding.at(seen.launch.call_stack).in_kernel(*seen.launch.kernel, span, std::move(label));
+  finding.at(seen.launch.call_stack).in_launch(seen.launch).in_kernel(*seen.launch.kernel, span, std::move(label));
   finding.kernel->evidence = "device";
   return finding;
 }
@@ -54,14 +55,14 @@ Finding& describe_object(Finding& finding, const TwinObserved& seen) {
   if (object.kind == ObjectRef::Kind::unknown) return finding;
   if (object.kind == ObjectRef::Kind::variable) {
     const Variable& variable = seen.launch.program_info().variables[object.index];
-    return finding.detail("'{}' is {} bytes of {} memory, declared on line {}", variable.name, variable.size,
-                          variable.space == AddressSpace::local ? "local" : "global", variable.span.line);
+    const char* space = variable.space == AddressSpace::local ? "local" : "global";
+    return finding.detail("'{}' is {} of {} memory, declared at ", variable.name, counted(variable.size, "byte"), space).cite(variable.span);
   }
   const KernelArgument& given = seen.launch.arguments()[object.index];
   const std::string argument = seen.launch.kernel->describe_argument(object.index);
   finding.see("argument set", given.call_stack);
-  if (given.memory() == nullptr) return finding.detail("{} is {} bytes of local memory", argument, given.size);
-  return finding.detail("{} is {}: {} bytes", argument, given.memory()->describe(), given.memory()->size)
+  if (given.memory() == nullptr) return finding.detail("{} is {} of local memory", argument, counted(given.size, "byte"));
+  return finding.detail("{} is {}: {}", argument, given.memory()->describe(), counted(given.memory()->size, "byte"))
       .about(*given.memory());
 }
 

@@ -1,6 +1,7 @@
 #include "checks/check.hpp"
 #include "checks/wording.hpp"
 #include "layer/model/events/host_memory.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::checks::host_ptr_overlap {
 namespace {
@@ -14,10 +15,10 @@ struct Conflict {
 
 void report_conflict(const Command& command, const Memory& memory, const Memory& other, const Conflict& conflict,
                      Findings& out) {
-  Finding& finding = out.add("{} uses {}, which shares {} bytes of host memory with {}", command.describe(),
-                             memory.describe(), conflict.bytes.size(), other.describe());
+  Finding& finding = out.add("{} uses {}, which shares {} of host memory with {}", command.describe(),
+                             memory.describe(), counted(conflict.bytes.size(), "byte"), other.describe());
   finding
-      .detail("both were made with CL_MEM_USE_HOST_PTR: {} has {} bytes and {} has {}", memory.describe(), memory.size,
+      .detail("both were made with CL_MEM_USE_HOST_PTR: {} has {} and {} has {}", memory.describe(), counted(memory.size, "byte"),
               other.describe(), other.size)
       .detail("the shared bytes start at offset {} of {}, and {} writes them",
               conflict.bytes.begin - to_word(memory.host_pointer), memory.describe(),

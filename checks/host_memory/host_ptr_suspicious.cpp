@@ -3,6 +3,7 @@
 #include "layer/host/address_space/pages.hpp"
 #include "layer/host/address_space/stack.hpp"
 #include "layer/runtime/safe_memory.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::checks::host_ptr_suspicious {
 namespace {
@@ -55,7 +56,7 @@ void check_pointee(const HostRange& range, const State&, Findings& out) {
   const auto meant = meant_memory(range, *home, value);
   if (!meant) return;
   out.add("{} is given the address of a pointer, where the memory that it points to was probably meant", range.call)
-      .detail("the call {} {} bytes, and the first {} there hold a pointer to {}", range.verb(), range.size,
+      .detail("the call {} {}, and the first {} there hold a pointer to {}", range.verb(), counted(range.size, "byte"),
               sizeof value, *meant)
       .advise("pass the pointer itself: 'p' or 'v.data()', not '&p' or '&v'");
 }

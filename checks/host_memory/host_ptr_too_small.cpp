@@ -2,6 +2,7 @@
 #include "layer/host/address_space/heap_blocks.hpp"
 #include "layer/host/address_space/pages.hpp"
 #include "layer/host/address_space/stack.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::checks::host_ptr_too_small {
 namespace {
@@ -11,13 +12,13 @@ void report_overrun(const HostRange& range, ByteRange object, const std::string&
   const uint64_t offset = range.address() - object.begin;
   const uint64_t room = object.end - range.address();
   Finding& finding =
-      out.add("{} {} {} bytes of host memory where there are only {}", range.call, range.verb(), range.size, room);
+      out.add("{} {} {} of host memory where there are only {}", range.call, range.verb(), counted(range.size, "byte"), room);
   if (offset == 0) {
     finding.detail("the pointer is the start of {}", name);
   } else {
-    finding.detail("the pointer lies {} bytes into {}", offset, name);
+    finding.detail("the pointer lies {} into {}", counted(offset, "byte"), name);
   }
-  finding.detail("the last {} bytes lie past its end", range.size - room)
+  finding.detail("it ends {} too late", counted(range.size - room, "byte"))
       .rule("the host pointer must point to at least as many bytes as the call is given");
   finding.extent = Extent{name, object.size(), static_cast<int64_t>(offset),
                           static_cast<int64_t>(std::min<uint64_t>(saturating_add(offset, range.size), INT64_MAX))};
@@ -31,7 +32,7 @@ void report_overrun(const HostRange& range, ByteRange object, const std::string&
 void check_local_variables(const HostRange& range, Findings& out) {
   const auto frame = host::find_stack_place(range.address()).frame;
   if (!frame || range.bytes().end <= frame->slot) return;
-  out.add("{} {} {} bytes of host memory where there are at most {}", range.call, range.verb(), range.size,
+  out.add("{} {} {} of host memory where there are at most {}", range.call, range.verb(), counted(range.size, "byte"),
           frame->slot - range.address())
       .detail("the pointer is to a local variable, and the range runs past the end of its function's stack frame")
       .rule("the host pointer must point to at least as many bytes as the call is given");
@@ -48,7 +49,7 @@ void check_pages(const HostRange& range, Findings& out) {
   ByteRange pages = host::find_mapped_run(range.address()).value_or(range.bytes());
   pages.end = range.address() + host::accessible_length(range.bytes().intersect(pages));
   if (pages.end >= range.bytes().end || host::is_inaccessible(range.address())) return;
-  report_overrun(range, pages, fmt::format("{} bytes of mapped pages", pages.size()), out);
+  report_overrun(range, pages, fmt::format("{} of mapped pages", counted(pages.size(), "byte")), out);
 }
 
 void check_size(const HostRange& range, const State&, Findings& out) {

@@ -1,5 +1,7 @@
 #include "checks/kernels/launch_wording.hpp"
 #include "layer/model/inferred_type.hpp"
+#include "layer/model/causes.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::checks::buffer_type_mismatch {
 namespace {
@@ -38,11 +40,13 @@ void check_size(const Command& command, const Access& access, Findings& found) {
   if (!through_own_type || !reach_is_known || !was_sized_for(footprint.bytes.end, size, type.size)) return;
 
   const ObjectRef object{ObjectRef::Kind::parameter, static_cast<uint32_t>(access.parameter)};
-  Finding& finding = found.add("kernel '{}' takes '{}' as {} of {} bytes each, but its buffer has {} bytes",
-                               *launch.kernel->name, object_name(launch, object), type.name, type.size, size);
-  locate(finding, launch, launch.parameter(object.index).span, fmt::format("{} bytes each", type.size));
+  Finding& finding = found.add("kernel '{}' takes '{}' as {} of {} each, but its buffer has {}",
+                               *launch.kernel->name, object_name(launch, object), type.name, counted(type.size, "byte"), counted(size, "byte"));
+  locate(finding, launch, launch.parameter(object.index).span, fmt::format("{} each", counted(type.size, "byte")));
   describe_object(finding, launch, object);
-  finding.detail("{} bytes are left over, so the host may lay the elements out differently", size % type.size);
+  finding.detail("{} left over, so the host may lay the elements out differently", counted(size % type.size, "byte is", "bytes are"))
+      .shares_cause(cause::misread(*access.memory))
+      .follows_from(cause::overrun(*access.memory));
   if (type.number == NumberKind::other || is_vector) {
     finding.advise(
         "declare the host's type with cl_ types such as cl_float3, which have the device's size and alignment");
@@ -81,7 +85,9 @@ void check_numbers(const Command& command, const Access& access, Findings& found
     finding.detail("the first {} bytes that the host gave it make sense only as {}", held->bytes.size(), actual)
         .see("uploaded", held->call_stack);
   }
-  finding.advise("nothing converts a buffer's contents; use the same element type on both sides");
+  finding.advise("nothing converts a buffer's contents; use the same element type on both sides")
+      .shares_cause(cause::misread(*access.memory))
+      .rank = Rank::cause;
 }
 
 void on_command(const Command& command, const State&, Findings& found) {

@@ -1,11 +1,12 @@
 #include "checks/kernels/launch_wording.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::checks {
 namespace {
 
 std::string room_for(uint64_t size, const TypeInfo& element) {
-  if (element.size <= 1) return fmt::format("{} bytes", size);
-  return fmt::format("{} bytes, room for {} {}", size, size / element.size, element.name);
+  if (element.size <= 1) return counted(size, "byte");
+  return fmt::format("{}, room for {} {}", counted(size, "byte"), size / element.size, element.name);
 }
 
 size_t coordinate_count(ImageType type) {
@@ -34,7 +35,7 @@ const std::string& object_name(const Launch& launch, ObjectRef object) {
 }
 
 Finding& locate(Finding& finding, const Launch& launch, const SourceSpan& span, std::string label, Evidence evidence) {
-  finding.at(launch.call_stack).in_kernel(*launch.kernel, span, std::move(label));
+  finding.at(launch.call_stack).in_launch(launch).in_kernel(*launch.kernel, span, std::move(label));
   finding.kernel->evidence = evidence == Evidence::device ? "device" : "proof";
   return finding;
 }
@@ -44,8 +45,8 @@ void describe_object(Finding& finding, const Launch& launch, ObjectRef object) {
   finding.distinguish(object_name(launch, object));
   if (object.kind == ObjectRef::Kind::variable) {
     const Variable& variable = launch.program_info().variables[object.index];
-    finding.detail("'{}' is a {} variable, declared on line {}: {}", variable.name, space_name(variable.space),
-                   variable.span.line, room_for(variable.size, variable.element));
+    finding.detail("'{}' is a {} variable, declared at ", variable.name, space_name(variable.space))
+        .cite(variable.span, ": " + room_for(variable.size, variable.element));
     return;
   }
 
@@ -61,12 +62,11 @@ void describe_object(Finding& finding, const Launch& launch, ObjectRef object) {
     finding.detail("{} is {}", who, argument.extent_known ? "NULL" : "memory that clvet did not see allocated");
   } else if (is_image(launch, object)) {
     const std::span extent = std::span(argument.image_extent).first(coordinate_count(declared.image));
-    finding.detail("{} is {}: {} pixels of {}, {}; {} bytes", who, memory->describe(), fmt::join(extent, " x "),
+    finding.detail("{} is {}: {} pixels of {}, {}; {}", who, memory->describe(), fmt::join(extent, " x "),
                    describe_constant("cl_channel_order", memory->image.format.image_channel_order),
-                   describe_constant("cl_channel_type", memory->image.format.image_channel_data_type), memory->size);
+                   describe_constant("cl_channel_type", memory->image.format.image_channel_data_type), counted(memory->size, "byte"));
   } else if (argument.before != 0) {
-    finding.detail("{} points {} bytes into {} of {} bytes, which leaves {}", who, argument.before, memory->describe(),
-                   memory->size, room_for(argument.size, declared.type));
+    finding.detail("{} points {} into {} of {}, which leaves {}", who, counted(argument.before, "byte"), memory->describe(), counted(memory->size, "byte"), room_for(argument.size, declared.type));
   } else if (memory->kind == MemoryKind::sub_buffer) {
     finding.detail("{} is {}, at offset {} of {}: {}", who, memory->describe(), memory->offset,
                    memory->source()->describe(), room_for(argument.size, declared.type));
@@ -82,7 +82,7 @@ std::string describe_work_item(const Launch& launch, const WorkItem& id) {
   };
   std::string described = fmt::format("work-item {} of a global size of {}", text(id), text(range.global));
   if (range.offset != std::array<uint64_t, 3>{}) described += " from offset " + text(range.offset);
-  if (range.local_given) described += " in groups of " + text(range.local);
+  if (const auto group_size = launch.group_size()) described += " in groups of " + text(*group_size);
   return described;
 }
 
@@ -113,8 +113,8 @@ std::shared_ptr<const proof::Verdict> prove_over(const Launch& launch, const pro
 
 void describe_address(Finding& finding, uint64_t address, const Memory& allocation) {
   finding.about(allocation)
-      .detail("the address is {} bytes into {}, which has {} bytes", address - to_word(allocation.handle),
-              allocation.describe(), allocation.size);
+      .detail("the address is {} into {}, which has {}", counted(address - to_word(allocation.handle), "byte"),
+              allocation.describe(), counted(allocation.size, "byte"));
 }
 
 }  // namespace clvet::checks

@@ -22,7 +22,7 @@ void explain_null(ObjectType expected, const State& state, Finding& finding) {
   finding
       .detail("an earlier {} failed with {}, and so gave no {}", call, describe_error(failed->status),
               name_of(expected))
-      .see("failed", failed->call_stack)
+      .see_failure("failed", failed->call_stack)
       .advise("test the status of {}, and repair that call first", call);
 }
 

@@ -72,7 +72,7 @@ void report_alone(const Leak& leak, Findings& out) {
   Finding& finding = out.add("{}", message_of(leak));
   finding.at(first.made).detail("{} {}", leak.count == 1 ? "it is" : "the first is", first.describe());
   finding.objects.push_back(number_of(first));
-  if (leak.bytes != 0) finding.detail("{} bytes in all", leak.bytes);
+  if (leak.bytes != 0) finding.detail("{} in all", counted(leak.bytes, "byte"));
   if (leak.retained != 0) finding.detail("{} of them retained as well, and each retain needs a release", leak.retained);
   const bool is_command_event = first.type == ObjectType::event && first.parent != nullptr;
   finding.advise("call {} when it is no longer needed{}", releasing_call(first),
@@ -88,7 +88,7 @@ void report_list(std::span<const Leak> leaks, Findings& out) {
   for (const Leak& leak : leaks) {
     const Object& first = *leak.first;
     std::string facts = first.describe() + (leak.count > 1 ? " and more" : "");
-    if (leak.bytes != 0) facts += fmt::format(", {} bytes", leak.bytes);
+    if (leak.bytes != 0) facts += fmt::format(", {}", counted(leak.bytes, "byte"));
     if (leak.retained != 0) facts += ", retained as well";
     if (first.made.region != 0) facts += fmt::format(", in '{}'", region_name(first.made.region));
     finding.detail("{}: {}, for {}", message_of(leak), facts, releasing_call(first));

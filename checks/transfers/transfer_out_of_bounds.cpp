@@ -1,6 +1,7 @@
 #include "checks/calls/common/rule.hpp"
 #include "checks/calls/common/wording.hpp"
 #include "common/base/text.hpp"
+#include "layer/model/causes.hpp"
 
 namespace clvet::checks::transfer_out_of_bounds {
 namespace {
@@ -36,9 +37,9 @@ bool is_box(const size_t* origin, const size_t* region) {
                                 uint64_t size) {
   const uint64_t end = saturating_add(offset, size);
   Finding& finding =
-      report(out, kRangeInside, "{} {} bytes at offset {} of {}, which has {}", verb, describe_size(size),
+      report(out, kRangeInside, "{} {} {} at offset {} of {}, which has {}", verb, describe_size(size), size == 1 ? "byte" : "bytes",
              describe_size(offset), buffer.describe(), counted(buffer.size, "byte"));
-  finding.about(buffer).distinguish(verb);
+  finding.about(buffer).distinguish(verb).shares_cause(cause::short_of(buffer, end));
   if (end == UINT64_MAX) return;
   finding.detail("the range [{}, {}) ends {} too late", offset, end, counted(end - buffer.size, "byte"));
   const uint64_t ratio = offset == 0 && buffer.size != 0 && size % buffer.size == 0 ? size / buffer.size : 0;

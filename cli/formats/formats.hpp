@@ -15,6 +15,9 @@ struct TextStyle {
 };
 
 std::string as_text(const Report& report, TextStyle style);
+/// Each line is "file:line:column: severity: message", which editors jump to.
+std::string as_gnu(const Report& report, bool notes);
+std::string as_list_of_launches(const Report& report, bool color);
 std::string as_json(const Report& report);
 
 /// Files below `source_root` get relative addresses, which code-scanning services need.

@@ -47,10 +47,15 @@ class JsonReport {
   }
 
   void write_fields(const MergedFinding& finding) {
-    write_as_in_log(finding.record, {"key", "region"});
+    write_as_in_log(finding.record, {"key", "region", "follows"});
     json_.field("fingerprint", finding.fingerprint);
+    json_.field("keys", finding.keys);
     json_.field("count", finding.count);
     json_.field("rendered", render_text(finding.record, false));
+    if (!finding.folded_under.empty()) {
+      json_.field("follows", finding.folded_under);
+      json_.field("folded", render_follow_on(finding.record, false));
+    }
     json_.field("regions", finding.regions);
     json_.field("process_count", finding.process_count);
     write_list("processes", finding.origins);
@@ -81,6 +86,8 @@ class JsonReport {
     json_.field("queue", command.queue);
     json_.field("kernel", command.kernel);
     json_.field("site", site_of(command.stack));
+    json_.field("progress", name_of(command.progress));
+    if (command.running_for != 0) json_.field("running_for", command.running_for);
   }
 
   void write_fields(const RecordedObject& object) {

@@ -37,6 +37,12 @@ std::string occurrences_of(const MergedFinding& finding, const Log& log) {
                      names_processes ? ", in " + processes_of(finding) : "");
 }
 
+std::string describe(const UnprovenReason& unproven) {
+  if (unproven.at.line == 0) return unproven.reason;
+  const std::string access = marked_line(unproven.at).marked;
+  return fmt::format("{} at {}: {}", access.empty() ? "the access" : access, unproven.at.place(), unproven.reason);
+}
+
 FindingRecord record_to_show(const MergedFinding& finding, const Log& log) {
   FindingRecord record = finding.record;
   if (std::string occurrences = occurrences_of(finding, log); !occurrences.empty()) {

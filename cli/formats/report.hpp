@@ -26,6 +26,9 @@ struct Report {
 /// Returns text such as "seen 12 times, in ranks 0, 1", or nothing for one sighting in a run of one process.
 std::string occurrences_of(const MergedFinding& finding, const Log& log);
 
+/// Returns text such as "x[column[j]] at spmv.cl:7:12: its index is loaded from 'column'".
+std::string describe(const UnprovenReason& unproven);
+
 /// Returns the record with its occurrences added to the details.
 FindingRecord record_to_show(const MergedFinding& finding, const Log& log);
 

@@ -8,6 +8,7 @@
 #include "common/base/json_writer.hpp"
 #include "common/base/text.hpp"
 #include "common/formats/catalog.hpp"
+#include "common/formats/stack_view.hpp"
 
 namespace clvet::cli {
 namespace {
@@ -45,6 +46,9 @@ std::string full_message(const FindingRecord& finding) {
     text += fmt::format("\n{}:{}: {}", at.file, at.line, trimmed(at.text));
   }
   for (const std::string& detail : finding.details) text += '\n' + detail;
+  if (finding.launch) {
+    for (const std::string& line : launch_lines(*finding.launch)) text += '\n' + line;
+  }
   return finding.help.empty() ? text : text + "\nhelp: " + finding.help;
 }
 
@@ -127,7 +131,7 @@ class SarifWriter {
     return relative.empty() || *relative.begin() == ".." ? fs::path() : relative;
   }
 
-  void write_location(const std::string& file, uint32_t line) {
+  void write_location(const std::string& file, uint32_t line, uint32_t column = 0) {
     json_.key("physicalLocation").object([&] {
       json_.key("artifactLocation").object([&] {
         if (const fs::path relative = below_root(file); !relative.empty()) {
@@ -137,7 +141,11 @@ class SarifWriter {
           json_.field("uri", "file://" + percent_encoded((root_ / file).lexically_normal().string()));
         }
       });
-      if (line > 0) json_.key("region").object([&] { json_.field("startLine", line); });
+      if (line == 0) return;
+      json_.key("region").object([&] {
+        json_.field("startLine", line);
+        if (column > 0) json_.field("startColumn", column);
+      });
     });
   }
 
@@ -158,7 +166,7 @@ class SarifWriter {
   const Frame& best_frame(const std::vector<Frame>& stack) const {
     const std::vector<const Frame*> frames = own_frames(stack);
     const auto best = std::ranges::find_if(
-        frames, [&](const Frame* frame) { return is_real_file(frame->file) && !below_root(frame->file).empty(); });
+        frames, [&](const Frame* frame) { return is_real_file(frame->file) && !below_root(frame->file).empty() && !is_wrapper(*frame); });
     const Frame* frame = best == frames.end() ? frames.front() : *best;
     return *frame;
   }
@@ -166,7 +174,8 @@ class SarifWriter {
   void write_main_location(const FindingRecord& finding) {
     const auto related = std::ranges::find_if(finding.related, has_stack);
     if (finding.kernel && is_real_file(finding.kernel->at.file)) {
-      write_location(finding.kernel->at.file, finding.kernel->at.line);
+      const KernelLine& at = finding.kernel->at;
+      write_location(at.file, at.line, at.file_column != 0 ? at.file_column : at.column);
     } else if (!finding.stack.empty()) {
       write_location(best_frame(finding.stack));
     } else if (related != finding.related.end()) {

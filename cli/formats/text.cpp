@@ -30,7 +30,7 @@ std::string closing_lines(const Report& report, TextStyle style) {
   const SummaryRecord& summary = report.summary;
   std::string text;
   if (all_finished || summary.calls > 0) {
-    text = render_summary(summary, style.color);
+    text = render_summary(summary, style.color) + render_checks_off(summary, /*by_options=*/true, style.color);
     if (!all_finished) text += "clvet: the calls and launches of processes that wrote no summary are not counted\n";
   } else {
     text = fmt::format("clvet: {}, {}, {} before the log ends\n", counted(summary.errors, "error"),
@@ -39,7 +39,7 @@ std::string closing_lines(const Report& report, TextStyle style) {
   }
   if (report.known)
     text += fmt::format("clvet: left out {} that the baseline has too\n", counted(*report.known, "finding"));
-  if (!style.notes && summary.notes > 0) text += "clvet: '--severity note' shows the notes\n";
+  if (!style.notes && summary.notes > 0) text += fmt::format("clvet: '--severity note' shows {}\n", counted(summary.notes, "note"));
   return text;
 }
 
@@ -72,6 +72,7 @@ class TextReport {
 
     bool needs_heading = !report_.reviews.empty();
     for (const MergedFinding& finding : report_.log.findings) {
+      if (!finding.folded_under.empty()) continue;
       if ((finding.record.severity == Severity::note && !style_.notes) || shown_.contains(&finding)) continue;
       if (std::exchange(needs_heading, false)) add_heading("Other findings");
       add_finding(finding);
@@ -84,7 +85,12 @@ class TextReport {
 
   /// A finding is shown in full the first time, and by its first line when another process has it too.
   void add_finding(const MergedFinding& finding) {
-    const std::string text = render_text(record_to_show(finding, report_.log), style_.color);
+    std::string text = render_text(record_to_show(finding, report_.log), style_.color);
+    const std::span all(report_.log.findings);
+    for (const MergedFinding& next : all.subspan(&finding - all.data() + 1)) {
+      if (next.folded_under != finding.fingerprint) break;
+      text += "  " + render_follow_on(next.record, style_.color) + '\n';
+    }
     text_ += (shown_.insert(&finding).second ? text : text.substr(0, text.find('\n') + 1)) + '\n';
   }
 
@@ -99,6 +105,7 @@ class TextReport {
                               std::exchange(is_first, false) ? "Most likely" : "Another possible", suspect.reason));
       add_finding(*finding);
     }
+    for (const std::string& line : running_lines(review.recording)) text_ += "clvet: " + printable(line) + "\n\n";
     for (const Table& table : tables_of(review.recording)) text_ += table_text(table, style_.color);
   }
 

@@ -6,6 +6,7 @@
 #include "cli/formats/report.hpp"
 #include "cli/html/buffer_picture.hpp"
 #include "cli/html/source_view.hpp"
+#include "common/formats/stack_view.hpp"
 
 namespace clvet::cli {
 namespace {
@@ -16,7 +17,7 @@ std::string stack_rows(const RelatedRecord& step) {
       fmt::format(R"(<tr class="step"><th>{}</th><td class="call">{}</td>)", escaped(step.label), escaped(step.call));
   for (const Frame& frame : frames) {
     if (&frame != frames.data()) rows += "</tr><tr><th></th><td></td>";
-    rows += fmt::format(R"(<td>{}</td><td title="{}">{}</td>)", frame.function.empty() ? "??" : escaped(frame.function),
+    rows += fmt::format(R"(<td>{}</td><td title="{}">{}</td>)", frame.function.empty() ? "??" : escaped(short_name(frame.function)),
                         escaped(frame.file.empty() ? frame.module : frame.file), escaped(place_of(frame)));
   }
   return rows + (frames.empty() ? "<td></td><td></td></tr>" : "</tr>");
@@ -31,8 +32,10 @@ std::string stacks_table(const FindingRecord& finding) {
 }
 
 std::string details_list(const FindingRecord& finding) {
+  std::vector<std::string> details = finding.details;
+  if (finding.launch) std::ranges::move(launch_lines(*finding.launch), std::back_inserter(details));
   std::string items;
-  for (const std::string& detail : finding.details) {
+  for (const std::string& detail : details) {
     const bool has_lines = detail.find('\n') != std::string::npos;
     items += fmt::format("<li{}>{}</li>", has_lines ? R"( class="lines")" : "", escaped(detail));
   }

@@ -10,6 +10,8 @@
 #include "cli/html/review_section.hpp"
 #include "common/base/text.hpp"
 #include "generated/html_style.hpp"
+#include <map>
+#include "cli/review/tables.hpp"
 
 namespace clvet::cli {
 namespace {
@@ -96,11 +98,43 @@ std::string timelines_section(const Report& report) {
   return html.empty() ? "" : "<h2>Timeline of the last commands</h2>\n" + html;
 }
 
+/// The index has a row for each error and warning that follows from no other.
+std::string index_of_findings(std::span<const MergedFinding> findings) {
+  std::map<std::string_view, uint64_t> follow_ons;
+  for (const MergedFinding& finding : findings) ++follow_ons[finding.folded_under];
+  std::string rows;
+  size_t count = 0;
+  for (const MergedFinding& finding : findings) {
+    const FindingRecord& record = finding.record;
+    if (record.severity == Severity::note || !finding.folded_under.empty()) continue;
+    const bool is_in_kernel = record.kernel && record.kernel->at.line != 0;
+    const std::string place = is_in_kernel ? fmt::format("{}:{}", base_name(record.kernel->at.file), record.kernel->at.line)
+                                           : site_of(record.stack);
+    const uint64_t more = follow_ons[finding.fingerprint];
+    rows += fmt::format(R"(<tr class="{0}"><td><span class="severity">{0}</span></td><td><a href="#{1}">{2}</a> )"
+                        R"(<span class="faint">{3}</span></td><td><code>{4}</code></td></tr>)",
+                        name_of(record.severity), finding.fingerprint, escaped(record.message),
+                        more > 0 ? "and " + counted(more, "follow-on") : "", escaped(place));
+    ++count;
+  }
+  return count > 1 ? fmt::format("<nav class=\"card scrolls\"><table class=\"index\">{}</table></nav>\n", rows) : "";
+}
+
 std::string findings_section(const Report& report) {
-  std::string alarms;
+  std::string alarms = index_of_findings(report.log.findings);
   std::string notes;
-  for (const MergedFinding& finding : report.log.findings) {
-    (finding.record.severity == Severity::note ? notes : alarms) += finding_card(finding, report.log);
+  std::span<const MergedFinding> rest = report.log.findings;
+  while (!rest.empty()) {
+    const MergedFinding& cause = rest.front();
+    (cause.record.severity == Severity::note ? notes : alarms) += finding_card(cause, report.log);
+    std::string cards;
+    size_t count = 0;
+    for (rest = rest.subspan(1); !rest.empty() && !rest.front().folded_under.empty(); rest = rest.subspan(1), ++count) {
+      cards += finding_card(rest.front(), report.log);
+    }
+    if (count == 0) continue;
+    alarms += fmt::format("<details class=\"follow-ons\"><summary>{} from this</summary>{}</details>\n",
+                          counted(count, "finding follows", "findings follow"), cards);
   }
   std::string html = report.known ? "<h2>New findings</h2>\n" : "<h2>Findings</h2>\n";
   html += alarms.empty() ? R"(<p class="card">No error or warning.</p>)" : alarms;
@@ -124,7 +158,13 @@ std::string kernels_section(const SummaryRecord& summary) {
     }
     rows += fmt::format("<td><div class=\"shares\">{}</div></td></tr>\n", shares);
   }
-  return fmt::format(R"(<h2>Launches</h2><div class="card scrolls"><table class="kernels">{}</table></div>)", rows);
+  std::string reasons;
+  for (const UnprovenReason& unproven : summary.unproven) {
+    reasons += fmt::format("<li><code>{}</code>, {}: {}</li>", escaped(unproven.kernel), escaped(unproven.outcome),
+                           escaped(describe(unproven)));
+  }
+  if (!reasons.empty()) reasons = fmt::format("<details><summary>Why not proven</summary><ul>{}</ul></details>", reasons);
+  return fmt::format(R"(<h2>Launches</h2><div class="card scrolls"><table class="kernels">{}</table>{}</div>)", rows, reasons);
 }
 
 std::string left_out_section(const Report& report) {

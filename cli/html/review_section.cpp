@@ -62,6 +62,7 @@ std::string review_card(const Review& review, const Report& report) {
   std::string html = fmt::format(R"(<section class="card {}"><h3>{}</h3>)", review.is_running() ? "warning" : "error",
                                  escaped(headline_of(review)));
   if (const MergedFinding* crash = report.find(review.crash)) html += fmt::format("<p>{}</p>", link_to(*crash));
+  for (const std::string& line : running_lines(review.recording)) html += fmt::format("<p>{}</p>", escaped(line));
   std::string suspects;
   for (const Suspect& suspect : review.suspects) {
     if (const MergedFinding* finding = report.find(suspect.fingerprint)) {

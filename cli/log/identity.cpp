@@ -32,7 +32,10 @@ bool is_own_source(std::string_view file) {
 uint64_t hash_with_code(uint64_t hash, const FindingRecord& finding) {
   // Callers further out differ between tests, and between builds that inline differently.
   constexpr size_t kFramesThatCount = 2;
-  if (finding.kernel) hash = hash_with(hash_with(hash, finding.kernel->name), trimmed(finding.kernel->at.text));
+  // A failed build has a line but no kernel, and had neither in the logs of release 0.1.0.
+  if (finding.kernel && !finding.kernel->name.empty()) {
+    hash = hash_with(hash_with(hash, finding.kernel->name), trimmed(finding.kernel->at.text));
+  }
   const std::vector<const Frame*> frames = own_frames(finding.stack);
   for (size_t index = 0; index < std::min(kFramesThatCount, frames.size()); ++index) {
     const Frame& frame = *frames[index];
@@ -69,7 +72,10 @@ uint64_t hash_of_origin(const FindingRecord& finding) {
 
 uint64_t hash_of_place(const FindingRecord& finding) {
   uint64_t hash = hash_of_kind(finding);
-  if (finding.kernel) hash = hash_with(hash_with(hash, finding.kernel->at.line), finding.kernel->at.column);
+  if (finding.kernel) {
+    const KernelLine& at = finding.kernel->at;
+    hash = hash_with(hash_with(hash, at.source_line != 0 ? at.source_line : at.line), at.column);
+  }
   for (const Frame& frame : finding.stack) {
     hash = frame.file.empty() ? hash_with(hash_with(hash, base_name(frame.module)), frame.offset)
                               : hash_with(hash_with(hash, base_name(frame.file)), frame.line);

@@ -16,6 +16,7 @@
 #include "common/base/text.hpp"
 #include "common/formats/catalog.hpp"
 #include "common/formats/log_parser.hpp"
+#include <algorithm>
 
 namespace clvet::cli {
 namespace {
@@ -207,6 +208,33 @@ void FindingCounts::add(const FindingRecord& finding) {
   if (finding.id == name_of(CheckId::not_checked)) ++not_checked;
 }
 
+bool ends_process(const FindingRecord& finding) {
+  return finding.id == name_of(CheckId::crash) || finding.id == name_of(CheckId::hang);
+}
+
+void fold_findings(std::vector<MergedFinding>& findings) {
+  std::map<uint64_t, size_t> causes;
+  std::vector<std::vector<MergedFinding>> groups;
+  for (MergedFinding& finding : findings) {
+    const bool is_alarm = finding.record.severity != Severity::note;
+    const auto cause = finding.cause && is_alarm ? causes.find(*finding.cause) : causes.end();
+    if (cause != causes.end()) {
+      finding.folded_under = groups[cause->second].front().fingerprint;
+      groups[cause->second].push_back(std::move(finding));
+    } else {
+      if (is_alarm) causes[finding.identity] = groups.size();
+      groups.emplace_back().push_back(std::move(finding));
+    }
+  }
+  std::ranges::stable_sort(groups, std::greater(), [](const std::vector<MergedFinding>& group) {
+    Severity gravest = Severity::note;
+    for (const MergedFinding& finding : group) gravest = std::max(gravest, finding.record.severity);
+    return gravest;
+  });
+  findings.clear();
+  for (std::vector<MergedFinding>& group : groups) std::ranges::move(group, std::back_inserter(findings));
+}
+
 SummaryRecord Log::summary() const {
   FindingCounts counts = omitted;
   for (const MergedFinding& finding : findings) counts.add(finding.record);
@@ -215,6 +243,7 @@ SummaryRecord Log::summary() const {
   summary.warnings = counts.warnings;
   summary.notes = counts.notes;
   summary.not_checked = counts.not_checked;
+  summary.follow_ons = std::ranges::count_if(findings, [](const auto& each) { return !each.folded_under.empty(); });
   return summary;
 }
 

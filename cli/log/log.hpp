@@ -30,7 +30,16 @@ struct MergedFinding {
   uint64_t process_count = 0;
   std::vector<RecordOrigin> origins;  // the first few, like the regions
   std::vector<std::string> regions;
+  std::vector<std::string> keys;  // that the processes gave it
+  std::optional<uint64_t> cause;  // the identity of the finding that it follows from
+  std::string folded_under;       // that finding's fingerprint, once fold_findings has found it among those shown
 };
+
+/// Says whether it is a crash or a hang.
+bool ends_process(const FindingRecord& finding);
+
+/// Puts the findings in the order to show them: errors first, and each follow-on right after its cause.
+void fold_findings(std::vector<MergedFinding>& findings);
 
 struct FindingCounts {
   uint64_t errors = 0;

@@ -85,7 +85,7 @@ void Merger::make_room_for_sighting() {
 }
 
 bool Merger::take_room(const FindingRecord& finding, size_t bytes) {
-  size_t& used = finding.id == name_of(CheckId::crash) ? finding_bytes_.back()
+  size_t& used = ends_process(finding) ? finding_bytes_.back()
                                                        : finding_bytes_[static_cast<size_t>(finding.severity)];
   if (used >= kBytesPerSeverity) return false;
   used += bytes + kCostOfRecord;
@@ -121,17 +121,27 @@ void Merger::add(const RecordOrigin& origin, FindingRecord finding, size_t bytes
   const auto earlier = tallies_.find(tally);
   const uint64_t identity = hash_with(place, earlier == tallies_.end() ? 0 : earlier->second);
   const std::string region = finding.region;
+  const std::string given_key = finding.key;
   if (!finding_indices_.contains(identity)) {
     if (!take_room(finding, bytes)) {
       log_.omitted.add(finding);
       return;
     }
     finding_indices_[identity] = log_.findings.size();
+    const auto cause = finding.follows.empty() ? sightings_.end() : sightings_.find(hash_with(serial, finding.follows));
     log_.findings.push_back({std::move(finding), identity});
+    if (cause != sightings_.end()) {
+      const MergedFinding& earlier = log_.findings[cause->second.finding];
+      log_.findings.back().cause = earlier.cause.value_or(earlier.identity);
+    }
   }
   ++tallies_[tally];
   const size_t index = finding_indices_[identity];
   sightings_[key] = {index, 1};
+  std::vector<std::string>& keys = log_.findings[index].keys;
+  if (keys.size() < kMaxListed && std::ranges::count(keys, given_key) == 0 && take_spare_room(given_key.size())) {
+    keys.push_back(given_key);
+  }
   note_origin(log_.findings[index], origin, serial, region);
 }
 
@@ -166,6 +176,12 @@ void Merger::add(const RecordOrigin& origin, const SummaryRecord& summary) {
     if (totals.kernels.contains(name) || take_spare_room(name.size())) add_launches(totals.kernels[name], launches);
   }
   for (const UncheckedLaunches& unchecked : summary.unchecked) add_unchecked(totals.unchecked, unchecked);
+  for (const UnprovenReason& unproven : summary.unproven) {
+    const std::string text = unproven.kernel + unproven.reason + unproven.at.place() + unproven.at.text;
+    if (unproven_.contains(hash_with(0, text)) || !take_spare_room(text.size() + kCostOfRecord)) continue;
+    unproven_.insert(hash_with(0, text));
+    totals.unproven.push_back(unproven);
+  }
   for (const CheckOff& check : summary.off) {
     if (!off_.contains(check.id) && !take_spare_room(check.id.size() + check.reason.size())) continue;
     ++off_.try_emplace(check.id, check.reason, 0).first->second.second;

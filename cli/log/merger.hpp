@@ -8,6 +8,7 @@
 #include <string>
 
 #include "cli/log/log.hpp"
+#include <set>
 
 namespace clvet::cli {
 
@@ -56,6 +57,7 @@ class Merger {
   tsl::robin_map<uint64_t, size_t> finding_indices_;
   std::map<std::string, std::pair<std::string, uint64_t>> off_;  // by id: the reason, and in how many processes
   std::map<std::pair<std::string, uint32_t>, SuppressionUse> suppressions_;
+  std::set<uint64_t> unproven_;
   std::array<size_t, 4> finding_bytes_{};  // by severity, and crashes apart: a flood of notes must not hide an error
   size_t process_bytes_ = 0;
   size_t call_bytes_ = 0;

@@ -10,6 +10,7 @@
 #include "common/formats/catalog.hpp"
 #include "common/formats/leak_list.hpp"
 #include "common/formats/suppressions.hpp"
+#include "common/formats/stack_view.hpp"
 
 namespace clvet::cli {
 namespace {
@@ -26,8 +27,10 @@ std::string glob_for(std::string_view text) {
 Suppression suppression_for(const FindingRecord& finding) {
   Suppression entry{.ids = {glob_for(finding.id)}, .reason = "known: " + finding.message};
   if (finding.kernel && !finding.kernel->name.empty()) entry.kernels = {glob_for(finding.kernel->name)};
+  if (finding.kernel && !trimmed(finding.kernel->at.text).empty()) entry.code = {glob_for(finding.kernel->at.text)};
+  if (!finding.call.empty()) entry.calls = {glob_for(finding.call)};
   if (finding.stack.empty()) return entry;
-  const Frame& caller = *own_frames(finding.stack).front();
+  const Frame caller = frames_to_show(finding.stack).front();
   if (!caller.function.empty()) entry.functions = {glob_for(caller.function)};
   if (!caller.file.empty()) {
     entry.files = {glob_for(base_name(caller.file))};
@@ -88,7 +91,7 @@ std::string suppressions_for(const std::vector<MergedFinding>& findings) {
       "# Written by 'clvet report --gen-suppressions'. Say in each reason why the finding is acceptable.\n";
   std::set<std::string> written;
   for (const MergedFinding& finding : findings) {
-    if (finding.record.severity == Severity::note || finding.record.id == name_of(CheckId::crash)) continue;
+    if (finding.record.severity == Severity::note || ends_process(finding.record)) continue;
     for (const FindingRecord& part : parts_of(finding.record)) {
       const Suppression entry = suppression_for(part);
       Suppression criteria = entry;

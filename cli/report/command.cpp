@@ -164,8 +164,7 @@ Report build_report(const ReportRequest& request) {
   }
   for (const std::string& problem : report.log.problems) say(problem);
   if (!request.baseline.empty()) report.known = remove_known(report.log.findings, known);
-  std::ranges::stable_sort(report.log.findings, std::greater(),
-                           [](const MergedFinding& finding) { return finding.record.severity; });
+  fold_findings(report.log.findings);
   report.summary = report.log.summary();
   return report;
 }
@@ -182,6 +181,7 @@ Format format_for(const ReportRequest& request) {
 std::string rendered(const Report& report, const ReportRequest& request, FailOn fail_on) {
   if (request.generate_suppressions) return suppressions_for(report.log.findings);
   const bool color = Settings{.color = request.color}.colors(request.output.empty() ? STDOUT_FILENO : -1);
+  if (request.launches) return as_list_of_launches(report, color);
   const bool asked_for_notes = request.severity == Severity::note || !request.ids.empty() || !request.object.empty();
   switch (format_for(request)) {
     case Format::json:
@@ -190,6 +190,8 @@ std::string rendered(const Report& report, const ReportRequest& request, FailOn 
       return as_sarif(report, fs::weakly_canonical(fs::absolute(request.source_root)));
     case Format::junit:
       return as_junit(report, fail_on);
+    case Format::gnu:
+      return as_gnu(report, asked_for_notes);
     case Format::html:
       return as_html(report);
     default:
@@ -200,6 +202,9 @@ std::string rendered(const Report& report, const ReportRequest& request, FailOn 
 }  // namespace
 
 int report(const ReportRequest& request) {
+  if (request.launches && format_for(request) != Format::text) {
+    throw Misuse("--launches writes text; the JSON and HTML reports hold the same facts without it");
+  }
   const Report report = build_report(request);
   const FailOn fail_on = request.fail_on.value_or(request.baseline.empty() ? FailOn::error : FailOn::warning);
   const std::string text = rendered(report, request, fail_on);

@@ -9,7 +9,7 @@
 
 namespace clvet::cli {
 
-enum class Format : uint8_t { text, json, sarif, junit, html };
+enum class Format : uint8_t { text, json, sarif, junit, html, gnu };
 
 struct ReportRequest {
   std::vector<std::string> logs;  // files or folders; when empty, those of the last run
@@ -24,6 +24,7 @@ struct ReportRequest {
   std::string baseline;
   std::string suppress;
   bool generate_suppressions = false;
+  bool launches = false;
   std::optional<FailOn> fail_on;
   std::string source_root = ".";
   ColorChoice color = ColorChoice::automatic;

@@ -21,40 +21,55 @@ constexpr size_t kMaxReviews = 16;
 constexpr size_t kMaxSuspects = 3;
 constexpr size_t kCallsPerThread = 8;
 
-/// These mistakes can damage memory or stop a process, even when they concern nothing that was in flight.
-constexpr auto kHarmfulChecks = std::to_array<CheckId>(
-    {CheckId::barrier_divergence, CheckId::event_deadlock, CheckId::blocking_in_callback, CheckId::host_ptr_freed,
-     CheckId::host_ptr_too_small, CheckId::kernel_arg_mismatch, CheckId::kernel_misaligned,
-     CheckId::kernel_out_of_bounds, CheckId::map_access_violation, CheckId::query_size_mismatch,
-     CheckId::svm_free_in_use, CheckId::svm_invalid_pointer, CheckId::svm_language_version,
-     CheckId::transfer_out_of_bounds, CheckId::use_after_release});
+/// These mistakes can damage memory.
+constexpr std::array kDamagingChecks{
+    CheckId::host_ptr_freed,        CheckId::host_ptr_too_small,     CheckId::kernel_arg_mismatch,
+    CheckId::kernel_misaligned,     CheckId::kernel_out_of_bounds,   CheckId::map_access_violation,
+    CheckId::query_size_mismatch,   CheckId::struct_layout_mismatch, CheckId::svm_free_in_use,
+    CheckId::svm_invalid_pointer,   CheckId::svm_language_version,   CheckId::transfer_out_of_bounds,
+    CheckId::use_after_release,     CheckId::barrier_divergence,     CheckId::invalid_argument};
+/// These can keep a kernel from ending.
+constexpr std::array kStallingChecks{CheckId::barrier_divergence, CheckId::kernel_arg_mismatch,
+                                     CheckId::struct_layout_mismatch, CheckId::uninitialized_read};
+/// These are a hang in themselves.
+constexpr std::array kBlockingChecks{CheckId::event_deadlock, CheckId::blocking_in_callback};
+
+bool is_among(const FindingRecord& finding, std::span<const CheckId> checks) {
+  return std::ranges::any_of(checks, [&](CheckId check) { return finding.id == name_of(check); });
+}
 
 bool was_made_by(const MergedFinding& finding, const Process& process) {
   return std::ranges::any_of(finding.origins,
                              [&](const RecordOrigin& origin) { return same_process(origin, process.origin); });
 }
 
-/// Holds what the process was working on when it stopped.
+/// Holds what ties a finding to the end of a process. Being an earlier error is no such evidence.
 struct Scene {
-  std::set<std::string> kernels;
-  std::set<std::string> objects;
-  std::set<std::string> calls;
+  bool has_faulted = false;
+  bool is_waiting = false;
+  std::set<std::string> kernels;  // that the faulting thread may have been running, or that do not end
+  std::set<std::string> objects;  // that the fault is about
+  std::set<std::string> calls;    // that the faulting thread was in
 };
 
-Scene scene_of(const Recording& recording, const FindingRecord* crash) {
-  Scene scene;
-  std::set<uint64_t> in_flight;
+Scene scene_of(const Recording& recording, const FindingRecord* ending) {
+  Scene scene{.has_faulted = recording.signal || (ending != nullptr && ending->id == name_of(CheckId::crash))};
+  const bool is_drivers_fault = recording.signal && recording.signal->thread == 0;
   for (const RecordedCommand& command : recording.in_flight) {
-    scene.kernels.insert(command.kernel);
-    in_flight.insert(command.sequence);
+    const bool is_running = command.progress == Progress::running || command.progress == Progress::perhaps_running;
+    if (scene.has_faulted ? is_drivers_fault && command.progress != Progress::ended : is_running) {
+      scene.kernels.insert(command.kernel);
+    }
   }
   for (const RecordedCall& call : recording.calls) {
-    if (call.in_progress()) scene.calls.insert(call.name);
-    if (!call.in_progress() && !in_flight.contains(call.sequence)) continue;
+    if (!call.in_progress()) continue;
+    scene.is_waiting = true;
+    if (!recording.signal || (call.thread != recording.signal->thread && !is_drivers_fault)) continue;
+    scene.calls.insert(call.name);
     scene.kernels.insert(call.kernel);
     scene.objects.insert(call.objects.begin(), call.objects.end());
   }
-  if (crash != nullptr) scene.objects.insert(crash->objects.begin(), crash->objects.end());
+  if (ending != nullptr) scene.objects.insert(ending->objects.begin(), ending->objects.end());
   // Nearly every call names these objects, so they do not single out a finding.
   std::erase_if(scene.objects,
                 [](const std::string& label) { return label.starts_with("queue") || label.starts_with("context"); });
@@ -68,18 +83,20 @@ struct Suspicion {
 };
 
 Suspicion suspicion_of(const FindingRecord& finding, const Scene& scene) {
-  const bool is_harmful =
-      std::ranges::any_of(kHarmfulChecks, [&](CheckId check) { return finding.id == name_of(check); });
-  if (finding.id == name_of(CheckId::crash) || (finding.severity == Severity::note && !is_harmful)) return {};
-  const int weight = (is_harmful ? 3 : 0) + (finding.severity == Severity::error ? 2 : 0);
-  if (finding.kernel && scene.kernels.contains(finding.kernel->name)) {
-    return {weight + 4, fmt::format("kernel '{}' was in flight", finding.kernel->name)};
+  const bool is_in_kernel = finding.kernel && scene.kernels.contains(finding.kernel->name);
+  if (!scene.has_faulted) {
+    if (scene.is_waiting && is_among(finding, kBlockingChecks)) return {2, "a call never returned"};
+    if (!is_in_kernel || !is_among(finding, kStallingChecks)) return {};
+    return {1, fmt::format("kernel '{}' did not end", finding.kernel->name)};
   }
+  if (!is_among(finding, kDamagingChecks)) return {};
+  const int gravity = finding.severity == Severity::error ? 1 : 0;
   for (const std::string& object : finding.objects) {
-    if (scene.objects.contains(object)) return {weight + 4, object + " was in use"};
+    if (scene.objects.contains(object)) return {gravity + 4, object + " was in use"};
   }
-  if (scene.calls.contains(finding.call)) return {weight + 2, finding.call + " was in progress"};
-  return {weight, is_harmful ? "this kind of mistake can bring a process down" : "it is an error that came before"};
+  if (is_in_kernel) return {gravity + 3, fmt::format("kernel '{}' was in flight", finding.kernel->name)};
+  if (scene.calls.contains(finding.call)) return {gravity + 1, finding.call + " was in progress"};
+  return {};
 }
 
 std::vector<Suspect> suspects_in(const Log& log, const Process& process, const Scene& scene) {
@@ -96,12 +113,13 @@ std::vector<Suspect> suspects_in(const Log& log, const Process& process, const S
   return suspects;
 }
 
-std::string ending_of(const Recording& recording, const std::optional<ExitRecord>& exit, bool has_crash) {
+std::string ending_of(const Recording& recording, const std::optional<ExitRecord>& exit, const FindingRecord* ending) {
+  if (ending != nullptr && ending->id == name_of(CheckId::hang)) return "hung, and was ended as --hang-after asks";
   if (recording.signal) return "died on " + signal_name(recording.signal->number);
   if (exit && exit->signal == SIGKILL) return "was killed by SIGKILL: by a user, a time limit or lack of memory";
   if (exit && exit->signal != 0) return "died on " + signal_name(exit->signal);
   if (exit) return fmt::format("ended with status {} but did not shut down: it called _exit or exec", exit->status);
-  if (has_crash) return "died on a signal";
+  if (ending != nullptr) return "died on a signal";
   if (recording.end == Recording::End::running) return "is still running, or hangs";
   if (recording.end == Recording::End::vanished)
     return "died without a word: it was killed (SIGKILL, out of memory), or called _exit or exec";
@@ -137,13 +155,13 @@ Review review_of(const Process& process, const Log& log) {
   constexpr size_t kMaxObjects = 200;
   Review review{.process = process, .recording = recording_of(process)};
   const auto crash = std::ranges::find_if(log.findings, [&](const MergedFinding& finding) {
-    return finding.record.id == name_of(CheckId::crash) && was_made_by(finding, process);
+    return ends_process(finding.record) && was_made_by(finding, process);
   });
-  const bool has_crash = crash != log.findings.end();
-  if (has_crash) review.crash = crash->fingerprint;
+  const FindingRecord* ending = crash != log.findings.end() ? &crash->record : nullptr;
+  if (ending != nullptr) review.crash = crash->fingerprint;
   Recording& recording = review.recording;
-  review.ending = ending_of(recording, process.exit, has_crash);
-  review.suspects = suspects_in(log, process, scene_of(recording, has_crash ? &crash->record : nullptr));
+  review.ending = ending_of(recording, process.exit, ending);
+  review.suspects = suspects_in(log, process, scene_of(recording, ending));
 
   keep_last_calls(recording.calls);
   if (recording.objects.size() > kMaxObjects) {
@@ -170,7 +188,7 @@ Recording recording_of(const Process& process) {
 std::vector<Review> review_unfinished(Log& log) {
   std::set<std::string> crashed;
   for (const MergedFinding& finding : log.findings) {
-    if (finding.record.id != name_of(CheckId::crash)) continue;
+    if (!ends_process(finding.record)) continue;
     for (const RecordOrigin& origin : finding.origins) crashed.insert(origin.host + describe(origin));
   }
   std::vector<const Process*> unfinished;

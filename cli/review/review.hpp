@@ -18,7 +18,7 @@ struct Suspect {
 struct Review {
   Process process;
   std::string ending;             // such as "died on SIGSEGV"
-  std::string crash;              // the fingerprint of its crash finding, if it has one
+  std::string crash;              // the fingerprint of its crash or hang finding, if it has one
   std::vector<Suspect> suspects;  // the likeliest first
   /// This is symbolized, and cut down to the last calls of each thread and the last commands.
   Recording recording;

@@ -8,6 +8,9 @@
 
 #include "cli/log/identity.hpp"
 #include "common/base/text.hpp"
+#include "common/formats/stack_view.hpp"
+#include <set>
+#include <fmt/ranges.h>
 
 namespace clvet::cli {
 namespace {
@@ -37,7 +40,15 @@ Table commands_in_flight(const Recording& recording) {
   Table table{"Commands in flight"};
   for (const RecordedCommand& command : recording.in_flight) {
     const std::string kernel = command.kernel.empty() ? "" : fmt::format(" of kernel '{}'", command.kernel);
-    table.rows.push_back({command.queue, site_of(command.stack), command.call + kernel});
+    // What has ended would push the running command out of a long table.
+    if (command.progress == Progress::ended) continue;
+    const std::string progress = command.progress == Progress::unknown ? "" : fmt::format(" ({})", name_of(command.progress));
+    table.rows.push_back({command.queue, site_of(command.stack), command.call + kernel + progress});
+  }
+  // The oldest commands are the ones that hold up the rest.
+  if (table.rows.size() > kRowsPerTable) {
+    table.title += fmt::format(" ({} more not shown)", table.rows.size() - kRowsPerTable);
+    table.rows.resize(kRowsPerTable);
   }
   return shortened(std::move(table));
 }
@@ -75,16 +86,38 @@ Table open_mappings(const Recording& recording) {
 }  // namespace
 
 std::string site_of(const std::vector<Frame>& stack) {
-  const std::vector<const Frame*> frames = own_frames(stack);
+  const std::vector<Frame> frames = frames_to_show(stack);
   if (frames.empty()) return "";
-  const Frame& frame = *frames.front();
-  return frame.function.empty() ? place_of(frame) : fmt::format("{} {}", clipped(frame.function, 60), place_of(frame));
+  const Frame& frame = frames.front();
+  if (frame.function.empty()) return place_of(frame);
+  return fmt::format("{} {}", clipped(short_name(frame.function), 60), place_of(frame));
 }
 
 std::string seconds_of(uint64_t nanoseconds) { return fmt::format("{:.6f} s", static_cast<double>(nanoseconds) / 1e9); }
 
 std::vector<std::string> row_of(const RecordedCall& call) {
   return {seconds_of(call.entered), site_of(call.stack), describe(call)};
+}
+
+std::vector<std::string> running_lines(const Recording& recording) {
+  std::vector<std::string> lines;
+  std::map<std::string, std::set<std::string>> uncertain;  // kernels by queue
+  uint64_t uncertain_for = 0;
+  for (const RecordedCommand& command : recording.in_flight) {
+    const std::string what = command.kernel.empty() ? command.call : fmt::format("kernel '{}'", command.kernel);
+    if (command.progress == Progress::running) {
+      lines.push_back(fmt::format("{} on {} has run for at least {:.1f} s; it was enqueued at {}", what, command.queue,
+                                  static_cast<double>(command.running_for) / 1e9, site_of(command.stack)));
+    } else if (command.progress == Progress::perhaps_running) {
+      uncertain[command.queue].insert(what);
+      uncertain_for = command.running_for;
+    }
+  }
+  for (const auto& [queue, kernels] : uncertain) {
+    lines.push_back(fmt::format("{} has been in a series of launches of {} for at least {:.1f} s", queue,
+                                fmt::join(kernels, " and "), static_cast<double>(uncertain_for) / 1e9));
+  }
+  return lines;
 }
 
 std::vector<Table> tables_of(const Recording& recording) {

@@ -16,6 +16,9 @@ struct Table {
 /// The tables show what was in flight, the last calls of each thread, the live objects and the open mappings.
 std::vector<Table> tables_of(const Recording& recording);
 
+/// Returns a sentence for each command that was running when the process was last seen in a long wait.
+std::vector<std::string> running_lines(const Recording& recording);
+
 /// The row holds the call's time, its place in the program, and the call.
 std::vector<std::string> row_of(const RecordedCall& call);
 

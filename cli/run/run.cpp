@@ -103,6 +103,9 @@ bool judge(const RunLog& run_log, const RecordOrigin& origin, const Settings& se
     if (!settings.quiet) say_that_nothing_was_checked(request.command.front());
   } else if (ending.signal != 0) {
     say_that_it_died(log, sources, ending.signal);
+  } else if (const auto hang = std::ranges::find_if(log.findings, ends_process, &MergedFinding::record);
+             settings.quiet && hang != log.findings.end() && hang->record.id == name_of(CheckId::hang)) {
+    say(fmt::format("{}; {} shows more", hang->record.message, report_command(sources)));
   } else if (!settings.quiet) {
     say_closing_words(log, sources, settings, ending);
   }

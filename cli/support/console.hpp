@@ -3,11 +3,11 @@
 
 #include <stdexcept>
 #include <string_view>
+#include "common/formats/options.hpp"
 
 namespace clvet::cli {
 
 inline constexpr int kMisuseStatus = 2;
-inline constexpr int kFindingsStatus = 66;
 
 /// The command cannot do what was asked. The message names the cause.
 class Misuse : public std::runtime_error {

@@ -71,10 +71,19 @@ struct UncheckedLaunches {
   std::vector<std::string> kernels;  // the first few
 };
 
+/// Says why some launches of a kernel were not proven.
+struct UnprovenReason {
+  std::string kernel;
+  std::string outcome;  // "instrumented" or "unchecked"
+  std::string reason;
+  KernelLine at;  // the access, if one is to blame
+};
+
 /// Gives the launches so far of a process that still runs. Its summary counts them again.
 struct ProgressRecord {
   LaunchCounts launches;
   std::vector<UncheckedLaunches> unchecked;
+  uint64_t suppressed = 0;
 };
 
 struct SummaryRecord {
@@ -84,9 +93,11 @@ struct SummaryRecord {
   uint64_t notes = 0;
   uint64_t suppressed = 0;
   uint64_t not_checked = 0;  // `not-checked` notes
+  uint64_t follow_ons = 0;   // the errors and warnings that follow from another
   LaunchCounts launches;
   std::map<std::string, LaunchCounts> kernels;  // by name
   std::vector<UncheckedLaunches> unchecked;
+  std::vector<UnprovenReason> unproven;
   std::vector<CheckOff> off;
   std::vector<SuppressionUse> suppressions;
 };
@@ -125,6 +136,9 @@ std::string headline_of(const UncheckedLaunches& unchecked);
 
 /// Returns the lines that count a run's launches, and say why some are unchecked and what to do.
 std::string render_launches(const SummaryRecord& summary, bool color);
+
+/// Returns a line for each reason why checks are off. The closing lines leave out what the user's own options imply.
+std::string render_checks_off(const SummaryRecord& summary, bool by_options, bool color);
 
 /// Returns the closing lines of a run as a terminal shows them, ending in a newline.
 std::string render_summary(const SummaryRecord& summary, bool color);

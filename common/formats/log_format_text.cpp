@@ -5,6 +5,7 @@
 
 #include "common/base/text.hpp"
 #include "common/formats/log_format.hpp"
+#include <fmt/ranges.h>
 
 namespace clvet {
 namespace {
@@ -12,17 +13,23 @@ namespace {
 std::string findings_line(const SummaryRecord& summary, bool color) {
   const std::string errors = counted(summary.errors, "error");
   const std::string warnings = counted(summary.warnings, "warning");
-  return fmt::format("clvet: {}, {}, {}{} in {}\n", tinted(errors, summary.errors > 0 ? Tint::red : Tint::green, color),
-                     tinted(warnings, Tint::yellow, color && summary.warnings > 0), counted(summary.notes, "note"),
+  return fmt::format("clvet: {}, {}{}{} in {}\n", tinted(errors, summary.errors > 0 ? Tint::red : Tint::green, color),
+                     tinted(warnings, Tint::yellow, color && summary.warnings > 0), summary.follow_ons > 0 ? fmt::format(" ({} from another)", counted(summary.follow_ons, "follows", "follow")) : "",
                      summary.suppressed > 0 ? fmt::format(", {} suppressed", summary.suppressed) : "",
                      counted(summary.calls, "OpenCL call"));
 }
 
 std::string launches_line(const LaunchCounts& launches, bool color) {
-  const std::string unchecked = fmt::format("{} unchecked", launches.unchecked);
-  return fmt::format("clvet: {}: {} proven, {} instrumented, {}, {} refused\n",
-                     counted(launches.total(), "launch", "launches"), launches.proven, launches.instrumented,
-                     tinted(unchecked, Tint::yellow, color && launches.unchecked > 0), launches.refused);
+  std::vector<std::string> shares;
+  if (launches.proven > 0) shares.push_back(fmt::format("{} proven", launches.proven));
+  if (launches.instrumented > 0) shares.push_back(fmt::format("{} instrumented", launches.instrumented));
+  shares.push_back(tinted(fmt::format("{} unchecked", launches.unchecked), Tint::yellow, color && launches.unchecked > 0));
+  if (launches.refused > 0) shares.push_back(fmt::format("{} refused", launches.refused));
+  return fmt::format("clvet: {}: {}\n", counted(launches.total(), "launch", "launches"), fmt::join(shares, ", "));
+}
+
+bool follows_from_options(std::string_view reason) {
+  return reason.starts_with("needs --") || reason.starts_with("disabled");
 }
 
 }  // namespace
@@ -56,15 +63,22 @@ std::string render_launches(const SummaryRecord& summary, bool color) {
   return text;
 }
 
+std::string render_checks_off(const SummaryRecord& summary, bool by_options, bool color) {
+  std::string text;
+  for (const auto& [reason, ids] : checks_by_reason(summary.off)) {
+    if (follows_from_options(reason) != by_options) continue;
+    text += tinted(printable(fmt::format("clvet: off ({}): {}", reason, ids)), Tint::faint, color) + '\n';
+  }
+  return text;
+}
+
 std::string render_summary(const SummaryRecord& summary, bool color) {
   std::string text = findings_line(summary, color) + render_launches(summary, color);
   if (summary.not_checked > 0) {
     text += fmt::format("clvet: {} not checked; 'clvet report --id not-checked' says what and why\n",
                         counted(summary.not_checked, "thing was", "things were"));
   }
-  for (const auto& [reason, ids] : checks_by_reason(summary.off)) {
-    text += tinted(printable(fmt::format("clvet: off ({}): {}", reason, ids)), Tint::faint, color) + '\n';
-  }
+  text += render_checks_off(summary, /*by_options=*/false, color);
   for (const SuppressionUse& use : summary.suppressions) {
     if (use.hits > 0) continue;
     text +=

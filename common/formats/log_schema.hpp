@@ -81,6 +81,9 @@ void list_fields(Is<KernelLine> auto& at, auto& field) {
   field("length", at.length, kIfSet);
   field("text", at.text, kClippedIfSet);
   field("label", at.label, kClippedIfSet);
+  field("file_column", at.file_column, kIfSet);
+  field("source", at.source, kClippedIfSet);
+  field("source_line", at.source_line, kIfSet);
 }
 
 void list_fields(Is<KernelRecord> auto& kernel, auto& field) {
@@ -103,6 +106,20 @@ void list_fields(Is<Extent> auto& extent, auto& field) {
   field("end", extent.end);
 }
 
+void list_fields(Is<ArgumentRecord> auto& argument, auto& field) {
+  field("name", argument.name, kClipped);
+  field("value", argument.value, kClipped);
+}
+
+void list_fields(Is<LaunchRecord> auto& launch, auto& field) {
+  field("number", launch.number);
+  field("global", launch.global);
+  field("local", launch.local);
+  field("offset", launch.offset);
+  field("driver_picks_local", launch.driver_picks_local, kIfSet);
+  field("arguments", launch.arguments);
+}
+
 void list_fields(Is<FindingRecord> auto& finding, auto& field) {
   field("key", finding.key);
   field("id", finding.id);
@@ -117,6 +134,8 @@ void list_fields(Is<FindingRecord> auto& finding, auto& field) {
   field("extent", finding.extent, kIfSet);
   field("objects", finding.objects, kClippedIfSet);
   field("region", finding.region, kClippedIfSet);
+  field("launch", finding.launch, kIfSet);
+  field("follows", finding.follows, kIfSet);
 }
 
 void list_fields(Is<RepeatRecord> auto& repeat, auto& field) {
@@ -159,9 +178,17 @@ void list_fields(Is<UncheckedLaunches> auto& unchecked, auto& field) {
   field("kernels", unchecked.kernels);
 }
 
+void list_fields(Is<UnprovenReason> auto& unproven, auto& field) {
+  field("kernel", unproven.kernel, kClipped);
+  field("outcome", unproven.outcome);
+  field("reason", unproven.reason, kClipped);
+  list_fields(unproven.at, field);
+}
+
 void list_fields(Is<ProgressRecord> auto& progress, auto& field) {
   field("launches", progress.launches);
   field("unchecked", progress.unchecked, kIfSet);
+  field("suppressed", progress.suppressed, kIfSet);
 }
 
 void list_fields(Is<SummaryRecord> auto& summary, auto& field) {
@@ -171,9 +198,11 @@ void list_fields(Is<SummaryRecord> auto& summary, auto& field) {
   field("notes", summary.notes);
   field("suppressed", summary.suppressed);
   field("not_checked", summary.not_checked);
+  field("follow_ons", summary.follow_ons, kIfSet);
   field("launches", summary.launches);
   field("kernels", summary.kernels);
   field("unchecked", summary.unchecked, kIfSet);
+  field("unproven", summary.unproven, kIfSet);
   field("off", summary.off);
   field("suppressions", summary.suppressions, kIfSet);
 }

@@ -74,6 +74,18 @@ Complaint set_exit_code(std::string_view value, Settings& settings) {
   return std::nullopt;
 }
 
+Complaint set_hang_after(std::string_view value, Settings& settings) {
+  constexpr double kLongest = 1e9;
+  const std::string_view digits = trimmed(value);
+  double seconds = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), seconds);
+  if (error != std::errc() || end != digits.data() + digits.size() || !(seconds > 0 && seconds <= kLongest)) {
+    return fmt::format("'{}' is not a number of seconds above 0", value);
+  }
+  settings.hang_after = seconds;
+  return std::nullopt;
+}
+
 Complaint set_log(std::string_view value, Settings& settings) {
   Complaint complaint = fault_in_log_pattern(value);
   if (!complaint) settings.log = value;
@@ -103,6 +115,8 @@ constexpr auto kOptions = std::to_array<Option>({
      set_switch<&Settings::proofs>},
     {"--bad-access", "CLVET_BAD_ACCESS", kBadAccessActions, "What a kernel's bad access does once it is reported",
      set_choice<&Settings::bad_access, kBadAccessActions>},
+    {"--hang-after", "CLVET_HANG_AFTER", "SECONDS", "Report a hang and end the process when one wait lasts this long",
+     set_hang_after},
     {"--suppress", "CLVET_SUPPRESS", "FILE", "A TOML file of findings to leave out", set_suppress},
     {"--trace", "CLVET_TRACE", "", "Log every call", set_switch<&Settings::trace>},
     {"--quiet", "CLVET_QUIET", "", "Print no findings and no summary; the log still has them",

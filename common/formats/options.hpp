@@ -26,6 +26,9 @@ enum class OnError : uint8_t { proceed, abort, trap };  // `proceed` is spelled 
 enum class BadAccess : uint8_t { skip, perform };
 enum class ColorChoice : uint8_t { automatic, always, never };
 
+/// A run exits with this when a finding fails it, unless --error-exitcode says otherwise.
+inline constexpr int kFindingsStatus = 66;
+
 struct Settings {
   Mode mode = Mode::standard;
   std::string log;  // a pattern for expand_log_path; empty for the default log
@@ -37,6 +40,7 @@ struct Settings {
   std::vector<std::string> kernels;  // globs; those that start with '-' exclude
   bool proofs = true;
   BadAccess bad_access = BadAccess::skip;
+  std::optional<double> hang_after;  // seconds
   std::string suppress;
   bool trace = false;
   bool quiet = false;

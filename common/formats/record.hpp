@@ -41,6 +41,14 @@ struct KernelLine {
   uint32_t length = 0;  // bytes to underline
   std::string text;     // the whole line
   std::string label;    // written after the underline
+
+  // These are set when the line was found in a file of the user's, which `file` and `line` then name.
+  uint32_t file_column = 0;  // It differs from `column` in a string literal.
+  std::string source;        // such as "<source of program #1>"
+  uint32_t source_line = 0;
+
+  /// Returns "file:line:column", as an editor takes it.
+  std::string place() const;
 };
 
 struct KernelRecord {
@@ -58,6 +66,20 @@ struct Extent {
   int64_t end = 0;
 };
 
+struct ArgumentRecord {
+  std::string name;
+  std::string value;  // such as "0.5", "{dt = 0.1, n = 8}" or "buffer #1 (4096 bytes)"
+};
+
+struct LaunchRecord {
+  uint64_t number = 0;  // from 1, among the launches of kernels with this name
+  std::vector<uint64_t> global;
+  std::vector<uint64_t> local;  // empty when the driver picks it and has not run the launch yet
+  std::vector<uint64_t> offset;
+  bool driver_picks_local = false;
+  std::vector<ArgumentRecord> arguments;
+};
+
 struct FindingRecord {
   std::string key;
   std::string id;
@@ -72,6 +94,8 @@ struct FindingRecord {
   std::optional<Extent> extent;
   std::vector<std::string> objects;  // such as "buffer #1"
   std::string region;                // what the application or its test runner was marking at the call
+  std::optional<LaunchRecord> launch;
+  std::string follows;  // the key of the earlier finding that this one follows from
 };
 
 struct LaunchCounts {
@@ -94,8 +118,11 @@ struct MarkedLine {
 };
 MarkedLine marked_line(const KernelLine& at);
 
-/// Leaves out the C library's start-up, and keeps one frame of a run of nameless ones in a library.
-std::vector<Frame> frames_to_show(std::span<const Frame> stack);
+/// Returns the one line that stands for a finding under the one that it follows from. It has no newline.
+std::string render_follow_on(const FindingRecord& finding, bool color);
+
+/// Returns the lines that give a launch's number, range and arguments.
+std::vector<std::string> launch_lines(const LaunchRecord& launch);
 
 /// Returns the words before a finding's own stack, such as "launched by".
 std::string label_of_call(std::string_view call);

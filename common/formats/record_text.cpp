@@ -5,6 +5,8 @@
 
 #include "common/base/text.hpp"
 #include "common/formats/record.hpp"
+#include "common/formats/stack_view.hpp"
+#include <fmt/ranges.h>
 
 namespace clvet {
 namespace {
@@ -15,6 +17,7 @@ constexpr size_t kWidestFunction = 60;
 constexpr size_t kSourceBeforeMark = 100;
 constexpr size_t kWidestSource = 200;
 constexpr size_t kLinesOfDetail = 60;
+constexpr size_t kWidestArguments = 100;
 
 size_t columns_of(std::string_view utf8) {
   return std::ranges::count_if(utf8, [](char byte) { return (byte & 0xc0) != 0x80; });
@@ -36,8 +39,9 @@ struct StackRow {
   std::string place;
 };
 
-std::string short_function(std::string_view name) {
-  if (name.empty()) return "??";
+std::string short_function(std::string_view function) {
+  if (function.empty()) return "??";
+  const std::string name = short_name(function);
   return name.size() <= kWidestFunction ? printable(name) : printable(name.substr(0, kWidestFunction - 3)) + "...";
 }
 
@@ -53,25 +57,6 @@ void add_stack_rows(std::vector<StackRow>& rows, const RelatedRecord& step, size
   rows[first_row].call = printable(step.call);
 }
 
-bool is_python(const Frame& frame) { return frame.module.empty() && !frame.file.empty(); }
-bool is_in_python_package(const Frame& frame) { return frame.file.find("-packages/") != std::string::npos; }
-
-/// Python gives names such as "<frozen runpy>" to code that has no file.
-bool is_users_python(const Frame& frame) {
-  return is_python(frame) && !frame.file.starts_with('<') && !is_in_python_package(frame);
-}
-
-/// Keeps the user's own lines, and of each run of frames in packages the one that the user called.
-std::vector<Frame> python_frames_to_show(std::span<const Frame> stack) {
-  std::vector<Frame> frames;
-  for (const Frame& frame : stack) {
-    if (frame.file.empty() || frame.file.starts_with('<')) continue;
-    if (!frames.empty() && is_in_python_package(frames.back()) && is_in_python_package(frame)) frames.pop_back();
-    frames.push_back(frame);
-  }
-  return frames;
-}
-
 class FindingText {
  public:
   FindingText(const FindingRecord& finding, bool color) : finding_(finding), color_(color) {}
@@ -80,6 +65,9 @@ class FindingText {
     add_headline();
     if (finding_.kernel) add_kernel(*finding_.kernel);
     for (const std::string& detail : finding_.details) add_detail(detail);
+    if (finding_.launch) {
+      for (const std::string& line : launch_lines(*finding_.launch)) add_detail(line);
+    }
     add_stacks();
     if (!finding_.region.empty()) add_footnote("during", finding_.region);
     if (!finding_.help.empty()) add_footnote("help", finding_.help);
@@ -113,8 +101,7 @@ class FindingText {
 
   void add_source(const KernelLine& at, char underline, Tint tint) {
     if (at.line == 0) return;
-    add_line(fmt::format("{:{}}{} {}:{}{}", "", gutter_, tinted("-->", Tint::blue, color_), printable(at.file), at.line,
-                         at.column > 0 ? fmt::format(":{}", at.column) : ""));
+    add_line(fmt::format("{:{}}{} {}", "", gutter_, tinted("-->", Tint::blue, color_), printable(at.place())));
     if (at.text.empty()) {
       if (!at.label.empty()) add_detail(at.label);
       return;
@@ -147,7 +134,10 @@ class FindingText {
     if (!finding_.call.empty() || !finding_.stack.empty()) {
       add_stack_rows(rows, {label_of_call(finding_.call), finding_.call, finding_.stack}, kFramesOfCall);
     }
-    for (const RelatedRecord& step : finding_.related) add_stack_rows(rows, step, kFramesOfRelated);
+    for (const RelatedRecord& step : finding_.related) {
+      const bool says_nothing = !step.stack.empty() && std::ranges::all_of(step.stack, is_wrapper);
+      if (!says_nothing) add_stack_rows(rows, step, kFramesOfRelated);
+    }
 
     size_t labels = 0;
     size_t calls = 0;
@@ -186,17 +176,44 @@ MarkedLine marked_line(const KernelLine& at) {
           printable(text.substr(end, last - end)) + (last < text.size() ? "..." : "")};
 }
 
-std::vector<Frame> frames_to_show(std::span<const Frame> stack) {
-  if (std::ranges::any_of(stack, is_users_python)) return python_frames_to_show(stack);
-  const bool has_source = std::ranges::any_of(stack, [](const Frame& frame) { return !frame.file.empty(); });
-  std::vector<Frame> frames;
-  for (const Frame& frame : stack) {
-    const bool says_nothing_new = has_source && frame.file.empty() && frame.function.empty() && !frames.empty() &&
-                                  frames.back().module == frame.module;
-    if (!says_nothing_new) frames.push_back(frame);
-    if (frame.function == "main" && !frame.module.empty()) break;
+std::string KernelLine::place() const {
+  const uint32_t shown_column = file_column != 0 ? file_column : column;
+  return shown_column != 0 ? fmt::format("{}:{}:{}", file, line, shown_column) : fmt::format("{}:{}", file, line);
+}
+
+std::vector<std::string> launch_lines(const LaunchRecord& launch) {
+  const auto sizes = [](const std::vector<uint64_t>& list) { return fmt::format("{}", fmt::join(list, " x ")); };
+  std::string range = fmt::format("launch {} of this kernel: global size {}, local size ", launch.number,
+                                  launch.global.empty() ? "NULL" : sizes(launch.global));
+  range += launch.local.empty() ? "NULL" : sizes(launch.local);
+  if (launch.driver_picks_local && !launch.local.empty()) range += " (the driver's choice for NULL)";
+  if (std::ranges::any_of(launch.offset, std::identity())) {
+    range += fmt::format(", offset {}", fmt::join(launch.offset, ", "));
   }
-  return frames;
+  std::string arguments;
+  size_t line_start = 0;
+  for (const ArgumentRecord& argument : launch.arguments) {
+    const std::string text = fmt::format("{} = {}", argument.name, argument.value);
+    if (!arguments.empty()) {
+      const bool fits = arguments.size() - line_start + text.size() <= kWidestArguments;
+      arguments += fits ? ", " : ",\n";
+      if (!fits) line_start = arguments.size();
+    }
+    arguments += text;
+  }
+  if (arguments.empty()) return {range};
+  return {range, "with " + arguments};
+}
+
+std::string render_follow_on(const FindingRecord& finding, bool color) {
+  const std::vector<Frame> frames = frames_to_show(finding.stack);
+  std::string place = frames.empty() ? "" : place_of(frames.front());
+  if (finding.kernel && finding.kernel->at.line != 0) {
+    place = fmt::format("{}:{}", base_name(finding.kernel->at.file), finding.kernel->at.line);
+  }
+  const std::string kind = fmt::format("{}[{}]", name_of(finding.severity), printable(finding.id));
+  return fmt::format("follow-on {}: {}{}", tinted(kind, tint_of(finding.severity), color), printable(finding.message),
+                     place.empty() ? "" : " (" + printable(place) + ")");
 }
 
 std::string label_of_call(std::string_view call) {

@@ -37,6 +37,11 @@ struct RecordedCall {
   bool in_progress() const { return !left; }
 };
 
+/// Says how far a command has come. Of a series of launches in quick succession, clvet may not know which one runs.
+enum class Progress : uint8_t { unknown, ended, running, perhaps_running, waiting };
+
+std::string_view name_of(Progress progress);
+
 /// Describes a command that the application had not yet waited for.
 struct RecordedCommand {
   uint64_t sequence = 0;  // of the call that enqueued it
@@ -46,6 +51,8 @@ struct RecordedCommand {
   std::string queue;
   std::string kernel;  // empty unless it is a launch
   std::vector<Frame> stack;
+  Progress progress = Progress::unknown;
+  uint64_t running_for = 0;  // at least
 };
 
 struct RecordedObject {

@@ -6,13 +6,14 @@
 #include "common/api/calls.hpp"
 #include "common/api/names.hpp"
 #include "common/formats/recorder_format.hpp"
+#include "common/base/numbers.hpp"
 
 namespace clvet::recorder {
 namespace {
 
 // These bound what a damaged file can make the reader allocate.
 constexpr size_t kLongestNoteText = 512;
-constexpr size_t kMaxFrames = 32;
+constexpr size_t kMaxFrames = 96;
 
 CallId call_id(uint32_t number) { return static_cast<CallId>(static_cast<uint16_t>(number)); }
 
@@ -38,6 +39,22 @@ std::string result_text(const CallEntry& entry) {
   if (call_id(entry.call) == CallId::extension) return fmt::format("{:#x}", entry.result);
   if (type == "void") return "void";
   return type == "cl_int" ? "CL_SUCCESS" : address_text(entry.result);
+}
+
+/// Returns the value that clSetKernelArg was given, or nothing if the entry does not hold it.
+std::string kernel_argument_text(const CallEntry& entry) {
+  std::vector<uint64_t> words;
+  uint32_t type = 0;
+  for (const Pointee& pointee : std::span(entry.pointees).first(std::min<size_t>(entry.pointee_count, entry.pointees.size()))) {
+    if ((pointee.argument & kValueBytes) == 0) continue;
+    words.push_back(pointee.value);
+    type = pointee.argument;
+  }
+  if (words.empty()) return {};
+  const auto bytes = std::as_bytes(std::span(words));
+  const uint64_t size = entry.words[2];
+  const auto kind = static_cast<NumberKind>(type & 3);
+  return numbers_text(kind, type >> 8 & 0xff, bytes.first(std::min(size, bytes.size()))) + (size > bytes.size() ? "..." : "");
 }
 
 const std::string& name_object(RecordedCall& call, std::string label) {
@@ -104,6 +121,7 @@ void Decoder::add_arguments(const CallEntry& entry, RecordedCall& call) {
       value = name_object(call, label(entry.words[index]));
       if (argument.object == ObjectType::queue) call.queue = value;
     }
+    if (value.empty() && argument.name == "arg_value") value = kernel_argument_text(entry);
     if (value.empty()) value = value_text(argument, entry.words[index]);
     call.arguments.push_back({std::string(argument.name), std::move(value)});
   }
@@ -134,7 +152,9 @@ RecordedCall Decoder::call(const CallEntry& entry) {
 RecordedCommand Decoder::command(const CommandEntry& entry) {
   return {
       entry.sequence,     entry.thread,       nanoseconds(entry.enqueued), std::string(name_of(call_id(entry.call))),
-      label(entry.queue), text(entry.kernel), stack(entry.stack)};
+      label(entry.queue), text(entry.kernel), stack(entry.stack),
+      entry.progress <= static_cast<uint64_t>(Progress::waiting) ? static_cast<Progress>(entry.progress) : Progress::unknown,
+      entry.running_for};
 }
 
 RecordedObject Decoder::object(const ObjectEntry& entry) {

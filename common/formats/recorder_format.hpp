@@ -62,6 +62,10 @@ struct Pointee {
   uint32_t is_object;
 };
 
+/// A pointee with this bit in its `argument` holds the next eight bytes of a value that clSetKernelArg was given. The
+/// lowest byte of `argument` is then a NumberKind, and the second the size of each number.
+inline constexpr uint32_t kValueBytes = 1U << 31;
+
 /// A call's entry lies in slot `sequence % count`.
 struct CallEntry {
   uint64_t sequence;  // 0 in an empty slot, as in the other tables
@@ -88,6 +92,8 @@ struct CommandEntry {
   Note stack;
   Note kernel;
   uint32_t call;
+  uint64_t progress;     // a Progress, as it was last seen during a long wait
+  uint64_t running_for;  // nanoseconds
 };
 
 /// Describes a live object, or an open mapping of one.
@@ -110,7 +116,7 @@ struct FrameEntry {
   uint32_t line;
 };
 
-static_assert(sizeof(Header) == 336 && sizeof(CallEntry) == 320 && sizeof(CommandEntry) == 40 &&
+static_assert(sizeof(Header) == 336 && sizeof(CallEntry) == 320 && sizeof(CommandEntry) == 56 &&
               sizeof(ObjectEntry) == 48 && sizeof(FrameEntry) == 24);
 
 /// Tells a running process from every other that has had its id. Returns nothing when there is no such process.

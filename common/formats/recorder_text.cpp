@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/formats/recorder.hpp"
+#include <array>
 
 namespace clvet {
 
@@ -13,6 +14,11 @@ std::string describe(const RecordedCall& call) {
   for (const RecordedArgument& argument : call.arguments) arguments.push_back(argument.name + "=" + argument.value);
   const std::string text = fmt::format("{}({})", call.name, fmt::join(arguments, ", "));
   return call.in_progress() ? text : text + " = " + call.result;
+}
+
+std::string_view name_of(Progress progress) {
+  constexpr std::array<std::string_view, 5> kNames{"unknown", "ended", "running", "perhaps running", "waiting"};
+  return kNames[static_cast<size_t>(progress)];
 }
 
 std::string signal_name(int number) {

@@ -30,12 +30,12 @@ struct Criterion {
   std::vector<std::string> Suppression::* globs;
 };
 
-constexpr std::array<Criterion, 6> kCriteria{{{"id", &Suppression::ids},
+constexpr std::array<Criterion, 8> kCriteria{{{"id", &Suppression::ids},
                                               {"kernel", &Suppression::kernels},
                                               {"function", &Suppression::functions},
                                               {"file", &Suppression::files},
                                               {"library", &Suppression::libraries},
-                                              {"message", &Suppression::messages}}};
+                                              {"message", &Suppression::messages}, {"call", &Suppression::calls}, {"code", &Suppression::code}}};
 
 std::string unknown_key(std::string_view key) {
   std::vector<std::string_view> keys;

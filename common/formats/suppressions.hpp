@@ -19,6 +19,8 @@ struct Suppression {
   std::vector<std::string> files;
   std::vector<std::string> libraries;
   std::vector<std::string> messages;
+  std::vector<std::string> calls;
+  std::vector<std::string> code;
   std::string reason;
   uint32_t line = 0;  // where the entry starts
 };

@@ -2,6 +2,7 @@
 
 #include "common/base/text.hpp"
 #include "common/formats/suppressions.hpp"
+#include <fmt/ranges.h>
 
 namespace clvet {
 namespace {
@@ -37,10 +38,22 @@ bool allows_stack(const std::vector<std::string>& globs, const std::vector<Frame
          std::ranges::any_of(stack, [&](const Frame& frame) { return any_glob(globs, frame.*part, matches); });
 }
 
+/// Release 0.1.0 wrote "1 bytes", and a suppression from that time may say so.
+bool matches_message(const std::string& glob, const std::string& message) {
+  std::vector<std::string_view> words = split(message, ' ');
+  for (size_t index = 1; index < words.size(); ++index) {
+    if (words[index - 1] == "1" && words[index] == "byte") words[index] = "bytes";
+  }
+  return matches_glob(glob, message) || matches_glob(glob, fmt::format("{}", fmt::join(words, " ")));
+}
+
 bool entry_matches(const Suppression& entry, const FindingRecord& finding) {
-  const bool in_kernel_file = finding.kernel && any_glob(entry.files, finding.kernel->at.file, matches_path);
-  return allows(entry.ids, finding.id, matches_glob) && allows(entry.messages, finding.message, matches_glob) &&
-         allows(entry.kernels, finding.kernel ? finding.kernel->name : "", matches_glob) &&
+  const KernelRecord kernel = finding.kernel.value_or(KernelRecord());
+  const bool in_kernel_file =
+      any_glob(entry.files, kernel.at.file, matches_path) || any_glob(entry.files, kernel.at.source, matches_path);
+  return allows(entry.ids, finding.id, matches_glob) && allows(entry.messages, finding.message, matches_message) &&
+         allows(entry.calls, finding.call, matches_glob) && allows(entry.kernels, kernel.name, matches_glob) &&
+         allows(entry.code, std::string(trimmed(kernel.at.text)), matches_glob) &&
          allows_stack(entry.functions, finding.stack, &Frame::function, matches_function) &&
          allows_stack(entry.libraries, finding.stack, &Frame::module, matches_library) &&
          (in_kernel_file || allows_stack(entry.files, finding.stack, &Frame::file, matches_path));

@@ -54,6 +54,10 @@ std::string encode(const Answers& answers) { return encode_message(answers); }
 
 std::optional<HelperRequest> decode_request(std::string_view bytes) { return decode_message<HelperRequest>(bytes); }
 std::optional<HelperResponse> decode_response(std::string_view bytes) { return decode_message<HelperResponse>(bytes); }
+std::string encode(const DebugRequest& request) { return encode_message(request); }
+std::string encode(const DebugResponse& response) { return encode_message(response); }
+std::optional<DebugRequest> decode_debug_request(std::string_view bytes) { return decode_message<DebugRequest>(bytes); }
+std::optional<DebugResponse> decode_debug_response(std::string_view bytes) { return decode_message<DebugResponse>(bytes); }
 std::optional<Answers> decode_answers(std::string_view bytes) { return decode_message<Answers>(bytes); }
 
 }  // namespace clvet

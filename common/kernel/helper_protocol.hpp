@@ -13,6 +13,8 @@
 #include "common/kernel/driver_probe.hpp"
 #include "common/kernel/kernel_info.hpp"
 #include "common/kernel/twin_source.hpp"
+#include "common/kernel/explanation.hpp"
+#include "common/kernel/debug_protocol.hpp"
 
 namespace clvet {
 
@@ -23,10 +25,11 @@ struct HelperRequest {
   /// When this is false, Clang's own ways stand in for missing answers.
   bool may_probe = true;
   std::optional<TwinRequest> twin;  // This asks for a twin's source instead of the program's analysis.
+  std::string explained_kernel;     // This asks for a kernel's explanation instead.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(units, device, answers, may_probe, twin);
+    archive(units, device, answers, may_probe, twin, explained_kernel);
   }
 };
 
@@ -50,25 +53,30 @@ struct HelperResponse {
   };
   Outcome outcome = Outcome::failed;
   std::string failure;
-  ProgramInfo program;  // It is empty when a twin was asked for.
+  ProgramInfo program;  // It is empty when something else was asked for.
   /// These kernels reach a function that could not be read, for the reason given. `program` leaves them out.
   std::map<std::string, std::string> unread_kernels;
   TwinSource twin;
-  std::vector<UnitReading> readings;  // Each unit has one, unless a twin was asked for.
+  Explanation explanation;
+  std::vector<UnitReading> readings;  // Each unit has one, if the analysis was asked for.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(outcome, failure, program, unread_kernels, twin, readings);
+    archive(outcome, failure, program, unread_kernels, twin, explanation, readings);
   }
 };
 
 std::string encode(const HelperRequest& request);
 std::string encode(const HelperResponse& response);
 std::string encode(const Answers& answers);
+std::string encode(const DebugRequest& request);
+std::string encode(const DebugResponse& response);
 
 /// Each gives nothing for bytes that are cut short, or that another version of clvet wrote.
 std::optional<HelperRequest> decode_request(std::string_view bytes);
 std::optional<HelperResponse> decode_response(std::string_view bytes);
 std::optional<Answers> decode_answers(std::string_view bytes);
+std::optional<DebugRequest> decode_debug_request(std::string_view bytes);
+std::optional<DebugResponse> decode_debug_response(std::string_view bytes);
 
 }  // namespace clvet

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/kernel/summary.hpp"
+#include "common/kernel/struct_layout.hpp"
 
 namespace clvet {
 
@@ -14,7 +15,6 @@ enum class AddressSpace : uint8_t { private_, global, constant, local, generic }
 enum class ParameterKind : uint8_t { value, pointer, image, sampler, pipe, queue };
 enum class ImageType : uint8_t { none, d1, d1_buffer, d1_array, d2, d2_array, d3, other };
 enum class ImageAccess : uint8_t { read_only, write_only, read_write };
-enum class NumberKind : uint8_t { other, signed_integer, unsigned_integer, floating };
 
 struct TypeInfo {
   std::string name;   // as the user wrote it
@@ -36,10 +36,12 @@ struct SourceSpan {
   uint32_t column = 0;
   uint32_t length = 0;
   std::string line_text;
+  std::string stated_file;  // by a #line directive, like the next
+  uint32_t stated_line = 0;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(file, line, column, length, line_text);
+    archive(file, line, column, length, line_text, stated_file, stated_line);
   }
 };
 
@@ -54,10 +56,11 @@ struct Parameter {
   ImageType image = ImageType::none;
   ImageAccess access = ImageAccess::read_only;  // Only an image or a pipe has this.
   SourceSpan span;
+  StructLayout layout;  // It has members only if the type is a struct or a vector of three.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(name, declaration, kind, space, type, points_to_const, is_restrict, image, access, span);
+    archive(name, declaration, kind, space, type, points_to_const, is_restrict, image, access, span, layout);
   }
 };
 
@@ -111,11 +114,12 @@ struct KernelInfo {
   std::array<uint64_t, 3> required_group_size{};  // zeros without reqd_work_group_size
   std::vector<uint32_t> sites;                    // The sites of the kernel and of its callees ascend.
   std::vector<GroupCall> group_calls;             // The summary's barriers refer to these.
+  bool waits_for_group = false;  // It has a barrier or another such call, in `group_calls` or not.
   AccessSummary summary;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(name, span, parameters, required_group_size, sites, group_calls, summary);
+    archive(name, span, parameters, required_group_size, sites, group_calls, waits_for_group, summary);
   }
 };
 

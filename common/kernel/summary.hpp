@@ -125,6 +125,7 @@ struct SummaryAccess {
   std::array<NodeId, 3> coordinates{kNoNode, kNoNode, kNoNode};
   NodeId sampler = kNoNode;
   bool float_coordinates = false;
+  uint32_t index_source = kNoSite;  // This site loads a value that the address is computed from.
 
   friend bool operator==(const SummaryAccess&, const SummaryAccess&) = default;
 
@@ -140,7 +141,7 @@ struct SummaryAccess {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(site, target, object, reads, writes, is_sparse, only_copies, numeric, loop, object_alignment, guard, offset,
-            end, coordinates, sampler, float_coordinates);
+            end, coordinates, sampler, float_coordinates, index_source);
   }
 };
 
@@ -157,6 +158,30 @@ struct SummaryBarrier {
   }
 };
 
+/// Names the value of a variable in an index, or of a number that an access loads.
+struct NamedValue {
+  std::string name;     // empty for a loaded number
+  uint64_t offset = 0;  // of a loaded number within the access
+  NodeId node = kNoNode;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(name, offset, node);
+  }
+};
+
+/// Describes one evaluation of an ordering comparison.
+struct Boundary {
+  uint32_t comparison = 0;
+  std::array<NodeId, 2> operands{kNoNode, kNoNode};
+  NodeId test = kNoNode;  // Guards are computed from this node.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(comparison, operands, test);
+  }
+};
+
 /// A site of the kernel that has no access here is never reached, or is safe whatever the launch.
 struct AccessSummary {
   std::string failure = "it was not analysed";  // why the kernel could not be summarised; empty when it was
@@ -166,6 +191,9 @@ struct AccessSummary {
   /// Each invariant says that a loop variable stays far from overflow. Its nodes are the conditions under which
   /// the loop starts without it, and under which a round breaks it.
   std::vector<std::array<NodeId, 2>> invariants;
+  // Only the summary of an Explanation has these.
+  std::vector<std::vector<NamedValue>> notes;  // by access
+  std::vector<Boundary> boundaries;
 
   /// Calls `visit` with a reference to each node that is used from outside the list of nodes.
   template <class Self, class Visit>
@@ -178,11 +206,17 @@ struct AccessSummary {
     for (auto& violations : summary.invariants) {
       for (auto& violation : violations) visit(violation);
     }
+    for (auto& values : summary.notes) {
+      for (auto& value : values) visit(value.node);
+    }
+    for (auto& boundary : summary.boundaries) {
+      for (auto* node : {&boundary.operands[0], &boundary.operands[1], &boundary.test}) visit(*node);
+    }
   }
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(failure, nodes, accesses, barriers, invariants);
+    archive(failure, nodes, accesses, barriers, invariants, notes, boundaries);
   }
 };
 

@@ -21,7 +21,7 @@ inline constexpr uint32_t kFunctionEnd = 0xffffff;
 struct Header {
   uint32_t first_records;   // a channel's first arrival always finds room, among the first kFirstRecords
   uint32_t better_records;  // later arrivals write one only if no lower work-item has reported
-  uint32_t local_size[3];   // The twin fills this in when it reports a race.
+  uint32_t local_size[3];   // The first work-item fills this in.
   uint32_t has_skipped;     // Some work-item has skipped a bad access.
   uint32_t has_stopped;     // Some work-item has had a runaway loop stopped.
   uint32_t padding;

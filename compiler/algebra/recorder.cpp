@@ -43,6 +43,22 @@ std::vector<SummaryAccess> resolve(Graph& graph, const RecordedAccess& recorded,
   return resolved;
 }
 
+/// Gives for each node the site of a load that it is computed from, or kNoSite. The test of a choice does not count.
+std::vector<uint32_t> loads_behind_nodes(const Graph& graph, const std::vector<RecordedAccess>& accesses) {
+  std::vector<uint32_t> sites(graph.size(), kNoSite);
+  for (const RecordedAccess& recorded : accesses) {
+    for (const NamedValue& value : recorded.values) {
+      if (value.name.empty() && sites[value.node] == kNoSite) sites[value.node] = recorded.access.site;
+    }
+  }
+  for (NodeId node = 0; node < graph.size(); ++node) {
+    for (const NodeId operand : std::span(graph[node].operands).subspan(graph[node].op == Op::select ? 1 : 0)) {
+      if (operand != kNoNode && sites[node] == kNoSite) sites[node] = sites[operand];
+    }
+  }
+  return sites;
+}
+
 std::vector<bool> find_needed_nodes(const Graph& graph, const AccessSummary& summary, const Invariants& invariants) {
   std::vector<bool> needed(graph.size());
   std::vector<NodeId> pending;
@@ -113,7 +129,7 @@ void mark_numeric(const Graph& graph, std::vector<RecordedAccess>& accesses, con
         taken_apart[operand] = true;
     }
   }
-  for (auto& [access, object, alignment, contents] : accesses) {
+  for (auto& [access, object, alignment, contents, values] : accesses) {
     const NumberKind number = sites[access.site].type.number;
     if (number == NumberKind::other || access.only_copies || access.offset == kNoNode) continue;
     if (number == NumberKind::floating) {
@@ -129,14 +145,19 @@ void mark_numeric(const Graph& graph, std::vector<RecordedAccess>& accesses, con
 }
 
 AccessSummary pack(Graph& graph, const std::vector<RecordedAccess>& accesses, const std::vector<MemoryObject>& objects,
-                   std::vector<SummaryBarrier> barriers, const Invariants& invariants) {
-  AccessSummary summary{.failure = "", .barriers = std::move(barriers)};
+                   AccessSummary summary, const Invariants& invariants, bool keeps_notes) {
+  summary.failure.clear();
+  const std::vector<uint32_t> sources = loads_behind_nodes(graph, accesses);
+  const auto source_of = [&](NodeId node) { return node < sources.size() ? sources[node] : kNoSite; };
   std::set<std::tuple<uint32_t, Target, uint32_t, NodeId, NodeId, NodeId, std::array<NodeId, 3>, NodeId>> seen;
   for (const RecordedAccess& recorded : accesses) {
     for (const SummaryAccess& a : resolve(graph, recorded, objects)) {
       if (a.guard == Graph::kFalse) continue;
       if (seen.emplace(a.site, a.target, a.object, a.guard, a.offset, a.end, a.coordinates, a.sampler).second) {
         summary.accesses.push_back(a);
+        summary.accesses.back().index_source = std::min(
+            {source_of(a.offset), source_of(a.coordinates[0]), source_of(a.coordinates[1]), source_of(a.coordinates[2])});
+        if (keeps_notes) summary.notes.push_back(recorded.values);
       }
     }
   }

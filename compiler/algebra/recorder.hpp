@@ -26,6 +26,7 @@ struct RecordedAccess {
   NodeId object;
   uint32_t alignment;         // The access needs this alignment.
   NodeId contents = kNoNode;  // the first number that it moves, if that is followed
+  std::vector<NamedValue> values;  // the integers that it loads, and for an explanation the variables of its index
 };
 
 /// Lists the objects that a node can name.
@@ -39,8 +40,8 @@ ObjectChoices choices_of(const Graph& graph, NodeId object);
 void mark_numeric(const Graph& graph, std::vector<RecordedAccess>& accesses, const std::vector<AccessSite>& sites);
 
 /// Keeps only the nodes and invariants that the accesses and barriers need, and leaves out private accesses that no
-/// launch can make unsafe.
+/// launch can make unsafe. `summary` brings the barriers and the boundaries.
 AccessSummary pack(Graph& graph, const std::vector<RecordedAccess>& accesses, const std::vector<MemoryObject>& objects,
-                   std::vector<SummaryBarrier> barriers, const Invariants& invariants);
+                   AccessSummary summary, const Invariants& invariants, bool keeps_notes);
 
 }  // namespace clvet::compiler

@@ -175,4 +175,10 @@ __CLV_INLINE void __clv_begin(__CLV_CONTEXT, __global uint* report) {
   __clv->trips_since_skip = 0;
   for (uint i = 0; i <= __CLV_SLOTS / 32; i++) __clv->reported[i] = 0;
   __clv->item = (z * get_global_size(1) + y) * get_global_size(0) + x;
+  // The first group is never a short one.
+  if (__clv->item == 0) {
+    report[__CLV_LOCAL_SIZE_WORD] = get_local_size(0);
+    report[__CLV_LOCAL_SIZE_WORD + 1] = get_local_size(1);
+    report[__CLV_LOCAL_SIZE_WORD + 2] = get_local_size(2);
+  }
 }

@@ -93,8 +93,8 @@ __CLV_INLINE void __clv_stamp_granule(volatile __global ulong* stamps, volatile 
 
 __CLV_OUTLINE void __clv_stamp_granules(__global uint* report, ulong item, uint object, ulong offset, __global ulong* stamps,
                                         __global uint* readers, uint count, ulong stamp, uint flags, uint group_first,
-                                        uint group_size, uint item_bits, ulong local_size) {
-  __clv_access me = {stamp, flags, group_first, group_size, item_bits, object, offset, item, local_size, report};
+                                        uint group_size, uint item_bits) {
+  __clv_access me = {stamp, flags, group_first, group_size, item_bits, object, offset, item, report};
   bool in_any_group = __clv_is_made_at_any_group_size(flags, __clv_item_in(stamp, me) == group_first);
   me.flags &= ~__CLV_ANY_GROUP_SIZE;
   if (in_any_group && __clv_has(flags, __CLV_DRIVER_PICKS_GROUPS)) me.flags |= __CLV_ANY_GROUP_SIZE;
@@ -128,8 +128,7 @@ __CLV_INLINE void __clv_check_race(__CLV_CONTEXT, uint slot, __clv_object object
   uint count = (uint)(((end - 1) >> object.granule_shift) - first) + 1;
   __clv_stamp_granules(__clv->report, __clv->item, __clv_number(object), offset, object.stamps + __CLV_STAMPS_PER_GRANULE * first,
                        object.readers + first, count, __clv_stamp(slot) | __clv_kind_of_stamp(flags, hash) | clock,
-                       flags | __clv->race_state, __clv->group_first, __clv->group_size, __clv->item_bits,
-                       __clv_packed_local_size());
+                       flags | __clv->race_state, __clv->group_first, __clv->group_size, __clv->item_bits);
 }
 
 // Each work-item checks a share of a copy's elements against other groups.
@@ -158,7 +157,7 @@ __CLV_INLINE void __clv_find_own_access(__CLV_CONTEXT, uint slot, __clv_object o
       if (__clv_clock_in(mine) != clock && atomics_count) mine = stamps[__CLV_ATOMICS];
 #endif
       if (__clv_clock_in(mine) != clock) continue;
-      __clv_report_race(__clv->report, __clv->item, __clv_number(object), offset, __clv_packed_local_size(), __clv_stamp(slot), 0,
+      __clv_report_race(__clv->report, __clv->item, __clv_number(object), offset, __clv_stamp(slot), 0,
                         mine, __CLV_SAME_GROUP);
       return;
     }

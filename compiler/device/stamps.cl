@@ -43,7 +43,6 @@ __CLV_INLINE ulong __clv_exchange(volatile __global ulong* place, ulong seen, ul
 #define __clv_replace __clv_exchange
 #endif
 
-#define __clv_packed_local_size() (__clv_full_size(0) | (ulong)__clv_full_size(1) << 16 | (ulong)__clv_full_size(2) << 32)
 
 #define __clv_stamp(slot) ((ulong)((slot) + 1) << __CLV_STAMP_SLOT_SHIFT)
 #define __clv_slot_in(stamp) ((uint)((stamp) >> __CLV_STAMP_SLOT_SHIFT) - 1)
@@ -68,7 +67,6 @@ typedef struct {
   uint object;
   ulong offset;
   ulong item;
-  ulong local_size;
   __global uint* report;
 } __clv_access;
 
@@ -105,7 +103,7 @@ __CLV_INLINE bool __clv_atomics_may_order(uint mine, uint theirs, uint relation)
   return __clv_has(theirs, __CLV_POLLS | __CLV_GUESSES) && __clv_has(mine, __CLV_SIGNALS);
 }
 
-__CLV_COLD void __clv_report_race(__global uint* report, ulong item, uint object, ulong offset, ulong local_size, ulong stamp,
+__CLV_COLD void __clv_report_race(__global uint* report, ulong item, uint object, ulong offset, ulong stamp,
                                   uint mine, ulong other, uint relation) {
   uint theirs = __clv_roles_of(__clv_slot_in(other));
   if (__clv_has(mine, __CLV_GUESSES) && __clv_is_atomic(other)) return;
@@ -116,19 +114,12 @@ __CLV_COLD void __clv_report_race(__global uint* report, ulong item, uint object
   if (both_store && __clv_hash_in(stamp) == __clv_hash_in(other)) kind = __CLV_KIND_SAME_VALUE_RACE;
   if (__clv_atomics_may_order(mine, theirs, relation)) kind = __CLV_KIND_SYNCHRONIZED_RACE;
   if (relation == __CLV_IN_SMALLER_GROUPS) other |= __clv_as_hash(__CLV_NEEDS_SMALLER_GROUPS);
-
-  // Locks conflict all the time, so the sizes are not stored again and again.
-  if (report[__CLV_LOCAL_SIZE_WORD] == 0) {
-    report[__CLV_LOCAL_SIZE_WORD] = local_size & 0xffff;
-    report[__CLV_LOCAL_SIZE_WORD + 1] = local_size >> 16 & 0xffff;
-    report[__CLV_LOCAL_SIZE_WORD + 2] = local_size >> 32;
-  }
   __clv_record_lowest(report, __clv_slot_in(stamp), kind, object, item, offset, other);
 }
 
 __CLV_INLINE void __clv_report_unless_ordered(ulong other, uint relation, __clv_access me) {
   if (__clv_likely(relation == __CLV_ORDERED)) return;
-  __clv_report_race(me.report, me.item, me.object, me.offset, me.local_size, me.stamp, me.flags, other, relation);
+  __clv_report_race(me.report, me.item, me.object, me.offset, me.stamp, me.flags, other, relation);
 }
 
 __CLV_INLINE void __clv_meet(ulong other, __clv_access me) { __clv_report_unless_ordered(other, __clv_relation_to(other, me), me); }

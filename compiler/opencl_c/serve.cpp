@@ -33,7 +33,7 @@ HelperResponse serve(const HelperRequest& request) {
     const ParsedUnit& unit = *units.emplace_back(ParsedUnit::parse(request, index));
     UnitReading reading = unit.reading();
     if (!reading.open_questions.empty()) has_open_questions = true;
-    if (!request.twin) response.readings.push_back(std::move(reading));
+    if (!request.twin && request.explained_kernel.empty()) response.readings.push_back(std::move(reading));
     if (response.failure.empty()) response.failure = unit.failure();
   }
 
@@ -50,6 +50,8 @@ HelperResponse serve(const HelperRequest& request) {
   try {
     if (request.twin) {
       response.twin = write_twin(units, *request.twin);
+    } else if (!request.explained_kernel.empty()) {
+      response.explanation = explain(units, request.explained_kernel);
     } else {
       response.program = summarize(units);
       std::erase_if(response.program.kernels,

@@ -11,6 +11,7 @@
 #include "layer/track/callbacks.hpp"
 #include "layer/track/driver_queries.hpp"
 #include "layer/track/inferred_types.hpp"
+#include "layer/host/types/uploads.hpp"
 
 namespace clvet {
 
@@ -24,6 +25,7 @@ void install_subsystems() {
   crash::install();
   guard::install();
   host::install();
+  host::install_uploads();
   driver_queries::install();
   track::install_callbacks();
   // The recorder notes a call before twins read their reports, so that it shows what a crash there interrupted.

@@ -119,6 +119,7 @@ class Wrapper {
     kTracker.describe(call_, state, command_);
     track::place(command_, *lock, call_.command_queue, wait_list_of(call_));
     run_checks(command_, state, found());
+    if (command_.launch && !found().list.empty()) found().add_launch(*command_.launch);
     if (command_.blocking) steps_.awaited.push_back(command_.position);
     if (steps_.finish_checks(state)) track::claim_unmap(command_, *lock);
   }

@@ -6,6 +6,7 @@
 #include "layer/launch/twin/enqueue.hpp"
 #include "layer/launch/twin/request.hpp"
 #include "layer/runtime/settings.hpp"
+#include "layer/launch/twin_reasons.hpp"
 
 namespace clvet::launch {
 namespace {
@@ -37,6 +38,7 @@ LaunchPlan plan_twin(const Command& command) {
     return RunUnchecked{{twin_checks_nothing}};
   }
   if (!launch.bindings->can_be_repeated()) return RunUnchecked{{set_up_by_extension}};
+  note_twin_reasons(launch);
   return RunTwin{std::move(variant)};
 }
 

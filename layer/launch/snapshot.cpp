@@ -2,6 +2,7 @@
 
 #include "layer/runtime/quirks.hpp"
 #include "layer/track/kernel_arguments.hpp"
+#include "layer/report/tally.hpp"
 
 namespace clvet::launch {
 namespace {
@@ -43,6 +44,7 @@ bool read_range(const GivenRange& given, const KernelTarget& target, proof::NDRa
 void snapshot(const call::EnqueueNDRangeKernel& call, const LockedState& state, Launch& launch) {
   launch.call_stack = this_thread.frame->call_stack();
   launch.kernel = state->share<Kernel>(call.kernel);
+  launch.number = ++launch.kernel->tally->started;
   track::rebind_svm_arguments(*launch.kernel, state);
   launch.bindings = launch.kernel->bindings;
   launch.target = launch.kernel->target_for(*state->find<Queue>(call.command_queue)->device);

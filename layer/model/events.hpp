@@ -117,6 +117,12 @@ struct ArgumentSetAgain {
   const KernelArgument& argument;
 };
 
+/// The driver has taken an argument of clSetKernelArg, off the fast path. The lock is held.
+struct ArgumentStored {
+  const Kernel& kernel;
+  const KernelArgument& argument;
+};
+
 /// This is raised before the checks. Nothing is known to be valid.
 template <class Call>
 struct Entering {

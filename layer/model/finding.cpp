@@ -1,6 +1,7 @@
 #include "layer/model/finding.hpp"
 
 #include <algorithm>
+#include "layer/model/causes.hpp"
 
 namespace clvet {
 
@@ -11,8 +12,44 @@ Deferral unless_ordered_by_host(const Position& first, const Position& second) {
           }};
 }
 
+ProgramText::ProgramText(const Program& owner)
+    : program(std::static_pointer_cast<const Program>(owner.shared_from_this())), name("<source of " + owner.describe() + ">") {
+  for (const ProgramBuild& build : owner.builds) {
+    if (!sources) sources = build.sources;
+  }
+}
+
+KernelLine line_in(const ProgramText& program, const SourceSpan& span) {
+  return {span.file.empty() ? program.name : span.file, span.line, span.column, span.length, span.line_text};
+}
+
 Finding& Finding::see(std::string label, CallStack place, std::string outside_call) {
   if (place.known()) related.push_back({std::move(label), place, std::move(outside_call)});
+  return *this;
+}
+
+Finding& Finding::see_failure(std::string label, CallStack place) {
+  return place.known() ? see(std::move(label), place).shares_cause(cause::call(place)) : *this;
+}
+
+Finding& Finding::cite(const SourceSpan& span, std::string_view rest, bool in_full) {
+  citations.push_back({details.size() - 1, details.back().size(), span, in_full});
+  details.back() += rest;
+  return *this;
+}
+
+Finding& Finding::leads_to(std::string circumstance) {
+  effects.push_back(std::move(circumstance));
+  return *this;
+}
+
+Finding& Finding::follows_from(std::string circumstance) {
+  causes.push_back(std::move(circumstance));
+  return *this;
+}
+
+Finding& Finding::in_launch(const Launch& snapshot) {
+  if (!launch) launch = std::make_shared<const Launch>(snapshot);
   return *this;
 }
 
@@ -32,9 +69,17 @@ Finding& Finding::in_kernel(const Kernel& launched) {
 }
 
 Finding& Finding::in_kernel(const Kernel& launched, const SourceSpan& span, std::string label) {
-  in_kernel(launched);
-  const std::string file = span.file.empty() ? "<source of " + launched.program().describe() + ">" : span.file;
-  KernelLine line{file, span.line, span.column, span.length, span.line_text, std::move(label)};
+  return in_kernel(launched).in_program(launched.program(), span, std::move(label));
+}
+
+Finding& Finding::in_program(const Program& owner, const SourceSpan& span, std::string label) {
+  if (!program.program) program = ProgramText(owner);
+  if (!kernel) kernel.emplace();
+  if (span.line == 0 && !spans.empty()) return *this;
+  if (kernel->at.line == 0) spans.clear();
+  spans.push_back(span);
+  KernelLine line = line_in(program, span);
+  line.label = std::move(label);
   if (kernel->at.line == 0) {
     kernel->at = std::move(line);
   } else {
@@ -61,6 +106,13 @@ Finding& Finding::at(CallStack place) {
 Finding& Finding::distinguish(std::string_view mark) {
   distinction.append(mark).push_back('\n');
   return *this;
+}
+
+void Findings::add_launch(const Launch& launch) {
+  for (Finding& finding : list) {
+    // Some checks use any call to report on an earlier one.
+    if (!finding.call_stack || finding.call_stack->id == launch.call_stack.id) finding.in_launch(launch);
+  }
 }
 
 std::optional<cl_int> Findings::refusal() const {

@@ -27,4 +27,13 @@ std::shared_ptr<const proof::Verdict> KernelModel::prove(const proof::NDRange& r
   return prover_.prove(range, arguments);
 }
 
+std::shared_ptr<const Explanation> KernelModel::explanation() const {
+  std::unique_lock lock(mutex_of(*this));
+  if (explanation_) return explanation_;
+  lock.unlock();
+  auto fresh = std::make_shared<const Explanation>(explain_ ? explain_() : Explanation());
+  lock.lock();
+  return explanation_ = std::move(fresh);
+}
+
 }  // namespace clvet

@@ -4,6 +4,8 @@
 #include <span>
 
 #include "prover/prover.hpp"
+#include <functional>
+#include "common/kernel/explanation.hpp"
 
 namespace clvet {
 
@@ -11,17 +13,22 @@ namespace clvet {
 /// it.
 class KernelModel {
  public:
-  KernelModel(std::shared_ptr<const ProgramInfo> whole, const KernelInfo& kernel, proof::Prover::Options options)
-      : program(std::move(whole)), info(kernel), prover_(program, kernel, options) {}
+  KernelModel(std::shared_ptr<const ProgramInfo> whole, const KernelInfo& kernel, proof::Prover::Options options, std::function<Explanation()> explain = {})
+      : program(std::move(whole)), info(kernel), prover_(program, kernel, options), explain_(std::move(explain)) {}
 
   std::shared_ptr<const proof::Verdict> prove(const proof::NDRange& range,
                                               std::span<const proof::Argument> arguments) const;
+
+  /// The first call asks the helper, so no lock may be held. The summary in the result says if that failed.
+  std::shared_ptr<const Explanation> explanation() const;
 
   const std::shared_ptr<const ProgramInfo> program;
   const KernelInfo& info;
 
  private:
   mutable proof::Prover prover_;  // it remembers recent verdicts
+  std::function<Explanation()> explain_;
+  mutable std::shared_ptr<const Explanation> explanation_;
 };
 
 }  // namespace clvet

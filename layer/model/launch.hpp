@@ -39,6 +39,9 @@ struct Launch {
   /// Says whether the original kernel can run with nothing left to check.
   bool proven() const { return verdict && verdict->unproven_sites.empty() && info().summary.failure.empty(); }
 
+  /// Returns nothing while the driver's choice is not known.
+  std::optional<std::array<uint64_t, 3>> group_size() const { return runs && range.local_given ? range.local : picked_group_size; }
+
   // These need a verdict, since only then is there sure to be a model.
   const KernelModel& model() const { return *target->model(); }
   const KernelInfo& info() const { return model().info; }
@@ -47,6 +50,7 @@ struct Launch {
   const AccessSite& access(uint32_t site) const { return program_info().sites[site]; }
 
   CallStack call_stack;
+  uint64_t number = 0;  // from 1, among the launches of kernels with this name
   std::shared_ptr<const Kernel> kernel;
   std::shared_ptr<const KernelBindings> bindings;
   const KernelTarget* target = nullptr;  // one of the kernel's; null when it was not built for the queue's device
@@ -59,6 +63,10 @@ struct Launch {
   std::pmr::vector<proof::Argument> proof_arguments;
   std::shared_ptr<const proof::Verdict> verdict;
   std::optional<Unchecked> no_verdict;
+
+  // A twin's findings come long after the launch, so only a launch that ran as a twin has these.
+  std::vector<WriteHistory> earlier_writes;  // by parameter
+  std::optional<std::array<uint64_t, 3>> picked_group_size;
 };
 
 }  // namespace clvet

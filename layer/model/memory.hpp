@@ -13,6 +13,7 @@
 #include "layer/model/region.hpp"
 #include "layer/model/unwritten_bytes.hpp"
 #include "prover/prover.hpp"
+#include "layer/model/write_history.hpp"
 
 namespace clvet {
 
@@ -123,6 +124,7 @@ struct Storage {
   CallStack last_unmap;
   const void* last_unmapped_pointer = nullptr;
   UnwrittenBytes unwritten;
+  WriteHistory writes;
   Attachments attached;
 
   void remember(Use use, const Order& order);

@@ -66,6 +66,7 @@ struct Program : Object {
 
   ProgramOrigin origin = ProgramOrigin::unknown;
   std::string source;
+  uint64_t opened_files = 0;         // the mark of those at its making
   std::vector<ProgramBuild> builds;  // one for each device
 };
 

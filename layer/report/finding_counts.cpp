@@ -10,6 +10,7 @@ void FindingCounter::count_reported(const FindingRecord& finding) {
   if (finding.severity == Severity::warning) ++counts_.warnings;
   if (finding.severity == Severity::note) ++counts_.notes;
   if (finding.id == name_of(CheckId::not_checked)) ++counts_.not_checked;
+  if (!finding.follows.empty()) ++counts_.follow_ons;
 }
 
 void FindingCounter::count_suppressed(size_t suppression) {
@@ -23,6 +24,7 @@ void FindingCounter::add_to(SummaryRecord& summary) const {
   summary.notes = counts_.notes;
   summary.suppressed = counts_.suppressed;
   summary.not_checked = counts_.not_checked;
+  summary.follow_ons = counts_.follow_ons;
   const Suppressions& file = suppressions();
   for (size_t index = 0; index < file.entries.size(); ++index) {
     const Suppression& entry = file.entries[index];

@@ -4,6 +4,8 @@
 
 #include "common/base/hash.hpp"
 #include "common/formats/catalog.hpp"
+#include "layer/report/source_finder.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet {
 namespace {
@@ -11,7 +13,7 @@ namespace {
 /// This tells two findings with one stack apart.
 std::string identity_of(const Finding& finding) {
   std::string identity = fmt::format("{}\n{}\n{}", finding.check->id, name_of(finding.severity), finding.distinction);
-  if (const auto& kernel = finding.kernel) {
+  if (const auto& kernel = finding.kernel; kernel && !kernel->name.empty()) {
     identity += fmt::format("{}:{}:{}", kernel->name, kernel->at.line, kernel->at.column);
   }
   return identity;
@@ -25,6 +27,24 @@ std::string key_of(const Finding& finding, const FindingRecord& record) {
                             : fmt::format("\n{}+{}", frame.module, frame.offset);
   }
   return fmt::format("{:016x}", content_hash(text));
+}
+
+void add_source_places(const Finding& finding, Symbolizer& symbolizer, FindingRecord& record) {
+  if (!finding.program.program) return;
+  SourceFinder finder(&symbolizer);
+  for (size_t index = 0; index < finding.spans.size(); ++index) {
+    KernelLine& line = index == 0 ? record.kernel->at : record.kernel->also[index - 1];
+    const std::string label = line.label;
+    line = finder.line_of(finding.program, finding.spans[index]);
+    line.label = label;
+  }
+  // The last comes first, so that the offsets of the others still hold.
+  for (auto citation = finding.citations.rbegin(); citation != finding.citations.rend(); ++citation) {
+    const KernelLine line = finder.line_of(finding.program, citation->span);
+    std::string place = fmt::format("{}:{}", base_name(line.file), line.line);
+    if (line.file.starts_with('<')) place = fmt::format("line {}", line.line);
+    record.details[citation->detail].insert(citation->offset, citation->in_full ? line.place() : place);
+  }
 }
 
 std::string call_name(CallStack call_stack, const std::string& outside_call) {
@@ -52,6 +72,8 @@ FindingRecord record_of(const Finding& finding, Symbolizer& symbolizer) {
   record.call = call_name(*finding.call_stack, finding.call);
   record.stack = std::move(frames[0]);
   record.kernel = finding.kernel;
+  record.follows = finding.follows;
+  add_source_places(finding, symbolizer, record);
   for (size_t index = 0; index < finding.related.size(); ++index) {
     const RelatedPlace& step = finding.related[index];
     record.related.push_back({step.label, call_name(step.call_stack, step.call), std::move(frames[index + 1])});

@@ -32,6 +32,9 @@ void check_and_report(const Event& event) {
   report(found);
 }
 
+/// Call it when the process is about to die, where there is no time for the helper. It is async-signal-safe.
+void stop_investigating();
+
 /// Adds the counts of findings, and the use of suppressions.
 void count_findings(SummaryRecord& summary);
 

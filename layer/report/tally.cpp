@@ -9,9 +9,13 @@
 #include "layer/report/report.hpp"
 #include "layer/runtime/fork_safe_mutex.hpp"
 #include "layer/runtime/settings.hpp"
+#include "layer/report/source_finder.hpp"
 
 namespace clvet {
 namespace {
+
+constexpr size_t kMostReasonsPerKernel = 8;
+constexpr size_t kMostReasons = 1000;
 
 struct Tallies {
   ForkSafeMutex mutex{LockRank::leaf};
@@ -31,7 +35,7 @@ LaunchCounts counts_of(const KernelTally& tally) {
       .proven = tally.proven, .instrumented = read, .unchecked = tally.unchecked + unread, .refused = tally.refused};
 }
 
-void add_causes(const KernelTally& tally, uint64_t unchecked, std::vector<UncheckedLaunches>& list) {
+void add_causes(const KernelTally& tally, uint64_t unchecked, SummaryRecord& summary) {
   for (size_t index = 0; index < Unchecked::kCauseCount && unchecked > 0; ++index) {
     Unchecked reason{static_cast<Unchecked::Cause>(index)};
     // What has no other cause is a twin whose report did not cover every access.
@@ -40,7 +44,8 @@ void add_causes(const KernelTally& tally, uint64_t unchecked, std::vector<Unchec
     if (launches == 0) continue;
     unchecked -= launches;
     if (tally.first_details.contains(reason.cause)) reason.detail = tally.first_details.at(reason.cause);
-    add_unchecked(list, {.cause = std::string(reason.id()),
+    if (summary.unproven.size() < kMostReasons) summary.unproven.push_back({tally.name, "unchecked", reason.text()});
+    add_unchecked(summary.unchecked, {.cause = std::string(reason.id()),
                          .reason = reason.text(),
                          .advice = std::string(reason.advice()),
                          .launches = launches,
@@ -55,6 +60,14 @@ void count_cause(KernelTally& tally, const Unchecked& reason) {
   if (!is_first || reason.detail.empty()) return;
   const std::lock_guard lock(tallies().mutex);
   tally.first_details[reason.cause] = reason.detail;
+}
+
+void add_twin_reason(KernelTally& tally, TwinReason reason) {
+  const std::lock_guard lock(tallies().mutex);
+  const bool is_known = std::ranges::any_of(tally.twin_reasons, [&](const TwinReason& known) {
+    return known.text == reason.text && known.span.line == reason.span.line && known.span.column == reason.span.column;
+  });
+  if (!is_known && tally.twin_reasons.size() < kMostReasonsPerKernel) tally.twin_reasons.push_back(std::move(reason));
 }
 
 KernelTally& tally_of(const std::string& kernel_name) {
@@ -72,7 +85,8 @@ SummaryRecord current_summary() {
     const LockedState lock;
     summary.calls = calls_seen;
   }
-  const std::lock_guard lock(tallies().mutex);
+  std::vector<std::pair<std::string, TwinReason>> twin_reasons;
+  std::unique_lock lock(tallies().mutex);
   for (const auto& [name, tally] : tallies().by_name) {
     const LaunchCounts counts = counts_of(tally);
     if (counts.total() == 0) continue;
@@ -81,14 +95,25 @@ SummaryRecord current_summary() {
     summary.launches.instrumented += counts.instrumented;
     summary.launches.unchecked += counts.unchecked;
     summary.launches.refused += counts.refused;
-    add_causes(tally, counts.unchecked, summary.unchecked);
+    add_causes(tally, counts.unchecked, summary);
+    for (const TwinReason& reason : tally.twin_reasons) {
+      if (twin_reasons.size() < kMostReasons) twin_reasons.emplace_back(name, reason);
+    }
+  }
+  lock.unlock();
+
+  const Inside inside;
+  SourceFinder finder(nullptr);
+  for (const auto& [kernel, reason] : twin_reasons) {
+    const KernelLine at = reason.span.line != 0 ? finder.line_of(reason.program, reason.span) : KernelLine();
+    summary.unproven.push_back({kernel, "instrumented", reason.text, at});
   }
   return summary;
 }
 
 void log_progress() {
   const SummaryRecord summary = current_summary();
-  write_log(to_log_line(log_origin(), ProgressRecord{summary.launches, summary.unchecked}));
+  write_log(to_log_line(log_origin(), ProgressRecord{summary.launches, summary.unchecked, summary.suppressed}));
 }
 
 void reset_tallies() {
@@ -96,7 +121,7 @@ void reset_tallies() {
   calls_seen = 0;
   const std::lock_guard lock(tallies().mutex);
   for (auto& [name, tally] : tallies().by_name) {
-    tally.proven = tally.twins = tally.reports_read = tally.unchecked = tally.refused = 0;
+    tally.started = tally.proven = tally.twins = tally.reports_read = tally.unchecked = tally.refused = 0;
     for (std::atomic<uint64_t>& count : tally.by_cause) count = 0;
   }
 }

@@ -9,12 +9,21 @@
 
 #include "common/formats/log_format.hpp"
 #include "layer/model/unchecked.hpp"
+#include "layer/model/finding.hpp"
 
 namespace clvet {
+
+/// Says why launches needed a twin.
+struct TwinReason {
+  std::string text;
+  ProgramText program;
+  SourceSpan span;  // of the access, if one is to blame
+};
 
 /// Counts the launches of all kernels with one name.
 struct KernelTally {
   std::string name;
+  uint64_t started = 0;  // The state's lock guards this.
   std::atomic<uint64_t> proven{0};
   std::atomic<uint64_t> twins{0};
   std::atomic<uint64_t> reports_read{0};  // of those twins
@@ -23,8 +32,16 @@ struct KernelTally {
 
   /// These count the unchecked launches and the twins whose reports were lost.
   std::array<std::atomic<uint64_t>, Unchecked::kCauseCount> by_cause{};
-  std::map<Unchecked::Cause, std::string> first_details;  // the tallies' lock guards this
+  std::map<Unchecked::Cause, std::string> first_details;  // the tallies' lock guards this, and the next
+  std::vector<TwinReason> twin_reasons;
+  std::atomic<const void*> explained_verdict{nullptr};
+  std::atomic<unsigned> explained_verdicts{0};
+
+  std::atomic<int64_t> watched_until{0};  // The watchdog limits its own events by this.
 };
+
+/// Keeps the first few reasons that differ.
+void add_twin_reason(KernelTally& tally, TwinReason reason);
 
 void count_cause(KernelTally& tally, const Unchecked& reason);
 

@@ -19,6 +19,11 @@ spdlog::level::level_enum lowest_level_to_print() {
   return log_level_of(settings().notes ? Severity::note : Severity::warning);
 }
 
+spdlog::logger& logger_of_findings() {
+  static Forever<spdlog::logger> logger(make_logger("findings", std::make_shared<StderrSink>(), lowest_level_to_print()));
+  return *logger;
+}
+
 }  // namespace
 
 void print(std::string_view text) {
@@ -33,12 +38,15 @@ void warn(std::string_view message) {
 }
 
 void print_finding(const FindingRecord& finding) {
-  static Forever<spdlog::logger> logger(
-      make_logger("findings", std::make_shared<StderrSink>(), lowest_level_to_print()));
   const spdlog::level::level_enum level = log_level_of(finding.severity);
-  if (!logger->should_log(level)) return;
+  if (!logger_of_findings().should_log(level)) return;
   const std::string text = render_text(finding, prints_color());
-  logger->log(level, spdlog::string_view_t(text));
+  logger_of_findings().log(level, spdlog::string_view_t(text));
+}
+
+void print_follow_on(const FindingRecord& finding, std::string_view id_of_cause) {
+  const std::string text = fmt::format("  {}, from the {} above\n", render_follow_on(finding, prints_color()), id_of_cause);
+  logger_of_findings().log(log_level_of(finding.severity), spdlog::string_view_t(text));
 }
 
 bool prints_color() { return settings().colors(STDERR_FILENO); }

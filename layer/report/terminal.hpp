@@ -15,6 +15,7 @@ void warn(std::string_view message);
 
 /// Prints the finding unless --quiet or the lack of --notes hides it.
 void print_finding(const FindingRecord& finding);
+void print_follow_on(const FindingRecord& finding, std::string_view id_of_cause);
 
 bool prints_color();
 

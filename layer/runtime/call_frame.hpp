@@ -72,6 +72,9 @@ class CallFrame {
     return call_stack_ || !caller_.is_application ? call_stack() : stack_of_caller(id, caller_);
   }
 
+  /// Returns the whole stack, which gets past a wrapper's frames, unless an interpreter's frames would make that slow.
+  CallStack native_stack() const { return has_frame_provider() ? caller_stack() : call_stack(); }
+
   /// Returns the call that this one interrupted by way of a callback.
   const CallFrame* outer() const { return outer_.frame; }
 
@@ -83,6 +86,7 @@ class CallFrame {
   uint64_t result = 0;
   bool refused = false;
   bool explained = false;  // a check has reported this call as wrong
+  bool event_is_clvets = false;  // The application asked for no event, and the watchdog did.
   uint64_t ticket = 0;     // the flight recorder's own
 
  private:

@@ -115,8 +115,10 @@ std::span<const uintptr_t> addresses_of(StackId stack) {
 }
 
 CallStack capture_call_stack(CallId call) {
+  // The native frames below an interpreter are its own, and are many.
+  constexpr size_t kDepthAboveInterpreter = 48;
   std::array<uintptr_t, kMaxStackDepth + kMaxProvidedFrames> addresses;
-  size_t depth = unwind(std::span(addresses).first(kMaxStackDepth));
+  size_t depth = unwind(std::span(addresses).first(has_frame_provider() ? kDepthAboveInterpreter : kMaxStackDepth));
   if (const FrameProvider provider = frame_provider.load(std::memory_order_relaxed)) {
     depth += provider(std::span(addresses).subspan(depth, kMaxProvidedFrames));
   }
@@ -143,6 +145,8 @@ CallStack stack_of_caller(CallId call, const Caller& caller) {
 }
 
 void set_frame_provider(FrameProvider provider) { frame_provider = provider; }
+
+bool has_frame_provider() { return frame_provider.load(std::memory_order_relaxed) != nullptr; }
 
 uintptr_t intern_frame(Frame frame) {
   StackTables& tables = stack_tables();

@@ -34,7 +34,8 @@ struct Caller {
 #define CLVET_CALLER(is_application) \
   clvet::Caller { __builtin_return_address(0), __builtin_dwarf_cfa(), is_application }
 
-inline constexpr size_t kMaxStackDepth = 48;
+/// The frames of a SYCL runtime alone can be forty.
+inline constexpr size_t kMaxStackDepth = 96;
 
 /// Loads the fast unwinder. Until then, and without it, libc's is used.
 void load_unwinder();
@@ -60,6 +61,7 @@ CallStack stack_of_caller(CallId call, const Caller& caller);
 /// native frames that lie above the interpreter. It runs at each capture and returns how many it wrote.
 using FrameProvider = size_t (*)(std::span<uintptr_t> frames);
 void set_frame_provider(FrameProvider provider);
+bool has_frame_provider();
 
 /// Returns a stand-in address for a frame that is not native code. Each call makes a new one, so callers cache them.
 uintptr_t intern_frame(Frame frame);

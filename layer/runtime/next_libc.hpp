@@ -17,6 +17,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <fcntl.h>
 
 // _FORTIFY_SOURCE turns calls into these, and the headers declare them only under it.
 extern "C" {
@@ -36,7 +37,8 @@ size_t __fread_unlocked_chk(void*, size_t, size_t, size_t, FILE*);
   X(read) X(__read_chk) X(pread) X(__pread_chk) X(readv) X(preadv) X(preadv2) \
   X(recv) X(__recv_chk) X(recvfrom) X(__recvfrom_chk) X(recvmsg) X(getrandom) X(process_vm_readv) \
   X(fread) X(fread_unlocked) X(__fread_chk) X(__fread_unlocked_chk) X(aio_read) \
-  X(write) X(pwrite) X(writev) X(send) X(fwrite)
+  X(write) X(pwrite) X(writev) X(send) X(fwrite) \
+  X(open) X(open64) X(openat) X(fopen) X(fopen64)
 // clang-format on
 
 #define CLVET_INTERPOSE extern "C" __attribute__((visibility("default")))

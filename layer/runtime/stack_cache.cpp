@@ -13,7 +13,7 @@ namespace clvet {
 namespace {
 
 constexpr int kBucketBits = 10;
-constexpr uint32_t kLayoutsPerBucket = 4;
+constexpr uint32_t kLayoutsPerBucket = 16;  // A wrapper sets many arguments from one place.
 constexpr uint32_t kMissesPerLayout = 16;  // finding the places takes some microseconds
 
 struct ReturnSlot {

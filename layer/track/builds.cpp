@@ -12,6 +12,7 @@
 #include "layer/track/discovery.hpp"
 #include "layer/track/internal/writable_state.hpp"
 #include "layer/track/programs.hpp"
+#include "layer/runtime/opened_files.hpp"
 
 namespace clvet::track {
 namespace {
@@ -249,6 +250,7 @@ std::shared_ptr<BuildJob> plan_link(const call::LinkProgram& call) {
   const WritableState state;
   auto program = std::make_shared<Program>();
   program->origin = ProgramOrigin::linked;
+  program->opened_files = mark_of_opened_files();
   program->context = state->share<Context>(call.context);
   if (!program->context) return nullptr;
   for (const auto& device : program->context->devices) program->builds.push_back({device});

@@ -54,6 +54,15 @@ void record_uses(const Command& command, State& state) {
 }
 
 void record_writes(const Command& command, State& state) {
+  for (const Access& access : command.accesses) {
+    if (!access.writes || command.maps) continue;
+    Write write{access.region.hull(), command.call_stack, access.certainty == Certainty::all && access.region.contiguous()};
+    if (command.launch) {
+      write.kernel = command.launch->kernel->name;
+      write.launch = command.launch->number;
+    }
+    state.edit(access.storage()).writes.add(write);
+  }
   if (is_plain_copy(command)) {
     const Access& source = command.accesses[0];
     const Access& target = command.accesses[1];

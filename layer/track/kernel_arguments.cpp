@@ -52,7 +52,7 @@ void enter_kernel(const LockedState& lock, cl_kernel handle) {
   Kernel& kernel = *WritableState::of(lock).find<Kernel>(handle);
   kernel.note_thread();
   kernel.thread_in_call = thread_number();
-  kernel.stack_in_call = this_thread.frame->caller_stack();
+  kernel.stack_in_call = this_thread.frame->native_stack();
 }
 
 /// Notes when a value replaces another thread's that was never launched.
@@ -73,7 +73,7 @@ void note_setter(ArgumentHistory& history, const KernelArgument& old, bool is_sa
 KernelArgument* leave_kernel(State& state, Kernel* kernel, cl_uint index, const CallFrame& frame,
                              std::string_view bytes, size_t size) {
   if (kernel == nullptr) return nullptr;
-  const CallStack call_stack = kernel->thread_in_call == thread_number() ? kernel->stack_in_call : frame.caller_stack();
+  const CallStack call_stack = kernel->thread_in_call == thread_number() ? kernel->stack_in_call : frame.native_stack();
   kernel->thread_in_call = 0;
   if (index >= kernel->parameter_count) return nullptr;
   ArgumentHistory& history = kernel->history[index];
@@ -166,6 +166,7 @@ void record_outcome(const call::SetKernelArg& call, const CallFrame& frame) {
   } else {
     argument->kind = argument->object ? ArgumentKind::object : ArgumentKind::value;
   }
+  notify_observers(ArgumentStored{*kernel, *argument});
 }
 
 void record_outcome(const call::SetKernelArgSVMPointer& call, const CallFrame& frame) {
@@ -192,7 +193,7 @@ bool record_repeated_argument(const call::SetKernelArg& call, CallFrame& frame, 
     if (handle) store_object(argument, handle->use.object);
     history.passed_checks = true;
   }
-  argument.call_stack = frame.caller_stack();
+  argument.call_stack = frame.native_stack();
   history.launched = false;
 
   ++calls_seen;

@@ -9,6 +9,7 @@
 #include "layer/track/analysis/binary_store.hpp"
 #include "layer/track/discovery.hpp"
 #include "layer/track/lifetimes.hpp"
+#include "layer/runtime/opened_files.hpp"
 
 namespace clvet::track {
 namespace {
@@ -17,6 +18,7 @@ namespace {
 std::shared_ptr<Program> new_program(ProgramOrigin origin, cl_context context, std::span<const cl_device_id> devices) {
   auto program = std::make_shared<Program>();
   program->origin = origin;
+  program->opened_files = mark_of_opened_files();
   const LockedState state;
   program->context = state->share<Context>(context);
   if (!program->context) return nullptr;

@@ -43,8 +43,10 @@ std::optional<Wide> Concrete::result(NodeId node) {
   const Node& n = nodes_[node];
   if (n.op == Op::iteration) {
     const uint64_t* round = round_of(node);
+    if (!round && !point_.knows_all_rounds) return std::nullopt;
     return round ? *round : 0;
   }
+  if (point_.datum && point_.datum->first == node) return point_.datum->second;
   if (n.op >= Op::global_id && n.op <= Op::group_count) return work_item_function(n);
   if (n.op < Op::convert) return inputs_->value_of(n);
   if (n.op == Op::both || n.op == Op::either) return connective(n);

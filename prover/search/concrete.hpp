@@ -16,6 +16,9 @@ namespace clvet::proof {
 struct Point {
   std::array<uint64_t, 3> position{};  // the global id less the offset
   std::vector<std::pair<NodeId, uint64_t>> rounds;
+  // Only explanations use these.
+  std::optional<std::pair<NodeId, Wide>> datum;  // the value of one opaque node
+  bool knows_all_rounds = true;                  // If not, the round of a loop that is not listed is unknown.
 };
 
 class Concrete {
@@ -31,6 +34,7 @@ class Concrete {
   bool overflowed(NodeId node) const { return memos_[node].stamp == stamp_ && memos_[node].overflowed; }
 
   std::array<uint64_t, 3> global_id() const;
+  const Point& point() const { return point_; }
 
  private:
   struct Memo {

@@ -13,6 +13,7 @@ import pytest
 from clvet import launch
 from clvet.installation import Installation, NotInstalledError
 from clvet.policy import Policy
+from clvet.run_log import check_baseline
 from clvet.runner import Runner
 from clvet.verdict import Verdict
 from clvet.watcher import Watcher
@@ -32,6 +33,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         )
     group.addoption("--clvet-report", metavar="FILE", help="Also write a report: .html, .sarif, .json or .xml")
     group.addoption("--clvet-log", metavar="FILE", help="Also keep the log in this file")
+    group.addoption("--clvet-baseline", metavar="LOG", help="Fail no test for a finding that this older log has")
+    parser.addini("clvet_baseline", "An older log whose findings fail no test, relative to the root folder")
     parser.addini("clvet_mode", "The mode of a plain --clvet: api, default or deep")
     parser.addini("clvet_fail_on", "What fails a test: error, warning or unchecked", default="error")
     parser.addini("clvet_ignore", "Ids of checks that fail no test", type="args")
@@ -40,7 +43,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def _is_asked_for(options: argparse.Namespace) -> bool:
-    return any(getattr(options, name, None) for name in ("clvet", "clvet_mode", "clvet_report", "clvet_log"))
+    names = ("clvet", "clvet_mode", "clvet_report", "clvet_log", "clvet_baseline")
+    return any(getattr(options, name, None) for name in names)
 
 
 def _run_options(config: pytest.Config, options: argparse.Namespace) -> list[str]:
@@ -96,6 +100,11 @@ def _write_report(command: list[str]) -> None:
     subprocess.run(command, check=False)
 
 
+def _refuse_to_overwrite(baseline: Path, log: str | None) -> None:
+    if log and Path(log).resolve() == baseline.resolve():
+        raise pytest.UsageError(f"clvet: {log} cannot be both the baseline and the log of this run")
+
+
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "clvet(expect=ids, ignore=ids): findings that the test must make, or may make")
     if not _is_asked_for(config.option) or config.option.help:
@@ -105,6 +114,9 @@ def pytest_configure(config: pytest.Config) -> None:
         _launch_in_place(config, config.option)
     installation, policy = _find_installation(), Policy.of_run(config)
     try:
+        if policy.baseline and not worker:
+            _refuse_to_overwrite(policy.baseline, config.option.clvet_log)
+            check_baseline(installation, policy.baseline)
         config.stash[_WATCHER] = Watcher(installation, policy, worker)
     except launch.LaunchError as error:
         raise pytest.UsageError(f"clvet: {error}") from None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 import pytest
 
@@ -23,13 +24,19 @@ class Policy:
     fail_on: str
     ignore: Sequence[str]
     expect: Sequence[str] = ()
+    baseline: Path | None = None
 
     @staticmethod
     def of_run(config: pytest.Config) -> Policy:
         fail_on = config.getini("clvet_fail_on")
         if fail_on not in FAIL_LEVELS:
             raise pytest.UsageError(f"clvet_fail_on: {fail_on!r} is not one of {', '.join(FAIL_LEVELS)}")
-        return Policy(fail_on, _ids_in(config.getini("clvet_ignore")))
+        baseline = None
+        if config.option.clvet_baseline:
+            baseline = config.invocation_params.dir / config.option.clvet_baseline
+        elif config.getini("clvet_baseline"):
+            baseline = config.rootpath / config.getini("clvet_baseline")
+        return Policy(fail_on, _ids_in(config.getini("clvet_ignore")), baseline=baseline)
 
     def for_test(self, item: pytest.Item) -> Policy:
         """Adds the markers of the test, its class and its module."""
@@ -39,7 +46,7 @@ class Policy:
                 raise pytest.UsageError(f"{item.nodeid}: the clvet marker takes only expect=... and ignore=...")
             ignore += _ids_in(marker.kwargs.get("ignore", ()))
             expect += _ids_in(marker.kwargs.get("expect", ()))
-        return Policy(self.fail_on, ignore, expect)
+        return Policy(self.fail_on, ignore, expect, self.baseline)
 
     def tolerates(self, finding: Finding) -> bool:
         return any(fnmatchcase(finding.id, glob) for glob in [*self.ignore, *self.expect])

@@ -43,6 +43,17 @@ class Kernel:
     evidence: str
 
 
+@dataclass(frozen=True)
+class Launch:
+    """`local_size` is empty when the driver had yet to pick it. `arguments` gives each value as text, by name."""
+
+    number: int
+    global_size: tuple[int, ...]
+    local_size: tuple[int, ...]
+    offset: tuple[int, ...]
+    arguments: dict[str, str]
+
+
 @dataclass
 class Finding:
     id: str
@@ -63,6 +74,20 @@ class Finding:
     def headline(self) -> str:
         """One line that is safe to print."""
         return f"{self.severity}[{self.id}]: {_printable(self.message)}"
+
+    @property
+    def launch(self) -> Launch | None:
+        launch = self.record.get("launch")
+        if launch is None:
+            return None
+        sizes = (tuple(launch["global"]), tuple(launch["local"]), tuple(launch["offset"]))
+        return Launch(launch["number"], *sizes, {each["name"]: each["value"] for each in launch["arguments"]})
+
+    @property
+    def follows(self) -> str | None:
+        """The identity of the earlier finding that this one follows from."""
+        key = self.record.get("follows")
+        return f"{self.record.get('host')}:{self.pid}:{key}" if key else None
 
     @property
     def identity(self) -> str:

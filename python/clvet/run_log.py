@@ -12,6 +12,8 @@ from clvet.installation import Installation
 from clvet.launch import LaunchError
 from clvet.records import Finding, Record, parse_records
 
+_FINDINGS_STATUS = 66
+
 
 class RunLog:
     def __init__(self) -> None:
@@ -50,13 +52,38 @@ def _line_of(record: Record) -> str:
     return json.dumps(record, separators=(",", ":")) + "\n"
 
 
-def render(installation: Installation, findings: Sequence[Finding]) -> str:
-    """The findings as the terminal shows them."""
+def _report_on(installation: Installation, findings: Sequence[Finding], *options: str) -> list[Record]:
     report = subprocess.run(
-        [installation.command, "report", "--format", "json", "-"],
+        [installation.command, "report", "--format", "json", *options, "-"],
         input="".join(_line_of(finding.record) for finding in findings),
         capture_output=True,
         text=True,
-        check=True,
+        check=False,
     )
-    return "\n".join(finding["rendered"] for finding in json.loads(report.stdout)["findings"])
+    if not report.stdout:
+        raise LaunchError(report.stderr.strip())
+    reported: list[Record] = json.loads(report.stdout)["findings"]
+    return reported
+
+
+def render(installation: Installation, findings: Sequence[Finding]) -> str:
+    """The findings as the terminal shows them."""
+    text = ""
+    for finding in _report_on(installation, findings):
+        text += f"  {finding['folded']}\n" if "folded" in finding else "\n" + finding["rendered"]
+    return text.removeprefix("\n")
+
+
+def not_in_baseline(installation: Installation, findings: Sequence[Finding], baseline: Path) -> list[Finding]:
+    """The command compares them, so that a baseline means the same here as in `clvet report`."""
+    if not findings:
+        return []
+    keys = {key for finding in _report_on(installation, findings, f"--baseline={baseline}") for key in finding["keys"]}
+    return [finding for finding in findings if finding.record.get("key") in keys]
+
+
+def check_baseline(installation: Installation, baseline: Path) -> None:
+    command = [str(installation.command), "report", "--format", "json", "--fail-on", "error", str(baseline)]
+    report = subprocess.run(command, capture_output=True, text=True, check=False)
+    if report.returncode not in (0, _FINDINGS_STATUS):
+        raise LaunchError(report.stderr.strip())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import warnings
 from collections import Counter
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
@@ -13,7 +14,7 @@ from clvet.installation import Installation
 from clvet.layer import REGION_SEPARATOR
 from clvet.policy import Policy
 from clvet.records import Finding, Launches, Unchecked, findings_in, latest_counts, launches_in, unchecked_in
-from clvet.run_log import RunLog, render
+from clvet.run_log import RunLog, not_in_baseline, render
 from clvet.watcher import RETURNED_TO_TEST
 
 if TYPE_CHECKING:
@@ -44,6 +45,8 @@ class Verdict:
         self._saw_calls = False
         self._findings: list[Finding] = []
         self._stray: list[Finding] = []
+        self._in_baseline = 0
+        self._suppressed = 0
         self._launches = Launches()
         self._unchecked: tuple[Unchecked, ...] = ()
 
@@ -58,6 +61,8 @@ class Verdict:
         records = self._log.new_records()
         self._saw_calls = any(record["type"] == "start" for record in records)
         self._findings = findings_in(record for record in records if RETURNED_TO_TEST not in record)
+        if self._policy.baseline:
+            self._drop_those_in(self._policy.baseline)
         self._stray = [
             finding
             for finding in self._findings
@@ -65,6 +70,7 @@ class Verdict:
         ]
         counts = latest_counts(records)
         self._launches, self._unchecked = launches_in(counts), unchecked_in(counts)
+        self._suppressed = sum(record.get("suppressed", 0) for record in counts)
         if self._missed_every_kernel():
             self._warn_that_no_kernel_was_checked(session.config)
         if session.exitstatus == pytest.ExitCode.OK and (self._stray or (self._tests_ran and not self._saw_calls)):
@@ -84,6 +90,12 @@ class Verdict:
             terminalreporter.line(line)
         self._write_launches(terminalreporter)
         terminalreporter.line(f"in full: clvet report {self._log.path}")
+
+    def _drop_those_in(self, baseline: Path) -> None:
+        new = not_in_baseline(self._installation, self._findings, baseline)
+        alarms, new_alarms = (sum(finding.severity != "note" for finding in each) for each in (self._findings, new))
+        self._in_baseline = alarms - new_alarms
+        self._findings = new
 
     def _checked_any_kernel(self) -> bool:
         return self._launches.proven + self._launches.instrumented > 0
@@ -127,14 +139,24 @@ class Verdict:
     def _summary_lines(self) -> list[str]:
         alarms = [finding for finding in self._findings if finding.severity != "note"]
         listed = [finding for finding in alarms if not self._policy_for(finding).tolerates(finding)]
-        listed.sort(key=lambda finding: finding.severity != "error")
-        lines = [f"{finding.region}: {finding.headline}" for finding in listed[:_MOST_LISTED]]
-        if len(listed) > _MOST_LISTED:
-            lines.append(f"... and {len(listed) - _MOST_LISTED} more")
+        identities = {finding.identity for finding in listed}
+        follow_ons = Counter(finding.follows for finding in listed)
+        causes = [finding for finding in listed if finding.follows not in identities]
+        causes.sort(key=lambda finding: finding.severity != "error")
+        lines = []
+        for finding in causes[:_MOST_LISTED]:
+            more = follow_ons[finding.identity]
+            lines.append(f"{finding.region}: {finding.headline}" + (f" (and {more} following from it)" if more else ""))
+        if len(causes) > _MOST_LISTED:
+            lines.append(f"... and {len(causes) - _MOST_LISTED} more")
         severities = Counter(finding.severity for finding in listed)
         unchecked = sum(finding.id == "not-checked" for finding in self._findings)
         lines.append(
             f"errors: {severities['error']}, warnings: {severities['warning']}, "
             f"expected or ignored: {len(alarms) - len(listed)}, not checked: {unchecked}"
         )
+        if self._suppressed:
+            lines[-1] += f", suppressed: {self._suppressed}"
+        if self._policy.baseline:
+            lines[-1] += f", in the baseline: {self._in_baseline}"
         return lines

@@ -14,7 +14,7 @@ from clvet.installation import Installation
 from clvet.layer import REGION_SEPARATOR, Layer
 from clvet.policy import Policy
 from clvet.records import Finding, findings_in
-from clvet.run_log import RunLog, render
+from clvet.run_log import RunLog, not_in_baseline, render
 from clvet.runner import Result
 
 RETURNED_TO_TEST = "returned_to_test"
@@ -106,7 +106,10 @@ class Watcher:
 
     def _complaint(self, findings: list[Finding], expectations_are_due: bool) -> str:
         parts = []
-        if failing := [finding for finding in findings if self._test.policy.fails_on(finding)]:
+        failing = [finding for finding in findings if self._test.policy.fails_on(finding)]
+        if self._policy.baseline:
+            failing = not_in_baseline(self._installation, failing, self._policy.baseline)
+        if failing:
             parts.append(render(self._installation, failing))
         if expectations_are_due and (missing := self._test.policy.missing_from(self._test.judged)):
             found = ", ".join(sorted({finding.id for finding in self._test.judged})) or "nothing"

@@ -10,7 +10,7 @@ import pytest
 
 CASES = Path(__file__).resolve().parent.parent / "cases"
 VENDOR_LAYER = CASES / "mock/vendor_layer.c"
-HEADER_LINE = re.compile(r"^// (expect|also|mode|mention|needs|tolerate|options): *(.*)$", re.M)
+HEADER_LINE = re.compile(r"^// (expect|also|mode|mention|needs|tolerate|options|absent|at-most): *(.*)$", re.M)
 SKIP = 77
 
 
@@ -57,7 +57,7 @@ def is_tolerated(finding, header):
 
 
 def is_expected(finding, header, expectations, path):
-    if is_tolerated(finding, header):
+    if is_tolerated(finding, header) or (finding.follows and "at-most" in header):
         return True
     if header["expect"] != "marked":
         return finding.id in follow_on_ids(header) | set(expectations[0].ids)
@@ -68,12 +68,12 @@ def is_expected(finding, header, expectations, path):
 def meets(finding, expectation, path):
     if finding.id not in expectation.ids or (expectation.lines and not lines_in(finding, path) & expectation.lines):
         return False
-    text = " ".join([finding.text, finding.call, *(step.call for step in finding.related)])
+    text = " ".join([finding.text, finding.call, finding.kernel.file if finding.kernel else "", *(step.call for step in finding.related)])
     return all(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text) for word in expectation.words)
 
 
 def cases(keep=lambda header: True):
-    paths = [path for path in sorted(CASES.glob("*/*.c")) if path != VENDOR_LAYER and keep(header_of(path))]
+    paths = [path for path in sorted(CASES.glob("*/*.c*")) if path != VENDOR_LAYER and keep(header_of(path))]
     return [pytest.param(path, id=f"{path.parent.name}/{path.stem}") for path in paths]
 
 
@@ -96,7 +96,8 @@ def run_case(clvet, compile_c, driver, tmp_path):
         env = {}
         if "vendor-layer" in words_of(header, "needs"):
             env["OPENCL_LAYERS"] = str(compile_c(VENDOR_LAYER, "-shared", "-fPIC"))
-        result = clvet.run([compile_c(path), variant], mode=header["mode"], options=options, env=env, cwd=tmp_path)
+        program = compile_c(path, compiler="c++" if path.suffix == ".cpp" else "cc")
+        result = clvet.run([program, variant], mode=header["mode"], options=options, env=env, cwd=tmp_path)
         if result.status == SKIP:
             pytest.skip("the device lacks what the case needs")
         return result
@@ -129,5 +130,9 @@ def test_wrong_variant_is_reported(run_case, path):
         assert any(meets(finding, expectation, path) for finding in run.findings), f"{expectation}\n{run.output}"
     alarms = run.errors + run.warnings
     assert [finding for finding in alarms if not is_expected(finding, header, expectations, path)] == [], run.output
+    if "at-most" in header:
+        assert sum(not finding.follows for finding in alarms) <= int(header["at-most"]), run.output
+    if "absent" in header:
+        assert [finding.help for finding in alarms if re.search(header["absent"], finding.help)] == []
     if "kernel-out-of-bounds" in header["expect"] and "dies" not in needs:
         assert 0 <= run.status < 128, "the program must survive the overrun"

@@ -1,6 +1,7 @@
 #include "checks/calls/common/rule.hpp"
 #include "checks/wording.hpp"
 #include "layer/runtime/quirks.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::checks::invalid_work_size::memory_limits {
 namespace {
@@ -19,13 +20,13 @@ void check_local(const Launch& launch, const DeviceLimits& limits, Findings& out
   }
   if (limits.local_memory == 0 || total <= limits.local_memory + std::min(own, quirks::kDriverLocalBytes)) return;
 
-  Finding& finding = out.add("kernel '{}' needs {} bytes of local memory, and the device has {}", *kernel.name, total,
+  Finding& finding = out.add("kernel '{}' needs {} of local memory, and the device has {}", *kernel.name, counted(total, "byte"),
                              limits.local_memory);
-  if (own > quirks::kDriverLocalBytes) finding.detail("its own __local variables take {} bytes", own);
+  if (own > quirks::kDriverLocalBytes) finding.detail("its own __local variables take {}", counted(own, "byte"));
   for (size_t index = 0; index < launch.arguments().size(); ++index) {
     const KernelArgument& argument = launch.arguments()[index];
     if (argument.kind != KernelArgument::Kind::local) continue;
-    finding.detail("{} takes {} bytes", kernel.describe_argument(index), argument.size)
+    finding.detail("{} takes {}", kernel.describe_argument(index), counted(argument.size, "byte"))
         .see("argument set", argument.call_stack);
   }
   cite(finding, kLocalLimit)
@@ -46,8 +47,8 @@ void check_constant(const Launch& launch, const DeviceLimits& limits, Findings& 
     const Memory* memory = launch.arguments()[index].memory();
     if (memory == nullptr || memory->size <= limits.constant_memory || !memory->is_buffer()) continue;
     if (!is_constant(kernel, index)) continue;
-    Finding& finding = out.add("kernel '{}' gets {} bytes for the __constant parameter {}, above the limit of {}",
-                               *kernel.name, memory->size, kernel.describe_argument(index), limits.constant_memory);
+    Finding& finding = out.add("kernel '{}' gets {} for the __constant parameter {}, above the limit of {}",
+                               *kernel.name, counted(memory->size, "byte"), kernel.describe_argument(index), limits.constant_memory);
     cite(finding, kConstantLimit)
         .in_kernel(kernel)
         .about(*memory)

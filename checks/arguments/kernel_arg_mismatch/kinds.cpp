@@ -5,6 +5,7 @@
 #include "common/base/text.hpp"
 #include "layer/model/handle_errors.hpp"
 #include "layer/runtime/safe_memory.hpp"
+#include "layer/model/causes.hpp"
 
 namespace clvet::checks::kernel_arg_mismatch::kinds {
 namespace {
@@ -49,17 +50,19 @@ void check_value(const call::SetKernelArg& call, const Kernel& kernel, const Sta
   if (call.arg_size == type.size) return;
   Finding& finding =
       report_mismatch(kernel, call.arg_index,
-                      fmt::format("takes {} bytes of {}, but is given {}", type.size, type.name, call.arg_size), out);
+                      fmt::format("takes {} of {}, but is given {}", counted(type.size, "byte"), type.name, call.arg_size), out);
   finding.detail("the specification's code for this is {}", describe_error(CL_INVALID_ARG_SIZE));
   const bool handle_sized = call.arg_size == sizeof(void*);
   if (const Object* object =
           handle_sized ? state.find_object(try_read<void*>(call.arg_value).value_or(nullptr)) : nullptr) {
     finding.about(*object).advise("the value is {}: check the order of the arguments", object->describe());
   } else if (type.number == NumberKind::other) {
-    finding.advise(
+    const StructLayout& layout = kernel.parameter(call.arg_index)->layout;
+    if (!layout.members.empty()) finding.detail("its layout:\n{}", side_by_side(layout, nullptr, nullptr));
+    finding.follows_from(cause::garbled_argument(kernel)).advise(
         "give the host's struct the same members and padding, using cl_ types; a 3-vector takes the room of 4");
   } else {
-    finding.advise("nothing is converted: pass the address and size of a variable of {} bytes", type.size);
+    finding.advise("nothing is converted: pass the address and size of a variable of {}", counted(type.size, "byte"));
   }
 }
 

@@ -44,7 +44,12 @@ std::string describe_builds(const Program& program) {
 }
 
 Finding& show_builds(Finding& finding, const Program& program) {
-  if (const ProgramBuild* build = attempted_build(program)) finding.see("last build", build->call_stack);
+  const ProgramBuild* build = attempted_build(program);
+  if (build != nullptr && build->status == ProgramBuild::Status::failed) {
+    finding.see_failure("last build", build->call_stack);
+  } else if (build != nullptr) {
+    finding.see("last build", build->call_stack);
+  }
   return finding.about(program);
 }
 

@@ -5,6 +5,7 @@
 #include "checks/calls/common/shared_rules.hpp"
 #include "checks/calls/common/wording.hpp"
 #include "layer/runtime/safe_memory.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::checks::invalid_argument::buffers {
 namespace {
@@ -44,7 +45,7 @@ void check_size(Findings& out, const Rule& rule, const Context& context, uint64_
     limit = std::max(limit, device->limits.max_allocation);
     if (size <= limit || device->limits.max_allocation == 0) return;
   }
-  report(out, rule, "size is {}, and the device allows {} bytes in one allocation", describe_size(size), limit)
+  report(out, rule, "size is {}, and the device allows {} in one allocation", describe_size(size), counted(limit, "byte"))
       .advise("{}", static_cast<int64_t>(size) < 0 ? "the size is negative: did an int overflow while computing it?"
                                                    : "split the data over several allocations");
 }
@@ -58,8 +59,7 @@ void check_buffer(const call::CreateBufferWithProperties& call, const State& sta
   const std::shared_ptr<const Memory>& svm = state.find_svm(call.host_ptr);
   const uint64_t offset = svm ? to_word(call.host_ptr) - to_word(svm->handle) : 0;
   if (svm && call.size > svm->size - offset) {
-    report(out, kInsideSvm, "size is {}, but {} has {} bytes from host_ptr on", call.size, svm->describe(),
-           svm->size - offset)
+    report(out, kInsideSvm, "size is {}, but {} has {} from host_ptr on", call.size, svm->describe(), counted(svm->size - offset, "byte"))
         .about(*svm);
   }
 }
@@ -81,8 +81,7 @@ void check_alignment(Findings& out, const Memory& parent, uint64_t origin) {
     finest = std::min(finest, alignment);
   }
   report(out, kOriginAligned, "origin {} is not a multiple of {} bytes ({} bits)", origin, finest, 8 * finest)
-      .advise("start it at {}, and give the kernel the other {} bytes as an offset", origin - origin % finest,
-              origin % finest)
+      .advise("start it at {}, and give the kernel the other {} as an offset", origin - origin % finest, counted(origin % finest, "byte"))
       .about(parent);
 }
 
@@ -110,9 +109,9 @@ void on_sub_buffer(const call::CreateSubBuffer& call, const State& state, Findin
   } else if (region->size == 0) {
     report(out, kBufferSize, "the region's size is 0").advise("a cl_buffer_region is {{origin, size}}");
   } else if (saturating_add(region->origin, region->size) > parent->size) {
-    report(out, kRegionInside, "the region of {} bytes at origin {} ends at {}, but {} has {} bytes",
+    report(out, kRegionInside, "the region of {} bytes at origin {} ends at {}, but {} has {}",
            describe_size(region->size), describe_size(region->origin), saturating_add(region->origin, region->size),
-           parent->describe(), parent->size)
+           parent->describe(), counted(parent->size, "byte"))
         .about(*parent);
   } else {
     check_alignment(out, *parent, region->origin);
@@ -131,8 +130,7 @@ void on_pipe(const call::CreatePipe& call, const State& state, Findings& out) {
   }
   check_first_property(out, kPipeArguments, call.properties);
   if (call.pipe_packet_size == 0 || call.pipe_packet_size > limit || call.pipe_max_packets == 0) {
-    report(out, kPipeSize, "it asks for {} packets of {} bytes, and a packet may have {}", call.pipe_max_packets,
-           call.pipe_packet_size, limit);
+    report(out, kPipeSize, "it asks for {} packets of {}, and a packet may have {}", call.pipe_max_packets, counted(call.pipe_packet_size, "byte"), limit);
   }
 }
 

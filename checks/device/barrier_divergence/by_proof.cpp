@@ -15,6 +15,7 @@ void on_command(const Command& command, const State&, Findings& found) {
   locate(finding, launch, call.span, "not reached by the whole group")
       .detail("{} reaches it, and work-item {} of the same group does not",
               describe_work_item(launch, divergence.arriving), tuple_text(absent))
+      .shares_cause("divergence " + *launch.kernel->name)
       .detail("the driver may hang, or run a work-item past the guards that should stop it")
       .rule("a barrier or a work-group function must be reached by all work-items of a group, or by none")
       .advise("keep every work-item running: guard the memory accesses with 'if', and leave the barrier outside it");

@@ -1,4 +1,5 @@
 #include "checks/device/wording.hpp"
+#include "checks/ordering/short_write.hpp"
 
 namespace clvet::checks::uninitialized_read::on_device {
 namespace {
@@ -12,11 +13,16 @@ void on_observed(const TwinObserved& seen, const State&, Findings& out) {
   device::locate(finding, seen, seen.slot().span, "read of " + bytes);
   device::describe_object(finding, seen).detail("{} are read by {}", bytes, device::work_items_text(seen));
   if (device::is_in_local_memory(seen)) {
-    finding.advise("local memory is not zeroed: store to every element that is read, and then call barrier()");
+    finding.advise("local memory is not zeroed: store to every element that is read, and then call barrier()")
+        .follows_from(fmt::format("race {} {}", *seen.launch.kernel->name, device::object_name(seen)))
+        .shares_cause(fmt::format("unwritten {} {}", *seen.launch.kernel->name, device::object_name(seen)));
   } else {
     // A proof's finding at the enqueue has the same distinction, so this one then counts as its repeat.
     finding.distinguish(std::to_string(seen.object().index))
         .advise("new memory is not zeroed: fill it first, or make the earlier commands write these bytes too");
+    const size_t parameter = seen.object().index;
+    const Memory* memory = seen.launch.arguments()[parameter].memory();
+    if (memory != nullptr) name_short_write(finding, *memory, seen.launch.earlier_writes[parameter], memory->offset + seen.what.first);
   }
 }
 

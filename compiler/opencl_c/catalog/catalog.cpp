@@ -242,6 +242,7 @@ void Catalog::add_kernel(const clang::FunctionDecl* kernel) {
   }
   for (const clang::FunctionDecl* function : reachable_from(kernel)) {
     llvm::append_range(info.sites, facts_of(function).sites);
+    info.waits_for_group |= facts_of(function).makes_group_call;
   }
   std::ranges::sort(info.sites);
   kernels_.push_back(kernel);

@@ -4,6 +4,7 @@
 #include <clang/Lex/Lexer.h>
 
 #include "compiler/opencl_c/frontend/virtual_files.hpp"
+#include "compiler/opencl_c/catalog/layout.hpp"
 
 namespace clvet::compiler {
 namespace {
@@ -114,6 +115,10 @@ SourceSpan describe_span(clang::SourceRange range, const clang::ASTContext& cont
   span.file = shown_file_name(sources.getBufferName(begin));
   span.line = sources.getLineNumber(file, offset);
   span.column = sources.getColumnNumber(file, offset);
+  if (const clang::PresumedLoc stated = sources.getPresumedLoc(begin); stated.isValid() && stated.getFileID().isInvalid()) {
+    span.stated_file = stated.getFilename();
+    span.stated_line = stated.getLine();
+  }
   const llvm::StringRef text = sources.getBufferData(file);
   // No more of a line is read than could be quoted, or many statements on one line would take quadratic time.
   const auto rest_of_line = [&](size_t from) {
@@ -153,12 +158,14 @@ Parameter describe_parameter(const clang::ParmVarDecl& parameter) {
   if (described.kind == ParameterKind::pointer) {
     const clang::QualType pointee = type->getPointeeType();
     described.type = describe_type(pointee, context);
+    described.layout = describe_layout(pointee, context);
     described.space = space_of(pointee);
     described.points_to_const = pointee.isConstQualified();
     described.is_restrict = type.isRestrictQualified();
     return described;
   }
   described.type = describe_type(type, context);
+  described.layout = describe_layout(type, context);
   described.image = image_type_of(type);
   if (described.kind == ParameterKind::image || described.kind == ParameterKind::pipe) {
     described.access = image_access_of(type);

@@ -26,7 +26,8 @@ SummaryAccess& AccessRecorder::record(uint32_t site, Place place, NodeId width) 
     access.offset = place.offset;
     access.end = graph_.binary(Op::add, place.offset, width);
   }
-  accesses_.push_back({access, place.object, std::max(described.alignment, 1U)});
+  std::vector<NamedValue> values = inquest_.name_values ? inquest_.name_values(site) : std::vector<NamedValue>();
+  accesses_.push_back({access, place.object, std::max(described.alignment, 1U), kNoNode, std::move(values)});
   return accesses_.back().access;
 }
 
@@ -42,6 +43,16 @@ void AccessRecorder::record_lvalue(const clang::Expr* lvalue, Place place) {
 // `accessed` has just been recorded.
 void AccessRecorder::note_contents(const clang::Expr* accessed, const Value& value) {
   if (!catalog_.sites_of(accessed).empty() && !value.empty()) accesses_.back().contents = value[0].number;
+}
+
+void AccessRecorder::note_loaded(const clang::Expr* accessed, const Value& value) {
+  note_contents(accessed, value);
+  if (catalog_.sites_of(accessed).empty()) return;
+  for (const Scalar& scalar : value) {
+    if (scalar.kind == Scalar::Kind::integer && graph_[scalar.number].op == Op::opaque) {
+      accesses_.back().values.push_back({.offset = scalar.offset, .node = scalar.number});
+    }
+  }
 }
 
 // `source` has just been evaluated, to be stored as it is. Returns false when it is not a read of memory.

@@ -12,12 +12,14 @@ class AccessRecorder {
         graph_(execution.graph),
         state_(execution.state),
         accesses_(execution.accesses),
+        inquest_(execution.inquest),
         memory_(memory) {}
 
   /// The reference holds until the next access is recorded. An image has kNoNode for a width.
   SummaryAccess& record(uint32_t site, Place place, NodeId width);
   void record_lvalue(const clang::Expr* lvalue, Place place);
   void note_contents(const clang::Expr* accessed, const Value& value);
+  void note_loaded(const clang::Expr* accessed, const Value& value);
   bool mark_as_copied(const clang::Expr* source);
 
  private:
@@ -25,6 +27,7 @@ class AccessRecorder {
   Graph& graph_;
   State& state_;
   std::vector<RecordedAccess>& accesses_;
+  const Inquest& inquest_;
   Memory& memory_;
 };
 

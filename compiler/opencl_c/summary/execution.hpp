@@ -13,6 +13,7 @@
 #include "compiler/opencl_c/catalog/catalog.hpp"
 #include "compiler/opencl_c/catalog/describe.hpp"
 #include "compiler/opencl_c/summary/numbers.hpp"
+#include <functional>
 
 namespace clvet::compiler {
 
@@ -47,6 +48,21 @@ class Types {
 /// This holds variables by their declarations, and temporaries by their expressions.
 using ObjectOrigins = llvm::DenseSet<const void*>;
 
+/// An execution for an explanation notes more, and may take one comparison to be other than it is written.
+struct Inquest {
+  /// Gives the values of the variables that the address of a site is written with.
+  std::function<std::vector<NamedValue>(uint32_t site)> name_values;
+  std::vector<const clang::BinaryOperator*> comparisons;
+  std::vector<SourceSpan> spans;  // of those
+  const clang::BinaryOperator* changed = nullptr;
+};
+
+/// Gives the ordering comparison that differs only where the operands are equal.
+inline clang::BinaryOperatorKind with_other_boundary(clang::BinaryOperatorKind op) {
+  if (op == clang::BO_LT || op == clang::BO_LE) return op == clang::BO_LT ? clang::BO_LE : clang::BO_LT;
+  return op == clang::BO_GT ? clang::BO_GE : clang::BO_GT;
+}
+
 struct Execution {
   static constexpr uint64_t kStepsPerNode = 12;
   static constexpr size_t kMaxAccesses = 50'000;
@@ -68,6 +84,8 @@ struct Execution {
   std::vector<RecordedAccess> accesses;
   std::vector<GuardedCall> group_calls;
   Invariants invariants;
+  Inquest inquest;
+  std::vector<Boundary> boundaries;
   bool reinterprets = false;  // the kernel takes the bits of floats for integers, or the reverse
 };
 

@@ -29,7 +29,7 @@ Value ExpressionEvaluator::evaluate(const clang::Expr* expression) {
     const Place place = place_of(expression);
     recorder_.record_lvalue(expression, place);
     Value value = memory_.read(expression, place);
-    recorder_.note_contents(expression, value);
+    recorder_.note_loaded(expression, value);
     return value;
   }
   if (const auto* cast = llvm::dyn_cast<clang::CastExpr>(expression)) return evaluate_cast(*cast);
@@ -194,7 +194,23 @@ Value ExpressionEvaluator::evaluate_binary(const clang::BinaryOperator& binary) 
   const Operand& b = sides[1];
   if (a.shape.kind == Shape::Kind::pointer || b.shape.kind == Shape::Kind::pointer)
     return evaluate_on_pointers(binary, a, b);
-  return numbers_.binary(binary.getOpcode(), a, b, type);
+  if (binary.isRelationalOp() && execution_.inquest.name_values) note_boundary(binary, a, b);
+  const bool is_changed = &binary == execution_.inquest.changed;
+  return numbers_.binary(is_changed ? with_other_boundary(binary.getOpcode()) : binary.getOpcode(), a, b, type);
+}
+
+void ExpressionEvaluator::note_boundary(const clang::BinaryOperator& comparison, const Operand& a, const Operand& b) {
+  if (!a.shape.is_integer() || a.shape.is_vector || !a.lane(0) || !b.lane(0)) return;
+  Inquest& inquest = execution_.inquest;
+  const auto number = static_cast<uint32_t>(llvm::find(inquest.comparisons, &comparison) - inquest.comparisons.begin());
+  if (number == inquest.comparisons.size()) {
+    inquest.comparisons.push_back(&comparison);
+    inquest.spans.push_back(describe_span(comparison.getSourceRange(), types_.context()));
+  }
+  const NodeId x = a.lane(0)->number;
+  const NodeId y = b.lane(0)->number;
+  const bool tests_less = comparison.getOpcode() == clang::BO_LT || comparison.getOpcode() == clang::BO_GE;
+  execution_.boundaries.push_back({number, {x, y}, tests_less ? graph_.less(x, y) : graph_.less(y, x)});
 }
 
 Value ExpressionEvaluator::evaluate_on_pointers(const clang::BinaryOperator& binary, const Operand& a,

@@ -51,6 +51,7 @@ class ExpressionEvaluator {
   Value evaluate_unary(const clang::UnaryOperator& unary);
   Value evaluate_increment(const clang::UnaryOperator& unary);
   Value evaluate_binary(const clang::BinaryOperator& binary);
+  void note_boundary(const clang::BinaryOperator& comparison, const Operand& a, const Operand& b);
   Value evaluate_on_pointers(const clang::BinaryOperator& binary, const Operand& a, const Operand& b);
   Value evaluate_assignment(const clang::BinaryOperator& assignment);
   Value evaluate_conditional(const clang::AbstractConditionalOperator& conditional);

@@ -151,6 +151,7 @@ void StatementExecutor::execute_loop(const LoopParts& parts) {
   const State before = state_;
   const size_t first_access = accesses_.size();
   const size_t first_group_call = execution_.group_calls.size();
+  const size_t first_boundary = execution_.boundaries.size();
   const size_t first_invariant = execution_.invariants.size();
   const size_t outer_first_jump = std::exchange(first_inner_jump_, start.jumps);
   std::optional<Loop> loop;
@@ -160,6 +161,7 @@ void StatementExecutor::execute_loop(const LoopParts& parts) {
     flow_.drop_jumps_since(start);
     accesses_.resize(first_access);
     execution_.group_calls.resize(first_group_call);
+    execution_.boundaries.resize(first_boundary);
     execution_.invariants.resize(first_invariant);
     loop.emplace(graph_, state_, loop_changes_[parts.loop]);
     execute_round(parts);
@@ -178,6 +180,10 @@ void StatementExecutor::execute_loop(const LoopParts& parts) {
     recorded.access.loop = first_access + 1;
     recorded.object = loop->inside(recorded.object);
     SummaryAccess::each_node(recorded.access, [&](NodeId& node) { node = loop->inside(node); });
+    for (NamedValue& value : recorded.values) value.node = loop->inside(value.node);
+  }
+  for (Boundary& boundary : llvm::drop_begin(execution_.boundaries, first_boundary)) {
+    for (NodeId* node : {&boundary.operands[0], &boundary.operands[1], &boundary.test}) *node = loop->inside(*node);
   }
   for (Jump& leaving : flow_.jumps_since(start)) loop->leave(leaving.state, leaving.value);
   flow_.land(Jump::Kind::break_, start.jumps);

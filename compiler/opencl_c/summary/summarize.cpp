@@ -34,14 +34,63 @@ class KernelSummarizer {
     return expressions_.unstable_objects();
   }
 
+  Inquest& inquest() { return execution_.inquest; }
+
+  void keep_notes() {
+    execution_.inquest.name_values = [this](uint32_t site) { return values_in_address(execution_.catalog.site(site)); };
+  }
+
   void store_summary(KernelInfo& info) {
     Graph& graph = execution_.graph;
     if (!execution_.reinterprets) mark_numeric(graph, execution_.accesses, execution_.catalog.program().sites);
-    info.summary = pack(graph, execution_.accesses, memory_.objects(), group_calls_.barriers(), execution_.invariants);
+    info.summary = pack(graph, execution_.accesses, memory_.objects(),
+                        {.barriers = group_calls_.barriers(), .boundaries = execution_.boundaries}, execution_.invariants,
+                        /*keeps_notes=*/execution_.inquest.name_values != nullptr);
     info.group_calls = group_calls_.described_calls();
   }
 
  private:
+  std::vector<NamedValue> values_in_address(const SiteNode& site) {
+    std::vector<NamedValue> values;
+    const bool is_lvalue = site.form == SiteForm::lvalue;
+    for (const clang::Expr* part : {is_lvalue ? site.expression : site.pointer, site.index}) {
+      // After `a[i++]` the variable no longer has the value that the address was made with.
+      if (part && !part->HasSideEffects(execution_.types.context(), false)) add_values(*part, values);
+    }
+    return values;
+  }
+
+  void add_values(const clang::Stmt& node, std::vector<NamedValue>& values) {
+    const auto* expression = llvm::dyn_cast<clang::Expr>(&node);
+    if (!expression || llvm::isa<clang::UnaryExprOrTypeTraitExpr, clang::StmtExpr>(node)) return;
+    const std::string name = name_of_private_value(*expression);
+    if (name.empty() || !expression->getType()->isIntegerType() || !execution_.catalog.sites_of(expression).empty()) {
+      for (const clang::Stmt* child : node.children()) add_values(*child, values);
+      return;
+    }
+    const Value value = expressions_.evaluate(expression);
+    if (value.size() == 1 && !llvm::is_contained(llvm::map_range(values, std::mem_fn(&NamedValue::name)), name)) {
+      values.push_back({.name = name, .node = value[0].number});
+    }
+  }
+
+  /// Gives text such as "i", "shape.width" or "cell.x", and nothing for any other expression.
+  static std::string name_of_private_value(const clang::Expr& expression) {
+    if (const auto* reference = llvm::dyn_cast<clang::DeclRefExpr>(&expression)) {
+      const auto* variable = llvm::dyn_cast<clang::VarDecl>(reference->getDecl());
+      return variable && space_of(variable->getType()) == AddressSpace::private_ ? variable->getNameAsString() : "";
+    }
+    const auto within = [](const clang::Expr* base, const std::string& part) {
+      const std::string whole = name_of_private_value(*base->IgnoreParens());
+      return whole.empty() ? whole : whole + "." + part;
+    };
+    if (const auto* member = llvm::dyn_cast<clang::MemberExpr>(&expression)) {
+      return within(member->getBase(), member->getMemberDecl()->getNameAsString());
+    }
+    const auto* lane = llvm::dyn_cast<clang::ExtVectorElementExpr>(&expression);
+    return lane ? within(lane->getBase(), lane->getAccessor().getName().str()) : "";
+  }
+
   Value value_of_parameter(const clang::ParmVarDecl& parameter) {
     const uint32_t index = parameter.getFunctionScopeIndex();
     const clang::QualType type = parameter.getType();
@@ -77,17 +126,36 @@ class KernelSummarizer {
 };
 
 // An execution that meets an unstable object is repeated, and then nothing is assumed of that object's contents.
-void summarize_kernel(const Catalog& catalog, const clang::FunctionDecl& kernel, StepBudget& budget, KernelInfo& info) {
+void summarize_kernel(const Catalog& catalog, const clang::FunctionDecl& kernel, StepBudget& budget, KernelInfo& info, Inquest* inquest) {
   for (const clang::FunctionDecl* reached : catalog.reachable_from(&kernel)) {
     const std::vector<const clang::Stmt*>& opaque = catalog.facts_of(reached).opaque;
     if (!opaque.empty()) throw CannotSummarise(describe_opaque(*opaque.front()) + " may touch any memory");
   }
   for (ObjectOrigins unstable;;) {
     KernelSummarizer summarizer(catalog, kernel, budget, unstable);
+    if (inquest) summarizer.inquest().changed = inquest->changed;
+    if (inquest && !inquest->changed) summarizer.keep_notes();
     const size_t known = unstable.size();
     for (const void* object : summarizer.execute()) unstable.insert(object);
-    if (unstable.size() == known) return summarizer.store_summary(info);
+    if (unstable.size() != known) continue;
+    if (inquest) *inquest = {.comparisons = summarizer.inquest().comparisons, .spans = summarizer.inquest().spans};
+    return summarizer.store_summary(info);
   }
+}
+
+/// Takes what it spends from `steps_left`.
+void summarize_within(int64_t& steps_left, const Catalog& catalog, const clang::FunctionDecl& kernel, KernelInfo& info,
+                      Inquest* inquest = nullptr) {
+  const int64_t allowed = std::clamp(steps_left / 4, kFewestStepsPerKernel, kMostStepsPerKernel);
+  StepBudget budget(allowed);
+  try {
+    summarize_kernel(catalog, kernel, budget, info, inquest);
+  } catch (const CannotSummarise& reason) {
+    info.summary = {.failure = reason.what()};
+  } catch (const StepBudget::Exhausted&) {
+    info.summary = {.failure = "it is too large once its calls are expanded"};
+  }
+  steps_left -= allowed - budget.left();
 }
 
 }  // namespace
@@ -97,19 +165,33 @@ ProgramInfo summarize(const ParsedProgram& units) {
   ProgramInfo program = catalog.program();
   int64_t steps_left = kStepsPerProgram;
   for (size_t i = 0; i < program.kernels.size(); ++i) {
-    KernelInfo& info = program.kernels[i];
-    const int64_t allowed = std::clamp(steps_left / 4, kFewestStepsPerKernel, kMostStepsPerKernel);
-    StepBudget budget(allowed);
-    try {
-      summarize_kernel(catalog, *catalog.kernels()[i], budget, info);
-    } catch (const CannotSummarise& reason) {
-      info.summary = {.failure = reason.what()};
-    } catch (const StepBudget::Exhausted&) {
-      info.summary = {.failure = "it is too large once its calls are expanded"};
-    }
-    steps_left -= allowed - budget.left();
+    summarize_within(steps_left, catalog, *catalog.kernels()[i], program.kernels[i]);
   }
   return program;
+}
+
+Explanation explain(const ParsedProgram& units, const std::string& kernel) {
+  constexpr size_t kMostChanges = 24;
+  const Catalog catalog(units);
+  const std::vector<KernelInfo>& kernels = catalog.program().kernels;
+  const auto found = std::ranges::find(kernels, kernel, &KernelInfo::name);
+  if (found == kernels.end()) return {};
+  const clang::FunctionDecl& function = *catalog.kernels()[found - kernels.begin()];
+
+  int64_t steps_left = kStepsPerProgram;
+  KernelInfo info;
+  Inquest noted;
+  summarize_within(steps_left, catalog, function, info, &noted);
+  Explanation explanation{.summary = std::move(info.summary)};
+  for (size_t index = 0; index < std::min(noted.comparisons.size(), kMostChanges); ++index) {
+    const clang::BinaryOperator& comparison = *noted.comparisons[index];
+    Inquest change{.changed = &comparison};
+    summarize_within(steps_left, catalog, function, info, &change);
+    explanation.comparisons.push_back({noted.spans[index], comparison.getOpcodeStr().str(),
+                                       clang::BinaryOperator::getOpcodeStr(with_other_boundary(comparison.getOpcode())).str(),
+                                       std::move(info.summary)});
+  }
+  return explanation;
 }
 
 }  // namespace clvet::compiler

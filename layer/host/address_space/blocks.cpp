@@ -6,13 +6,14 @@
 #include "layer/host/address_space/pages.hpp"
 #include "layer/host/address_space/stack.hpp"
 #include "layer/runtime/modules.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::host {
 
 std::string Block::describe() const {
-  if (kind == Kind::heap) return fmt::format("a heap block of {} bytes", bytes.size());
+  if (kind == Kind::heap) return fmt::format("a heap block of {}", counted(bytes.size(), "byte"));
   if (kind == Kind::stack) return "this thread's stack";
-  return fmt::format("the global variable '{}' of {} bytes", name_of_global(bytes.begin), bytes.size());
+  return fmt::format("the global variable '{}' of {}", name_of_global(bytes.begin), counted(bytes.size(), "byte"));
 }
 
 std::optional<Block> find_block(const void* address) {

@@ -69,9 +69,15 @@ class TwinLaunch {
   void add_to(Batch& batch, cl_event event) {
     written_.note_enqueued(command_);
     batch.last_event = Owned(event);
-    batch.event_is_shared = call_.event != nullptr;
+    batch.event_is_shared = call_.event != nullptr && !this_thread.frame->event_is_clvets;
     batch.last_position = command_.position;
     batch.entries.push_back({launch_, twin_, batch.used});
+    const LockedState state;
+    std::vector<WriteHistory>& histories = batch.entries.back().launch.earlier_writes;
+    histories.resize(launch_.arguments().size());
+    for (size_t index = 0; index < histories.size(); ++index) {
+      if (const Memory* memory = launch_.arguments()[index].memory()) histories[index] = memory->storage->writes;
+    }
     batch.used += twin_abi::report_size(twin_->slots.size());
   }
 

@@ -69,10 +69,11 @@ void read_batch(Batch& batch) {
   }
   if (batch.padded) return check_canaries(*batch.padded, {bytes.get(), batch.used});
   bool is_blank = true;
-  for (const Batch::Entry& entry : batch.entries) {
+  for (Batch::Entry& entry : batch.entries) {
     const size_t slots = entry.twin->slots.size();
     const Report report({bytes.get() + entry.offset, twin_abi::report_size(slots)}, slots, entry.launch.range);
     is_blank &= report.is_blank();
+    entry.launch.picked_group_size = report.group_size();
     check_report(entry.launch, *entry.twin, report);
     if (!entry.twin->has_unchecked_accesses) count_report_read(entry.launch);
   }

@@ -44,6 +44,7 @@ Report::Report(std::span<const std::byte> bytes, size_t slots, const proof::NDRa
   if (bytes.size() < twin_abi::report_size(slots)) return;
   const auto header = read_at<twin_abi::Header>(bytes, 0);
   is_blank_ = header.first_records == 0;
+  has_started_ = header.local_size[0] != 0;
   for (size_t i = 0; i < 3; ++i) local_size_[i] = std::max(header.local_size[i], 1U);
   for (const auto& [channel, record] : lowest_by_channel(bytes, slots)) {
     WorkItem id = unflatten(record.work_item, range.global);

@@ -18,13 +18,17 @@ class Report {
 
   /// Returns the observations in the order of the slots.
   const std::vector<Observation>& observations() const { return observations_; }
-  /// Says whether the twin wrote nothing at all, so that the buffer can be used again.
+  /// Says whether the twin reported nothing at all, so that the buffer can be used again.
   bool is_blank() const { return is_blank_; }
+  /// Returns nothing if the first work-item has not started.
+  std::optional<std::array<uint64_t, 3>> group_size() const { return has_started_ ? std::optional(local_size_) : std::nullopt; }
+
   ConflictingAccess conflict_of(const Observation& race) const;
 
  private:
   proof::NDRange range_;
   bool is_blank_ = false;
+  bool has_started_ = false;
   std::array<uint64_t, 3> local_size_{1, 1, 1};
   std::vector<Observation> observations_;
 };

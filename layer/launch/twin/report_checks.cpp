@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "layer/report/report.hpp"
+#include "layer/launch/twin/read_back.hpp"
 
 namespace clvet::twin {
 namespace {
@@ -26,6 +27,7 @@ void check_fault(const TwinObserved& seen, proof::FaultKind kind) {
   const Launch& launch = seen.launch;
   KernelFault fault;
   fault.evidence = Evidence::device;
+  fault.read_back = read_back;
   fault.kind = kind;
   fault.site = seen.slot().site;
   fault.object = seen.object();

@@ -18,6 +18,8 @@ enum class Evidence : uint8_t { proof, device };
 /// Describes a bad access, and how it was found.
 struct KernelFault : proof::Fault {
   Evidence evidence = Evidence::proof;
+  /// Gives the contents of an argument, if it can. It is null unless the evidence is the device's, and takes locks.
+  std::optional<std::string> (*read_back)(const Launch& launch, size_t parameter) = nullptr;
 };
 
 /// A twin saw a bad access that the verdict did not have. Where the object is unknown, the offset is an address.

@@ -9,6 +9,7 @@
 #include "layer/model/finding.hpp"
 #include "layer/model/state.hpp"
 #include "layer/runtime/interrupted.hpp"
+#include "layer/model/launch.hpp"
 
 namespace clvet {
 
@@ -59,6 +60,22 @@ struct Crash {
 struct Crashing {
   const State& state;
   Findings& found;
+};
+
+/// Says how far a command that nobody has waited for has come.
+struct CommandProgress {
+  CommandInFlight command;
+  Progress progress = Progress::unknown;
+  double seconds = 0;                    // It has been seen running for this long.
+  std::shared_ptr<const Launch> launch;  // It is kept only with --hang-after.
+};
+
+/// Checks hear this when one wait has lasted as long as --hang-after allows.
+struct Hang {
+  CallStack call_stack;
+  double seconds = 0;
+  std::vector<CommandProgress> commands;
+  std::vector<std::shared_ptr<const Gate>> gates;  // These hold the awaited commands back.
 };
 
 /// Checks hear this when a blocking call depends on user events that nothing can set any more.

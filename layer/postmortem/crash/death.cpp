@@ -14,6 +14,7 @@
 #include "layer/runtime/safe_memory.hpp"
 #include "layer/runtime/settings.hpp"
 #include "layer/runtime/signal_chain.hpp"
+#include "layer/report/report.hpp"
 
 namespace clvet::crash {
 namespace {
@@ -84,6 +85,7 @@ void report_death(const siginfo_t& info, ucontext_t& context) {
   const bool is_again = is_queued_again(fatal_signal_of(info, context));
   ucontext_t& origin = is_again ? *handled_context : context;
   const FatalSignal fatal = is_again ? handled_signal : fatal_signal_of(info, context);
+  stop_investigating();
   recorder::record_death(fatal.signal, fatal.address);
   if (!stops_on_purpose) notify_observers(FatalSignalCaught{});
   if (finding_is_wanted && !stops_on_purpose && !report_from_copy(fatal, handled_signal, origin)) {

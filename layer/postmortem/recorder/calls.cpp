@@ -16,7 +16,8 @@ namespace {
 constexpr int kListItemsKept = 2;
 
 // These are the places of arguments in their calls.
-constexpr uint32_t kArgumentValue = 3;  // This belongs to clSetKernelArg.
+constexpr uint32_t kArgumentIndex = 1;  // These two belong to clSetKernelArg.
+constexpr uint32_t kArgumentValue = 3;
 constexpr uint32_t kGlobalSize = 4;     // These two belong to clEnqueueNDRangeKernel.
 constexpr uint32_t kLocalSize = 5;
 
@@ -68,12 +69,28 @@ CallEntry& open_entry(CallFrame& frame, CallStack call_stack) {
 
 void on_call_entered(CallEntered& event) { open_entry(event.frame, event.frame.caller_stack()); }
 
+void add_value(CallEntry& entry, const Kernel& kernel, const KernelArgument& argument) {
+  if (argument.kind != KernelArgument::Kind::value) return;
+  const Parameter* parameter = kernel.parameter(entry.words[kArgumentIndex]);
+  uint32_t type = kValueBytes;
+  if (parameter != nullptr) type |= static_cast<uint32_t>(parameter->type.number) | parameter->type.lane_size << 8;
+  const size_t size = std::min(argument.bytes.size(), entry.pointees.size() * sizeof(uint64_t));
+  for (size_t offset = 0; offset < size; offset += sizeof(uint64_t)) {
+    uint64_t word = 0;
+    argument.bytes.copy(reinterpret_cast<char*>(&word), sizeof word, offset);
+    add_pointee(entry, {word, type});
+  }
+}
+
+void on_argument_stored(ArgumentStored& event) { add_value(entry_of(*this_thread.frame), event.kernel, event.argument); }
+
 void on_argument_set_again(ArgumentSetAgain& event) {
   CallEntry& entry = open_entry(event.frame, event.argument.call_stack);
   entry.words[0] = word_of(event.kernel.label);
   entry.object_arguments = 1;
   entry.name = note_of_name(event.kernel.name->c_str());
   if (const auto& object = event.argument.object) add_pointee(entry, {word_of(object->label), kArgumentValue, 1});
+  add_value(entry, event.kernel, event.argument);
 }
 
 const Label* label_of(const HandleUse& use) {
@@ -159,6 +176,7 @@ std::vector<RecordedCall> calls_in_progress() {
 void observe_calls() {
   observe(on_call_entered);
   observe(on_argument_set_again);
+  observe(on_argument_stored);
   observe(on_handles);
   observe(on_argument_handle);
   observe(on_submitting);

@@ -25,25 +25,28 @@ CommandsByLane& commands_by_lane() {
 
 bool is_listed(const CommandInFlight& command) { return file->commands[command.slot].sequence == command.sequence; }
 
-void on_command_enqueued(Enqueued& event) {
-  const Command& command = event.command;
-  const Tick tick = command.position.tick;
-  if (command.blocking || event.state.order.is_complete(tick)) return;
-
+/// Takes the file's next slot for the command, and returns the lane's list.
+std::deque<CommandInFlight>& list(CommandInFlight& command, CommandEntry entry) {
   CommandsByLane& all = commands_by_lane();
-  const uint32_t slot = all.next_slot++ % file->commands.size();
-  const CallEntry& call = entry_of(*this_thread.frame);
-  CommandEntry& entry = file->commands[slot];
-  store_ordered(entry.sequence, 0);
-  entry = {0, call.entered, word_of(command.queue->label), call.thread, call.stack, call.name, call.call};
-  store_ordered(entry.sequence, this_thread.frame->ticket);
+  command.slot = all.next_slot++ % file->commands.size();
+  CommandEntry& listed = file->commands[command.slot];
+  store_ordered(listed.sequence, 0);
+  entry.sequence = 0;
+  listed = entry;
+  store_ordered(listed.sequence, command.sequence);
 
-  if (tick.lane >= all.by_lane.size()) all.by_lane.resize(tick.lane + 1);
-  std::deque<CommandInFlight>& lane = all.by_lane[tick.lane];
-  if (lane.empty()) all.busy_lanes.push_back(tick.lane);
+  if (command.tick.lane >= all.by_lane.size()) all.by_lane.resize(command.tick.lane + 1);
+  std::deque<CommandInFlight>& lane = all.by_lane[command.tick.lane];
+  if (lane.empty()) all.busy_lanes.push_back(command.tick.lane);
   while (!lane.empty() && !is_listed(lane.front())) lane.pop_front();
-  lane.push_back({this_thread.frame->ticket, tick, command.call_stack, command.queue->label.number, slot,
-                  command.launch ? command.launch->kernel->name : nullptr});
+  return lane;
+}
+
+void on_command_enqueued(Enqueued& event) {
+  if (event.command.blocking || event.state.order.is_complete(event.command.position.tick)) return;
+  auto [command, entry] = describe_command(event.command);
+  std::deque<CommandInFlight>& lane = list(command, entry);
+  lane.push_back(command);
 }
 
 void on_commands_completed(Completed& /*event*/) {
@@ -67,6 +70,25 @@ std::vector<CommandInFlight> commands_in_flight() {
   for (const auto& lane : commands_by_lane().by_lane) std::ranges::copy(lane, std::back_inserter(commands));
   std::ranges::sort(commands, {}, &CommandInFlight::sequence);
   return commands;
+}
+
+std::pair<CommandInFlight, CommandEntry> describe_command(const Command& command) {
+  const CallFrame& frame = *this_thread.frame;
+  const CallEntry& call = entry_of(frame);
+  const std::string* kernel = command.launch ? command.launch->kernel->name : nullptr;
+  return {{frame.ticket, command.position.tick, command.call_stack, command.queue->label.number, 0, kernel},
+          {frame.ticket, call.entered, word_of(command.queue->label), call.thread, call.stack, call.name, call.call}};
+}
+
+void note_progress(const CommandProgress& progress, const CommandEntry* entry) {
+  CommandInFlight command = progress.command;
+  if (!is_listed(command)) {
+    if (entry == nullptr || progress.progress == Progress::ended || progress.progress == Progress::waiting) return;
+    std::deque<CommandInFlight>& lane = list(command, *entry);
+    lane.insert(std::ranges::lower_bound(lane, command.sequence, {}, &CommandInFlight::sequence), command);
+  }
+  file->commands[command.slot].progress = static_cast<uint64_t>(progress.progress);
+  file->commands[command.slot].running_for = static_cast<uint64_t>(progress.seconds * 1e9);
 }
 
 void observe_commands() {

@@ -5,12 +5,22 @@
 
 #include "common/formats/recorder.hpp"
 #include "layer/model/events/postmortem.hpp"
+#include "common/formats/recorder_format.hpp"
+#include "layer/model/command.hpp"
 
 namespace clvet::recorder {
 
 /// Lists the latest commands that the application has not waited for, oldest first. The state must not change
 /// meanwhile.
 std::vector<CommandInFlight> commands_in_flight();
+
+/// Returns the calling thread's command as commands_in_flight() lists it, with its entry in the file. Call it during
+/// Enqueued.
+std::pair<CommandInFlight, CommandEntry> describe_command(const Command& command);
+
+/// Writes how far a command has come. The entry is used if later commands have taken the command's place in the file.
+/// The caller holds the state's lock.
+void note_progress(const CommandProgress& command, const CommandEntry* entry);
 
 /// Lists the calls of all threads, oldest first.
 std::vector<RecordedCall> calls_in_progress();

@@ -5,6 +5,8 @@
 #include "layer/postmortem/watchdog/waits.hpp"
 #include "layer/runtime/observers.hpp"
 #include "layer/runtime/settings.hpp"
+#include "layer/postmortem/watchdog/launch_events.hpp"
+#include "layer/postmortem/watchdog/long_waits.hpp"
 
 namespace clvet::watchdog {
 namespace {
@@ -18,6 +20,8 @@ void observe_driver_setup() {
 }  // namespace
 
 void install() {
+  observe_launches();
+  observe_long_waits();
   if (!is_enabled(CheckId::event_deadlock)) return;
   observe(on_waiting);
   observe(on_call_left);

@@ -140,7 +140,12 @@ OrUnchecked<std::shared_ptr<const KernelModel>> Analysis::model_of(const std::st
   const auto info = std::ranges::find(program->kernels, kernel, &KernelInfo::name);
   if (info == program->kernels.end()) return Unchecked{Unchecked::Cause::kernel_not_in_source};
   const proof::Prover::Options options{.find_exclusive = settings().mode == Mode::deep};
-  return progress_->models[kernel] = std::make_shared<KernelModel>(program, *info, options);
+  const auto explain = [analysis = weak_from_this(), kernel] {
+    const std::shared_ptr<Analysis> self = analysis.lock();
+    if (!self) return Explanation();
+    return ask_again({.explained_kernel = kernel}, *self->sources_, self->target_, self->progress_->readings).explanation;
+  };
+  return progress_->models[kernel] = std::make_shared<KernelModel>(program, *info, options, explain);
 }
 
 std::shared_ptr<const Sources> Analysis::sources_with_headers(cl_context context) {
@@ -155,7 +160,7 @@ std::shared_ptr<const Sources> Analysis::sources_with_headers(cl_context context
 
 HelperResponse Analysis::twin_source(const TwinRequest& twin, cl_context context) {
   finish(context);
-  return ask_for_twin(*sources_, target_, progress_->readings, twin);
+  return ask_again({.twin = twin}, *sources_, target_, progress_->readings);
 }
 
 }  // namespace clvet

@@ -115,9 +115,9 @@ HelperResponse supply_answers(HelperResponse response, const Sources& sources, c
   return response;
 }
 
-HelperResponse ask_for_twin(const Sources& sources, const CompilerTarget& target,
-                            const std::vector<UnitReading>& readings, const TwinRequest& twin) {
-  HelperRequest request{.units = sources.units, .device = target.facts, .twin = twin};
+HelperResponse ask_again(HelperRequest request, const Sources& sources, const CompilerTarget& target, const std::vector<UnitReading>& readings) {
+  request.units = sources.units;
+  request.device = target.facts;
   for (size_t unit = 0; unit < readings.size(); ++unit) {
     if (!request.units[unit].files) request.units[unit].files = readings[unit].files;
     request.answers.push_back(readings[unit].answers);

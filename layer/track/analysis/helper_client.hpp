@@ -14,9 +14,8 @@ HelperResponse ask_for_analysis(const Sources& sources, const CompilerTarget& ta
 HelperResponse supply_answers(HelperResponse response, const Sources& sources, const CompilerTarget& target,
                               cl_context context);
 
-/// The helper reads the program exactly as it did for the analysis that gave `readings`, so that sites keep their
-/// numbers. The outcome is `done` or `failed`.
-HelperResponse ask_for_twin(const Sources& sources, const CompilerTarget& target,
-                            const std::vector<UnitReading>& readings, const TwinRequest& twin);
+/// Asks for a twin or an explanation. The helper reads the program exactly as it did for the analysis that gave
+/// `readings`, so that sites keep their numbers. The outcome is `done` or `failed`.
+HelperResponse ask_again(HelperRequest request, const Sources& sources, const CompilerTarget& target, const std::vector<UnitReading>& readings);
 
 }  // namespace clvet

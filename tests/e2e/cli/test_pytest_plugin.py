@@ -167,3 +167,21 @@ def test_python_frames_are_in_the_stack(clvet, tmp_path, binding):
     [finding] = clvet.run([sys.executable, tmp_path / "app.py", binding]).errors
     frames = [(frame.function, frame.line) for frame in finding.stack if frame.file == str(tmp_path / "app.py")]
     assert frames == [("größe", 5), ("<lambda>", 7), ("outer", 7)]
+
+
+@XDIST
+def test_baseline_excuses_only_its_own_findings(run_pytest, workers):
+    assert run_pytest("--clvet-log=old.jsonl", files={"test_old.py": OVERRUNS}).returncode == 1
+    assert "in the baseline: 1" in (result := run_pytest("--clvet-baseline=old.jsonl", *workers)).stdout
+    assert result.returncode == 0
+
+    new = "import device\ndef test_new():\n    device.gather_without_waiting()\n    device.queue.finish()\n"
+    result = run_pytest("--clvet-baseline=old.jsonl", *workers, files={"test_new.py": new})
+    assert "1 failed, 1 passed" in result.stdout
+
+
+def test_suppressed_findings_are_counted(run_pytest):
+    known = "[[suppress]]\nid = 'kernel-out-of-bounds'\nreason = 'known'\n"
+    files = {"test_old.py": OVERRUNS, "known.toml": known}
+    result = run_pytest("--clvet", files=files, env={"CLVET_SUPPRESS": "known.toml"})
+    assert (result.returncode, "suppressed: 1" in result.stdout) == (0, True), result.stdout

@@ -24,6 +24,7 @@ def die(clvet, compile_c, driver):
     def run(way, via="run"):
         if way == "kernel":
             driver.need_cpu("the fault of a kernel must kill the process")
+            driver.skip_on("Intel", "does not show in which kernel a fault lies")
         result = clvet.run([compile_c(SOURCE), way], mode="api", via=via)
         if result.status == SKIP:
             pytest.skip("the device lacks what this death needs")

@@ -31,6 +31,14 @@ TEST(Suppression, MatchesByEachCriterion) {
   }
 }
 
+TEST(Suppression, WrittenForTheFirstReleaseStillMatches) {
+  EXPECT_TRUE(suppresses("message = '* 1 bytes past *'", {.message = "it reads 1 byte past the end"}));
+  FindingRecord finding = model_finding();
+  finding.kernel->at.file = "/src/heights.cl";
+  finding.kernel->at.source = "<source of program #1>";
+  EXPECT_TRUE(suppresses("file = '<source of program #1>'", finding));
+}
+
 TEST(Suppression, KernelStarNeedsAKernel) { EXPECT_FALSE(suppresses("kernel = '*'", {.id = "map-leak"})); }
 
 TEST(Suppression, FunctionMatchesWithoutItsParameters) {

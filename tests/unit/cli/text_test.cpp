@@ -6,6 +6,7 @@
 #include "cli/help/error_codes.hpp"
 #include "common/api/names.hpp"
 #include "tests/unit/cli/samples.hpp"
+#include "common/formats/stack_view.hpp"
 
 namespace clvet {
 namespace {

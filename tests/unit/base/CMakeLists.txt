@@ -1,0 +1,1 @@
+clvet_add_unit_tests(base clvet_base)

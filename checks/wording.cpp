@@ -38,7 +38,7 @@ std::string purpose_text(const Mapping& mapping) {
 }
 
 std::string with_article(std::string_view noun) {
-  const bool vowel_sound = std::string_view("aeiouS").find(noun.front()) != std::string_view::npos;
+  const bool vowel_sound = std::string_view("aeiouS8").find(noun.front()) != std::string_view::npos;
   return fmt::format("{} {}", vowel_sound ? "an" : "a", noun);
 }
 

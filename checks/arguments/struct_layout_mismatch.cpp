@@ -1,8 +1,8 @@
 #include "checks/kernels/launch_wording.hpp"
+#include "common/base/text.hpp"
 #include "layer/host/types/structs.hpp"
 #include "layer/host/types/uploads.hpp"
 #include "layer/model/causes.hpp"
-#include "common/base/text.hpp"
 
 namespace clvet::checks::struct_layout_mismatch {
 namespace {
@@ -23,12 +23,15 @@ struct Handover {
   bool has_several = false;            // elements, so that their size matters
 };
 
-void describe_difference(Finding& finding, const StructLayout& kernel, const StructLayout& host, LayoutDifference difference) {
+void describe_difference(Finding& finding, const StructLayout& kernel, const StructLayout& host,
+                         LayoutDifference difference) {
   const auto [mine, theirs] = difference;
   if (mine == nullptr) {
-    finding.detail("the members agree, but the kernel's struct has {} and the host's {}", counted(kernel.size, "byte"), host.size);
+    finding.detail("the members agree, but the kernel's struct has {} and the host's {}", counted(kernel.size, "byte"),
+                   host.size);
   } else if (theirs == nullptr) {
-    finding.detail("the first difference: the kernel has '{}' at offset {}, where the host has no member", mine->name, mine->offset);
+    finding.detail("the first difference: the kernel has '{}' at offset {}, where the host has no member", mine->name,
+                   mine->offset);
   } else if (mine->offset != theirs->offset) {
     finding.detail("the first difference: '{}' is at offset {} for the kernel, and '{}' at {} for the host", mine->name,
                    mine->offset, theirs->name, theirs->offset);
@@ -44,7 +47,7 @@ bool may_be_regrouped(const StructLayout& kernel, const StructLayout& host) {
   return kernel.size != host.size && std::max(kernel.size, host.size) % std::min(kernel.size, host.size) == 0;
 }
 
-/// Leaves the finding as it is when the host's type is not known.
+/// Leaves the finding as it is when the host's type is not known, or agrees.
 void compare_with_host(Finding& finding, const Handover& handover) {
   const StructLayout& kernel = handover.parameter->layout;
   std::vector<StructLayout> hosts = structs_in(*handover.scene);
@@ -56,9 +59,11 @@ void compare_with_host(Finding& finding, const Handover& handover) {
   if (hosts.empty()) return;
 
   const bool size_matters = handover.has_several || handover.value_size;
-  const auto differs = [&](const StructLayout& host) { return first_difference(kernel, host, size_matters).has_value(); };
-  finding.is_tentative = !std::ranges::all_of(hosts, differs);
-  if (finding.is_tentative) return;
+  const auto differs = [&](const StructLayout& host) {
+    return first_difference(kernel, host, size_matters).has_value();
+  };
+  if (!std::ranges::all_of(hosts, differs)) return;
+  finding.is_tentative = false;
 
   std::ranges::stable_partition(hosts, is_alike);
   const StructLayout& host = hosts.front();
@@ -75,7 +80,8 @@ void compare_with_host(Finding& finding, const Handover& handover) {
 
 Finding& add_suspicion(const Kernel& kernel, size_t index, Findings& found) {
   const Parameter& parameter = *kernel.parameter(index);
-  Finding& finding = found.add("kernel '{}' and the host may disagree on the size of '{}'", *kernel.name, parameter.layout.name);
+  Finding& finding =
+      found.add("kernel '{}' and the host may disagree on the size of '{}'", *kernel.name, parameter.layout.name);
   finding.in_kernel(kernel, parameter.span, counted(parameter.layout.size, "byte") + " for the kernel")
       .as(Severity::warning)
       .distinguish(std::to_string(index));
@@ -88,7 +94,8 @@ Finding& add_suspicion(const Kernel& kernel, size_t index, Findings& found) {
 Finding* examine_argument(const Kernel& kernel, size_t index, const void* pointer, Handover handover, Findings& found) {
   handover.parameter = kernel.parameter(index);
   // An interpreter's data has no types in debug information.
-  if (handover.parameter == nullptr || handover.parameter->layout.members.empty() || has_frame_provider()) return nullptr;
+  if (handover.parameter == nullptr || handover.parameter->layout.members.empty() || has_frame_provider())
+    return nullptr;
   const bool is_value = handover.parameter->kind == ParameterKind::value;
   if (pointer == nullptr || is_value != handover.value_size.has_value()) return nullptr;
   handover.place = this_thread.frame->native_stack().id;
@@ -103,7 +110,9 @@ Finding* examine_argument(const Kernel& kernel, size_t index, const void* pointe
 void on_set(const call::SetKernelArg& call, const State& state, Findings& found) {
   const Kernel& kernel = *state.find<Kernel>(call.kernel);
   Finding* finding = examine_argument(kernel, call.arg_index, call.arg_value, {.value_size = call.arg_size}, found);
-  if (finding != nullptr) finding->shares_cause(cause::garbled_argument(kernel)).shares_cause("layout " + kernel.parameter(call.arg_index)->layout.name);
+  if (finding != nullptr)
+    finding->shares_cause(cause::garbled_argument(kernel))
+        .shares_cause("layout " + kernel.parameter(call.arg_index)->layout.name);
 }
 
 void on_set_svm(const call::SetKernelArgSVMPointer& call, const State& state, Findings& found) {
@@ -113,7 +122,8 @@ void on_set_svm(const call::SetKernelArgSVMPointer& call, const State& state, Fi
   if (parameter == nullptr || memory == nullptr) return;
   const Handover handover{.has_several = memory->size >= 2 * parameter->type.size};
   Finding* finding = examine_argument(kernel, call.arg_index, call.arg_value, handover, found);
-  if (finding != nullptr) finding->about(*memory).shares_cause(cause::misread(*memory)).shares_cause("layout " + parameter->layout.name);
+  if (finding != nullptr)
+    finding->about(*memory).shares_cause(cause::misread(*memory)).shares_cause("layout " + parameter->layout.name);
 }
 
 bool is_an_argument(const Launch& launch, uint64_t number) {
@@ -130,14 +140,16 @@ std::optional<uint64_t> size_that_fits(const Launch& launch, uint32_t index) {
   const TypeInfo& type = launch.parameter(index).type;
   uint64_t reach = 0;
   for (const proof::Fault& fault : launch.verdict->faults) {
-    if (fault.object == ObjectRef{ObjectRef::Kind::parameter, index}) reach = std::max<int64_t>(reach, fault.reach.value_or(0));
+    if (fault.object == ObjectRef{ObjectRef::Kind::parameter, index})
+      reach = std::max<int64_t>(reach, fault.reach.value_or(0));
   }
   const uint64_t size = launch.proof_arguments[index].size;
   const uint64_t needed = (reach + type.size - 1) / type.size;
   if (type.number != NumberKind::other || needed < 2 || size % needed != 0) return std::nullopt;
   const bool is_plausible = size / needed < type.size && 2 * (size / needed) >= type.size;
   // A buffer of whole elements may just as well have too few of them, unless the kernel was told that there are more.
-  const bool is_supported = size % type.size != 0 || (is_an_argument(launch, needed) && 2 * (size / needed) > type.size);
+  const bool is_supported =
+      size % type.size != 0 || (is_an_argument(launch, needed) && 2 * (size / needed) > type.size);
   return is_plausible && is_supported ? std::optional(size / needed) : std::nullopt;
 }
 
@@ -146,7 +158,8 @@ void check_buffer(const Launch& launch, uint32_t index, const Memory& memory, Fi
   const proof::ArgumentUse& use = launch.verdict->uses[index];
   const uint64_t reach = std::max(use.read.bytes.end, use.written.bytes.end);
   const Upload* upload = memory.offset == 0 ? memory.storage->attached.find<Upload>() : nullptr;
-  if (reach == 0 || (upload != nullptr && was_examined(&parameter, upload->call_stack.id))) return;
+  if (reach == 0) return;
+  if (upload != nullptr && was_examined(&parameter, upload->call_stack.id)) upload = nullptr;
   const std::optional<uint64_t> fitting = size_that_fits(launch, index);
   if (upload == nullptr && !fitting) return;
 
@@ -157,12 +170,14 @@ void check_buffer(const Launch& launch, uint32_t index, const Memory& memory, Fi
     finding
         .detail("the launch needs {} elements of '{}'; {} has {}, which is {} for each, not {}", memory.size / *fitting,
                 parameter.name, memory.describe(), counted(memory.size, "byte"), *fitting, parameter.layout.size)
-        .detail("the host's type is not known, and the kernel's is:\n{}", side_by_side(parameter.layout, nullptr, nullptr))
-        .advise("compare the host's struct with this one; if they agree, the buffer is too small");
+        .detail("the kernel's struct:\n{}", side_by_side(parameter.layout, nullptr, nullptr))
+        .advise("compare the struct that sized the buffer with this one; if they agree, give the buffer {} bytes",
+                memory.size / *fitting * parameter.layout.size);
   }
   if (upload == nullptr) return;
-  const Handover handover{&parameter, launch.kernel, upload->scene, upload->call_stack.id, std::nullopt, reach > parameter.layout.size};
-  finding.see("uploaded", upload->call_stack);
+  const Handover handover{
+      &parameter, launch.kernel, upload->scene, upload->call_stack.id, std::nullopt, reach > parameter.layout.size};
+  if (upload->call_stack.id != memory.made.id) finding.see("uploaded", upload->call_stack);
   finding.investigate = [handover](Finding& suspicion) { compare_with_host(suspicion, handover); };
 }
 

@@ -1,10 +1,10 @@
 #include <algorithm>
 
+#include "checks/calls/common/build_log.hpp"
 #include "checks/calls/common/wording.hpp"
 #include "checks/check.hpp"
 #include "common/base/text.hpp"
 #include "common/kernel/build_inputs.hpp"
-#include "checks/calls/common/build_log.hpp"
 
 namespace clvet::checks::build_failed {
 namespace {

@@ -20,9 +20,10 @@ Finding& name_query(Finding& finding) { return finding.distinguish(describe_quer
 
 void report_oversize(Findings& out, const QueryType& type, size_t size) {
   const std::string query = describe_query(*this_thread.frame);
-  Finding& finding = report(out, kMatchesValue, "param_value_size is {}, but {} is a {} of {}", size, query,
-                            type.name, counted(type.size, "byte"));
-  if (size <= sizeof(cl_ulong)) finding.detail("that leaves {} of the variable as it was", counted(size - type.size, "byte"));
+  Finding& finding = report(out, kMatchesValue, "param_value_size is {}, but {} is a {} of {}", size, query, type.name,
+                            counted(type.size, "byte"));
+  if (size <= sizeof(cl_ulong))
+    finding.detail("that leaves {} of the variable as it was", counted(size - type.size, "byte"));
   name_query(finding).as(Severity::warning).advise("declare the variable as {}, and pass its sizeof", type.name);
 }
 

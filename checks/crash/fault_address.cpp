@@ -2,9 +2,9 @@
 
 #include <csignal>
 
+#include "common/base/text.hpp"
 #include "layer/host/address_space/memory_uses.hpp"
 #include "layer/host/address_space/pages.hpp"
-#include "common/base/text.hpp"
 
 namespace clvet::checks {
 namespace {
@@ -39,7 +39,8 @@ bool explain_mapping(const Crash& crash, Finding& finding) {
   const auto memory = mapping.memory.lock();
   const std::string name = mapping.memory_label.text();
   finding
-      .detail("the address lies {} into a mapping of {} of {}{}", counted(address - to_word(mapping.pointer), "byte"), counted(mapped_bytes(mapping).size(), "byte"), name, mapping.open ? "" : ", which was unmapped")
+      .detail("the address lies {} into a mapping of {} of {}{}", counted(address - to_word(mapping.pointer), "byte"),
+              counted(mapped_bytes(mapping).size(), "byte"), name, mapping.open ? "" : ", which was unmapped")
       .about(*memory)
       .see("mapped", mapping.mapped)
       .see("unmapped", mapping.unmapped);
@@ -55,7 +56,8 @@ bool explain_host_memory(uintptr_t address, const State& state, Finding& finding
   const HostMemoryUse& use = *uses.front();
   const std::string user =
       use.memory ? use.memory->describe() : fmt::format("an unfinished {}", name_of(use.call_stack.call));
-  finding.detail("the address lies {} into the {} of host memory that {} uses", counted(address - use.bytes.begin, "byte"), counted(use.bytes.size(), "byte"), user);
+  finding.detail("the address lies {} into the {} of host memory that {} uses",
+                 counted(address - use.bytes.begin, "byte"), counted(use.bytes.size(), "byte"), user);
   finding.see("memory given", use.call_stack)
       .advise("that memory was freed too early, or is smaller than the call was told");
   return true;
@@ -67,7 +69,9 @@ bool explain_overrun(const Crash& crash, const State& state, Finding& finding) {
   for (const auto& mapping : crash.mappings) {
     if (!mapping->open || !is_overrun(mapped_bytes(*mapping))) continue;
     finding
-        .detail("the address lies {} past the end of a mapping of {} of {}", counted(address - mapped_bytes(*mapping).end, "byte"), counted(mapped_bytes(*mapping).size(), "byte"), mapping->memory_label.text())
+        .detail("the address lies {} past the end of a mapping of {} of {}",
+                counted(address - mapped_bytes(*mapping).end, "byte"), counted(mapped_bytes(*mapping).size(), "byte"),
+                mapping->memory_label.text())
         .see("mapped", mapping->mapped);
     return true;
   }
@@ -99,8 +103,8 @@ void explain_fault_address(const Crash& crash, const State& state, Finding& find
                           ? "on a CPU device, private arrays lie on this stack: make them smaller, or the work-group"
                           : "look for endless recursion, and allocate large local arrays on the heap");
   } else if (address < kNullReach) {
-    finding.detail("{}",
-                   address == 0 ? "the pointer is NULL" : fmt::format("the address is NULL plus {}", counted(address, "byte")));
+    finding.detail("{}", address == 0 ? "the pointer is NULL"
+                                      : fmt::format("the address is NULL plus {}", counted(address, "byte")));
   } else if (!explain_svm(address, state, finding) && !explain_mapping(crash, finding) &&
              !explain_host_memory(address, state, finding) && !explain_overrun(crash, state, finding)) {
     finding.detail("the address belongs to no object that clvet knows, and {}",

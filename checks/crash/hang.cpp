@@ -7,13 +7,15 @@ namespace {
 constexpr size_t kMostCommandsNamed = 4;
 
 std::string name_of_command(const CommandInFlight& command) {
-  return command.kernel != nullptr ? fmt::format("kernel '{}'", *command.kernel) : std::string(name_of(command.call_stack.call));
+  return command.kernel != nullptr ? fmt::format("kernel '{}'", *command.kernel)
+                                   : std::string(name_of(command.call_stack.call));
 }
 
 void show_launch(Finding& finding, const Launch& launch) {
   finding.launch = std::make_shared<const Launch>(launch);
   finding.in_kernel(*launch.kernel);
-  if (launch.kernel->signature != nullptr) finding.in_kernel(*launch.kernel, launch.kernel->signature->span, "still running");
+  if (launch.kernel->signature != nullptr)
+    finding.in_kernel(*launch.kernel, launch.kernel->signature->span, "still running");
 }
 
 void on_hang(const Hang& hang, const State& /*state*/, Findings& out) {
@@ -26,10 +28,13 @@ void on_hang(const Hang& hang, const State& /*state*/, Findings& out) {
     const std::string name = name_of_command(command);
     if (named == 1 && is_certain) finding.message += fmt::format(", and {} is still running", name);
     if (named == 1 && launch) show_launch(finding, *launch);
-    finding.detail("{} on queue #{} {} for at least {:.1f} s", name, command.queue_number, is_certain ? "has run" : "may have run", seconds)
+    finding
+        .detail("{} on queue #{} {} for at least {:.1f} s", name, command.queue_number,
+                is_certain ? "has run" : "may have run", seconds)
         .see(name + " enqueued", command.call_stack);
   }
-  const auto waiting = static_cast<uint64_t>(std::ranges::count(hang.commands, Progress::waiting, &CommandProgress::progress));
+  const auto waiting =
+      static_cast<uint64_t>(std::ranges::count(hang.commands, Progress::waiting, &CommandProgress::progress));
   if (waiting != 0) finding.detail("{} not started", counted(waiting, "command has", "commands have"));
   for (const auto& gate : hang.gates) {
     finding.detail("the wait depends on user event #{}, which has not been set", gate->event_number)
@@ -37,7 +42,8 @@ void on_hang(const Hang& hang, const State& /*state*/, Findings& out) {
   }
   finding.detail("clvet ends the process here, as --hang-after asks");
   if (finding.kernel) finding.advise("look for a loop that does not end with these arguments, or raise the limit");
-  if (named == 0 && !hang.gates.empty()) finding.advise("call clSetUserEventStatus before this call, or from another thread");
+  if (named == 0 && !hang.gates.empty())
+    finding.advise("call clSetUserEventStatus before this call, or from another thread");
 }
 
 }  // namespace

@@ -10,7 +10,8 @@ void report_never_waited(const TwinObserved& seen, Findings& out) {
                              copy.builtin, device::object_name(seen));
   device::locate(finding, seen, copy.span, "still pending when the work-group ends");
   device::describe_object(finding, seen)
-      .detail("the group of {} copies {} to offset {}", device::work_item_text(seen.what.work_item, seen.launch), counted(seen.what.second, "byte"), device::offset_in_object(seen))
+      .detail("the group of {} copies {} to offset {}", device::work_item_text(seen.what.work_item, seen.launch),
+              counted(seen.what.second, "byte"), device::offset_in_object(seen))
       .rule("a kernel must wait for all its async copies before it ends")
       .advise("keep the event that the copy returns, and pass it to wait_group_events");
 }

@@ -1,4 +1,5 @@
 #include "checks/device/wording.hpp"
+#include "layer/model/causes.hpp"
 
 namespace clvet::checks::barrier_divergence {
 namespace {
@@ -27,10 +28,11 @@ void on_observed(const TwinObserved& seen, const State&, Findings& out) {
   if (waits_elsewhere) {
     device::locate(finding, seen, seen.twin.slots[leaders].span, "the others wait here").distinguish("two barriers");
   }
+  finding.rank = Rank::cause;
   finding.detail("{} ", device::work_item_text(seen.what.work_item, seen.launch));
   add_place(finding, seen, others, ", while the first work-item of its group ");
   add_place(finding, seen, leaders);
-  finding.shares_cause("divergence " + *seen.launch.kernel->name)
+  finding.shares_cause(cause::divergence(*seen.launch.kernel))
       .detail("clvet made the group leave the function; without clvet it may hang or compute wrong results")
       .rule("a barrier or a work-group function must be reached by all work-items of a group, or by none");
   if (leaders == twin_abi::kFunctionEnd || others == twin_abi::kFunctionEnd) {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "checks/device/wording.hpp"
 #include <set>
+#include "checks/device/wording.hpp"
 #include "prover/cause/trial.hpp"
 
 namespace clvet::checks::data_race {
@@ -41,14 +41,16 @@ bool selects_work_item(const AccessSummary& summary, NodeId guard) {
 bool is_used_as_private(const TwinObserved& seen) {
   const KernelInfo& kernel = seen.launch.info();
   const AccessSummary& summary = kernel.summary;
-  if (seen.object().kind == ObjectRef::Kind::unknown || !device::is_in_local_memory(seen) || !summary.failure.empty()) return false;
+  if (seen.object().kind == ObjectRef::Kind::unknown || !device::is_in_local_memory(seen) || !summary.failure.empty())
+    return false;
   const SummaryAccess* first = nullptr;
   for (const SummaryAccess& access : summary.accesses) {
     if (proof::object_reached_by(access) != seen.object()) continue;
     if (first == nullptr) first = &access;
     if (seen.launch.access(access.site).atomic || depends_on_work_item(summary, access.offset)) return false;
   }
-  if (first == nullptr || seen.launch.access(first->site).reads || seen.launch.access(first->site).width == 0) return false;
+  if (first == nullptr || seen.launch.access(first->site).reads || seen.launch.access(first->site).width == 0)
+    return false;
   // A variable that one work-item sets for all the others needs a barrier.
   return !selects_work_item(summary, first->guard);
 }

@@ -56,12 +56,14 @@ Finding& describe_object(Finding& finding, const TwinObserved& seen) {
   if (object.kind == ObjectRef::Kind::variable) {
     const Variable& variable = seen.launch.program_info().variables[object.index];
     const char* space = variable.space == AddressSpace::local ? "local" : "global";
-    return finding.detail("'{}' is {} of {} memory, declared at ", variable.name, counted(variable.size, "byte"), space).cite(variable.span);
+    return finding.detail("'{}' is {} of {} memory, declared at ", variable.name, counted(variable.size, "byte"), space)
+        .cite(variable.span);
   }
   const KernelArgument& given = seen.launch.arguments()[object.index];
   const std::string argument = seen.launch.kernel->describe_argument(object.index);
   finding.see("argument set", given.call_stack);
-  if (given.memory() == nullptr) return finding.detail("{} is {} of local memory", argument, counted(given.size, "byte"));
+  if (given.memory() == nullptr)
+    return finding.detail("{} is {} of local memory", argument, counted(given.size, "byte"));
   return finding.detail("{} is {}: {}", argument, given.memory()->describe(), counted(given.memory()->size, "byte"))
       .about(*given.memory());
 }

@@ -13,7 +13,8 @@ Finding& add_violation_finding(const AccessViolation& violation, const std::stri
   const Restriction& restriction = violation.restriction;
   const auto offset = static_cast<int64_t>(violation.address - restriction.bytes.begin);
   Finding& finding = out.add("{}", message);
-  finding.detail("the byte is at offset {} of {}, which has {}", offset, whole, counted(restriction.bytes.size(), "byte"))
+  finding
+      .detail("the byte is at offset {} of {}, which has {}", offset, whole, counted(restriction.bytes.size(), "byte"))
       .distinguish(std::to_string(static_cast<int>(restriction.reason)));
   finding.extent = Extent{std::string(whole), restriction.bytes.size(), offset, offset + 1};
   if (violation.call_stack) {

@@ -1,7 +1,7 @@
 #include "checks/check.hpp"
 #include "checks/wording.hpp"
-#include "layer/model/events/host_memory.hpp"
 #include "common/base/text.hpp"
+#include "layer/model/events/host_memory.hpp"
 
 namespace clvet::checks::host_ptr_overlap {
 namespace {
@@ -18,8 +18,8 @@ void report_conflict(const Command& command, const Memory& memory, const Memory&
   Finding& finding = out.add("{} uses {}, which shares {} of host memory with {}", command.describe(),
                              memory.describe(), counted(conflict.bytes.size(), "byte"), other.describe());
   finding
-      .detail("both were made with CL_MEM_USE_HOST_PTR: {} has {} and {} has {}", memory.describe(), counted(memory.size, "byte"),
-              other.describe(), other.size)
+      .detail("both were made with CL_MEM_USE_HOST_PTR: {} has {} and {} has {}", memory.describe(),
+              counted(memory.size, "byte"), other.describe(), other.size)
       .detail("the shared bytes start at offset {} of {}, and {} writes them",
               conflict.bytes.begin - to_word(memory.host_pointer), memory.describe(),
               conflict.writes ? "a command on " + other.describe() : "this command")

@@ -1,9 +1,9 @@
 #include "checks/host_memory/host_range.hpp"
+#include "common/base/text.hpp"
 #include "layer/host/address_space/heap_blocks.hpp"
 #include "layer/host/address_space/pages.hpp"
 #include "layer/host/address_space/stack.hpp"
 #include "layer/runtime/safe_memory.hpp"
-#include "common/base/text.hpp"
 
 namespace clvet::checks::host_ptr_suspicious {
 namespace {

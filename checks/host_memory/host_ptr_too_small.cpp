@@ -1,8 +1,8 @@
 #include "checks/host_memory/host_range.hpp"
+#include "common/base/text.hpp"
 #include "layer/host/address_space/heap_blocks.hpp"
 #include "layer/host/address_space/pages.hpp"
 #include "layer/host/address_space/stack.hpp"
-#include "common/base/text.hpp"
 
 namespace clvet::checks::host_ptr_too_small {
 namespace {
@@ -11,8 +11,8 @@ namespace {
 void report_overrun(const HostRange& range, ByteRange object, const std::string& name, Findings& out) {
   const uint64_t offset = range.address() - object.begin;
   const uint64_t room = object.end - range.address();
-  Finding& finding =
-      out.add("{} {} {} of host memory where there are only {}", range.call, range.verb(), counted(range.size, "byte"), room);
+  Finding& finding = out.add("{} {} {} of host memory where there are only {}", range.call, range.verb(),
+                             counted(range.size, "byte"), room);
   if (offset == 0) {
     finding.detail("the pointer is the start of {}", name);
   } else {

@@ -1,7 +1,7 @@
 #include "checks/kernels/launch_wording.hpp"
-#include "layer/model/inferred_type.hpp"
-#include "layer/model/causes.hpp"
 #include "common/base/text.hpp"
+#include "layer/model/causes.hpp"
+#include "layer/model/inferred_type.hpp"
 
 namespace clvet::checks::buffer_type_mismatch {
 namespace {
@@ -40,11 +40,14 @@ void check_size(const Command& command, const Access& access, Findings& found) {
   if (!through_own_type || !reach_is_known || !was_sized_for(footprint.bytes.end, size, type.size)) return;
 
   const ObjectRef object{ObjectRef::Kind::parameter, static_cast<uint32_t>(access.parameter)};
-  Finding& finding = found.add("kernel '{}' takes '{}' as {} of {} each, but its buffer has {}",
-                               *launch.kernel->name, object_name(launch, object), type.name, counted(type.size, "byte"), counted(size, "byte"));
+  Finding& finding =
+      found.add("kernel '{}' takes '{}' as {} of {} each, but its buffer has {}", *launch.kernel->name,
+                object_name(launch, object), type.name, counted(type.size, "byte"), counted(size, "byte"));
   locate(finding, launch, launch.parameter(object.index).span, fmt::format("{} each", counted(type.size, "byte")));
   describe_object(finding, launch, object);
-  finding.detail("{} left over, so the host may lay the elements out differently", counted(size % type.size, "byte is", "bytes are"))
+  finding
+      .detail("{} left over, so the host may lay the elements out differently",
+              counted(size % type.size, "byte is", "bytes are"))
       .shares_cause(cause::misread(*access.memory))
       .follows_from(cause::overrun(*access.memory));
   if (type.number == NumberKind::other || is_vector) {

@@ -18,7 +18,8 @@ void report(const Launch& launch, const KernelFault& fault, const State&, Findin
 
   const bool is_argument = fault.object.kind == ObjectRef::Kind::parameter;
   const uint64_t skew = is_argument ? launch.proof_arguments[fault.object.index].misalignment % access.alignment : 0;
-  if (skew != 0) finding.detail("the pointer itself lies {} past a multiple of {}", counted(skew, "byte"), access.alignment);
+  if (skew != 0)
+    finding.detail("the pointer itself lies {} past a multiple of {}", counted(skew, "byte"), access.alignment);
   describe_witness(finding, launch, fault);
   finding.rule("this access needs {}-byte alignment", access.alignment);
 

@@ -1,5 +1,6 @@
 #include "checks/kernels/launch_wording.hpp"
 #include "checks/kernels/overrun_cause.hpp"
+#include "checks/wording.hpp"
 #include "common/base/text.hpp"
 
 namespace clvet::checks::kernel_out_of_bounds {
@@ -53,9 +54,11 @@ void report_image(const Launch& launch, const KernelFault& fault, Findings& foun
       found.add("kernel '{}' {} outside the image '{}'", *launch.kernel->name, verb, object_name(launch, fault.object));
   locate(finding, launch, access.span, describe_access(launch, fault), fault.evidence);
   describe_object(finding, launch, fault.object);
-  finding.detail("{} makes a {}", access.builtin, describe_access(launch, fault));
+  finding.detail("{} makes {}", access.builtin, with_article(describe_access(launch, fault)));
   describe_witness(finding, launch, fault);
-  finding.rule("coordinates must lie inside the image, unless it is read through a sampler that clamps (CLK_ADDRESS_CLAMP_TO_EDGE) or repeats");
+  finding.rule(
+      "coordinates must lie inside the image, unless it is read through a sampler that clamps "
+      "(CLK_ADDRESS_CLAMP_TO_EDGE) or repeats");
   trace_overrun(finding, fault);
 }
 
@@ -84,15 +87,15 @@ void report(const Launch& launch, const KernelFault& fault, const State& state, 
   const bool too_early = fault.offset < -target.before;
   const Wide end = Wide{fault.offset} + fault.width;
   const std::string& name = object_name(launch, fault.object);
-  const std::string where = null ? fmt::format("through '{}', which is NULL", name)
-                            : too_early
-                                ? fmt::format("{} before the start of '{}'", counted(-target.before - fault.offset, "byte"), name)
-                                : fmt::format("{} past the end of '{}'", counted(end - target.size, "byte"), name);
+  const std::string where =
+      null        ? fmt::format("through '{}', which is NULL", name)
+      : too_early ? fmt::format("{} before the start of '{}'", counted(-target.before - fault.offset, "byte"), name)
+                  : fmt::format("{} past the end of '{}'", counted(end - target.size, "byte"), name);
   Finding& finding = found.add("kernel '{}' {} {}", *launch.kernel->name, verb, where);
   locate(finding, launch, access.span, describe_access(launch, fault), fault.evidence);
   describe_object(finding, launch, fault.object);
 
-  std::string extent = "the access is a " + describe_access(launch, fault);
+  std::string extent = "the access is " + with_article(describe_access(launch, fault));
   if (!access.builtin.empty()) extent += " by " + access.builtin;
   if (fault.width > 1 && fault.width == target.element->size && fault.offset % Wide{fault.width} == 0) {
     extent += fmt::format(", which is index {}", fault.offset / Wide{fault.width});
@@ -117,7 +120,8 @@ void report_canary(const CanaryChanged& changed, const State&, Findings& found) 
   const std::string argument = kernel.describe_argument(changed.argument);
   const bool too_early = changed.begin < 0;
   Finding& finding =
-      found.add("kernel '{}' writes {}{} {} of {}", *kernel.name, changed.may_reach_further ? "at least " : "", counted(too_early ? -changed.begin : changed.end - static_cast<int64_t>(memory.size), "byte"),
+      found.add("kernel '{}' writes {}{} {} of {}", *kernel.name, changed.may_reach_further ? "at least " : "",
+                counted(too_early ? -changed.begin : changed.end - static_cast<int64_t>(memory.size), "byte"),
                 too_early ? "before the start" : "past the end", argument);
   finding.at(changed.launch.call_stack)
       .in_launch(changed.launch)

@@ -64,9 +64,11 @@ void describe_object(Finding& finding, const Launch& launch, ObjectRef object) {
     const std::span extent = std::span(argument.image_extent).first(coordinate_count(declared.image));
     finding.detail("{} is {}: {} pixels of {}, {}; {}", who, memory->describe(), fmt::join(extent, " x "),
                    describe_constant("cl_channel_order", memory->image.format.image_channel_order),
-                   describe_constant("cl_channel_type", memory->image.format.image_channel_data_type), counted(memory->size, "byte"));
+                   describe_constant("cl_channel_type", memory->image.format.image_channel_data_type),
+                   counted(memory->size, "byte"));
   } else if (argument.before != 0) {
-    finding.detail("{} points {} into {} of {}, which leaves {}", who, counted(argument.before, "byte"), memory->describe(), counted(memory->size, "byte"), room_for(argument.size, declared.type));
+    finding.detail("{} points {} into {} of {}, which leaves {}", who, counted(argument.before, "byte"),
+                   memory->describe(), counted(memory->size, "byte"), room_for(argument.size, declared.type));
   } else if (memory->kind == MemoryKind::sub_buffer) {
     finding.detail("{} is {}, at offset {} of {}: {}", who, memory->describe(), memory->offset,
                    memory->source()->describe(), room_for(argument.size, declared.type));
@@ -105,10 +107,6 @@ std::string describe_access(const Launch& launch, const proof::Fault& fault) {
   }
   return fmt::format("{}-byte {} of bytes [{}, {})", fault.width, direction, fault.offset,
                      Wide{fault.offset} + fault.width);
-}
-
-std::shared_ptr<const proof::Verdict> prove_over(const Launch& launch, const proof::NDRange& other) {
-  return launch.model().prove(other, launch.proof_arguments);
 }
 
 void describe_address(Finding& finding, uint64_t address, const Memory& allocation) {

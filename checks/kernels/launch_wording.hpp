@@ -32,9 +32,6 @@ void describe_witness(Finding& finding, const Launch& launch, const proof::Fault
 /// Returns text such as "16-byte read of bytes [32, 48)".
 std::string describe_access(const Launch& launch, const proof::Fault& fault);
 
-/// Returns the verdict for the same arguments over another range.
-std::shared_ptr<const proof::Verdict> prove_over(const Launch& launch, const proof::NDRange& other);
-
 /// Returns text such as "7" or "(7, 2)".
 template <class Number>
 std::string tuple_text(std::span<const Number> numbers) {

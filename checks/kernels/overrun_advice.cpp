@@ -24,13 +24,16 @@ struct RepairWording {
       finding.advise("{0} is the number of elements, but sizes are given in bytes: {0} * sizeof({1}) is {2}", count,
                      element.name, size);
     } else if (larger.why == repair::LargerObjects::Why::vectors_of_three) {
-      finding.advise("a {} takes the room of four elements, {} bytes; allocate that much for each, or use vload3 and vstore3",
-                     element.name, element.size);
+      finding.advise(
+          "a {} takes the room of four elements, {} bytes; allocate that much for each, or use vload3 and vstore3",
+          element.name, element.size);
     } else {
-      finding.advise("{}, so give '{}' room for {} {}: {}", larger.count_source, name, count, element.name, counted(size, "byte"));
+      finding.advise("{}, so give '{}' room for {} {}: {}", larger.count_source, name, count, element.name,
+                     counted(size, "byte"));
     }
     for (const auto& [other, needed] : larger.sizes) {
-      if (other != fault.object.index) finding.help += fmt::format("; '{}' needs {}", launch.parameter(other).name, counted(needed, "byte"));
+      if (other != fault.object.index)
+        finding.help += fmt::format("; '{}' needs {}", launch.parameter(other).name, counted(needed, "byte"));
     }
   }
 
@@ -52,10 +55,12 @@ struct RepairWording {
     const std::string& name = object_name(launch, fault.object);
     const std::string ran = sizes(*launch.group_size());
     if (launch.range.local_given) {
-      finding.advise("'{}' has room for a local size of {}, not {}; change one of the two", name, sizes(groups.local), ran);
+      finding.advise("'{}' has room for a local size of {}, not {}; change one of the two", name, sizes(groups.local),
+                     ran);
     } else {
-      finding.advise("the local size is NULL, and the driver picked {}; pass a local size of {}, which '{}' has room for",
-                     ran, sizes(groups.local), name);
+      finding.advise(
+          "the local size is NULL, and the driver picked {}; pass a local size of {}, which '{}' has room for", ran,
+          sizes(groups.local), name);
     }
   }
 
@@ -71,14 +76,17 @@ struct RepairWording {
       tests.push_back(fmt::format("get_global_id({}) {} {}", limit.dimension, guard.returns ? ">=" : "<", bound));
     }
     if (guard.returns) {
-      finding.advise("the range has spare work-items; add 'if ({}) return;'", fmt::join(tests, " || "));
+      finding.advise("the range is rounded up past the data; add 'if ({}) return;'", fmt::join(tests, " || "));
     } else {
-      finding.advise("the range has spare work-items; put the access under 'if ({})', and leave the barriers outside",
-                     fmt::join(tests, " && "));
+      finding.advise(
+          "the range is rounded up past the data; put the access under 'if ({})', and leave the barriers outside",
+          fmt::join(tests, " && "));
     }
   }
 
-  std::string sizes(const std::array<uint64_t, 3>& all) const { return tuple_text(std::span(all).first(launch.range.dimensions)); }
+  std::string sizes(const std::array<uint64_t, 3>& all) const {
+    return tuple_text(std::span(all).first(launch.range.dimensions));
+  }
 
   Finding& finding;
   const Launch& launch;

@@ -16,20 +16,25 @@ const Memory* memory_of(const Launch& launch, ObjectRef object) {
   return object.kind == ObjectRef::Kind::parameter ? launch.arguments()[object.index].memory() : nullptr;
 }
 
-std::string skipped_site(const Launch& launch, uint32_t site) { return cause::of_launch(fmt::format("site {}", site), launch); }
+std::string skipped_site(const Launch& launch, uint32_t site) {
+  return cause::of_launch(fmt::format("site {}", site), launch);
+}
 
 /// One repair mends all the overruns that were proven for the launch.
 std::string mended(const Launch& launch) { return cause::of_launch("mended", launch); }
 
-void follow_index_source(Finding& finding, const Launch& launch, uint32_t site) {
+void follow_index_source(Finding& finding, const Launch& launch, const KernelFault& fault) {
   const std::vector<SummaryAccess>& accesses = launch.info().summary.accesses;
   for (const SummaryAccess& access : accesses) {
-    if (access.site != site || access.index_source == kNoSite) continue;
+    if (access.site != fault.site || access.index_source == kNoSite) continue;
     finding.follows_from(skipped_site(launch, access.index_source));
     const auto load = std::ranges::find(accesses, access.index_source, &SummaryAccess::site);
     const Memory* memory = load != accesses.end() ? memory_of(launch, proof::object_reached_by(*load)) : nullptr;
     if (memory == nullptr) continue;
-    finding.follows_from(cause::spoiled(*memory)).follows_from(cause::unwritten(*memory)).follows_from(cause::misread(*memory));
+    finding.follows_from(cause::spoiled(*memory))
+        .follows_from(cause::unwritten(*memory))
+        .follows_from(cause::misread(*memory));
+    if (fault.evidence == Evidence::device) finding.shares_cause(cause::of_object("holds a bad index", memory->label));
   }
 }
 
@@ -37,15 +42,18 @@ void name_circumstances(Finding& finding, const Launch& launch, const KernelFaul
   const Memory* memory = memory_of(launch, fault.object);
   if (memory != nullptr) finding.follows_from(cause::misread(*memory)).leads_to(cause::overrun(*memory));
   finding.follows_from(cause::garbled_argument(*launch.kernel));
-  if (fault.evidence == Evidence::proof) finding.follows_from(mended(launch));
-  finding.shares_cause(fmt::format("overrun {} {} {}", *launch.kernel->name, object_name(launch, fault.object), fault.offset < 0));
+  finding.follows_from(fault.evidence == Evidence::proof ? mended(launch) : cause::divergence(*launch.kernel));
+  const std::string object = memory != nullptr ? memory->describe() : object_name(launch, fault.object);
+  finding.shares_cause(fmt::format("overrun {} {} {}", *launch.kernel->name, object, fault.offset < 0));
   if (fault.width != 0) {
-    const std::string index = fmt::format("index {} {}", fmt::join(fault.work_item, " "), fault.offset / Wide{fault.width});
+    const std::string index =
+        fmt::format("index {} {}", fmt::join(fault.work_item, " "), fault.offset / Wide{fault.width});
     finding.shares_cause(cause::of_launch(index, launch));
   }
   if (memory != nullptr && fault.reach) finding.shares_cause(cause::short_of(*memory, *fault.reach));
-  follow_index_source(finding, launch, fault.site);
-  if (launch.access(fault.site).reads) finding.leads_to(cause::skipped_read(launch)).leads_to(skipped_site(launch, fault.site));
+  follow_index_source(finding, launch, fault);
+  if (launch.access(fault.site).reads)
+    finding.leads_to(cause::skipped_read(launch)).leads_to(skipped_site(launch, fault.site));
 }
 
 /// The summary may know where a value was loaded but not the value, or the other way round. The buffer has the rest.
@@ -93,13 +101,16 @@ void name_last_writer(Finding& finding, const Launch& launch, const IndexValues:
   const size_t parameter = load.object.index;
   if (parameter >= launch.earlier_writes.size()) return;
   const uint64_t start = memory.offset + launch.proof_arguments[parameter].before;
-  const ByteRange bytes = load.offset ? ByteRange::sized(start + static_cast<uint64_t>(*load.offset), load.size) : memory.bytes();
+  const ByteRange bytes =
+      load.offset ? ByteRange::sized(start + static_cast<uint64_t>(*load.offset), load.size) : memory.bytes();
   const WriteHistory& history = launch.earlier_writes[parameter];
   const std::string& name = object_name(launch, load.object);
   if (const Write* write = history.last_of(bytes)) {
-    finding.detail("'{}' was last written by {}", name, write->describe()).see(fmt::format("'{}' written", name), write->call_stack);
+    finding.detail("'{}' was last written by {}", name, write->describe())
+        .see(fmt::format("'{}' written", name), write->call_stack);
   } else if (history.is_complete() && !memory.has_unseen_writers()) {
-    finding.detail("no command has written that since '{}' was made", name).see(fmt::format("'{}' made", name), memory.made);
+    finding.detail("no command has written that since '{}' was made", name)
+        .see(fmt::format("'{}' made", name), memory.made);
   }
   if (!launch.verdict->uses[parameter].written.bytes.empty()) finding.detail("this launch writes '{}' too", name);
 }
@@ -109,7 +120,8 @@ void describe_load(Finding& finding, const Launch& launch, const KernelFault& fa
   const Memory* memory = memory_of(launch, load.object);
   if (memory != nullptr) complete_from_contents(load, launch, fault);
   finding.in_kernel(*launch.kernel, launch.access(load.site).span, "the index is loaded here")
-      .detail("the index comes from {}{}", element_text(launch, load), load.value ? fmt::format(", which holds {}", *load.value) : "");
+      .detail("the index comes from {}{}", element_text(launch, load),
+              load.value ? fmt::format(", which holds {}", *load.value) : "");
   if (memory != nullptr) name_last_writer(finding, launch, load, *memory);
 }
 
@@ -121,9 +133,9 @@ std::string equations(const std::vector<IndexValues::Named>& values) {
 
 void describe_index(Finding& finding, const Launch& launch, const KernelFault& fault, const IndexValues& values) {
   if (!values.variables.empty() && !values.inputs.empty()) {
-    finding.detail("there {}, from {}", equations(values.variables), equations(values.inputs));
+    finding.detail("that work-item has {}, from {}", equations(values.variables), equations(values.inputs));
   } else if (!values.variables.empty() || !values.inputs.empty()) {
-    finding.detail("there {}{}", equations(values.variables), equations(values.inputs));
+    finding.detail("that work-item has {}{}", equations(values.variables), equations(values.inputs));
   }
   for (const IndexValues::Load& load : values.loads) describe_load(finding, launch, fault, load);
 }
@@ -134,7 +146,10 @@ void investigate_overrun(Finding& finding, const KernelFault& fault) {
   const std::shared_ptr<const Explanation> explanation = launch.model().explanation();
   if (!explanation->summary.failure.empty()) return;
 
-  proof::Trial trial{launch.model().program, launch.info(), launch.range, {launch.proof_arguments.begin(), launch.proof_arguments.end()}};
+  proof::Trial trial{launch.model().program,
+                     launch.info(),
+                     launch.range,
+                     {launch.proof_arguments.begin(), launch.proof_arguments.end()}};
   trial.kernel.summary = explanation->summary;
   if (launch.picked_group_size && !trial.range.local_given) {
     trial.range.local = *launch.picked_group_size;

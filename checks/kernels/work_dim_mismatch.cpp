@@ -17,7 +17,8 @@ bool would_write_more(const Launch& launch, uint32_t index, uint32_t dimension) 
   proof::NDRange wider = launch.range;
   wider.dimensions = dimension + 1;
   wider.global[dimension] = 2;
-  return prove_over(launch, wider)->uses[index].written.at_most > launch.verdict->uses[index].written.at_most;
+  return launch.model().prove(wider, launch.proof_arguments)->uses[index].written.at_most >
+         launch.verdict->uses[index].written.at_most;
 }
 
 void on_command(const Command& command, const State&, Findings& found) {

@@ -32,7 +32,9 @@ void explain(const Memory& memory, const void* pointer, const State& state, Find
     if (!mapping->open || mapping->memory.lock().get() != &memory) continue;
     const uint64_t distance = to_word(pointer) - to_word(mapping->pointer);
     if (distance > mapping->host_region.hull().size()) continue;
-    finding.detail("the pointer is {} past the start of the mapping of {}", counted(distance, "byte"), mapped_text(*mapping))
+    finding
+        .detail("the pointer is {} past the start of the mapping of {}", counted(distance, "byte"),
+                mapped_text(*mapping))
         .see("mapped", mapping->mapped)
         .advise("keep the pointer that the map call returned, and unmap that");
     return;

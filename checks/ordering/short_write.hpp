@@ -13,7 +13,8 @@ inline void name_short_write(Finding& finding, const Memory& memory, const Write
   const Write* write = history.last_before(offset);
   if (write == nullptr || !write->bytes.overlaps(memory.bytes())) return;
   const ByteRange written = write->bytes.intersect(memory.bytes());
-  finding.detail("{} wrote only {}", write->describe(), bytes_within(memory, written)).see("partly written", write->call_stack);
+  finding.detail("{} wrote only {}", write->describe(), bytes_within(memory, written))
+      .see("partly written", write->call_stack);
   const uint64_t ratio = memory.size % written.size() == 0 ? memory.size / written.size() : 0;
   if (ratio == 2 || ratio == 4 || ratio == 8) {
     finding.advise("that write covers 1/{} of the memory: check its count, and the element size that it takes", ratio);

@@ -3,10 +3,10 @@
 
 #include "checks/check.hpp"
 #include "checks/wording.hpp"
+#include "common/base/text.hpp"
 #include "layer/host/address_space/blocks.hpp"
 #include "layer/host/address_space/heap_blocks.hpp"
 #include "layer/runtime/safe_memory.hpp"
-#include "common/base/text.hpp"
 
 namespace clvet::checks::svm_invalid_pointer {
 namespace {
@@ -109,9 +109,12 @@ void check_range(const Command& command, const SvmRange& range, const State& sta
   const ByteRange bytes = ByteRange::sized(to_word(range.pointer) - to_word(allocation->handle), range.size);
   if (bytes.end <= allocation->size) return;
   Finding& finding = report_pointer(
-      given, fmt::format("runs {} past the end of {}", counted(bytes.end - allocation->size, "byte"), allocation->describe()),
+      given,
+      fmt::format("runs {} past the end of {}", counted(bytes.end - allocation->size, "byte"), allocation->describe()),
       out);
-  finding.detail("the call covers {} from offset {} of {}", counted(range.size, "byte"), bytes.begin, memory_text(*allocation))
+  finding
+      .detail("the call covers {} from offset {} of {}", counted(range.size, "byte"), bytes.begin,
+              memory_text(*allocation))
       .about(*allocation);
   finding.extent = {allocation->describe(), allocation->size, static_cast<int64_t>(bytes.begin),
                     static_cast<int64_t>(std::min<uint64_t>(bytes.end, INT64_MAX))};
@@ -144,7 +147,8 @@ void check_free(const Given& given, const State& state, Findings& out) {
     check_pointer(given, false, state, out);
   } else if (allocation != nullptr) {
     const uint64_t offset = to_word(given.pointer) - to_word(allocation->handle);
-    report_pointer(given, fmt::format("is {} past the start of {}", counted(offset, "byte"), allocation->describe()), out)
+    report_pointer(given, fmt::format("is {} past the start of {}", counted(offset, "byte"), allocation->describe()),
+                   out)
         .detail("{}", memory_text(*allocation))
         .about(*allocation)
         .advise("free the pointer that clSVMAlloc returned")

@@ -37,8 +37,8 @@ bool is_box(const size_t* origin, const size_t* region) {
                                 uint64_t size) {
   const uint64_t end = saturating_add(offset, size);
   Finding& finding =
-      report(out, kRangeInside, "{} {} {} at offset {} of {}, which has {}", verb, describe_size(size), size == 1 ? "byte" : "bytes",
-             describe_size(offset), buffer.describe(), counted(buffer.size, "byte"));
+      report(out, kRangeInside, "{} {} {} at offset {} of {}, which has {}", verb, describe_size(size),
+             size == 1 ? "byte" : "bytes", describe_size(offset), buffer.describe(), counted(buffer.size, "byte"));
   finding.about(buffer).distinguish(verb).shares_cause(cause::short_of(buffer, end));
   if (end == UINT64_MAX) return;
   finding.detail("the range [{}, {}) ends {} too late", offset, end, counted(end - buffer.size, "byte"));

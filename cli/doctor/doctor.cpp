@@ -104,7 +104,8 @@ class Doctor {
   bool check_installation() {
     heading("Installation");
     fact("clvet " CLVET_VERSION " in " + installed_path("").parent_path().string());
-    for (const char* part : {"lib/libclvet.so", "lib/clvet/clvet-compiler", "lib/clvet/clvet-symbolize", "lib/clvet/clvet-debuginfo"}) {
+    for (const char* part :
+         {"lib/libclvet.so", "lib/clvet/clvet-compiler", "lib/clvet/clvet-symbolize", "lib/clvet/clvet-debuginfo"}) {
       const bool exists = fs::exists(installed_path(part));
       verdict(exists, fmt::format("{}{}", part, exists ? "" : " is missing; install clvet again"));
     }

@@ -15,7 +15,8 @@ std::string place_for_editor(const FindingRecord& finding) {
     return at.place();
   }
   std::vector<Frame> frames = frames_to_show(finding.stack);
-  for (const RelatedRecord& step : finding.related) std::ranges::copy(frames_to_show(step.stack), std::back_inserter(frames));
+  for (const RelatedRecord& step : finding.related)
+    std::ranges::copy(frames_to_show(step.stack), std::back_inserter(frames));
   for (const Frame& frame : frames) {
     if (frame.line != 0 && !frame.file.empty()) return fmt::format("{}:{}:1", frame.file, frame.line);
   }

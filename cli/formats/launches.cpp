@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <map>
 #include "cli/formats/formats.hpp"
 #include "common/base/text.hpp"
-#include <map>
-#include <algorithm>
 
 namespace clvet::cli {
 

@@ -165,8 +165,9 @@ class SarifWriter {
   /// Returns the innermost frame in the project's own sources, or else in any source. The stack must not be empty.
   const Frame& best_frame(const std::vector<Frame>& stack) const {
     const std::vector<const Frame*> frames = own_frames(stack);
-    const auto best = std::ranges::find_if(
-        frames, [&](const Frame* frame) { return is_real_file(frame->file) && !below_root(frame->file).empty() && !is_wrapper(*frame); });
+    const auto best = std::ranges::find_if(frames, [&](const Frame* frame) {
+      return is_real_file(frame->file) && !below_root(frame->file).empty() && !is_wrapper(*frame);
+    });
     const Frame* frame = best == frames.end() ? frames.front() : *best;
     return *frame;
   }

@@ -39,7 +39,8 @@ std::string closing_lines(const Report& report, TextStyle style) {
   }
   if (report.known)
     text += fmt::format("clvet: left out {} that the baseline has too\n", counted(*report.known, "finding"));
-  if (!style.notes && summary.notes > 0) text += fmt::format("clvet: '--severity note' shows {}\n", counted(summary.notes, "note"));
+  if (!style.notes && summary.notes > 0)
+    text += fmt::format("clvet: '--severity note' shows {}\n", counted(summary.notes, "note"));
   return text;
 }
 

@@ -17,7 +17,8 @@ std::string stack_rows(const RelatedRecord& step) {
       fmt::format(R"(<tr class="step"><th>{}</th><td class="call">{}</td>)", escaped(step.label), escaped(step.call));
   for (const Frame& frame : frames) {
     if (&frame != frames.data()) rows += "</tr><tr><th></th><td></td>";
-    rows += fmt::format(R"(<td>{}</td><td title="{}">{}</td>)", frame.function.empty() ? "??" : escaped(short_name(frame.function)),
+    rows += fmt::format(R"(<td>{}</td><td title="{}">{}</td>)",
+                        frame.function.empty() ? "??" : escaped(short_name(frame.function)),
                         escaped(frame.file.empty() ? frame.module : frame.file), escaped(place_of(frame)));
   }
   return rows + (frames.empty() ? "<td></td><td></td></tr>" : "</tr>");

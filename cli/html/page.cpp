@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <array>
 
+#include <map>
 #include "cli/formats/markup.hpp"
 #include "cli/html/finding_card.hpp"
 #include "cli/html/review_section.hpp"
+#include "cli/review/tables.hpp"
 #include "common/base/text.hpp"
 #include "generated/html_style.hpp"
-#include <map>
-#include "cli/review/tables.hpp"
 
 namespace clvet::cli {
 namespace {
@@ -108,8 +108,9 @@ std::string index_of_findings(std::span<const MergedFinding> findings) {
     const FindingRecord& record = finding.record;
     if (record.severity == Severity::note || !finding.folded_under.empty()) continue;
     const bool is_in_kernel = record.kernel && record.kernel->at.line != 0;
-    const std::string place = is_in_kernel ? fmt::format("{}:{}", base_name(record.kernel->at.file), record.kernel->at.line)
-                                           : site_of(record.stack);
+    const std::string place = is_in_kernel
+                                  ? fmt::format("{}:{}", base_name(record.kernel->at.file), record.kernel->at.line)
+                                  : site_of(record.stack);
     const uint64_t more = follow_ons[finding.fingerprint];
     rows += fmt::format(R"(<tr class="{0}"><td><span class="severity">{0}</span></td><td><a href="#{1}">{2}</a> )"
                         R"(<span class="faint">{3}</span></td><td><code>{4}</code></td></tr>)",
@@ -163,8 +164,10 @@ std::string kernels_section(const SummaryRecord& summary) {
     reasons += fmt::format("<li><code>{}</code>, {}: {}</li>", escaped(unproven.kernel), escaped(unproven.outcome),
                            escaped(describe(unproven)));
   }
-  if (!reasons.empty()) reasons = fmt::format("<details><summary>Why not proven</summary><ul>{}</ul></details>", reasons);
-  return fmt::format(R"(<h2>Launches</h2><div class="card scrolls"><table class="kernels">{}</table>{}</div>)", rows, reasons);
+  if (!reasons.empty())
+    reasons = fmt::format("<details><summary>Why not proven</summary><ul>{}</ul></details>", reasons);
+  return fmt::format(R"(<h2>Launches</h2><div class="card scrolls"><table class="kernels">{}</table>{}</div>)", rows,
+                     reasons);
 }
 
 std::string left_out_section(const Report& report) {

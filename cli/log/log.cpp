@@ -9,6 +9,7 @@
 #include <cstring>
 #include <map>
 
+#include <algorithm>
 #include "cli/log/line_reader.hpp"
 #include "cli/log/merger.hpp"
 #include "cli/support/console.hpp"
@@ -16,7 +17,6 @@
 #include "common/base/text.hpp"
 #include "common/formats/catalog.hpp"
 #include "common/formats/log_parser.hpp"
-#include <algorithm>
 
 namespace clvet::cli {
 namespace {

@@ -85,8 +85,7 @@ void Merger::make_room_for_sighting() {
 }
 
 bool Merger::take_room(const FindingRecord& finding, size_t bytes) {
-  size_t& used = ends_process(finding) ? finding_bytes_.back()
-                                                       : finding_bytes_[static_cast<size_t>(finding.severity)];
+  size_t& used = ends_process(finding) ? finding_bytes_.back() : finding_bytes_[static_cast<size_t>(finding.severity)];
   if (used >= kBytesPerSeverity) return false;
   used += bytes + kCostOfRecord;
   return true;

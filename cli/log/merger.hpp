@@ -7,8 +7,8 @@
 #include <map>
 #include <string>
 
-#include "cli/log/log.hpp"
 #include <set>
+#include "cli/log/log.hpp"
 
 namespace clvet::cli {
 

@@ -196,8 +196,10 @@ class CommandLine {
     command.add_option("--object", report_.object, "The history of one object, such as 'buffer #1'")->type_name("NAME");
     command.add_option("--baseline", report_.baseline, "Show and fail on what this older log lacks")->type_name("LOG");
     command.add_option("--suppress", report_.suppress, "A TOML file of findings to leave out")->type_name("FILE");
-    CLI::Option* generating = command.add_flag("--gen-suppressions", report_.generate_suppressions, "Write a suppression file for the findings");
-    command.add_flag("--launches", report_.launches, "Count each kernel's launches, and say why some were not proven")->excludes(generating);
+    CLI::Option* generating = command.add_flag("--gen-suppressions", report_.generate_suppressions,
+                                               "Write a suppression file for the findings");
+    command.add_flag("--launches", report_.launches, "Count each kernel's launches, and say why some were not proven")
+        ->excludes(generating);
     add_choice<FailOn>(command, "--fail-on", find_option("--fail-on")->value, report_.fail_on,
                        "Exit 66 when there is such a finding");
     command.add_option("--source-root", report_.source_root, "SARIF paths are relative to this folder")

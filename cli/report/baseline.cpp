@@ -9,8 +9,8 @@
 #include "common/base/text.hpp"
 #include "common/formats/catalog.hpp"
 #include "common/formats/leak_list.hpp"
-#include "common/formats/suppressions.hpp"
 #include "common/formats/stack_view.hpp"
+#include "common/formats/suppressions.hpp"
 
 namespace clvet::cli {
 namespace {

@@ -23,11 +23,11 @@ constexpr size_t kCallsPerThread = 8;
 
 /// These mistakes can damage memory.
 constexpr std::array kDamagingChecks{
-    CheckId::host_ptr_freed,        CheckId::host_ptr_too_small,     CheckId::kernel_arg_mismatch,
-    CheckId::kernel_misaligned,     CheckId::kernel_out_of_bounds,   CheckId::map_access_violation,
-    CheckId::query_size_mismatch,   CheckId::struct_layout_mismatch, CheckId::svm_free_in_use,
-    CheckId::svm_invalid_pointer,   CheckId::svm_language_version,   CheckId::transfer_out_of_bounds,
-    CheckId::use_after_release,     CheckId::barrier_divergence,     CheckId::invalid_argument};
+    CheckId::host_ptr_freed,      CheckId::host_ptr_too_small,     CheckId::kernel_arg_mismatch,
+    CheckId::kernel_misaligned,   CheckId::kernel_out_of_bounds,   CheckId::map_access_violation,
+    CheckId::query_size_mismatch, CheckId::struct_layout_mismatch, CheckId::svm_free_in_use,
+    CheckId::svm_invalid_pointer, CheckId::svm_language_version,   CheckId::transfer_out_of_bounds,
+    CheckId::use_after_release,   CheckId::barrier_divergence,     CheckId::invalid_argument};
 /// These can keep a kernel from ending.
 constexpr std::array kStallingChecks{CheckId::barrier_divergence, CheckId::kernel_arg_mismatch,
                                      CheckId::struct_layout_mismatch, CheckId::uninitialized_read};

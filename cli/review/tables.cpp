@@ -6,11 +6,11 @@
 #include <map>
 #include <span>
 
+#include <fmt/ranges.h>
+#include <set>
 #include "cli/log/identity.hpp"
 #include "common/base/text.hpp"
 #include "common/formats/stack_view.hpp"
-#include <set>
-#include <fmt/ranges.h>
 
 namespace clvet::cli {
 namespace {
@@ -42,7 +42,8 @@ Table commands_in_flight(const Recording& recording) {
     const std::string kernel = command.kernel.empty() ? "" : fmt::format(" of kernel '{}'", command.kernel);
     // What has ended would push the running command out of a long table.
     if (command.progress == Progress::ended) continue;
-    const std::string progress = command.progress == Progress::unknown ? "" : fmt::format(" ({})", name_of(command.progress));
+    const std::string progress =
+        command.progress == Progress::unknown ? "" : fmt::format(" ({})", name_of(command.progress));
     table.rows.push_back({command.queue, site_of(command.stack), command.call + kernel + progress});
   }
   // The oldest commands are the ones that hold up the rest.

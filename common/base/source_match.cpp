@@ -13,7 +13,9 @@ constexpr size_t kShortestMatch = 48;
 constexpr size_t kMostOccurrences = 1000;
 
 bool is_blank(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r') || letter == '\0'; }
-bool is_word_letter(char letter) { return letter == '_' || (letter >= '0' && letter <= '9') || ((letter | 32) >= 'a' && (letter | 32) <= 'z'); }
+bool is_word_letter(char letter) {
+  return letter == '_' || (letter >= '0' && letter <= '9') || ((letter | 32) >= 'a' && (letter | 32) <= 'z');
+}
 
 /// Holds the characters of a file that may be kernel source, and where each stands.
 struct FileView {
@@ -76,7 +78,9 @@ SourcePlace::SourcePlace(std::string_view source, uint32_t line, uint32_t column
   const size_t end = std::min(source.find('\n', start), source.size());
   const size_t place = std::min<size_t>(start + std::max(column, 1U) - 1, end);
   const FileView view = as_it_is(source);
-  const auto position_of = [&](size_t offset) -> size_t { return std::ranges::lower_bound(view.offsets, offset) - view.offsets.begin(); };
+  const auto position_of = [&](size_t offset) -> size_t {
+    return std::ranges::lower_bound(view.offsets, offset) - view.offsets.begin();
+  };
   text_ = view.text;
   anchor_begin_ = position_of(std::max(start, place - std::min(place, kAnchorReach)));
   anchor_end_ = position_of(std::min(end, place + kAnchorReach));
@@ -100,9 +104,11 @@ std::optional<SourceMatch> SourcePlace::find_in(std::string_view file, bool is_p
   for (const FileView& view : {as_it_is(file), literals_of(file, is_python)}) {
     const std::string& text = view.text;
     size_t at = text.find(anchor);
-    for (size_t count = 0; at != std::string::npos && count < kMostOccurrences; at = text.find(anchor, at + 1), ++count) {
+    for (size_t count = 0; at != std::string::npos && count < kMostOccurrences;
+         at = text.find(anchor, at + 1), ++count) {
       const auto after = std::mismatch(text.begin() + at, text.end(), text_.begin() + anchor_begin_, text_.end()).first;
-      const auto before = std::mismatch(text.rend() - at, text.rend(), text_.rend() - anchor_begin_, text_.rend()).first;
+      const auto before =
+          std::mismatch(text.rend() - at, text.rend(), text_.rend() - anchor_begin_, text_.rend()).first;
       const size_t length = after - before.base();
       if (length < std::min({kShortestMatch, text_.size(), text.size()}) || length < best_length) continue;
       const size_t offset = view.offsets[at + place_ - anchor_begin_];
@@ -114,7 +120,8 @@ std::optional<SourceMatch> SourcePlace::find_in(std::string_view file, bool is_p
   if (best_length == 0 || is_tied) return std::nullopt;
   const std::string_view head = file.substr(0, best_offset);
   const size_t line_start = head.rfind('\n') + 1;
-  return SourceMatch{static_cast<uint32_t>(std::ranges::count(head, '\n') + 1), static_cast<uint32_t>(head.size() - line_start + 1), best_length};
+  return SourceMatch{static_cast<uint32_t>(std::ranges::count(head, '\n') + 1),
+                     static_cast<uint32_t>(head.size() - line_start + 1), best_length};
 }
 
 }  // namespace clvet

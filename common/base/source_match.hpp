@@ -20,8 +20,8 @@ class SourcePlace {
   /// The line and the column count from 1.
   SourcePlace(std::string_view source, uint32_t line, uint32_t column);
 
-  /// The file may hold the source as it is, or in string literals of C or Python. Returns nothing unless the place's own
-  /// line and enough around it agree, and no other place in the file agrees as well.
+  /// The file may hold the source as it is, or in string literals of C or Python. Returns nothing unless the place's
+  /// own line and enough around it agree, and no other place in the file agrees as well.
   std::optional<SourceMatch> find_in(std::string_view file, bool is_python) const;
 
   /// Says whether no match can be better.

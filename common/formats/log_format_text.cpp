@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include <fmt/ranges.h>
 #include "common/base/text.hpp"
 #include "common/formats/log_format.hpp"
-#include <fmt/ranges.h>
 
 namespace clvet {
 namespace {
@@ -13,17 +13,20 @@ namespace {
 std::string findings_line(const SummaryRecord& summary, bool color) {
   const std::string errors = counted(summary.errors, "error");
   const std::string warnings = counted(summary.warnings, "warning");
-  return fmt::format("clvet: {}, {}{}{} in {}\n", tinted(errors, summary.errors > 0 ? Tint::red : Tint::green, color),
-                     tinted(warnings, Tint::yellow, color && summary.warnings > 0), summary.follow_ons > 0 ? fmt::format(" ({} from another)", counted(summary.follow_ons, "follows", "follow")) : "",
-                     summary.suppressed > 0 ? fmt::format(", {} suppressed", summary.suppressed) : "",
-                     counted(summary.calls, "OpenCL call"));
+  return fmt::format(
+      "clvet: {}, {}{}{} in {}\n", tinted(errors, summary.errors > 0 ? Tint::red : Tint::green, color),
+      tinted(warnings, Tint::yellow, color && summary.warnings > 0),
+      summary.follow_ons > 0 ? fmt::format(" ({} from another)", counted(summary.follow_ons, "follows", "follow")) : "",
+      summary.suppressed > 0 ? fmt::format(", {} suppressed", summary.suppressed) : "",
+      counted(summary.calls, "OpenCL call"));
 }
 
 std::string launches_line(const LaunchCounts& launches, bool color) {
   std::vector<std::string> shares;
   if (launches.proven > 0) shares.push_back(fmt::format("{} proven", launches.proven));
   if (launches.instrumented > 0) shares.push_back(fmt::format("{} instrumented", launches.instrumented));
-  shares.push_back(tinted(fmt::format("{} unchecked", launches.unchecked), Tint::yellow, color && launches.unchecked > 0));
+  shares.push_back(
+      tinted(fmt::format("{} unchecked", launches.unchecked), Tint::yellow, color && launches.unchecked > 0));
   if (launches.refused > 0) shares.push_back(fmt::format("{} refused", launches.refused));
   return fmt::format("clvet: {}: {}\n", counted(launches.total(), "launch", "launches"), fmt::join(shares, ", "));
 }

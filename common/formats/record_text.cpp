@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <span>
 
+#include <fmt/ranges.h>
 #include "common/base/text.hpp"
 #include "common/formats/record.hpp"
 #include "common/formats/stack_view.hpp"
-#include <fmt/ranges.h>
 
 namespace clvet {
 namespace {
@@ -209,7 +209,7 @@ std::string render_follow_on(const FindingRecord& finding, bool color) {
   const std::vector<Frame> frames = frames_to_show(finding.stack);
   std::string place = frames.empty() ? "" : place_of(frames.front());
   if (finding.kernel && finding.kernel->at.line != 0) {
-    place = fmt::format("{}:{}", base_name(finding.kernel->at.file), finding.kernel->at.line);
+    place = base_name(finding.kernel->at.place());
   }
   const std::string kind = fmt::format("{}[{}]", name_of(finding.severity), printable(finding.id));
   return fmt::format("follow-on {}: {}{}", tinted(kind, tint_of(finding.severity), color), printable(finding.message),

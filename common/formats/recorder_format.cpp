@@ -5,8 +5,8 @@
 
 #include "common/api/calls.hpp"
 #include "common/api/names.hpp"
-#include "common/formats/recorder_format.hpp"
 #include "common/base/numbers.hpp"
+#include "common/formats/recorder_format.hpp"
 
 namespace clvet::recorder {
 namespace {
@@ -45,7 +45,8 @@ std::string result_text(const CallEntry& entry) {
 std::string kernel_argument_text(const CallEntry& entry) {
   std::vector<uint64_t> words;
   uint32_t type = 0;
-  for (const Pointee& pointee : std::span(entry.pointees).first(std::min<size_t>(entry.pointee_count, entry.pointees.size()))) {
+  for (const Pointee& pointee :
+       std::span(entry.pointees).first(std::min<size_t>(entry.pointee_count, entry.pointees.size()))) {
     if ((pointee.argument & kValueBytes) == 0) continue;
     words.push_back(pointee.value);
     type = pointee.argument;
@@ -54,7 +55,8 @@ std::string kernel_argument_text(const CallEntry& entry) {
   const auto bytes = std::as_bytes(std::span(words));
   const uint64_t size = entry.words[2];
   const auto kind = static_cast<NumberKind>(type & 3);
-  return numbers_text(kind, type >> 8 & 0xff, bytes.first(std::min(size, bytes.size()))) + (size > bytes.size() ? "..." : "");
+  return numbers_text(kind, type >> 8 & 0xff, bytes.first(std::min(size, bytes.size()))) +
+         (size > bytes.size() ? "..." : "");
 }
 
 const std::string& name_object(RecordedCall& call, std::string label) {
@@ -150,11 +152,16 @@ RecordedCall Decoder::call(const CallEntry& entry) {
 }
 
 RecordedCommand Decoder::command(const CommandEntry& entry) {
-  return {
-      entry.sequence,     entry.thread,       nanoseconds(entry.enqueued), std::string(name_of(call_id(entry.call))),
-      label(entry.queue), text(entry.kernel), stack(entry.stack),
-      entry.progress <= static_cast<uint64_t>(Progress::waiting) ? static_cast<Progress>(entry.progress) : Progress::unknown,
-      entry.running_for};
+  return {entry.sequence,
+          entry.thread,
+          nanoseconds(entry.enqueued),
+          std::string(name_of(call_id(entry.call))),
+          label(entry.queue),
+          text(entry.kernel),
+          stack(entry.stack),
+          entry.progress <= static_cast<uint64_t>(Progress::waiting) ? static_cast<Progress>(entry.progress)
+                                                                     : Progress::unknown,
+          entry.running_for};
 }
 
 RecordedObject Decoder::object(const ObjectEntry& entry) {

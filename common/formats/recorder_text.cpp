@@ -3,8 +3,8 @@
 #include <csignal>
 #include <utility>
 
-#include "common/formats/recorder.hpp"
 #include <array>
+#include "common/formats/recorder.hpp"
 
 namespace clvet {
 

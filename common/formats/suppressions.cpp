@@ -35,7 +35,9 @@ constexpr std::array<Criterion, 8> kCriteria{{{"id", &Suppression::ids},
                                               {"function", &Suppression::functions},
                                               {"file", &Suppression::files},
                                               {"library", &Suppression::libraries},
-                                              {"message", &Suppression::messages}, {"call", &Suppression::calls}, {"code", &Suppression::code}}};
+                                              {"message", &Suppression::messages},
+                                              {"call", &Suppression::calls},
+                                              {"code", &Suppression::code}}};
 
 std::string unknown_key(std::string_view key) {
   std::vector<std::string_view> keys;

@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include <fmt/ranges.h>
 #include "common/base/text.hpp"
 #include "common/formats/suppressions.hpp"
-#include <fmt/ranges.h>
 
 namespace clvet {
 namespace {

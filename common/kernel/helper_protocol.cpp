@@ -57,7 +57,9 @@ std::optional<HelperResponse> decode_response(std::string_view bytes) { return d
 std::string encode(const DebugRequest& request) { return encode_message(request); }
 std::string encode(const DebugResponse& response) { return encode_message(response); }
 std::optional<DebugRequest> decode_debug_request(std::string_view bytes) { return decode_message<DebugRequest>(bytes); }
-std::optional<DebugResponse> decode_debug_response(std::string_view bytes) { return decode_message<DebugResponse>(bytes); }
+std::optional<DebugResponse> decode_debug_response(std::string_view bytes) {
+  return decode_message<DebugResponse>(bytes);
+}
 std::optional<Answers> decode_answers(std::string_view bytes) { return decode_message<Answers>(bytes); }
 
 }  // namespace clvet

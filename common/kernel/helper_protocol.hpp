@@ -10,11 +10,11 @@
 #include <vector>
 
 #include "common/kernel/build_inputs.hpp"
+#include "common/kernel/debug_protocol.hpp"
 #include "common/kernel/driver_probe.hpp"
+#include "common/kernel/explanation.hpp"
 #include "common/kernel/kernel_info.hpp"
 #include "common/kernel/twin_source.hpp"
-#include "common/kernel/explanation.hpp"
-#include "common/kernel/debug_protocol.hpp"
 
 namespace clvet {
 

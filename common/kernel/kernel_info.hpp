@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "common/kernel/summary.hpp"
 #include "common/kernel/struct_layout.hpp"
+#include "common/kernel/summary.hpp"
 
 namespace clvet {
 
@@ -114,7 +114,7 @@ struct KernelInfo {
   std::array<uint64_t, 3> required_group_size{};  // zeros without reqd_work_group_size
   std::vector<uint32_t> sites;                    // The sites of the kernel and of its callees ascend.
   std::vector<GroupCall> group_calls;             // The summary's barriers refer to these.
-  bool waits_for_group = false;  // It has a barrier or another such call, in `group_calls` or not.
+  bool waits_for_group = false;                   // It has a barrier or another such call, in `group_calls` or not.
   AccessSummary summary;
 
   template <class Archive>

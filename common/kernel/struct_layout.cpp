@@ -28,7 +28,8 @@ std::string plain_type_name(std::string_view name) {
 
 bool is_filler(const Member& member) {
   const std::string name = plain_name(std::string_view(member.name).substr(member.name.rfind('.') + 1));
-  constexpr auto kWords = std::to_array<std::string_view>({"pad", "unused", "reserved", "dummy", "spare", "align", "filler"});
+  constexpr auto kWords =
+      std::to_array<std::string_view>({"pad", "unused", "reserved", "dummy", "spare", "align", "filler"});
   return std::ranges::any_of(kWords, [&](std::string_view word) { return name.starts_with(word); });
 }
 
@@ -41,9 +42,8 @@ const Member* namesake_of(const Member& member, const StructLayout& other) {
 }
 
 const Member* member_at(const StructLayout& layout, uint64_t offset) {
-  const auto found = std::ranges::find_if(layout.members, [&](const Member& each) {
-    return each.offset <= offset && offset < each.offset + each.size;
-  });
+  const auto found = std::ranges::find_if(
+      layout.members, [&](const Member& each) { return each.offset <= offset && offset < each.offset + each.size; });
   return found != layout.members.end() ? &*found : nullptr;
 }
 
@@ -68,19 +68,21 @@ std::string cell_of(const Member* member) { return member != nullptr ? member->t
 
 bool are_meant_alike(const StructLayout& kernel, const StructLayout& host) {
   if (!host.name.empty() && plain_type_name(kernel.name) == plain_type_name(host.name)) return true;
-  const auto shared = static_cast<size_t>(
-      std::ranges::count_if(kernel.members, [&](const Member& member) { return namesake_of(member, host) != nullptr; }));
+  const auto shared = static_cast<size_t>(std::ranges::count_if(
+      kernel.members, [&](const Member& member) { return namesake_of(member, host) != nullptr; }));
   return shared >= 2 && 2 * shared > kernel.members.size() && 2 * shared > host.members.size();
 }
 
-std::optional<LayoutDifference> first_difference(const StructLayout& kernel, const StructLayout& host, bool size_matters) {
+std::optional<LayoutDifference> first_difference(const StructLayout& kernel, const StructLayout& host,
+                                                 bool size_matters) {
   const bool is_whole = host.members.size() < StructLayout::kMostMembers;
   for (const Member& member : kernel.members) {
     if (is_filler(member)) continue;
     const Member* namesake = namesake_of(member, host);
     if (namesake != nullptr && namesake->offset != member.offset) return LayoutDifference{&member, namesake};
     const Member* there = member_at(host, member.offset);
-    if (there == nullptr ? is_whole : !is_filler(*there) && !hold_alike(member, *there)) return LayoutDifference{&member, there};
+    if (there == nullptr ? is_whole : !is_filler(*there) && !hold_alike(member, *there))
+      return LayoutDifference{&member, there};
   }
   if (size_matters && kernel.size != host.size) return LayoutDifference{};
   return std::nullopt;

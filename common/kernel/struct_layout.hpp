@@ -47,7 +47,8 @@ struct LayoutDifference {
   const Member* host = nullptr;
 };
 
-std::optional<LayoutDifference> first_difference(const StructLayout& kernel, const StructLayout& host, bool size_matters);
+std::optional<LayoutDifference> first_difference(const StructLayout& kernel, const StructLayout& host,
+                                                 bool size_matters);
 
 /// Returns a table with a row for each offset, which marks the row of one member. `host` may be null.
 std::string side_by_side(const StructLayout& kernel, const StructLayout* host, const Member* marked);

@@ -155,8 +155,8 @@ AccessSummary pack(Graph& graph, const std::vector<RecordedAccess>& accesses, co
       if (a.guard == Graph::kFalse) continue;
       if (seen.emplace(a.site, a.target, a.object, a.guard, a.offset, a.end, a.coordinates, a.sampler).second) {
         summary.accesses.push_back(a);
-        summary.accesses.back().index_source = std::min(
-            {source_of(a.offset), source_of(a.coordinates[0]), source_of(a.coordinates[1]), source_of(a.coordinates[2])});
+        summary.accesses.back().index_source = std::min({source_of(a.offset), source_of(a.coordinates[0]),
+                                                         source_of(a.coordinates[1]), source_of(a.coordinates[2])});
         if (keeps_notes) summary.notes.push_back(recorded.values);
       }
     }

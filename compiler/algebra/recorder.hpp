@@ -24,8 +24,8 @@ struct MemoryObject {
 struct RecordedAccess {
   SummaryAccess access;  // This describes the access as if its object were unknown.
   NodeId object;
-  uint32_t alignment;         // The access needs this alignment.
-  NodeId contents = kNoNode;  // the first number that it moves, if that is followed
+  uint32_t alignment;              // The access needs this alignment.
+  NodeId contents = kNoNode;       // the first number that it moves, if that is followed
   std::vector<NamedValue> values;  // the integers that it loads, and for an explanation the variables of its index
 };
 

@@ -2,6 +2,7 @@
 
 #include "layer/host/guard/install.hpp"
 #include "layer/host/install.hpp"
+#include "layer/host/types/uploads.hpp"
 #include "layer/launch/twin/install.hpp"
 #include "layer/postmortem/crash/install.hpp"
 #include "layer/postmortem/recorder/install.hpp"
@@ -11,7 +12,6 @@
 #include "layer/track/callbacks.hpp"
 #include "layer/track/driver_queries.hpp"
 #include "layer/track/inferred_types.hpp"
-#include "layer/host/types/uploads.hpp"
 
 namespace clvet {
 

@@ -5,8 +5,8 @@
 #include "layer/launch/twin/canaries.hpp"
 #include "layer/launch/twin/enqueue.hpp"
 #include "layer/launch/twin/request.hpp"
-#include "layer/runtime/settings.hpp"
 #include "layer/launch/twin_reasons.hpp"
+#include "layer/runtime/settings.hpp"
 
 namespace clvet::launch {
 namespace {

@@ -1,8 +1,8 @@
 #include "layer/launch/snapshot.hpp"
 
+#include "layer/report/tally.hpp"
 #include "layer/runtime/quirks.hpp"
 #include "layer/track/kernel_arguments.hpp"
-#include "layer/report/tally.hpp"
 
 namespace clvet::launch {
 namespace {

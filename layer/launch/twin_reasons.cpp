@@ -25,7 +25,8 @@ std::string reason_of_site(const Launch& launch, uint32_t site, const std::vecto
   std::string reason = "the prover found neither a proof nor a work-item that goes wrong";
   for (const SummaryAccess& access : launch.info().summary.accesses) {
     if (access.site != site) continue;
-    if (access.target == SummaryAccess::Target::unknown) return "its pointer is loaded from memory or made from an integer";
+    if (access.target == SummaryAccess::Target::unknown)
+      return "its pointer is loaded from memory or made from an integer";
     if (access.index_source != kNoSite) {
       const SourceSpan& load = launch.access(access.index_source).span;
       const std::string text = load.line_text.empty() ? "memory" : load.line_text.substr(load.column - 1, load.length);
@@ -45,7 +46,8 @@ std::string reason_of_site(const Launch& launch, uint32_t site, const std::vecto
 
 std::string reason_of_whole(const Launch& launch) {
   if (!settings().proofs) return "proofs are off";
-  if (const std::string& failure = launch.info().summary.failure; !failure.empty()) return "it has no summary, since " + failure;
+  if (const std::string& failure = launch.info().summary.failure; !failure.empty())
+    return "it has no summary, since " + failure;
   if (launch.verdict->divergence) return "its work-items diverge at a barrier";
   return launch.proven() ? "its bounds are proven, and deep mode checks more than bounds" : "";
 }
@@ -55,7 +57,8 @@ std::string reason_of_whole(const Launch& launch) {
 void note_twin_reasons(const Launch& launch) {
   KernelTally& tally = *launch.kernel->tally;
   const void* verdict = launch.verdict.get();
-  if (tally.explained_verdicts >= kMostVerdictsExplained || tally.explained_verdict.exchange(verdict) == verdict) return;
+  if (tally.explained_verdicts >= kMostVerdictsExplained || tally.explained_verdict.exchange(verdict) == verdict)
+    return;
   ++tally.explained_verdicts;
   if (std::string reason = reason_of_whole(launch); !reason.empty()) return add_twin_reason(tally, {std::move(reason)});
 

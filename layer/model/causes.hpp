@@ -28,7 +28,9 @@ inline std::string misread(const Memory& memory) { return of_object("misread", m
 inline std::string overrun(const Memory& memory) { return of_object("overrun", memory.label); }
 
 /// A command needed the memory to have this many bytes.
-inline std::string short_of(const Memory& memory, uint64_t size) { return of_object(fmt::format("short of {}", size), memory.label); }
+inline std::string short_of(const Memory& memory, uint64_t size) {
+  return of_object(fmt::format("short of {}", size), memory.label);
+}
 
 /// Says something about the launches of one kernel from one place.
 inline std::string of_launch(std::string_view what, const Launch& launch) {
@@ -37,6 +39,9 @@ inline std::string of_launch(std::string_view what, const Launch& launch) {
 
 /// A read gave zeros in place of the data.
 inline std::string skipped_read(const Launch& launch) { return of_launch("skipped", launch); }
+
+/// After a divergent barrier, a driver may run work-items past their guards.
+inline std::string divergence(const Kernel& kernel) { return "divergence " + *kernel.name; }
 
 /// Host and kernel disagree on a struct that is passed by value, so none of its values can be trusted.
 inline std::string garbled_argument(const Kernel& kernel) { return "garbled " + *kernel.name; }

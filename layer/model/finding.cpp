@@ -13,7 +13,8 @@ Deferral unless_ordered_by_host(const Position& first, const Position& second) {
 }
 
 ProgramText::ProgramText(const Program& owner)
-    : program(std::static_pointer_cast<const Program>(owner.shared_from_this())), name("<source of " + owner.describe() + ">") {
+    : program(std::static_pointer_cast<const Program>(owner.shared_from_this())),
+      name("<source of " + owner.describe() + ">") {
   for (const ProgramBuild& build : owner.builds) {
     if (!sources) sources = build.sources;
   }

@@ -10,8 +10,8 @@
 
 #include "common/formats/catalog.hpp"
 #include "common/formats/record.hpp"
-#include "layer/model/state.hpp"
 #include "layer/model/launch.hpp"
+#include "layer/model/state.hpp"
 
 namespace clvet {
 

@@ -3,9 +3,9 @@
 #include <memory>
 #include <span>
 
-#include "prover/prover.hpp"
 #include <functional>
 #include "common/kernel/explanation.hpp"
+#include "prover/prover.hpp"
 
 namespace clvet {
 
@@ -13,7 +13,8 @@ namespace clvet {
 /// it.
 class KernelModel {
  public:
-  KernelModel(std::shared_ptr<const ProgramInfo> whole, const KernelInfo& kernel, proof::Prover::Options options, std::function<Explanation()> explain = {})
+  KernelModel(std::shared_ptr<const ProgramInfo> whole, const KernelInfo& kernel, proof::Prover::Options options,
+              std::function<Explanation()> explain = {})
       : program(std::move(whole)), info(kernel), prover_(program, kernel, options), explain_(std::move(explain)) {}
 
   std::shared_ptr<const proof::Verdict> prove(const proof::NDRange& range,

@@ -40,7 +40,9 @@ struct Launch {
   bool proven() const { return verdict && verdict->unproven_sites.empty() && info().summary.failure.empty(); }
 
   /// Returns nothing while the driver's choice is not known.
-  std::optional<std::array<uint64_t, 3>> group_size() const { return runs && range.local_given ? range.local : picked_group_size; }
+  std::optional<std::array<uint64_t, 3>> group_size() const {
+    return runs && range.local_given ? range.local : picked_group_size;
+  }
 
   // These need a verdict, since only then is there sure to be a model.
   const KernelModel& model() const { return *target->model(); }

@@ -12,8 +12,8 @@
 #include "layer/model/object.hpp"
 #include "layer/model/region.hpp"
 #include "layer/model/unwritten_bytes.hpp"
-#include "prover/prover.hpp"
 #include "layer/model/write_history.hpp"
+#include "prover/prover.hpp"
 
 namespace clvet {
 

@@ -7,7 +7,8 @@
 namespace clvet {
 
 std::string Write::describe() const {
-  return kernel != nullptr ? fmt::format("launch {} of kernel '{}'", launch, *kernel) : std::string(name_of(call_stack.call));
+  return kernel != nullptr ? fmt::format("launch {} of kernel '{}'", launch, *kernel)
+                           : std::string(name_of(call_stack.call));
 }
 
 // A write that the new one supersedes goes first, so that a loop does not push out the upload before it.

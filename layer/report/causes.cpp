@@ -8,17 +8,18 @@ namespace {
 constexpr size_t kMostCircumstances = 100'000;
 
 /// Two findings of one of these checks about one object have one cause.
-constexpr std::array kOnePerObject{CheckId::use_after_release,     CheckId::uninitialized_read,  CheckId::kernel_access_flags,
-                                   CheckId::queue_hazard,          CheckId::host_ptr_freed,      CheckId::svm_invalid_pointer,
-                                   CheckId::svm_unmapped_access,   CheckId::svm_free_in_use,     CheckId::map_access_violation,
-                                   CheckId::buffer_type_mismatch};
+constexpr std::array kOnePerObject{
+    CheckId::use_after_release,    CheckId::uninitialized_read,  CheckId::kernel_access_flags, CheckId::queue_hazard,
+    CheckId::host_ptr_freed,       CheckId::svm_invalid_pointer, CheckId::svm_unmapped_access, CheckId::svm_free_in_use,
+    CheckId::map_access_violation, CheckId::buffer_type_mismatch};
 /// These share a cause when they are about one mapping.
 constexpr std::array kOfMappings{CheckId::used_while_mapped, CheckId::map_overlap, CheckId::map_leak};
 /// After an error of these, a command does not write what it should.
-constexpr std::array kSpoiling{CheckId::kernel_out_of_bounds,   CheckId::kernel_misaligned, CheckId::transfer_out_of_bounds,
-                               CheckId::invalid_work_size,      CheckId::kernel_arg_unset,  CheckId::invalid_argument,
-                               CheckId::use_after_release,      CheckId::context_mismatch,  CheckId::barrier_divergence,
-                               CheckId::struct_layout_mismatch};
+constexpr std::array kSpoiling{CheckId::kernel_out_of_bounds,   CheckId::kernel_misaligned,
+                               CheckId::transfer_out_of_bounds, CheckId::invalid_work_size,
+                               CheckId::kernel_arg_unset,       CheckId::invalid_argument,
+                               CheckId::use_after_release,      CheckId::context_mismatch,
+                               CheckId::barrier_divergence,     CheckId::struct_layout_mismatch};
 /// These find fault with data, which an earlier mistake may have left behind.
 constexpr std::array kOfData{CheckId::uninitialized_read, CheckId::division_by_zero, CheckId::first_nan};
 
@@ -62,9 +63,12 @@ void add_general_causes(Finding& finding) {
   if (!is_of(finding, kOfData)) return;
   for (const std::string& object : finding.objects) finding.follows_from(cause::spoiled(object));
   if (!finding.launch || finding.check->number == CheckId::uninitialized_read) return;
-  finding.follows_from(cause::skipped_read(*finding.launch)).follows_from(cause::garbled_argument(*finding.launch->kernel));
+  finding.follows_from(cause::skipped_read(*finding.launch))
+      .follows_from(cause::garbled_argument(*finding.launch->kernel));
   each_memory(*finding.launch, false, [&](const Memory& memory) {
-    finding.follows_from(cause::spoiled(memory)).follows_from(cause::unwritten(memory)).follows_from(cause::misread(memory));
+    finding.follows_from(cause::spoiled(memory))
+        .follows_from(cause::unwritten(memory))
+        .follows_from(cause::misread(memory));
   });
 }
 

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "common/base/hash.hpp"
+#include "common/base/text.hpp"
 #include "common/formats/catalog.hpp"
 #include "layer/report/source_finder.hpp"
-#include "common/base/text.hpp"
 
 namespace clvet {
 namespace {

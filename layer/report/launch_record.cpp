@@ -35,7 +35,8 @@ std::string argument_text(const KernelArgument& argument, const Parameter* param
   using Kind = KernelArgument::Kind;
   if (const Memory* memory = argument.memory()) {
     const uint64_t offset = argument.kind == Kind::svm ? to_word(argument.svm_pointer) - to_word(memory->handle) : 0;
-    return fmt::format("{}{} ({})", memory->describe(), offset != 0 ? fmt::format(" + {}", offset) : "", counted(memory->size, "byte"));
+    return fmt::format("{}{} ({})", memory->describe(), offset != 0 ? fmt::format(" + {}", offset) : "",
+                       counted(memory->size, "byte"));
   }
   switch (argument.kind) {
     case Kind::value:

@@ -4,10 +4,13 @@
 #include <cstdlib>
 #include <mutex>
 
+#include <atomic>
 #include "common/base/forever.hpp"
 #include "common/formats/leak_list.hpp"
+#include "layer/report/causes.hpp"
 #include "layer/report/finding_counts.hpp"
 #include "layer/report/finding_record.hpp"
+#include "layer/report/launch_record.hpp"
 #include "layer/report/log_file.hpp"
 #include "layer/report/repeats.hpp"
 #include "layer/report/suppression_file.hpp"
@@ -16,9 +19,6 @@
 #include "layer/runtime/fork_safe_mutex.hpp"
 #include "layer/runtime/observers.hpp"
 #include "layer/runtime/settings.hpp"
-#include "layer/report/causes.hpp"
-#include "layer/report/launch_record.hpp"
-#include <atomic>
 
 namespace clvet {
 namespace {
@@ -85,7 +85,8 @@ bool report_one(Finding& finding) {
   find_cause(finding);
   if (finding.investigate && !is_dying) {
     finding.investigate(finding);
-    std::ranges::stable_partition(finding.details, [](const std::string& detail) { return !detail.starts_with("rule: "); });
+    std::ranges::stable_partition(finding.details,
+                                  [](const std::string& detail) { return !detail.starts_with("rule: "); });
   }
   if (finding.is_tentative) return false;
 

@@ -24,7 +24,8 @@ bool is_named_like_kernel(std::string_view path) {
 std::string_view text_around(const ProgramText& program, const SourceSpan& span) {
   std::vector<std::string_view> texts;
   if (!program.sources && span.file.empty()) texts.push_back(program.program->source);
-  for (const TranslationUnit& unit : program.sources ? std::span(program.sources->units) : std::span<const TranslationUnit>()) {
+  for (const TranslationUnit& unit :
+       program.sources ? std::span(program.sources->units) : std::span<const TranslationUnit>()) {
     if (span.file.empty()) texts.push_back(unit.source);
     for (const EmbeddedHeader& header : unit.headers) {
       if (header.name == span.file) texts.push_back(header.source);
@@ -72,10 +73,12 @@ KernelLine SourceFinder::line_of(const ProgramText& program, const SourceSpan& s
       if (best.path.empty() && span.stated_file.empty()) search(files_in_debug_information(stack), place, best);
     }
   }
-  // A directive outranks a match in a host's file, which merely carries the text. It may be stale where files are joined.
+  // A directive outranks a match in a host's file, which merely carries the text. It may be stale where files are
+  // joined.
   const bool is_stated = !span.stated_file.empty() && !span.stated_file.starts_with('<');
   const bool agrees = is_stated && base_name(best.path) == base_name(span.stated_file);
-  if (is_stated && !agrees && !is_named_like_kernel(best.path)) best = {span.stated_file, {span.stated_line, span.column}};
+  if (is_stated && !agrees && !is_named_like_kernel(best.path))
+    best = {span.stated_file, {span.stated_line, span.column}};
   if (best.path.empty()) return line;
 
   line.source = std::exchange(line.file, best.path);
@@ -97,7 +100,8 @@ const std::string& SourceFinder::contents_of(const std::string& path) {
   struct stat status{};
   if (!is_new || contents_.size() > kMostSourceFiles || stat(path.c_str(), &status) != 0) return entry->second;
   const auto size = static_cast<size_t>(status.st_size);
-  if (!S_ISREG(status.st_mode) || size > kLargestSourceFile || bytes_read_ + size > kMostSourceBytes) return entry->second;
+  if (!S_ISREG(status.st_mode) || size > kLargestSourceFile || bytes_read_ + size > kMostSourceBytes)
+    return entry->second;
   const Uncancellable uncancellable;
   bytes_read_ += size;
   std::string text = read_whole_file(path, kLargestSourceFile).value_or("");

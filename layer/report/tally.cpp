@@ -7,9 +7,9 @@
 #include "common/base/forever.hpp"
 #include "layer/report/log_file.hpp"
 #include "layer/report/report.hpp"
+#include "layer/report/source_finder.hpp"
 #include "layer/runtime/fork_safe_mutex.hpp"
 #include "layer/runtime/settings.hpp"
-#include "layer/report/source_finder.hpp"
 
 namespace clvet {
 namespace {
@@ -46,10 +46,10 @@ void add_causes(const KernelTally& tally, uint64_t unchecked, SummaryRecord& sum
     if (tally.first_details.contains(reason.cause)) reason.detail = tally.first_details.at(reason.cause);
     if (summary.unproven.size() < kMostReasons) summary.unproven.push_back({tally.name, "unchecked", reason.text()});
     add_unchecked(summary.unchecked, {.cause = std::string(reason.id()),
-                         .reason = reason.text(),
-                         .advice = std::string(reason.advice()),
-                         .launches = launches,
-                         .kernels = {tally.name}});
+                                      .reason = reason.text(),
+                                      .advice = std::string(reason.advice()),
+                                      .launches = launches,
+                                      .kernels = {tally.name}});
   }
 }
 

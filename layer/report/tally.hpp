@@ -8,8 +8,8 @@
 #include <string>
 
 #include "common/formats/log_format.hpp"
-#include "layer/model/unchecked.hpp"
 #include "layer/model/finding.hpp"
+#include "layer/model/unchecked.hpp"
 
 namespace clvet {
 

@@ -20,7 +20,8 @@ spdlog::level::level_enum lowest_level_to_print() {
 }
 
 spdlog::logger& logger_of_findings() {
-  static Forever<spdlog::logger> logger(make_logger("findings", std::make_shared<StderrSink>(), lowest_level_to_print()));
+  static Forever<spdlog::logger> logger(
+      make_logger("findings", std::make_shared<StderrSink>(), lowest_level_to_print()));
   return *logger;
 }
 
@@ -45,7 +46,8 @@ void print_finding(const FindingRecord& finding) {
 }
 
 void print_follow_on(const FindingRecord& finding, std::string_view id_of_cause) {
-  const std::string text = fmt::format("  {}, from the {} above\n", render_follow_on(finding, prints_color()), id_of_cause);
+  const std::string text =
+      fmt::format("  {}, from the {} above\n", render_follow_on(finding, prints_color()), id_of_cause);
   logger_of_findings().log(log_level_of(finding.severity), spdlog::string_view_t(text));
 }
 

@@ -85,9 +85,9 @@ class CallFrame {
   cl_int status = CL_SUCCESS;  // once the call has returned, like the next
   uint64_t result = 0;
   bool refused = false;
-  bool explained = false;  // a check has reported this call as wrong
+  bool explained = false;        // a check has reported this call as wrong
   bool event_is_clvets = false;  // The application asked for no event, and the watchdog did.
-  uint64_t ticket = 0;     // the flight recorder's own
+  uint64_t ticket = 0;           // the flight recorder's own
 
  private:
   ThreadState outer_;

@@ -10,6 +10,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <fcntl.h>
 #include <array>
 #include <atomic>
 #include <csignal>
@@ -17,7 +18,6 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
-#include <fcntl.h>
 
 // _FORTIFY_SOURCE turns calls into these, and the headers declare them only under it.
 extern "C" {

@@ -23,7 +23,8 @@ constinit std::array<std::atomic<char>, 256 << 10> path_ring{};
 constinit std::atomic<uint64_t> path_ring_end{0};
 
 bool may_hold_kernel(std::string_view path) {
-  if (std::ranges::any_of(kSystemFolders, [&](std::string_view folder) { return path.starts_with(folder); })) return false;
+  if (std::ranges::any_of(kSystemFolders, [&](std::string_view folder) { return path.starts_with(folder); }))
+    return false;
   // The compiled form of a module leads to its source, but installed modules come by the thousand.
   if (path.ends_with(".pyc")) return path.find("/lib/python") == std::string_view::npos;
   return !path.ends_with(".so") && !path.ends_with(".mo");

@@ -14,7 +14,7 @@ namespace {
 
 constexpr int kBucketBits = 10;
 constexpr uint32_t kLayoutsPerBucket = 16;  // A wrapper sets many arguments from one place.
-constexpr uint32_t kMissesPerLayout = 16;  // finding the places takes some microseconds
+constexpr uint32_t kMissesPerLayout = 16;   // finding the places takes some microseconds
 
 struct ReturnSlot {
   const uintptr_t* place;

@@ -6,13 +6,13 @@
 #include "layer/report/internal_error.hpp"
 #include "layer/report/report.hpp"
 #include "layer/runtime/driver_query.hpp"
+#include "layer/runtime/opened_files.hpp"
 #include "layer/runtime/settings.hpp"
 #include "layer/track/analysis/analysis.hpp"
 #include "layer/track/analysis/driver_environment.hpp"
 #include "layer/track/discovery.hpp"
 #include "layer/track/internal/writable_state.hpp"
 #include "layer/track/programs.hpp"
-#include "layer/runtime/opened_files.hpp"
 
 namespace clvet::track {
 namespace {

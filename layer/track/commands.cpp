@@ -56,7 +56,8 @@ void record_uses(const Command& command, State& state) {
 void record_writes(const Command& command, State& state) {
   for (const Access& access : command.accesses) {
     if (!access.writes || command.maps) continue;
-    Write write{access.region.hull(), command.call_stack, access.certainty == Certainty::all && access.region.contiguous()};
+    Write write{access.region.hull(), command.call_stack,
+                access.certainty == Certainty::all && access.region.contiguous()};
     if (command.launch) {
       write.kernel = command.launch->kernel->name;
       write.launch = command.launch->number;

@@ -5,11 +5,11 @@
 #include <span>
 
 #include "layer/runtime/driver_query.hpp"
+#include "layer/runtime/opened_files.hpp"
 #include "layer/track/analysis/analysis.hpp"
 #include "layer/track/analysis/binary_store.hpp"
 #include "layer/track/discovery.hpp"
 #include "layer/track/lifetimes.hpp"
-#include "layer/runtime/opened_files.hpp"
 
 namespace clvet::track {
 namespace {

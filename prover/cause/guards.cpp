@@ -17,12 +17,14 @@ std::vector<Limit> limits_for(const Overruns& overruns, uint32_t dimension) {
   const Trial& trial = overruns.trial;
   const uint64_t global = trial.range.global[dimension];
   const uint64_t end = trial.range.offset[dimension] + global;
-  const uint64_t rounding = trial.range.local_given ? trial.range.local[dimension] : std::min(global & -global, kLargestRounding);
+  const uint64_t rounding =
+      trial.range.local_given ? trial.range.local[dimension] : std::min(global & -global, kLargestRounding);
   std::vector<Limit> limits;
   const auto offer = [&](Wide value, const std::string& name, bool must_be_rounded) {
     const bool is_inside = value > trial.range.offset[dimension] && value < end;
     if (!is_inside || (must_be_rounded && end - value >= rounding) || limits.size() == kMostLimitsPerDimension) return;
-    if (std::ranges::count(limits, value, &Limit::value) == 0) limits.push_back({dimension, static_cast<uint64_t>(value), name});
+    if (std::ranges::count(limits, value, &Limit::value) == 0)
+      limits.push_back({dimension, static_cast<uint64_t>(value), name});
   };
   for (const IndexValues::Named& integer : overruns.integers()) offer(integer.value, integer.name, false);
   for (const Fault& fault : overruns.faults) offer(fault.work_item[dimension], "", true);
@@ -70,7 +72,9 @@ bool has_guard(const Overruns& overruns, uint32_t dimension) {
 // What a work-item reads, or keeps in its own memory, matters only through what it then writes for others.
 bool loses_valid_access(const Overruns& overruns, const repair::Guard& guard) {
   std::vector<Limit> limits = guard.limits;
-  std::erase_if(limits, [&](const Limit& limit) { return overruns.trial.range.dimensions > 1 && limit.dimension == 0 && overruns.is_pitch(limit.value); });
+  std::erase_if(limits, [&](const Limit& limit) {
+    return overruns.trial.range.dimensions > 1 && limit.dimension == 0 && overruns.is_pitch(limit.value);
+  });
   return overruns.trial.may_have_valid_access([&](Trial& trial, const SummaryAccess& access) {
     const bool is_shared_write = access.writes && access.target != SummaryAccess::Target::variable;
     return (guard.returns ? is_shared_write : overruns.is_bad(access)) ? add_is_turned_away(trial, limits) : kNoNode;

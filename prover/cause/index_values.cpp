@@ -11,11 +11,12 @@ namespace {
 constexpr size_t kMostInputs = 8;
 
 std::string name_of_leaf(const KernelInfo& kernel, const Node& leaf) {
-  constexpr std::array kFunctions{"get_global_id",  "get_local_id",    "get_group_id",     "get_local_size", "get_enqueued_local_size",
-                                  "get_num_groups", "get_global_size", "get_global_offset"};
+  constexpr std::array kFunctions{"get_global_id",           "get_local_id",   "get_group_id",    "get_local_size",
+                                  "get_enqueued_local_size", "get_num_groups", "get_global_size", "get_global_offset"};
   if (leaf.op == Op::argument) return name_of_argument(kernel, leaf);
   if (leaf.op < Op::global_id || leaf.op > Op::global_offset) return {};
-  return fmt::format("{}({})", kFunctions[static_cast<size_t>(leaf.op) - static_cast<size_t>(Op::global_id)], leaf.index);
+  return fmt::format("{}({})", kFunctions[static_cast<size_t>(leaf.op) - static_cast<size_t>(Op::global_id)],
+                     leaf.index);
 }
 
 class IndexSolver {
@@ -33,14 +34,16 @@ class IndexSolver {
       if (witness && makes_fault(*access, *witness)) return values_at(*access, *witness);
       if (const std::optional<Point> point = point_for_one_unknown(*access)) return values_at(*access, *point);
     }
-    return candidates.size() == 1 ? values_at(*candidates.front(), evaluation_.point_of(fault_.work_item)) : IndexValues();
+    return candidates.size() == 1 ? values_at(*candidates.front(), evaluation_.point_of(fault_.work_item))
+                                  : IndexValues();
   }
 
  private:
   /// The launch's own verdict numbers its loops by another summary, so the proof is made again.
   std::optional<Point> proven_witness() const {
     for (const Fault& proven : trial_.judge().faults) {
-      if (proven.site != fault_.site || proven.object != fault_.object || proven.work_item != fault_.work_item) continue;
+      if (proven.site != fault_.site || proven.object != fault_.object || proven.work_item != fault_.work_item)
+        continue;
       return Point{.position = evaluation_.point_of(proven.work_item).position, .rounds = proven.rounds};
     }
     return std::nullopt;
@@ -81,7 +84,9 @@ class IndexSolver {
     return makes_fault(access, point_with(solution)) ? std::optional(point_with(solution)) : std::nullopt;
   }
 
-  bool is_unknown(NodeId node) const { return summary_.nodes[node].op == Op::opaque || summary_.nodes[node].op == Op::iteration; }
+  bool is_unknown(NodeId node) const {
+    return summary_.nodes[node].op == Op::opaque || summary_.nodes[node].op == Op::iteration;
+  }
 
   /// After a mask, a remainder or a clamp, many values give one offset.
   bool is_one_to_one(NodeId offset, NodeId unknown) const {
@@ -90,7 +95,8 @@ class IndexSolver {
       const Node& node = summary_.nodes[id];
       if (std::ranges::none_of(node.operands, [&](NodeId operand) { return dependent.contains(operand); })) continue;
       if (node.op > Op::multiply && node.op != Op::shift_left) return false;
-      if (node.op == Op::convert && node.type.bits < std::min<uint8_t>(summary_.nodes[unknown].type.bits, 32)) return false;
+      if (node.op == Op::convert && node.type.bits < std::min<uint8_t>(summary_.nodes[unknown].type.bits, 32))
+        return false;
       dependent.insert(id);
     }
     return true;
@@ -122,7 +128,8 @@ class IndexSolver {
   void add_load(NodeId loaded, const Point& point, IndexValues& values) {
     for (const SummaryAccess& access : summary_.accesses) {
       const std::vector<NamedValue>& notes = notes_of(access);
-      const auto note = std::ranges::find_if(notes, [&](const NamedValue& each) { return each.name.empty() && each.node == loaded; });
+      const auto note =
+          std::ranges::find_if(notes, [&](const NamedValue& each) { return each.name.empty() && each.node == loaded; });
       if (note == notes.end() || evaluation_.value(access.guard, point) == 0) continue;
       std::optional<Wide> offset = access.offset != kNoNode ? evaluation_.value(access.offset, point) : std::nullopt;
       if (offset) *offset += note->offset;

@@ -17,8 +17,8 @@ class Overruns {
 
   bool is_bad(const SummaryAccess& access) const { return bad_sites_.contains(access.site); }
 
-  /// Says whether a bad address is multiplied by this number. An index that reaches it then lands in the next row, which
-  /// lies inside the object but is not what the kernel meant.
+  /// Says whether a bad address is multiplied by this number. An index that reaches it then lands in the next row,
+  /// which lies inside the object but is not what the kernel meant.
   bool is_pitch(Wide number) const;
 
   /// Lists the integer arguments, and the members of struct arguments, with their values.

@@ -77,7 +77,8 @@ std::string source_of_count(const Overruns& overruns, uint32_t parameter, uint64
   if (trial.kernel.parameters[parameter].space == AddressSpace::local) {
     return trial.range.local_given && count == group_size ? fmt::format("a group has {} work-items", count) : "";
   }
-  if (trial.range.local_given && group_size > 1 && count * group_size == items) return fmt::format("there are {} groups", count);
+  if (trial.range.local_given && group_size > 1 && count * group_size == items)
+    return fmt::format("there are {} groups", count);
   for (uint32_t other = 0; other < trial.arguments.size(); ++other) {
     const Parameter& declared = trial.kernel.parameters[other];
     if (declared.kind == ParameterKind::pointer && trial.arguments[other].size == count * declared.type.size) {
@@ -143,7 +144,8 @@ Found try_swapped_dimensions(const Overruns& overruns) {
       Trial changed = overruns.trial;
       std::swap(changed.range.global[first], changed.range.global[second]);
       std::swap(changed.range.offset[first], changed.range.offset[second]);
-      if (changed.kernel.required_group_size[0] == 0) std::swap(changed.range.local[first], changed.range.local[second]);
+      if (changed.kernel.required_group_size[0] == 0)
+        std::swap(changed.range.local[first], changed.range.local[second]);
       if (is_legal(changed.range) && overruns.are_repaired_by(changed)) return repair::SwappedDimensions{changed.range};
     }
   }

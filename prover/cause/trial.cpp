@@ -1,8 +1,8 @@
 #include "prover/cause/trial.hpp"
 
+#include <algorithm>
 #include "prover/prover.hpp"
 #include "prover/search/search.hpp"
-#include <algorithm>
 
 namespace clvet::proof {
 namespace {
@@ -26,12 +26,14 @@ NodeId add_is_valid(Trial& trial, const SummaryAccess& access, NodeId condition)
   if (access.target == SummaryAccess::Target::unknown) return condition;
   for (size_t axis = 0; axis < 3 && access.coordinates[axis] != kNoNode; ++axis) {
     const Wide last = Wide{trial.arguments[access.object].image_extent[axis]} - 1;
-    condition = trial.add(Op::both, condition, add_lies_within(trial, access.coordinates[axis], access.coordinates[axis], 0, last));
+    condition = trial.add(Op::both, condition,
+                          add_lies_within(trial, access.coordinates[axis], access.coordinates[axis], 0, last));
   }
   if (access.offset == kNoNode) return condition;
   const ObjectRef object = object_reached_by(access);
   const Wide before = object.kind == ObjectRef::Kind::parameter ? trial.arguments[object.index].before : 0;
-  return trial.add(Op::both, condition, add_lies_within(trial, access.offset, access.end, -before, trial.size_of(object)));
+  return trial.add(Op::both, condition,
+                   add_lies_within(trial, access.offset, access.end, -before, trial.size_of(object)));
 }
 
 }  // namespace
@@ -43,12 +45,14 @@ NodeId Trial::add(Op op, NodeId a, NodeId b) {
 }
 
 NodeId Trial::add_constant(Wide value) {
-  return append(*this, {.op = Op::constant, .type = value < 0 ? kLong : kUnsignedLong, .value = static_cast<uint64_t>(value)});
+  return append(*this,
+                {.op = Op::constant, .type = value < 0 ? kLong : kUnsignedLong, .value = static_cast<uint64_t>(value)});
 }
 
 NodeId Trial::add_global_id(uint32_t dimension) {
   const std::vector<Node>& nodes = kernel.summary.nodes;
-  const auto known = std::ranges::find_if(nodes, [&](const Node& node) { return node.op == Op::global_id && node.index == dimension; });
+  const auto known = std::ranges::find_if(
+      nodes, [&](const Node& node) { return node.op == Op::global_id && node.index == dimension; });
   if (known != nodes.end()) return static_cast<NodeId>(known - nodes.begin());
   return append(*this, {.op = Op::global_id, .type = kUnsignedLong, .index = dimension});
 }
@@ -78,7 +82,8 @@ bool Trial::may_have_valid_access(const std::function<NodeId(Trial&, const Summa
 }
 
 uint64_t Trial::size_of(ObjectRef object) const {
-  return object.kind == ObjectRef::Kind::variable ? program->variables[object.index].size : arguments[object.index].size;
+  return object.kind == ObjectRef::Kind::variable ? program->variables[object.index].size
+                                                  : arguments[object.index].size;
 }
 
 ObjectRef object_reached_by(const SummaryAccess& access) {

@@ -340,7 +340,11 @@ Fault* Judge::refute(const SummaryAccess& access, FaultKind kind, std::span<cons
 
 Fault Judge::describe_witness(const SummaryAccess& access, FaultKind kind) {
   Concrete& witness = search_.witness();
-  Fault fault{.kind = kind, .site = access.site, .object = object_of(access), .work_item = witness.global_id(), .rounds = witness.point().rounds};
+  Fault fault{.kind = kind,
+              .site = access.site,
+              .object = object_of(access),
+              .work_item = witness.global_id(),
+              .rounds = witness.point().rounds};
   for (size_t axis = 0; axis < 3 && access.coordinates[axis] != kNoNode; ++axis) {
     fault.coordinates[axis] = witness.value(access.coordinates[axis]).value_or(0);
   }

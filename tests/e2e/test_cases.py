@@ -73,7 +73,8 @@ def meets(finding, expectation, path):
 
 
 def cases(keep=lambda header: True):
-    paths = [path for path in sorted(CASES.glob("*/*.c*")) if path != VENDOR_LAYER and keep(header_of(path))]
+    sources = sorted([*CASES.glob("*/*.c"), *CASES.glob("*/*.cpp")])
+    paths = [path for path in sources if path != VENDOR_LAYER and keep(header_of(path))]
     return [pytest.param(path, id=f"{path.parent.name}/{path.stem}") for path in paths]
 
 

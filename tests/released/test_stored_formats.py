@@ -75,7 +75,8 @@ def test_recorder_file_tells_the_last_calls_of_the_killed_process(report, stored
     _, content = report(stored / "killed.jsonl")
     (review,) = content["unfinished"]
     assert review["ending"].startswith("was killed by SIGKILL")
-    assert [suspect["fingerprint"] for suspect in review["suspects"]] == ["65be5a9a462febeb:1"]
+    assert [finding["fingerprint"] for finding in content["findings"]] == ["65be5a9a462febeb:1"]
+    assert review["suspects"] == [], "the kernel had ended long before the kill"
     assert [(call["sequence"], call["name"]) for call in review["calls"]] == [
         (10, "clSetKernelArg"),
         (11, "clEnqueueNDRangeKernel"),

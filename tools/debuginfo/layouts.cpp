@@ -62,7 +62,8 @@ bool add_members(Dwarf_Die type, const std::string& prefix, uint64_t start, int 
     const std::string name = prefix + (own_name != nullptr ? own_name : "");
     const Dwarf_Die inner = without_typedefs(*declared);
     if (is_struct(inner) && !wrapped_array(inner)) {
-      is_plain = size_of_type(inner) > 0 && add_members(inner, own_name != nullptr ? name + "." : prefix, start + *offset, depth + 1, members);
+      is_plain = size_of_type(inner) > 0 &&
+                 add_members(inner, own_name != nullptr ? name + "." : prefix, start + *offset, depth + 1, members);
       return;
     }
     Member member{name, name_of_type(*declared), start + *offset, size_of_type(inner)};
@@ -91,7 +92,9 @@ uint64_t size_of_type(Dwarf_Die type) {
   return dwarf_aggregate_size(&type, &size) == 0 ? size : 0;
 }
 
-bool is_struct(Dwarf_Die type) { return dwarf_tag(&type) == DW_TAG_structure_type || dwarf_tag(&type) == DW_TAG_class_type; }
+bool is_struct(Dwarf_Die type) {
+  return dwarf_tag(&type) == DW_TAG_structure_type || dwarf_tag(&type) == DW_TAG_class_type;
+}
 
 std::optional<uint64_t> offset_of_member(Dwarf_Die& member) {
   if (dwarf_tag(&member) != DW_TAG_member && dwarf_tag(&member) != DW_TAG_inheritance) return std::nullopt;

@@ -29,7 +29,8 @@ void add_files(DebugModule& module, Dwarf_Die unit, std::vector<std::string>& pa
 
 DebugScope scope_at(DebugModule& module, uint64_t offset, bool wants_files) {
   Dwarf_Addr bias = 0;
-  DebugScope scope{.has_debug_information = module.handle() != nullptr && dwfl_module_getdwarf(module.handle(), &bias) != nullptr};
+  DebugScope scope{.has_debug_information =
+                       module.handle() != nullptr && dwfl_module_getdwarf(module.handle(), &bias) != nullptr};
   std::optional<Dwarf_Die> unit = scope.has_debug_information ? module.unit_at(offset, bias) : std::nullopt;
   if (!unit) return scope;
   if (wants_files) {

@@ -76,7 +76,8 @@ class RouteFinder {
   static std::optional<Dwarf_Die> pointee_of(Dwarf_Die type) {
     type = without_typedefs(type);
     const int tag = dwarf_tag(&type);
-    const bool points = tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type || tag == DW_TAG_rvalue_reference_type;
+    const bool points =
+        tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type || tag == DW_TAG_rvalue_reference_type;
     return points ? type_of(type) : std::nullopt;
   }
 
@@ -87,7 +88,8 @@ class RouteFinder {
       route.offsets.push_back(0);
       route.count = 1;
       if (route.offsets.size() <= kMostLoads + 1) visit_object(*pointee, route);
-    } else if (const std::optional<Dwarf_Die> element = dwarf_tag(&type) == DW_TAG_array_type ? type_of(type) : std::nullopt) {
+    } else if (const std::optional<Dwarf_Die> element =
+                   dwarf_tag(&type) == DW_TAG_array_type ? type_of(type) : std::nullopt) {
       route.count *= size_of_type(type) / std::max<uint64_t>(size_of_type(*element), 1);
       visit_object(*element, route);
     } else if (is_struct(type)) {

@@ -1,7 +1,7 @@
 #include "checks/calls/common/rule.hpp"
 #include "checks/wording.hpp"
-#include "layer/runtime/quirks.hpp"
 #include "common/base/text.hpp"
+#include "layer/runtime/quirks.hpp"
 
 namespace clvet::checks::invalid_work_size::memory_limits {
 namespace {
@@ -20,8 +20,8 @@ void check_local(const Launch& launch, const DeviceLimits& limits, Findings& out
   }
   if (limits.local_memory == 0 || total <= limits.local_memory + std::min(own, quirks::kDriverLocalBytes)) return;
 
-  Finding& finding = out.add("kernel '{}' needs {} of local memory, and the device has {}", *kernel.name, counted(total, "byte"),
-                             limits.local_memory);
+  Finding& finding = out.add("kernel '{}' needs {} of local memory, and the device has {}", *kernel.name,
+                             counted(total, "byte"), limits.local_memory);
   if (own > quirks::kDriverLocalBytes) finding.detail("its own __local variables take {}", counted(own, "byte"));
   for (size_t index = 0; index < launch.arguments().size(); ++index) {
     const KernelArgument& argument = launch.arguments()[index];
@@ -47,8 +47,9 @@ void check_constant(const Launch& launch, const DeviceLimits& limits, Findings& 
     const Memory* memory = launch.arguments()[index].memory();
     if (memory == nullptr || memory->size <= limits.constant_memory || !memory->is_buffer()) continue;
     if (!is_constant(kernel, index)) continue;
-    Finding& finding = out.add("kernel '{}' gets {} for the __constant parameter {}, above the limit of {}",
-                               *kernel.name, counted(memory->size, "byte"), kernel.describe_argument(index), limits.constant_memory);
+    Finding& finding =
+        out.add("kernel '{}' gets {} for the __constant parameter {}, above the limit of {}", *kernel.name,
+                counted(memory->size, "byte"), kernel.describe_argument(index), limits.constant_memory);
     cite(finding, kConstantLimit)
         .in_kernel(kernel)
         .about(*memory)

@@ -3,9 +3,9 @@
 #include "checks/arguments/kernel_arg_mismatch/mismatch.hpp"
 #include "checks/wording.hpp"
 #include "common/base/text.hpp"
+#include "layer/model/causes.hpp"
 #include "layer/model/handle_errors.hpp"
 #include "layer/runtime/safe_memory.hpp"
-#include "layer/model/causes.hpp"
 
 namespace clvet::checks::kernel_arg_mismatch::kinds {
 namespace {
@@ -48,9 +48,9 @@ void check_value(const call::SetKernelArg& call, const Kernel& kernel, const Sta
     return;
   }
   if (call.arg_size == type.size) return;
-  Finding& finding =
-      report_mismatch(kernel, call.arg_index,
-                      fmt::format("takes {} of {}, but is given {}", counted(type.size, "byte"), type.name, call.arg_size), out);
+  Finding& finding = report_mismatch(
+      kernel, call.arg_index,
+      fmt::format("takes {} of {}, but is given {}", counted(type.size, "byte"), type.name, call.arg_size), out);
   finding.detail("the specification's code for this is {}", describe_error(CL_INVALID_ARG_SIZE));
   const bool handle_sized = call.arg_size == sizeof(void*);
   if (const Object* object =
@@ -59,8 +59,8 @@ void check_value(const call::SetKernelArg& call, const Kernel& kernel, const Sta
   } else if (type.number == NumberKind::other) {
     const StructLayout& layout = kernel.parameter(call.arg_index)->layout;
     if (!layout.members.empty()) finding.detail("its layout:\n{}", side_by_side(layout, nullptr, nullptr));
-    finding.follows_from(cause::garbled_argument(kernel)).advise(
-        "give the host's struct the same members and padding, using cl_ types; a 3-vector takes the room of 4");
+    finding.follows_from(cause::garbled_argument(kernel))
+        .advise("give the host's struct the same members and padding, using cl_ types; a 3-vector takes the room of 4");
   } else {
     finding.advise("nothing is converted: pass the address and size of a variable of {}", counted(type.size, "byte"));
   }

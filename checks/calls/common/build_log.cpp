@@ -47,7 +47,8 @@ bool names_own_source(std::string_view file) {
 std::optional<SourceSpan> span_in_source(const LogPlace& place, const Program& program) {
   const std::vector<std::string_view> lines = split(program.source, '\n');
   if (!names_own_source(place.file) || place.line == 0 || place.line > lines.size()) return std::nullopt;
-  if (program.source.find("#line") != std::string::npos || place.column > lines[place.line - 1].size() + 1) return std::nullopt;
+  if (program.source.find("#line") != std::string::npos || place.column > lines[place.line - 1].size() + 1)
+    return std::nullopt;
   const std::string_view text = lines[place.line - 1];
   return SourceSpan{"", place.line, place.column, 1, std::string(text.substr(0, text.find('\r')))};
 }
@@ -67,7 +68,8 @@ void show_build_log(Finding& finding, std::string_view log, const Program* progr
     const std::optional<SourceSpan> span = place ? span_in_source(*place, *program) : std::nullopt;
     finding.details.back() += fmt::format("\n{}", span ? line.substr(0, place->begin) : line);
     if (span) {
-      finding.cite(*span, line.substr(place->end), true).in_program(*program, is_first_complaint ? *span : SourceSpan());
+      finding.cite(*span, line.substr(place->end), true)
+          .in_program(*program, is_first_complaint ? *span : SourceSpan());
     } else if (place && is_first_complaint && !names_own_source(place->file)) {
       finding.in_program(*program, {std::string(place->file), place->line, place->column, 1});
     }

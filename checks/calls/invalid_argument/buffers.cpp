@@ -4,8 +4,8 @@
 
 #include "checks/calls/common/shared_rules.hpp"
 #include "checks/calls/common/wording.hpp"
-#include "layer/runtime/safe_memory.hpp"
 #include "common/base/text.hpp"
+#include "layer/runtime/safe_memory.hpp"
 
 namespace clvet::checks::invalid_argument::buffers {
 namespace {
@@ -45,7 +45,8 @@ void check_size(Findings& out, const Rule& rule, const Context& context, uint64_
     limit = std::max(limit, device->limits.max_allocation);
     if (size <= limit || device->limits.max_allocation == 0) return;
   }
-  report(out, rule, "size is {}, and the device allows {} in one allocation", describe_size(size), counted(limit, "byte"))
+  report(out, rule, "size is {}, and the device allows {} in one allocation", describe_size(size),
+         counted(limit, "byte"))
       .advise("{}", static_cast<int64_t>(size) < 0 ? "the size is negative: did an int overflow while computing it?"
                                                    : "split the data over several allocations");
 }
@@ -59,7 +60,8 @@ void check_buffer(const call::CreateBufferWithProperties& call, const State& sta
   const std::shared_ptr<const Memory>& svm = state.find_svm(call.host_ptr);
   const uint64_t offset = svm ? to_word(call.host_ptr) - to_word(svm->handle) : 0;
   if (svm && call.size > svm->size - offset) {
-    report(out, kInsideSvm, "size is {}, but {} has {} from host_ptr on", call.size, svm->describe(), counted(svm->size - offset, "byte"))
+    report(out, kInsideSvm, "size is {}, but {} has {} from host_ptr on", call.size, svm->describe(),
+           counted(svm->size - offset, "byte"))
         .about(*svm);
   }
 }
@@ -81,7 +83,8 @@ void check_alignment(Findings& out, const Memory& parent, uint64_t origin) {
     finest = std::min(finest, alignment);
   }
   report(out, kOriginAligned, "origin {} is not a multiple of {} bytes ({} bits)", origin, finest, 8 * finest)
-      .advise("start it at {}, and give the kernel the other {} as an offset", origin - origin % finest, counted(origin % finest, "byte"))
+      .advise("start it at {}, and give the kernel the other {} as an offset", origin - origin % finest,
+              counted(origin % finest, "byte"))
       .about(parent);
 }
 
@@ -130,7 +133,8 @@ void on_pipe(const call::CreatePipe& call, const State& state, Findings& out) {
   }
   check_first_property(out, kPipeArguments, call.properties);
   if (call.pipe_packet_size == 0 || call.pipe_packet_size > limit || call.pipe_max_packets == 0) {
-    report(out, kPipeSize, "it asks for {} packets of {}, and a packet may have {}", call.pipe_max_packets, counted(call.pipe_packet_size, "byte"), limit);
+    report(out, kPipeSize, "it asks for {} packets of {}, and a packet may have {}", call.pipe_max_packets,
+           counted(call.pipe_packet_size, "byte"), limit);
   }
 }
 

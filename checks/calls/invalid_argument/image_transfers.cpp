@@ -55,8 +55,8 @@ void check_host_pitches(Findings& out, const Memory& image, const size_t* region
                         uint64_t slice_pitch) {
   const uint64_t row = saturating_multiply(region[0], image.image.element_size);
   if (row_pitch != 0 && row_pitch < row) {
-    Finding& finding = report(out, kHostRowPitch, "the row pitch is {}, and a row is {}: {} pixels of {}",
-                              row_pitch, counted(row, "byte"), region[0], image.image.element_size);
+    Finding& finding = report(out, kHostRowPitch, "the row pitch is {}, and a row is {}: {} pixels of {}", row_pitch,
+                              counted(row, "byte"), region[0], image.image.element_size);
     finding.about(image);
     if (row_pitch == region[0]) finding.advise("a pitch counts bytes, not pixels; 0 means tightly packed");
     return;
@@ -67,7 +67,8 @@ void check_host_pitches(Findings& out, const Memory& image, const size_t* region
   if (!has_slices(image)) {
     report(out, kHostSlicePitch, "the slice pitch is {} for {}", slice_pitch, describe_image(image)).about(image);
   } else if (slice_pitch < slice) {
-    report(out, kHostSlicePitch, "the slice pitch is {}, and a slice is {}", slice_pitch, counted(slice, "byte")).about(image);
+    report(out, kHostSlicePitch, "the slice pitch is {}, and a slice is {}", slice_pitch, counted(slice, "byte"))
+        .about(image);
   }
 }
 

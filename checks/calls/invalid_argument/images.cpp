@@ -78,8 +78,8 @@ uint64_t row_pitch_of(const cl_image_desc& shape, uint64_t pixel) {
 bool check_pitches(Findings& out, const cl_image_desc& shape, uint64_t pixel) {
   const uint64_t row_pitch = row_pitch_of(shape, pixel);
   if (row_pitch < shape.image_width * pixel || row_pitch % pixel != 0) {
-    Finding& finding = report(out, kRowPitch, "image_row_pitch is {}, and a row is {}: {} pixels of {}",
-                              row_pitch, counted(shape.image_width * pixel, "byte"), shape.image_width, pixel);
+    Finding& finding = report(out, kRowPitch, "image_row_pitch is {}, and a row is {}: {} pixels of {}", row_pitch,
+                              counted(shape.image_width * pixel, "byte"), shape.image_width, pixel);
     if (row_pitch == shape.image_width) finding.advise("a pitch counts bytes, not pixels; 0 means tightly packed");
     return false;
   }
@@ -87,7 +87,8 @@ bool check_pitches(Findings& out, const cl_image_desc& shape, uint64_t pixel) {
   if (shape.image_slice_pitch == 0 || (axes_of(shape.image_type) < 3 && !is_1d_array)) return true;
   const uint64_t slice = saturating_multiply(row_pitch, is_1d_array ? 1 : shape.image_height);
   if (shape.image_slice_pitch >= slice && shape.image_slice_pitch % row_pitch == 0) return true;
-  report(out, kSlicePitch, "image_slice_pitch is {}, and a slice is {} in rows of {}", shape.image_slice_pitch, counted(slice, "byte"), row_pitch);
+  report(out, kSlicePitch, "image_slice_pitch is {}, and a slice is {} in rows of {}", shape.image_slice_pitch,
+         counted(slice, "byte"), row_pitch);
   return false;
 }
 
@@ -97,9 +98,11 @@ void check_buffer_alignment(Findings& out, const Memory& buffer, uint64_t row_pi
   const uint64_t pitch_alignment = largest_limit(*buffer.context, &ImageLimits::pitch_alignment) * pixel;
   const uint64_t base_alignment = largest_limit(*buffer.context, &ImageLimits::base_alignment) * pixel;
   if (pitch_alignment != 0 && row_pitch % pitch_alignment != 0) {
-    report(out, kBufferAligned, "the row pitch of {} is not a multiple of {}", counted(row_pitch, "byte"), pitch_alignment);
+    report(out, kBufferAligned, "the row pitch of {} is not a multiple of {}", counted(row_pitch, "byte"),
+           pitch_alignment);
   } else if (base_alignment != 0 && to_word(buffer.host_pointer) % base_alignment != 0) {
-    report(out, kBufferAligned, "the host pointer of {} is not aligned to {}", buffer.describe(), counted(base_alignment, "byte"))
+    report(out, kBufferAligned, "the host pointer of {} is not aligned to {}", buffer.describe(),
+           counted(base_alignment, "byte"))
         .about(buffer);
   }
 }
@@ -110,8 +113,8 @@ void check_from_buffer(Findings& out, const cl_image_desc& shape, uint64_t pixel
   const uint64_t row_pitch = row_pitch_of(shape, pixel);
   const uint64_t size = is_2d ? saturating_multiply(row_pitch, shape.image_height) : shape.image_width * pixel;
   if (size > buffer.size) {
-    report(out, kFitsBuffer, "the image needs {}, with {} a pixel, and {} has {}", counted(size, "byte"), pixel, buffer.describe(),
-           buffer.size)
+    report(out, kFitsBuffer, "the image needs {}, with {} a pixel, and {} has {}", counted(size, "byte"), pixel,
+           buffer.describe(), buffer.size)
         .about(buffer);
   } else if (is_2d) {
     check_buffer_alignment(out, buffer, row_pitch, pixel);

@@ -77,7 +77,8 @@ Pitches check_pitches(Findings& out, std::string_view side, const size_t* region
         .advise("a pitch counts bytes, not elements")
         .distinguish(side);
   } else if (given.slice != 0 && (given.slice < slice || given.slice % row != 0)) {
-    report(out, kRectSlicePitch, "{}_slice_pitch is {}, and a slice is {} in rows of {}", side, given.slice, counted(slice, "byte"), row)
+    report(out, kRectSlicePitch, "{}_slice_pitch is {}, and a slice is {} in rows of {}", side, given.slice,
+           counted(slice, "byte"), row)
         .advise("0 suits a two-dimensional region")
         .distinguish(side);
   }

@@ -22,7 +22,8 @@ void on_observed(const TwinObserved& seen, const State&, Findings& out) {
         .advise("new memory is not zeroed: fill it first, or make the earlier commands write these bytes too");
     const size_t parameter = seen.object().index;
     const Memory* memory = seen.launch.arguments()[parameter].memory();
-    if (memory != nullptr) name_short_write(finding, *memory, seen.launch.earlier_writes[parameter], memory->offset + seen.what.first);
+    if (memory != nullptr)
+      name_short_write(finding, *memory, seen.launch.earlier_writes[parameter], memory->offset + seen.what.first);
   }
 }
 

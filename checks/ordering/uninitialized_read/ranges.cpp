@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "checks/check.hpp"
-#include "checks/wording.hpp"
 #include "checks/ordering/short_write.hpp"
+#include "checks/wording.hpp"
 
 namespace clvet::checks::uninitialized_read::ranges {
 namespace {
@@ -31,13 +31,15 @@ Finding& report_unwritten(const Command& command, const Access& access, ByteRang
   const auto* from_host = memory.storage->unwritten.host_origin_of(unwritten);
   if (from_host == nullptr) name_short_write(finding, memory, memory.storage->writes, unwritten.begin);
   if (from_host != nullptr) {
-    finding.leads_to(cause::unwritten(memory)).see(from_host->by_mapping ? "mapped" : "uploaded", from_host->call_stack)
+    finding.leads_to(cause::unwritten(memory))
+        .see(from_host->by_mapping ? "mapped" : "uploaded", from_host->call_stack)
         .advise("the host never wrote these bytes {}: check the loop that should fill them",
                 from_host->by_mapping ? "while they were mapped" : "between malloc and the upload");
   } else if (all) {
     finding.advise("new memory is not zeroed: upload or fill it first");
   } else if (written * 4 == memory.size || written * 8 == memory.size) {
-    finding.advise("the write ended after {}: was an element count given where bytes are wanted?", counted(written, "byte"));
+    finding.advise("the write ended after {}: was an element count given where bytes are wanted?",
+                   counted(written, "byte"));
   }
   finding.extent = {memory.describe(), memory.size, static_cast<int64_t>(written),
                     static_cast<int64_t>(unwritten.end - memory.offset)};

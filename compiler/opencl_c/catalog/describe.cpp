@@ -3,8 +3,8 @@
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
 
-#include "compiler/opencl_c/frontend/virtual_files.hpp"
 #include "compiler/opencl_c/catalog/layout.hpp"
+#include "compiler/opencl_c/frontend/virtual_files.hpp"
 
 namespace clvet::compiler {
 namespace {
@@ -115,7 +115,8 @@ SourceSpan describe_span(clang::SourceRange range, const clang::ASTContext& cont
   span.file = shown_file_name(sources.getBufferName(begin));
   span.line = sources.getLineNumber(file, offset);
   span.column = sources.getColumnNumber(file, offset);
-  if (const clang::PresumedLoc stated = sources.getPresumedLoc(begin); stated.isValid() && stated.getFileID().isInvalid()) {
+  if (const clang::PresumedLoc stated = sources.getPresumedLoc(begin);
+      stated.isValid() && stated.getFileID().isInvalid()) {
     span.stated_file = stated.getFilename();
     span.stated_line = stated.getLine();
   }

@@ -32,7 +32,8 @@ StructLayout describe_layout(clang::QualType type, const clang::ASTContext& cont
   if (const auto* vector = type->getAs<clang::VectorType>(); vector && vector->getNumElements() == 3) {
     const TypeInfo lane = describe_type(vector->getElementType(), context);
     for (const char* name : {"x", "y", "z"}) {
-      layout.members.push_back({name, lane.name, layout.members.size() * lane.size, lane.size, lane.number, lane.lane_size});
+      layout.members.push_back(
+          {name, lane.name, layout.members.size() * lane.size, lane.size, lane.number, lane.lane_size});
     }
   }
   return layout.members.empty() ? StructLayout() : layout;

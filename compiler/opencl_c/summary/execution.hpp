@@ -7,13 +7,13 @@
 #include <utility>
 #include <vector>
 
+#include <functional>
 #include "compiler/algebra/divergence.hpp"
 #include "compiler/algebra/recorder.hpp"
 #include "compiler/algebra/sequencing.hpp"
 #include "compiler/opencl_c/catalog/catalog.hpp"
 #include "compiler/opencl_c/catalog/describe.hpp"
 #include "compiler/opencl_c/summary/numbers.hpp"
-#include <functional>
 
 namespace clvet::compiler {
 

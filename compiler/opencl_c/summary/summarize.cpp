@@ -43,9 +43,10 @@ class KernelSummarizer {
   void store_summary(KernelInfo& info) {
     Graph& graph = execution_.graph;
     if (!execution_.reinterprets) mark_numeric(graph, execution_.accesses, execution_.catalog.program().sites);
-    info.summary = pack(graph, execution_.accesses, memory_.objects(),
-                        {.barriers = group_calls_.barriers(), .boundaries = execution_.boundaries}, execution_.invariants,
-                        /*keeps_notes=*/execution_.inquest.name_values != nullptr);
+    info.summary =
+        pack(graph, execution_.accesses, memory_.objects(),
+             {.barriers = group_calls_.barriers(), .boundaries = execution_.boundaries}, execution_.invariants,
+             /*keeps_notes=*/execution_.inquest.name_values != nullptr);
     info.group_calls = group_calls_.described_calls();
   }
 
@@ -126,7 +127,8 @@ class KernelSummarizer {
 };
 
 // An execution that meets an unstable object is repeated, and then nothing is assumed of that object's contents.
-void summarize_kernel(const Catalog& catalog, const clang::FunctionDecl& kernel, StepBudget& budget, KernelInfo& info, Inquest* inquest) {
+void summarize_kernel(const Catalog& catalog, const clang::FunctionDecl& kernel, StepBudget& budget, KernelInfo& info,
+                      Inquest* inquest) {
   for (const clang::FunctionDecl* reached : catalog.reachable_from(&kernel)) {
     const std::vector<const clang::Stmt*>& opaque = catalog.facts_of(reached).opaque;
     if (!opaque.empty()) throw CannotSummarise(describe_opaque(*opaque.front()) + " may touch any memory");
@@ -187,9 +189,10 @@ Explanation explain(const ParsedProgram& units, const std::string& kernel) {
     const clang::BinaryOperator& comparison = *noted.comparisons[index];
     Inquest change{.changed = &comparison};
     summarize_within(steps_left, catalog, function, info, &change);
-    explanation.comparisons.push_back({noted.spans[index], comparison.getOpcodeStr().str(),
-                                       clang::BinaryOperator::getOpcodeStr(with_other_boundary(comparison.getOpcode())).str(),
-                                       std::move(info.summary)});
+    explanation.comparisons.push_back(
+        {noted.spans[index], comparison.getOpcodeStr().str(),
+         clang::BinaryOperator::getOpcodeStr(with_other_boundary(comparison.getOpcode())).str(),
+         std::move(info.summary)});
   }
   return explanation;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "common/kernel/explanation.hpp"
 #include "common/kernel/kernel_info.hpp"
 #include "compiler/opencl_c/frontend/parsed_unit.hpp"
-#include "common/kernel/explanation.hpp"
 
 namespace clvet::compiler {
 

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "common/base/text.hpp"
 #include "layer/host/address_space/heap_map.hpp"
 #include "layer/host/address_space/pages.hpp"
 #include "layer/host/address_space/stack.hpp"
 #include "layer/runtime/modules.hpp"
-#include "common/base/text.hpp"
 
 namespace clvet::host {
 

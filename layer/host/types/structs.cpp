@@ -39,7 +39,9 @@ void learn_scopes(const Scene& scene, const std::vector<Module>& modules) {
   for (size_t index = 0; index < modules.size(); ++index) {
     const uintptr_t address = scene.frames()[index].return_address;
     const std::string path = modules[index].path();
-    if (known.by_address.contains(address) || known.bare_modules.contains(path) || base_name(path).starts_with("libc.so")) continue;
+    if (known.by_address.contains(address) || known.bare_modules.contains(path) ||
+        base_name(path).starts_with("libc.so"))
+      continue;
     // The byte before a return address belongs to the call.
     request.addresses.push_back({path, address - 1 - modules[index].bias});
     asked.push_back(address);
@@ -51,7 +53,9 @@ void learn_scopes(const Scene& scene, const std::vector<Module>& modules) {
   lock.lock();
   if (!response) {
     known.questions = kMostQuestions;
-    return note_check_off(CheckId::struct_layout_mismatch, "the host's debug information took too long to read, so some structs were judged by size alone");
+    return note_check_off(
+        CheckId::struct_layout_mismatch,
+        "the host's debug information took too long to read, so some structs were judged by size alone");
   }
   for (size_t index = 0; index < asked.size(); ++index) {
     if (!(*response)[index].has_debug_information) known.bare_modules.insert(request.addresses[index].module);
@@ -66,7 +70,8 @@ std::shared_ptr<const DebugScope> scope_of(const Scene::Frame& frame) {
   return found != known.by_address.end() ? found->second : nullptr;
 }
 
-std::optional<uintptr_t> follow(const StructRoute& route, const Scene& scene, const Scene::Frame& frame, uintptr_t bias) {
+std::optional<uintptr_t> follow(const StructRoute& route, const Scene& scene, const Scene::Frame& frame,
+                                uintptr_t bias) {
   std::optional<uintptr_t> address = route.base == StructRoute::kModuleBias ? bias : frame.frame_address;
   if (route.base >= 0) address = frame.registers.at(route.base);
   for (size_t step = 0; address && step < route.offsets.size(); ++step) {

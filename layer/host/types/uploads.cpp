@@ -40,7 +40,8 @@ void on_upload(Submitting& submitting) {
   const Access& access = command.accesses.front();
   if (access.region.offset != 0 || !access.region.contiguous() || !is_first_from(command.call_stack)) return;
   if (!unmaps_writes && command.host_source->region.offset != 0) return;
-  keep_scene(*access.memory, unmaps_writes ? command.unmaps->pointer : command.host_source->pointer, command.call_stack);
+  keep_scene(*access.memory, unmaps_writes ? command.unmaps->pointer : command.host_source->pointer,
+             command.call_stack);
 }
 
 }  // namespace

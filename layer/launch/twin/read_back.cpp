@@ -26,7 +26,8 @@ std::optional<std::string> read_back(const Launch& launch, size_t parameter) {
   cl_command_queue queue = Workspace::reading_queue(*memory->context, launch.target->device->id());
   std::string bytes(memory->size, '\0');
   if (queue == nullptr) return std::nullopt;
-  const cl_int status = driver().clEnqueueReadBuffer(queue, memory->id(), CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr, nullptr);
+  const cl_int status =
+      driver().clEnqueueReadBuffer(queue, memory->id(), CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr, nullptr);
   return status == CL_SUCCESS ? std::optional(std::move(bytes)) : std::nullopt;
 }
 

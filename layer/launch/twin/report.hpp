@@ -21,7 +21,9 @@ class Report {
   /// Says whether the twin reported nothing at all, so that the buffer can be used again.
   bool is_blank() const { return is_blank_; }
   /// Returns nothing if the first work-item has not started.
-  std::optional<std::array<uint64_t, 3>> group_size() const { return has_started_ ? std::optional(local_size_) : std::nullopt; }
+  std::optional<std::array<uint64_t, 3>> group_size() const {
+    return has_started_ ? std::optional(local_size_) : std::nullopt;
+  }
 
   ConflictingAccess conflict_of(const Observation& race) const;
 

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "layer/report/report.hpp"
 #include "layer/launch/twin/read_back.hpp"
+#include "layer/report/report.hpp"
 
 namespace clvet::twin {
 namespace {

@@ -7,9 +7,9 @@
 
 #include "common/formats/recorder.hpp"
 #include "layer/model/finding.hpp"
+#include "layer/model/launch.hpp"
 #include "layer/model/state.hpp"
 #include "layer/runtime/interrupted.hpp"
-#include "layer/model/launch.hpp"
 
 namespace clvet {
 

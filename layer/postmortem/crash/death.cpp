@@ -9,12 +9,12 @@
 #include "layer/postmortem/crash/fallback_finding.hpp"
 #include "layer/postmortem/crash/reporting_copy.hpp"
 #include "layer/postmortem/recorder/recorder.hpp"
+#include "layer/report/report.hpp"
 #include "layer/runtime/observers.hpp"
 #include "layer/runtime/resolved_addresses.hpp"
 #include "layer/runtime/safe_memory.hpp"
 #include "layer/runtime/settings.hpp"
 #include "layer/runtime/signal_chain.hpp"
-#include "layer/report/report.hpp"
 
 namespace clvet::crash {
 namespace {

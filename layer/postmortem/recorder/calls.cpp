@@ -18,7 +18,7 @@ constexpr int kListItemsKept = 2;
 // These are the places of arguments in their calls.
 constexpr uint32_t kArgumentIndex = 1;  // These two belong to clSetKernelArg.
 constexpr uint32_t kArgumentValue = 3;
-constexpr uint32_t kGlobalSize = 4;     // These two belong to clEnqueueNDRangeKernel.
+constexpr uint32_t kGlobalSize = 4;  // These two belong to clEnqueueNDRangeKernel.
 constexpr uint32_t kLocalSize = 5;
 
 bool is_in_progress(CallEntry& entry) {
@@ -82,7 +82,9 @@ void add_value(CallEntry& entry, const Kernel& kernel, const KernelArgument& arg
   }
 }
 
-void on_argument_stored(ArgumentStored& event) { add_value(entry_of(*this_thread.frame), event.kernel, event.argument); }
+void on_argument_stored(ArgumentStored& event) {
+  add_value(entry_of(*this_thread.frame), event.kernel, event.argument);
+}
 
 void on_argument_set_again(ArgumentSetAgain& event) {
   CallEntry& entry = open_entry(event.frame, event.argument.call_stack);

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "common/formats/recorder.hpp"
-#include "layer/model/events/postmortem.hpp"
 #include "common/formats/recorder_format.hpp"
 #include "layer/model/command.hpp"
+#include "layer/model/events/postmortem.hpp"
 
 namespace clvet::recorder {
 

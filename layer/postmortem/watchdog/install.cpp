@@ -1,12 +1,12 @@
 #include "layer/postmortem/watchdog/install.hpp"
 
+#include "layer/postmortem/watchdog/launch_events.hpp"
+#include "layer/postmortem/watchdog/long_waits.hpp"
 #include "layer/postmortem/watchdog/monitor.hpp"
 #include "layer/postmortem/watchdog/thread_owners.hpp"
 #include "layer/postmortem/watchdog/waits.hpp"
 #include "layer/runtime/observers.hpp"
 #include "layer/runtime/settings.hpp"
-#include "layer/postmortem/watchdog/launch_events.hpp"
-#include "layer/postmortem/watchdog/long_waits.hpp"
 
 namespace clvet::watchdog {
 namespace {

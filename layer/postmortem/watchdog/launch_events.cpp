@@ -52,7 +52,8 @@ template <class Call>
 void ask_for_event(Forwarding<Call>& forwarding) {
   const Command& command = *forwarding.command;
   // A driver may run a callback, and a launch in it, within this call.
-  if (pending.frame != nullptr || !command.launch || command.blocking || !may_watch(*command.launch->kernel->tally)) return;
+  if (pending.frame != nullptr || !command.launch || command.blocking || !may_watch(*command.launch->kernel->tally))
+    return;
   pending = {&forwarding.frame};
   forwarding.frame.event_is_clvets = forwarding.call.event == nullptr;
   if (forwarding.frame.event_is_clvets) forwarding.call.event = &pending.event;
@@ -72,7 +73,8 @@ void take_event(Forwarded<Call>& forwarded) {
 template <class Call>
 void keep_event(Returned<Call>& returned) {
   if (pending.frame != &returned.frame) return;
-  std::shared_ptr<_cl_event> event(std::exchange(pending, {}).event, [](cl_event own) { driver().clReleaseEvent(own); });
+  std::shared_ptr<_cl_event> event(std::exchange(pending, {}).event,
+                                   [](cl_event own) { driver().clReleaseEvent(own); });
   const Command& command = *returned.command;
   const LockedState lock;
   const auto [listed, entry] = recorder::describe_command(command);
@@ -86,25 +88,30 @@ void drop_launches(Test is_dropped) {
   if (!has_watched_launches()) return;
   std::vector<WatchedLaunch> dropped;  // These are released after the lock.
   const LockedState state;
-  const auto rest = std::ranges::stable_partition(watched(), [&](const WatchedLaunch& each) { return !is_dropped(each, *state); });
+  const auto rest =
+      std::ranges::stable_partition(watched(), [&](const WatchedLaunch& each) { return !is_dropped(each, *state); });
   std::ranges::move(rest, std::back_inserter(dropped));
   watched().erase(rest.begin(), rest.end());
   watched_count = watched().size();
 }
 
 void drop_completed(Completed& /*event*/) {
-  drop_launches([](const WatchedLaunch& each, const State& state) { return state.order.is_complete(each.command.tick); });
+  drop_launches(
+      [](const WatchedLaunch& each, const State& state) { return state.order.is_complete(each.command.tick); });
 }
 
 /// An event of clvet's must not keep a queue, and so its context, alive.
 void drop_with_queue(ObjectDestroyed& destroyed) {
   if (destroyed.object.type != ObjectType::queue) return;
-  drop_launches([&](const WatchedLaunch& each, const State&) { return each.command.queue_number == destroyed.object.label.number; });
+  drop_launches([&](const WatchedLaunch& each, const State&) {
+    return each.command.queue_number == destroyed.object.label.number;
+  });
 }
 
 void hide_own_reference(Returned<call::GetEventInfo>& returned) {
   const call::GetEventInfo& call = returned.call;
-  if (returned.result != CL_SUCCESS || call.param_name != CL_EVENT_REFERENCE_COUNT || call.param_value == nullptr) return;
+  if (returned.result != CL_SUCCESS || call.param_name != CL_EVENT_REFERENCE_COUNT || call.param_value == nullptr)
+    return;
   const LockedState lock;
   cl_uint count = 0;
   std::memcpy(&count, call.param_value, sizeof count);

@@ -49,7 +49,8 @@ bool ends_hangs() { return settings().hang_after && is_enabled(CheckId::hang); }
   Hang hang{wait.call_stack, *settings().hang_after, std::move(commands)};
   {
     const LockedState lock;
-    for (const Position& position : wait.positions) std::ranges::copy(Order::closed_gates(position), std::back_inserter(hang.gates));
+    for (const Position& position : wait.positions)
+      std::ranges::copy(Order::closed_gates(position), std::back_inserter(hang.gates));
   }
   check_and_report(hang);
   log_final_repeats();

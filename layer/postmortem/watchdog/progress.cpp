@@ -19,12 +19,14 @@ using Lane = std::vector<Sampled>;
 std::vector<cl_int> statuses_of(const std::vector<WatchedLaunch>& launches) {
   std::vector<cl_int> statuses(launches.size(), CL_QUEUED);
   for (size_t index = 0; index < launches.size(); ++index) {
-    driver().clGetEventInfo(launches[index].event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(cl_int), &statuses[index], nullptr);
+    driver().clGetEventInfo(launches[index].event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(cl_int),
+                            &statuses[index], nullptr);
   }
   return statuses;
 }
 
-std::map<uint32_t, Lane> lanes_of(const std::vector<WatchedLaunch>& launches, const std::vector<cl_int>& statuses, const Order& order) {
+std::map<uint32_t, Lane> lanes_of(const std::vector<WatchedLaunch>& launches, const std::vector<cl_int>& statuses,
+                                  const Order& order) {
   std::map<uint64_t, Sampled> by_sequence;
   for (size_t index = 0; index < launches.size(); ++index) {
     const WatchedLaunch& each = launches[index];
@@ -52,7 +54,8 @@ void judge_lane(Lane& lane, const Order& order) {
   size_t end = first;
   while (end < lane.size() && lane[end].watched == nullptr) ++end;
   end = std::min(end + 1, lane.size());
-  for (size_t index = 0; index < lane.size(); ++index) lane[index].progress = index < first ? Progress::ended : Progress::waiting;
+  for (size_t index = 0; index < lane.size(); ++index)
+    lane[index].progress = index < first ? Progress::ended : Progress::waiting;
   if (first == end) return;
 
   // A transfer is soon over, so only launches are suspected.
@@ -61,9 +64,11 @@ void judge_lane(Lane& lane, const Order& order) {
   const auto launches = std::ranges::count_if(suspects, is_launch);
 
   const Tick start = suspects.front().command.tick;
-  const bool follows_end = first > 0 ? lane[first - 1].command.tick.sequence + 1 == start.sequence : order.is_complete({start.lane, start.sequence - 1});
+  const bool follows_end = first > 0 ? lane[first - 1].command.tick.sequence + 1 == start.sequence
+                                     : order.is_complete({start.lane, start.sequence - 1});
   const bool has_no_gaps = follows_end && suspects.back().command.tick.sequence - start.sequence + 1 == suspects.size();
-  const bool is_certain = suspects.front().status == CL_RUNNING || (launches == 1 && has_no_gaps && suspects.back().watched != nullptr);
+  const bool is_certain =
+      suspects.front().status == CL_RUNNING || (launches == 1 && has_no_gaps && suspects.back().watched != nullptr);
   for (Sampled& each : suspects) {
     each.progress = !is_launch(each) ? Progress::unknown : is_certain ? Progress::running : Progress::perhaps_running;
   }
@@ -74,7 +79,9 @@ bool is_held_back(const Sampled& each, const std::map<uint32_t, Lane>& lanes, co
   if (each.watched == nullptr || each.status == CL_RUNNING) return false;
   if (Order::is_gated(each.watched->position)) return true;
   return std::ranges::any_of(lanes, [&](const auto& entry) {
-    const auto is_open = [](const Sampled& other) { return other.command.kernel != nullptr && other.progress != Progress::ended; };
+    const auto is_open = [](const Sampled& other) {
+      return other.command.kernel != nullptr && other.progress != Progress::ended;
+    };
     const auto other = std::ranges::find_if(entry.second, is_open);
     return entry.first != each.command.tick.lane && other != entry.second.end() &&
            order.precedes(other->command.tick, each.watched->position);

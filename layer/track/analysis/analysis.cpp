@@ -143,7 +143,8 @@ OrUnchecked<std::shared_ptr<const KernelModel>> Analysis::model_of(const std::st
   const auto explain = [analysis = weak_from_this(), kernel] {
     const std::shared_ptr<Analysis> self = analysis.lock();
     if (!self) return Explanation();
-    return ask_again({.explained_kernel = kernel}, *self->sources_, self->target_, self->progress_->readings).explanation;
+    return ask_again({.explained_kernel = kernel}, *self->sources_, self->target_, self->progress_->readings)
+        .explanation;
   };
   return progress_->models[kernel] = std::make_shared<KernelModel>(program, *info, options, explain);
 }

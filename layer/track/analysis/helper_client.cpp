@@ -115,7 +115,8 @@ HelperResponse supply_answers(HelperResponse response, const Sources& sources, c
   return response;
 }
 
-HelperResponse ask_again(HelperRequest request, const Sources& sources, const CompilerTarget& target, const std::vector<UnitReading>& readings) {
+HelperResponse ask_again(HelperRequest request, const Sources& sources, const CompilerTarget& target,
+                         const std::vector<UnitReading>& readings) {
   request.units = sources.units;
   request.device = target.facts;
   for (size_t unit = 0; unit < readings.size(); ++unit) {

@@ -16,6 +16,7 @@ HelperResponse supply_answers(HelperResponse response, const Sources& sources, c
 
 /// Asks for a twin or an explanation. The helper reads the program exactly as it did for the analysis that gave
 /// `readings`, so that sites keep their numbers. The outcome is `done` or `failed`.
-HelperResponse ask_again(HelperRequest request, const Sources& sources, const CompilerTarget& target, const std::vector<UnitReading>& readings);
+HelperResponse ask_again(HelperRequest request, const Sources& sources, const CompilerTarget& target,
+                         const std::vector<UnitReading>& readings);
 
 }  // namespace clvet

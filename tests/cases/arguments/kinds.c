@@ -1,5 +1,6 @@
 // Arguments with the wrong index, size, kind or type, judged by the kernel's source.
 // expect: marked
+// also: struct-layout-mismatch
 // mode: default
 // not-on: Intel, which has OpenCL 3.1, where a local argument may have no bytes
 #include "marked.h"

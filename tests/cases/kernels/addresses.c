@@ -55,7 +55,7 @@ int main(int argc, char** argv) {
   run(64, 8);  // <- kernel-out-of-bounds: before 256
   prepare("through", 0, 40);
   set_int(c.fixed ? 9 : 10);
-  run(1, 1);  // <- kernel-out-of-bounds: 40 10 last
+  run(1, 1);  // <- kernel-out-of-bounds: 40 10 comparison
   prepare("points", 0, c.fixed ? 64 : 48);
   run(4, 1);  // <- kernel-out-of-bounds: float3 vload3
   prepare("tile", 0, 4);

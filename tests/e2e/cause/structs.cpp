@@ -16,13 +16,14 @@ int main(int argc, char** argv) {
   Case c = case_open(argc, argv);
   const std::string source = std::string("typedef struct {") + argv[1] +
                              "} Body;\n"
-                             "kernel void all(global Body *bodies) { bodies[get_global_id(0)].mass += 1; }\n"
+                             "kernel void each(global Body *bodies) { bodies[get_global_id(0)].mass += 1; }\n"
                              "kernel void one(global float *out, Body body) { out[0] = body.mass; }\n";
   const bool by_value = std::string(argv[2]) == "value";
-  cl_kernel kernel = case_kernel(&c, source.c_str(), by_value ? "one" : "all", "");
+  cl_kernel kernel = case_kernel(&c, source.c_str(), by_value ? "one" : "each", "");
   std::vector<Body> bodies(10);
   cl_mem buffer = case_buffer(&c, CL_MEM_READ_WRITE, bodies.size() * sizeof(Body), nullptr);
-  OK(clEnqueueWriteBuffer(c.queue, buffer, CL_TRUE, 0, bodies.size() * sizeof(Body), bodies.data(), 0, nullptr, nullptr));
+  OK(clEnqueueWriteBuffer(c.queue, buffer, CL_TRUE, 0, bodies.size() * sizeof(Body), bodies.data(), 0, nullptr,
+                          nullptr));
   OK(clSetKernelArg(kernel, 0, sizeof(cl_mem), static_cast<const void*>(&buffer)));
   const Body body{};
   if (by_value) clSetKernelArg(kernel, 1, sizeof body, &body);

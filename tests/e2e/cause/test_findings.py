@@ -54,8 +54,8 @@ def test_literal_is_found_in_the_file_that_holds_it(clvet, compile_c):
 
 
 def test_failed_build_shows_the_line_of_the_file(launch, tmp_path):
-    [finding] = launch(SCALE.replace("*= n", "*= m"), "16", "b64", "1").errors
-    assert (finding.id, finding.kernel.file, finding.kernel.line) == ("build-failed", str(tmp_path / "k.cl"), 3)
+    [finding] = launch(SCALE.replace("*= n", "*= m"), "16", "b64", "1").with_id("build-failed")
+    assert (finding.kernel.file, finding.kernel.line) == (str(tmp_path / "k.cl"), 3)
     assert "k.cl:3:11" in finding.text
 
 
@@ -115,7 +115,7 @@ def test_list_of_launches_says_why_a_twin_ran(launch, command):
 
 def test_trace_shows_scalars_as_values(launch):
     run = launch(SCALE, "16", "b64", "-1234", options=["--trace"])
-    calls = [record for record in run.records if record.get("call") == "clSetKernelArg"]
+    calls = [record for record in run.records if record.get("name") == "clSetKernelArg"]
     assert "-1234" in str(calls[1])
 
 

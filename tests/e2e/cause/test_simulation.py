@@ -79,7 +79,7 @@ MISTAKES = {
         "cell_of(context, CL_MEM_READ_WRITE, count * sizeof(cl_int))",
         "cell_of(context, CL_MEM_READ_WRITE, count)",
         "kernel-out-of-bounds",
-        ["main.cpp:73", "1000 * sizeof(int) is 4000"],
+        ["{changed}", "1000 * sizeof(int) is 4000"],
     ),
     "swapped-range": Mistake(
         "main.cpp",
@@ -93,18 +93,18 @@ MISTAKES = {
         "cl::Local(kGroupSize * sizeof(cl_float))",
         "cl::Local(kGroupSize)",
         "kernel-out-of-bounds",
-        ["main.cpp:94", "64 * sizeof(float) is 256"],
+        ["{changed}", "64 * sizeof(float) is 256"],
     ),
     "half-filled": Mistake(
         "main.cpp",
         "cl_int{0}, 0, cells * sizeof(cl_int)",
         "cl_int{0}, 0, cells * sizeof(cl_short)",
         "uninitialized-read",
-        ["clEnqueueFillBuffer wrote only bytes [0, 384)", "main.cpp:99"],
+        ["clEnqueueFillBuffer wrote only bytes [0, 384)", "{changed}"],
         "deep",
     ),
     "no-wait-across-queues": Mistake(
-        "main.cpp", "energies.data(), &summed)", "energies.data())", "queue-hazard", ["main.cpp:107", "sum_energy"]
+        "main.cpp", "energies.data(), &summed)", "energies.data())", "queue-hazard", ["{changed}", "sum_energy"]
     ),
     "argument-left-out": Mistake(
         "main.cpp", "  move.setArg(2, forces);\n", "", "kernel-arg-unset", ["'forces' (argument 2)", "motion.cl:3"]
@@ -139,5 +139,7 @@ def test_one_mistake_gives_one_finding_that_names_it(simulate, name):
     run = simulate(mistake.mode, mistake)
     roots = [finding for finding in run.errors + run.warnings if not finding.follows]
     assert [finding.id for finding in roots] == [mistake.check], run.output
-    assert [words for words in mistake.says if words not in run.output] == [], run.output
+    line = (EXAMPLE / mistake.file).read_text().partition(mistake.right)[0].count("\n") + 1
+    expected = [words.format(changed=f"{mistake.file}:{line}") for words in mistake.says]
+    assert [words for words in expected if words not in run.output] == [], run.output
     assert "opencl.hpp" not in run.output

@@ -51,7 +51,9 @@ def test_names_the_death_the_call_and_the_kernel(command, death, way, ending):
     assert ending in report.splitlines()[0]
     assert re.search(r"Calls in progress\n  thread 1 +main dies.c:\d+ +clFinish", report)
     assert re.search(rf"Commands in flight\n  queue #1 +main dies.c:{LAUNCH_LINE} .* of kernel 'blur'", report)
-    assert re.search(r"Most likely cause, because kernel 'blur' was in flight\n.*kernel-out-of-bounds", report)
+    # The kernel has an overrun, but it never started, so it did not cause the death.
+    assert re.search(r"Other findings\n.*kernel-out-of-bounds", report)
+    assert "likely cause" not in report
     assert re.search(r"Live objects\n(.+\n)*  buffer #3 +4096 bytes", report)
     assert re.search(r"Open mappings\n  buffer #3 +4096 bytes .*CL_MAP_WRITE", report)
 
@@ -79,3 +81,20 @@ def test_recorder_is_found_after_a_move_and_its_damage_is_named(command, killed,
     assert result.returncode == 0
     assert "cut short within its header" in result.stderr
     assert "kernel-out-of-bounds" in result.stdout
+
+
+def test_download_that_crashes_is_named_as_the_cause(clvet, command, compile_c, driver):
+    driver.need_cpu("a GPU's driver may refuse the transfer instead of crashing")
+    source = """
+        #include <sys/mman.h>
+        #include "case.h"
+        int main(int argc, char **argv) {
+          Case c = case_open(argc, argv);
+          static char zeros[1 << 16];
+          char *pages = mmap(NULL, sizeof zeros, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+          cl_mem buffer = case_buffer(&c, CL_MEM_COPY_HOST_PTR, sizeof zeros, zeros);
+          mprotect(pages + 4096, sizeof zeros - 4096, PROT_NONE);
+          return clEnqueueReadBuffer(c.queue, buffer, CL_TRUE, 0, sizeof zeros, pages, 0, NULL, NULL);
+        }"""
+    report = command("report", clvet.run([compile_c(source)]).log).stdout
+    assert re.search(r"Most likely cause, because .*\n.*host-ptr-", report), report

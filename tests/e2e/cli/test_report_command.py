@@ -73,7 +73,7 @@ def test_trace_gives_a_clean_run_a_history_and_a_timeline(clvet, command, overru
     assert command("report", "--format", "html", log).stdout.count("launch shift") == 3
 
 
-def test_sarif_points_at_the_launch(command, overrun_log):
+def test_sarif_points_at_the_kernels_line(command, overrun_log):
     sarif = json.loads(command("report", "--format", "sarif", "--source-root", HERE.parent, overrun_log).stdout)
     [run] = sarif["runs"]
     result = run["results"][0]
@@ -81,7 +81,7 @@ def test_sarif_points_at_the_launch(command, overrun_log):
     location = result["locations"][0]["physicalLocation"]
     assert location["artifactLocation"] == {"uri": "cli/overrun.c", "uriBaseId": "SRCROOT"}
     source = (HERE / "overrun.c").read_text().splitlines()
-    assert "clEnqueueNDRangeKernel" in source[location["region"]["startLine"] - 1]
+    assert "in[i + by]" in source[location["region"]["startLine"] - 1]
 
 
 def test_sarif_doubles_braces_in_message_strings(command, overrun_log):

@@ -15,10 +15,13 @@ std::string found_in(std::string_view file, bool is_python = false) {
   return match ? std::to_string(match->line) + ":" + std::to_string(match->column) : "nowhere";
 }
 
-TEST(SourceMatch, FindsAFileThatIsPartOfTheSource) { EXPECT_EQ(found_in("// Scales.\n\n" + std::string(kSource)), "4:3"); }
+TEST(SourceMatch, FindsAFileThatIsPartOfTheSource) {
+  EXPECT_EQ(found_in("// Scales.\n\n" + std::string(kSource)), "4:3");
+}
 
 TEST(SourceMatch, ReadsAFileFromWindowsLikeACleanOne) {
-  EXPECT_EQ(found_in("\xEF\xBB\xBFkernel void scale(global float *a, int n) {\r\n  a[get_global_id(0)] *= n;\r\n}\r\n"), "2:3");
+  EXPECT_EQ(found_in("\xEF\xBB\xBFkernel void scale(global float *a, int n) {\r\n  a[get_global_id(0)] *= n;\r\n}\r\n"),
+            "2:3");
 }
 
 TEST(SourceMatch, FindsStringLiteralsOfC) {
@@ -30,14 +33,19 @@ TEST(SourceMatch, FindsStringLiteralsOfC) {
 }
 
 TEST(SourceMatch, FindsAnIndentedStringOfPython) {
-  EXPECT_EQ(found_in("SOURCE = \"\"\"\n    kernel void scale(global float *a, int n) {\n      a[get_global_id(0)] *= n;\n    }\n\"\"\"", true), "3:7");
+  EXPECT_EQ(found_in("SOURCE = \"\"\"\n    kernel void scale(global float *a, int n) {\n      a[get_global_id(0)] *= "
+                     "n;\n    }\n\"\"\"",
+                     true),
+            "3:7");
 }
 
 TEST(SourceMatch, RefusesAFileThatWasEdited) {
   EXPECT_EQ(found_in("kernel void scale(global float *a, int n) {\n  a[get_global_id(1)] *= n;\n}\n"), "nowhere");
 }
 
-TEST(SourceMatch, RefusesToChooseBetweenTwoCopies) { EXPECT_EQ(found_in(std::string(kSource) + std::string(kSource)), "nowhere"); }
+TEST(SourceMatch, RefusesToChooseBetweenTwoCopies) {
+  EXPECT_EQ(found_in(std::string(kSource) + std::string(kSource)), "nowhere");
+}
 
 }  // namespace
 }  // namespace clvet

@@ -5,8 +5,8 @@
 #include "cli/formats/markup.hpp"
 #include "cli/help/error_codes.hpp"
 #include "common/api/names.hpp"
-#include "tests/unit/cli/samples.hpp"
 #include "common/formats/stack_view.hpp"
+#include "tests/unit/cli/samples.hpp"
 
 namespace clvet {
 namespace {
@@ -34,7 +34,7 @@ TEST(Text, UnderlineStaysBelowItsTextAfterTabsAndWideBytes) {
   EXPECT_NE(render_text(finding, false).find(" 3 |  /*\u00e9*/ a[i] = 0;\n   |        ^^^^\n"), std::string::npos);
 }
 
-TEST(Text, PythonStackShowsTheUsersLinesAndWhatTheyCalled) {
+TEST(Text, PythonStackShowsOnlyTheUsersLines) {
   const std::vector<Frame> stack{{"", "", 0, "/venv/site-packages/pyopencl/_cl.so"},
                                  {"enqueue", "<generated>", 8},
                                  {"launch", "/venv/site-packages/pyopencl/elementwise.py", 20},
@@ -44,7 +44,7 @@ TEST(Text, PythonStackShowsTheUsersLinesAndWhatTheyCalled) {
                                  {"main", "/src/app.py", 9}};
   std::vector<std::string> shown;
   for (const Frame& frame : frames_to_show(stack)) shown.push_back(frame.function);
-  EXPECT_EQ(shown, (std::vector<std::string>{"fill", "<module>", "main"}));
+  EXPECT_EQ(shown, (std::vector<std::string>{"<module>", "main"}));
   EXPECT_EQ(frames_to_show(std::span(stack).first(4)).size(), 4);
 }
 

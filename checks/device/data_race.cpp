@@ -43,16 +43,17 @@ bool is_used_as_private(const TwinObserved& seen) {
   const AccessSummary& summary = kernel.summary;
   if (seen.object().kind == ObjectRef::Kind::unknown || !device::is_in_local_memory(seen) || !summary.failure.empty())
     return false;
-  const SummaryAccess* first = nullptr;
+  const AccessSite* first = nullptr;
   for (const SummaryAccess& access : summary.accesses) {
     if (proof::object_reached_by(access) != seen.object()) continue;
-    if (first == nullptr) first = &access;
-    if (seen.launch.access(access.site).atomic || depends_on_work_item(summary, access.offset)) return false;
+    const AccessSite& site = seen.launch.access(access.site);
+    if (first == nullptr) first = &site;
+    // These are the signs of a variable that the group shares on purpose.
+    const bool is_common_sum = site.atomic || (site.reads && site.writes && kernel.waits_for_group);
+    if (is_common_sum || depends_on_work_item(summary, access.offset) || selects_work_item(summary, access.guard))
+      return false;
   }
-  if (first == nullptr || seen.launch.access(first->site).reads || seen.launch.access(first->site).width == 0)
-    return false;
-  // A variable that one work-item sets for all the others needs a barrier.
-  return !selects_work_item(summary, first->guard);
+  return first != nullptr && !first->reads && first->width != 0;
 }
 
 void advise_on_order(Finding& finding, const TwinObserved& seen, const ConflictingAccess& conflict) {

@@ -109,7 +109,7 @@ void name_last_writer(Finding& finding, const Launch& launch, const IndexValues:
     finding.detail("'{}' was last written by {}", name, write->describe())
         .see(fmt::format("'{}' written", name), write->call_stack);
   } else if (history.is_complete() && !memory.has_unseen_writers()) {
-    finding.detail("no command has written that since '{}' was made", name)
+    finding.detail("no earlier command has written that since '{}' was made", name)
         .see(fmt::format("'{}' made", name), memory.made);
   }
   if (!launch.verdict->uses[parameter].written.bytes.empty()) finding.detail("this launch writes '{}' too", name);

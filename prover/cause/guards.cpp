@@ -26,7 +26,12 @@ std::vector<Limit> limits_for(const Overruns& overruns, uint32_t dimension) {
     if (std::ranges::count(limits, value, &Limit::value) == 0)
       limits.push_back({dimension, static_cast<uint64_t>(value), name});
   };
-  for (const IndexValues::Named& integer : overruns.integers()) offer(integer.value, integer.name, false);
+  // Of a width and a height that are equal, the first is taken for dimension 0 and the second for dimension 1.
+  for (const IndexValues::Named& integer : overruns.integers()) {
+    std::vector<IndexValues::Named> equals = overruns.integers();
+    std::erase_if(equals, [&](const IndexValues::Named& other) { return other.value != integer.value; });
+    offer(integer.value, equals[std::min<size_t>(dimension, equals.size() - 1)].name, false);
+  }
   for (const Fault& fault : overruns.faults) offer(fault.work_item[dimension], "", true);
   offer(Wide{overruns.fault.work_item[dimension]} + 1, "", true);
   if (overruns.fault.object.kind == ObjectRef::Kind::parameter) {

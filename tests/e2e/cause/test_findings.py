@@ -69,6 +69,7 @@ ADVICE = {
     ),
     "larger-buffer": ("global int *a, int n", "if (i < n) a[i] = n;", ["16/4", "b40", "14"], "room for 14 int: 56 bytes"),
     "comparison": ("global int *a, int n", "if (i <= n) a[i] = n;", ["16/4", "b56", "14"], "'<' in place of '<='"),
+    "guard-of-a-square": ("global int *a, int w, int h", "a[get_global_id(1) * w + i] = 1;", ["16x16/8x8", "b400", "10", "10"], "get_global_id(0) >= w || get_global_id(1) >= h"),
     "bytes": ("global int *a", "a[i] = 1;", ["16", "b16"], "16 * sizeof(int) is 64"),
     "smaller-groups": (
         "global int *a",
@@ -87,6 +88,19 @@ def test_advice_is_a_repair_or_absent(launch, name):
     run = launch(kernel_with(parameters, body), *words)
     [finding] = [finding for finding in run.errors if not finding.follows]
     assert advice in finding.help if advice else not finding.help, run.output
+
+
+@pytest.mark.parametrize(
+    ("body", "is_private"),
+    [
+        ("s = 0; for (int j = 0; j < 4; j++) s += i + j; a[i] = s;", True),
+        ("if (get_local_id(0) == 0) s = 5; a[i] = s;", False),
+        ("s = 0; s += i; barrier(CLK_LOCAL_MEM_FENCE); a[i] = s;", False),
+    ],
+)
+def test_only_a_variable_that_is_not_meant_to_be_shared_should_be_private(launch, body, is_private):
+    run = launch(kernel_with("global int *a", "local int s; " + body), "16/8", "b64", mode="deep")
+    assert (run.errors[0].id, "make 's' private" in run.output) == ("data-race", is_private), run.output
 
 
 def test_overruns_with_one_cause_fold(launch):

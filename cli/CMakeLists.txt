@@ -4,21 +4,18 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS html/style.css)
 
 clvet_add_part(cli_support FOLDER support USES formats)
 clvet_add_part(cli_log FOLDER log USES cli_support)
-clvet_add_part(cli_review FOLDER review USES cli_log)
-clvet_add_part(cli_formats FOLDER formats USES cli_review)
-clvet_add_part(cli_html FOLDER html USES cli_formats)
-clvet_add_part(cli_report FOLDER report USES cli_html)
-clvet_add_part(cli_run FOLDER run USES cli_report)
-clvet_add_part(cli_doctor FOLDER doctor USES cli_run)
-clvet_add_part(cli_help FOLDER help USES cli_support)
+clvet_add_part(cli_review FOLDER review COLD USES cli_log)
+clvet_add_part(cli_formats FOLDER formats COLD USES cli_review)
+clvet_add_part(cli_html FOLDER html COLD USES cli_formats)
+clvet_add_part(cli_report FOLDER report COLD USES cli_html)
+clvet_add_part(cli_run FOLDER run COLD USES cli_report)
+clvet_add_part(cli_doctor FOLDER doctor COLD USES cli_run)
+clvet_add_part(cli_help FOLDER help COLD USES cli_support)
 clvet_add_part(cli FOLDER main TYPE EXECUTABLE USES cli_doctor cli_help)
 set_target_properties(clvet_cli PROPERTIES OUTPUT_NAME clvet)
 
 # Only the reading of logs takes time to run. The rest would take longer to optimise than it is worth.
 target_compile_options(clvet_cli PRIVATE -O0)
-foreach(part cli_doctor cli_formats cli_help cli_html cli_report cli_review cli_run)
-  target_compile_options(clvet_${part} PRIVATE $<$<CONFIG:Release>:-O1>)
-endforeach()
 # The command runs with the application's LD_LIBRARY_PATH, which may hold an older libstdc++.
 target_link_options(clvet_cli PRIVATE -static-libstdc++ -static-libgcc)
 

@@ -1,8 +1,8 @@
 # What the layer, the helper and the command share.
 clvet_add_part(base FOLDER base)
 clvet_add_part(api FOLDER api USES base)
-clvet_add_part(formats FOLDER formats USES api)
-clvet_add_part(kernel FOLDER kernel USES base)
+clvet_add_part(formats FOLDER formats COLD USES api)
+clvet_add_part(kernel FOLDER kernel COLD USES base)
 
 target_link_libraries(clvet_base PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -11,12 +11,12 @@
 
 #include <algorithm>
 #include "cli/log/line_reader.hpp"
+#include "cli/log/log_parser.hpp"
 #include "cli/log/merger.hpp"
 #include "cli/support/console.hpp"
 #include "cli/support/files.hpp"
 #include "common/base/text.hpp"
 #include "common/formats/catalog.hpp"
-#include "common/formats/log_parser.hpp"
 
 namespace clvet::cli {
 namespace {

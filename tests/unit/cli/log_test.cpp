@@ -9,9 +9,9 @@
 #include "cli/formats/formats.hpp"
 #include "cli/html/page.hpp"
 #include "cli/log/line_reader.hpp"
+#include "cli/log/log_parser.hpp"
 #include "cli/report/baseline.hpp"
 #include "common/base/text.hpp"
-#include "common/formats/log_parser.hpp"
 #include "common/formats/suppressions.hpp"
 #include "tests/unit/cli/samples.hpp"
 

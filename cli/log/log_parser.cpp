@@ -1,4 +1,4 @@
-#include "common/formats/log_parser.hpp"
+#include "cli/log/log_parser.hpp"
 
 #include "common/base/text.hpp"
 #include "common/formats/log_schema.hpp"

@@ -118,7 +118,7 @@ void on_set(const call::SetKernelArg& call, const State& state, Findings& found)
 void on_set_svm(const call::SetKernelArgSVMPointer& call, const State& state, Findings& found) {
   const Kernel& kernel = *state.find<Kernel>(call.kernel);
   const Parameter* parameter = kernel.parameter(call.arg_index);
-  const std::shared_ptr<const Memory> memory = state.find_svm(call.arg_value);
+  const std::shared_ptr<const Memory>& memory = state.find_svm(call.arg_value);
   if (parameter == nullptr || memory == nullptr) return;
   const Handover handover{.has_several = memory->size >= 2 * parameter->type.size};
   Finding* finding = examine_argument(kernel, call.arg_index, call.arg_value, handover, found);

@@ -39,7 +39,7 @@ struct RepairWording {
 
   void operator()(const repair::Comparison& comparison) const {
     const ComparisonChange& change = explanation.comparisons[comparison.index];
-    finding.in_kernel(*launch.kernel, change.span, fmt::format("with '{}' here, every access stays inside", change.to))
+    finding.in_kernel(*launch.kernel, change.span, fmt::format("with '{}' here, the access stays inside", change.to))
         .advise("write '{}' in place of '{}' in the comparison that is marked", change.to, change.from);
   }
 

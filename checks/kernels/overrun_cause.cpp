@@ -90,7 +90,7 @@ std::string element_text(const Launch& launch, const IndexValues::Load& load) {
   const uint64_t size = is_parameter ? launch.parameter(load.object.index).type.size
                                      : launch.program_info().variables[load.object.index].element.size;
   if (!load.offset || *load.offset < 0 || size == 0) return fmt::format("an element of '{}'", name);
-  const std::string element = fmt::format("{}[{}]", name, *load.offset / size);
+  std::string element = fmt::format("{}[{}]", name, *load.offset / size);
   if (!is_parameter) return element;
   const std::vector<Member>& members = launch.parameter(load.object.index).layout.members;
   const auto member = std::ranges::find(members, static_cast<uint64_t>(*load.offset % size), &Member::offset);
@@ -127,6 +127,7 @@ void describe_load(Finding& finding, const Launch& launch, const KernelFault& fa
 
 std::string equations(const std::vector<IndexValues::Named>& values) {
   std::vector<std::string> texts;
+  texts.reserve(values.size());
   for (const IndexValues::Named& each : values) texts.push_back(fmt::format("{} = {}", each.name, each.value));
   return fmt::format("{}", fmt::join(texts, ", "));
 }

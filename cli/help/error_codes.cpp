@@ -5,6 +5,7 @@
 namespace clvet::cli {
 namespace {
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): Only a lack of memory at start-up could throw.
 const auto kErrorCodes = std::to_array<ErrorCode>({
     {0, "CL_SUCCESS", "The call did what was asked.",
      "For an enqueue this only means that the command was accepted. It can still fail when it runs."},

@@ -44,7 +44,8 @@ Table commands_in_flight(const Recording& recording) {
     if (command.progress == Progress::ended) continue;
     const std::string progress =
         command.progress == Progress::unknown ? "" : fmt::format(" ({})", name_of(command.progress));
-    table.rows.push_back({command.queue, site_of(command.stack), command.call + kernel + progress});
+    table.rows.push_back(
+        {command.queue, site_of(command.stack), fmt::format("{}{}{}", command.call, kernel, progress)});
   }
   // The oldest commands are the ones that hold up the rest.
   if (table.rows.size() > kRowsPerTable) {

@@ -1,6 +1,7 @@
 // The probe's output has a line for each question, which is "-" or "(answer)".
 #include "common/kernel/driver_probe.hpp"
 
+#include <fmt/format.h>
 #include "common/kernel/build_options.hpp"
 
 namespace clvet {
@@ -29,7 +30,8 @@ std::string ask_search(std::string_view question, const std::string& folder, Pro
     if (place == header_place::kEmbedded) {
       probe.headers.push_back({name, contents});
     } else {
-      probe.files.push_back({place == header_place::kIncludeFolder ? folder + "/searched/" + name : name, contents});
+      probe.files.push_back(
+          {place == header_place::kIncludeFolder ? fmt::format("{}/searched/{}", folder, name) : name, contents});
     }
   }
   const char form = question.front();

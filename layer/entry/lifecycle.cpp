@@ -25,6 +25,7 @@ namespace clvet {
 namespace {
 
 // It is not held across fork, because the work under it registers fork handlers. The child makes a new one instead.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): The compiler initialises it.
 constinit RankedMutex starting{LockRank::startup};
 constinit bool installed = false;
 

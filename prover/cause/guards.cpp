@@ -103,7 +103,7 @@ std::optional<repair::Guard> find_guard(const Overruns& overruns) {
     return std::pair(limits.size() - std::ranges::count(limits, "", &Limit::name), limits.size());
   });
   for (const std::vector<Limit>& limits : choices) {
-    const repair::Guard guard{limits, !overruns.trial.kernel.waits_for_group};
+    repair::Guard guard{limits, !overruns.trial.kernel.waits_for_group};
     if (!limits.empty() && works(overruns, guard)) return guard;
   }
   return std::nullopt;

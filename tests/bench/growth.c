@@ -1,6 +1,6 @@
 // Prints the CPU time and the peak memory of a workload of COUNT steps. Both should grow in proportion to COUNT.
 //
-//   growth user-events|chained-queues|open-mappings COUNT
+//   growth user-events|chained-queues|open-mappings|svm-allocations|one-line COUNT
 #define _POSIX_C_SOURCE 200809L
 #include <sys/resource.h>
 
@@ -70,10 +70,46 @@ static void open_mappings(const Case* c, size_t count) {
   free(tiles);
 }
 
+/// A twin that follows a pointer from memory looks it up among all allocations, and one is added before each launch.
+static void svm_allocations(const Case* c, size_t count) {
+  const char* source = "kernel void follow(global ulong* address) { *(global int*)*address = 1; }";
+  cl_kernel kernel = case_kernel(c, source, "follow", "");
+  void** blocks = calloc(count, sizeof(void*));
+  cl_mem address = case_buffer(c, CL_MEM_READ_ONLY, sizeof(cl_ulong), NULL);
+  OK(clSetKernelArg(kernel, 0, sizeof address, &address));
+  const size_t one = 1;
+  for (size_t index = 0; index < count; index++) {
+    blocks[index] = clSVMAlloc(c->context, CL_MEM_READ_WRITE, kTileSize, 0);
+    REQUIRE(blocks[index]);
+    OK(clEnqueueWriteBuffer(c->queue, address, CL_TRUE, 0, sizeof(void*), &blocks[index], 0, NULL, NULL));
+    OK(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof(void*), &blocks[index]));
+    OK(clEnqueueNDRangeKernel(c->queue, kernel, 1, NULL, &one, NULL, 0, NULL, NULL));
+  }
+  OK(clFinish(c->queue));
+  for (size_t index = 0; index < count; index++) clSVMFree(c->context, blocks[index]);
+  free(blocks);
+  OK(clReleaseMemObject(address));
+  OK(clReleaseKernel(kernel));
+}
+
+/// The kernel has all its statements on one line, as a macro that turns source into a string leaves them.
+static void one_line(const Case* c, size_t count) {
+  char* source = malloc(32 * (count + 2));
+  char* end = source + sprintf(source, "kernel void store(global int* out) {");
+  for (size_t index = 0; index < count; index++) end += sprintf(end, " out[%zu] = 1;", index % kTileSize);
+  sprintf(end, " }");
+  OK(clReleaseKernel(case_kernel(c, source, "store", "")));
+  free(source);
+}
+
 static const struct {
   const char* name;
   void (*run)(const Case*, size_t);
-} kWorkloads[] = {{"user-events", user_events}, {"chained-queues", chained_queues}, {"open-mappings", open_mappings}};
+} kWorkloads[] = {{"user-events", user_events},
+                  {"chained-queues", chained_queues},
+                  {"open-mappings", open_mappings},
+                  {"svm-allocations", svm_allocations},
+                  {"one-line", one_line}};
 
 static double seconds_of(struct timeval time) { return (double)time.tv_sec + 1e-6 * (double)time.tv_usec; }
 
@@ -89,6 +125,6 @@ int main(int argc, char** argv) {
            seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime), usage.ru_maxrss / 1024);
     return case_close(&c);
   }
-  fprintf(stderr, "usage: growth user-events|chained-queues|open-mappings COUNT\n");
+  fprintf(stderr, "usage: growth user-events|chained-queues|open-mappings|svm-allocations|one-line COUNT\n");
   return 2;
 }

@@ -68,7 +68,14 @@ def is_expected(finding, header, expectations, path):
 def meets(finding, expectation, path):
     if finding.id not in expectation.ids or (expectation.lines and not lines_in(finding, path) & expectation.lines):
         return False
-    text = " ".join([finding.text, finding.call, finding.kernel.file if finding.kernel else "", *(step.call for step in finding.related)])
+    text = " ".join(
+        [
+            finding.text,
+            finding.call,
+            finding.kernel.file if finding.kernel else "",
+            *(step.call for step in finding.related),
+        ]
+    )
     return all(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text) for word in expectation.words)
 
 

@@ -117,7 +117,9 @@ def test_old_suppressions_match_a_new_run_and_an_old_log(clvet, compile_c, repor
     assert (content["findings"], content["summary"]["suppressed"]) == ([], 1)
 
 
-@pytest.mark.parametrize(("old_severity", "new_severity", "status"), [("error", "warning", 0), ("warning", "error", 66)])
+@pytest.mark.parametrize(
+    ("old_severity", "new_severity", "status"), [("error", "warning", 0), ("warning", "error", 66)]
+)
 def test_a_baseline_excuses_a_reworded_finding_that_is_no_graver(
     report, stored, tmp_path, old_severity, new_severity, status
 ):

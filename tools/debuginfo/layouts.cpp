@@ -17,7 +17,7 @@ std::string name_of_type(Dwarf_Die type, int depth = 0) {
   if (const char* name = dwarf_diename(&type)) return name;
   const std::optional<Dwarf_Die> inner = depth < kDeepestType ? type_of(type) : std::nullopt;
   if (!inner) return dwarf_tag(&type) == DW_TAG_union_type ? "union" : "struct";
-  const std::string name = name_of_type(*inner, depth + 1);
+  std::string name = name_of_type(*inner, depth + 1);
   if (dwarf_tag(&type) == DW_TAG_pointer_type) return name + "*";
   if (dwarf_tag(&type) != DW_TAG_array_type) return name;
   return fmt::format("{}[{}]", name, size_of_type(type) / std::max<uint64_t>(size_of_type(*inner), 1));

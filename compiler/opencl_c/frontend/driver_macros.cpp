@@ -9,6 +9,7 @@
 #include <memory>
 #include <sstream>
 
+#include <fmt/format.h>
 #include "compiler/opencl_c/frontend/token_recorder.hpp"
 #include "compiler/opencl_c/frontend/virtual_files.hpp"
 
@@ -228,7 +229,7 @@ std::string macro_directives(const Inquiry& inquiry) {
       text += redefinition(name, " " + *answer);
     } else {
       // Any other expansion is in the driver's own dialect. A macro that expands to itself is merely defined.
-      text += "#ifndef " + name + "\n#define " + name + " " + name + "\n#endif\n";
+      text += fmt::format("#ifndef {0}\n#define {0} {0}\n#endif\n", name);
     }
   }
   return text;

@@ -53,7 +53,7 @@ class UnitWriter {
     if (!definition) return header_text(declarator) + ";\n";
     // The linker may prefer another unit's definition to this one's weak or inline body.
     const bool defines = definition == function && body_of(declarator);
-    const Code directives = defines && is_reached(definition) ? "" : source_.lasting_directives(whole_of(declarator));
+    Code directives = defines && is_reached(definition) ? "" : source_.lasting_directives(whole_of(declarator));
 
     if (definition == plan_.kernel) {
       if (!defines) return directives;

@@ -64,7 +64,8 @@ void take_event(Forwarded<Call>& forwarded) {
   if (pending.frame != this_thread.frame) return;
   if (this_thread.frame->event_is_clvets) {
     forwarded.call.event = nullptr;
-  } else if (forwarded.result == CL_SUCCESS && driver().clRetainEvent(*forwarded.call.event) == CL_SUCCESS) {
+  } else if (forwarded.result == CL_SUCCESS && forwarded.call.event != nullptr &&
+             driver().clRetainEvent(*forwarded.call.event) == CL_SUCCESS) {
     pending.event = *forwarded.call.event;
   }
   if (forwarded.result != CL_SUCCESS || pending.event == nullptr) pending = {};
@@ -95,7 +96,9 @@ void drop_launches(Test is_dropped) {
   watched_count = watched().size();
 }
 
-void drop_completed(Completed& /*event*/) {
+void drop_completed(Completed& completed) {
+  // A driver may hold its own locks around a callback, so the release waits for the next completion.
+  if (completed.in_callback || this_thread.in_event_callback) return;
   drop_launches(
       [](const WatchedLaunch& each, const State& state) { return state.order.is_complete(each.command.tick); });
 }

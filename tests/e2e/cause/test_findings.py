@@ -67,9 +67,19 @@ ADVICE = {
         ["16/4", "b56", "14"],
         "put the access under 'if (get_global_id(0) < n)'",
     ),
-    "larger-buffer": ("global int *a, int n", "if (i < n) a[i] = n;", ["16/4", "b40", "14"], "room for 14 int: 56 bytes"),
+    "larger-buffer": (
+        "global int *a, int n",
+        "if (i < n) a[i] = n;",
+        ["16/4", "b40", "14"],
+        "room for 14 int: 56 bytes",
+    ),
     "comparison": ("global int *a, int n", "if (i <= n) a[i] = n;", ["16/4", "b56", "14"], "'<' in place of '<='"),
-    "guard-of-a-square": ("global int *a, int w, int h", "a[get_global_id(1) * w + i] = 1;", ["16x16/8x8", "b400", "10", "10"], "get_global_id(0) >= w || get_global_id(1) >= h"),
+    "guard-of-a-square": (
+        "global int *a, int w, int h",
+        "a[get_global_id(1) * w + i] = 1;",
+        ["16x16/8x8", "b400", "10", "10"],
+        "get_global_id(0) >= w || get_global_id(1) >= h",
+    ),
     "bytes": ("global int *a", "a[i] = 1;", ["16", "b16"], "16 * sizeof(int) is 64"),
     "smaller-groups": (
         "global int *a",

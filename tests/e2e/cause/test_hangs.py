@@ -32,7 +32,9 @@ def test_hang_behind_a_user_event_names_the_event(clvet, endless):
 
 
 @pytest.mark.parametrize("earlier_launches", ["5", "3000"])
-def test_report_names_the_running_kernel_before_and_after_a_kill(endless, command, build_dir, tmp_path, earlier_launches):
+def test_report_names_the_running_kernel_before_and_after_a_kill(
+    endless, command, build_dir, tmp_path, earlier_launches
+):
     log = tmp_path / "log.jsonl"
     watched = os.environ | {"LD_PRELOAD": str(build_dir / "lib/libclvet.so"), "CLVET_LOG": str(log)}
     running = "kernel 'endless' on queue #1 has run for at least"

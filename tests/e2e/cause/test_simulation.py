@@ -65,7 +65,7 @@ MISTAKES = {
         "  float mass;\n",
         "  float2 force;\n  float mass;\n",
         "struct-layout-mismatch",
-        ["kernel: Particle, 32 bytes", "host: Particle, 24 bytes", "float2 force"],
+        ["kernel: Particle, 32 bytes", "host: Particle, 24 bytes", "the kernel has 'float2 force'"],
     ),
     "members-in-other-order": Mistake(
         "types.h",

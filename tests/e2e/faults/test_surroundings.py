@@ -47,7 +47,9 @@ DAMAGE = [
 def test_damaged_cache_entries_are_worked_out_again(clvet, workload, own_cache, assert_undisturbed):
     assert_undisturbed(clvet.run([workload], env=own_cache))
     for damage in DAMAGE:
-        entries = [entry for entry in Path(own_cache["XDG_CACHE_HOME"], "clvet").iterdir() if entry.name != "frameworks"]
+        entries = [
+            entry for entry in Path(own_cache["XDG_CACHE_HOME"], "clvet").iterdir() if entry.name != "frameworks"
+        ]
         assert entries
         for entry in entries:
             damage(entry)

@@ -1,6 +1,7 @@
 // A proof ends within its budget of steps, and what it leaves out is unproven.
 #include <gtest/gtest.h>
 
+#include <fmt/format.h>
 #include "tests/unit/prover/test_launch.hpp"
 
 namespace clvet::proof {
@@ -60,8 +61,7 @@ TEST(Budget, WhatIsNotReachedMayTouchAnything) {
 TEST(Budget, AHugeKernelCostsOnlyItsOwnSummary) {
   std::string source = "void f0(global int* a, int* x) { *x = *x * 3 + 1; }\n";
   for (int level = 1; level <= 40; ++level) {
-    const std::string call = "f" + std::to_string(level - 1) + "(a, x); ";
-    source += "void f" + std::to_string(level) + "(global int* a, int* x) { " + call + call + "}\n";
+    source += fmt::format("void f{0}(global int* a, int* x) {{ f{1}(a, x); f{1}(a, x); }}\n", level, level - 1);
   }
   source += "kernel void huge(global int* a) { int x = a[0]; f40(a, &x); a[1] = x; }\n";
   const auto program = analyse(source + "kernel void small(global int* a) { a[1] = 0; }");

@@ -12,6 +12,7 @@ namespace clvet::proof {
 inline std::shared_ptr<const ProgramInfo> analyse_units(const std::vector<std::string>& sources,
                                                         const std::string& options = "") {
   std::vector<TranslationUnit> units;
+  units.reserve(sources.size());
   for (const std::string& source : sources) units.push_back({.source = source, .options = options});
   HelperResponse response = compiler::serve(
       {.units = units, .device = {.opencl_version = 200, .extensions = {"cl_khr_fp64"}}, .may_probe = false});

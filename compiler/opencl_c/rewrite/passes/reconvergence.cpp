@@ -96,7 +96,7 @@ class Reconvergence : public Pass {
     if (!parent) return std::nullopt;
 
     if (llvm::isa<clang::CompoundStmt>(parent) && is_structured(*parent)) {
-      const Code code = with_one_exit(node);
+      Code code = with_one_exit(node);
       if (barriers_.finds_in(&node)) open_region(parent);
       return code;
     }

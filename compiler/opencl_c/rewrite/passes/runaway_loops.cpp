@@ -60,7 +60,7 @@ class RunawayLoops : public Pass {
     if (!holds_wait(loop)) return call_to("__clv_item_goes_on", {"__clv", slot, condition});
     const Code trips = rewriter_.fresh_name("trips");
     rewriter_.declare(declaration("uint", trips, "0") + "\n");
-    const Code answer = call_to("__clv_group_goes_on", {"__clv", slot, "++" + trips, condition});
+    Code answer = call_to("__clv_group_goes_on", {"__clv", slot, "++" + trips, condition});
     if (!plan_.request.needs_reconvergence) return answer;
     const Code variable = rewriter_.fresh_name("v");
     return statement_expression(declaration("bool", variable, answer) + "__clv_reconverge(); ", variable);

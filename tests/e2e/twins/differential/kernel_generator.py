@@ -142,7 +142,9 @@ class Generator:
         return self.pick(
             lambda: self.assignment(place),
             lambda: f"if ({self.item_condition(place)}) {arm()}",
-            lambda: f"switch (in[i] % 3) {{\ncase 0: {self.assignment(place)} break;\ncase 1: {arm()}\ndefault: b++;\n}}",
+            lambda: (
+                f"switch (in[i] % 3) {{\ncase 0: {self.assignment(place)} break;\ncase 1: {arm()}\ndefault: b++;\n}}"
+            ),
             lambda: self.call(place, self.item_block),
             if_else,
             if_else,
@@ -204,7 +206,9 @@ class Generator:
         return statement, False
 
     def program(self):
-        place = Place(depth=self.random.choice([1, 1, 2]), exit="return;", item_jumps=("return;",), group_jumps=("return;",))
+        place = Place(
+            depth=self.random.choice([1, 1, 2]), exit="return;", item_jumps=("return;",), group_jumps=("return;",)
+        )
         if self.random.random() < 0.1:
             body = self.item_block(replace(place, depth=3))
         elif self.random.random() < 0.5:

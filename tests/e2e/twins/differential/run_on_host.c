@@ -35,7 +35,11 @@ static void wait_at(int line) {
 #define barrier(flags) wait_at(__LINE__)
 #define atomic_add(place, value) (*(place) += (value))
 #define vload2(offset, from) ((uint2){(from)[2 * (offset)], (from)[2 * (offset) + 1]})
+#ifdef PROGRAM
 #include PROGRAM
+#else
+#define KERNELS  // The linter reads this file without a program.
+#endif
 
 static void run_work_item(void) {
   current_kernel(arguments.out, arguments.flags, arguments.totals, arguments.in, arguments.slots, kItems, kSmallNumber);

@@ -51,7 +51,9 @@ def batch(request, compile_c, tmp_path_factory):
     assert list(reference) == kernels
 
     command = [compile_c(HERE / "run_on_device.c"), source]
-    native = results_of(lambda some: subprocess.run([*command, *some], stdout=subprocess.PIPE, text=True).stdout, kernels)
+    native = results_of(
+        lambda some: subprocess.run([*command, *some], stdout=subprocess.PIPE, text=True).stdout, kernels
+    )
     miscompiled = [kernel for kernel in kernels if native.get(kernel) != reference[kernel]]
     if miscompiled:
         warnings.warn(f"without clvet, the driver gets these wrong: {' '.join(miscompiled)}", stacklevel=1)

@@ -6,6 +6,8 @@
 #else
 #define __CLV_STATIC
 #endif
+// A loop that runs under a condition belongs in an outlined function. PoCL 7 puts barriers into a kernel's own loops,
+// and then runs the code before such a conditional barrier more than once.
 #define __CLV_INLINE __CLV_STATIC __attribute__((always_inline))
 #define __CLV_OUTLINE __CLV_STATIC __attribute__((noinline))
 #define __CLV_COLD __CLV_STATIC __attribute__((noinline, cold))

@@ -164,8 +164,12 @@ __CLV_INLINE void __clv_find_own_access(__CLV_CONTEXT, uint slot, __clv_object o
   }
 }
 
-__CLV_INLINE uint __clv_hash(const __private uchar* value, uint width) {
+__CLV_OUTLINE uint __clv_hash_bytes(const __private uchar* value, uint width) {
   uint hash = 0;
   for (uint i = 0; i < width; i++) hash = hash * 33 + value[i];
   return hash;
+}
+
+__CLV_INLINE uint __clv_hash(const __private uchar* value, uint width) {
+  return width == 4 ? ((value[0] * 33u + value[1]) * 33 + value[2]) * 33 + value[3] : __clv_hash_bytes(value, width);
 }

@@ -135,6 +135,16 @@ bool is_an_argument(const Launch& launch, uint64_t number) {
   });
 }
 
+/// Returns the size that the struct would have with no padding, and with three lanes in a vector of three.
+uint64_t packed_size(const StructLayout& layout) {
+  uint64_t size = 0;
+  for (const Member& member : layout.members) {
+    size +=
+        member.type.ends_with('3') && member.size == 4 * uint64_t{member.lane_size} ? member.size / 4 * 3 : member.size;
+  }
+  return size;
+}
+
 /// Returns the size of element with which an overrun buffer would hold just as many as the launch needs.
 std::optional<uint64_t> size_that_fits(const Launch& launch, uint32_t index) {
   const TypeInfo& type = launch.parameter(index).type;
@@ -146,11 +156,11 @@ std::optional<uint64_t> size_that_fits(const Launch& launch, uint32_t index) {
   const uint64_t size = launch.proof_arguments[index].size;
   const uint64_t needed = (reach + type.size - 1) / type.size;
   if (type.number != NumberKind::other || needed < 2 || size % needed != 0) return std::nullopt;
-  const bool is_plausible = size / needed < type.size && 2 * (size / needed) >= type.size;
+  const uint64_t fitting = size / needed;
+  const bool is_packed = fitting == packed_size(launch.parameter(index).layout);
   // A buffer of whole elements may just as well have too few of them, unless the kernel was told that there are more.
-  const bool is_supported =
-      size % type.size != 0 || (is_an_argument(launch, needed) && 2 * (size / needed) > type.size);
-  return is_plausible && is_supported ? std::optional(size / needed) : std::nullopt;
+  const bool is_near = 2 * fitting > type.size && (size % type.size != 0 || is_an_argument(launch, needed));
+  return fitting < type.size && (is_packed || is_near) ? std::optional(fitting) : std::nullopt;
 }
 
 void check_buffer(const Launch& launch, uint32_t index, const Memory& memory, Findings& found) {

@@ -35,6 +35,7 @@ class Application:
     module: str | None = None  # that the first command's Python must have
     launches_kernels: bool = True
     errors: frozenset[str] | None = None  # the ids of the errors that clvet must report; None takes any
+    deep_errors: frozenset[str] = frozenset()  # these are true too, but only deep mode finds them
     slowest_warm_ratio: float | None = None  # of CPU time, in default mode
     runs_natively: bool = True  # false when its overrun may kill it without clvet
     environment: dict[str, str] = field(default_factory=dict)
@@ -146,6 +147,7 @@ APPLICATIONS = {
         [[SILX_PYTHON, str(HERE / "use_silx.py")]],
         module="silx",
         errors=frozenset(),
+        deep_errors=frozenset({"data-race"}),
     ),
     "darktable": Application(
         "darktable",

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <set>
 
+#include <memory>
 #include "common/base/forever.hpp"
 #include "common/base/text.hpp"
 #include "layer/model/debug_information.hpp"

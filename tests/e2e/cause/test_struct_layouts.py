@@ -39,7 +39,10 @@ def test_first_member_that_differs_is_named(alarms, members, difference, way, op
     assert difference in finding.text
 
 
-def test_without_debug_information_sizes_give_a_warning(alarms):
-    [finding] = alarms("float mass; float2 place; int age;", "buffer", "-g0")
+@pytest.mark.parametrize(
+    ("members", "size"), [("float mass; float2 place; int age;", 24), ("float mass; float3 place; int age;", 48)]
+)
+def test_without_debug_information_sizes_give_a_warning(alarms, members, size):
+    [finding] = alarms(members, "buffer", "-g0")
     assert (finding.id, finding.severity) == ("struct-layout-mismatch", "warning")
-    assert "20 for each, not 24" in finding.text
+    assert f"20 for each, not {size}" in finding.text

@@ -1,4 +1,5 @@
 #include "checks/check.hpp"
+#include "common/base/text.hpp"
 #include "layer/model/events/postmortem.hpp"
 
 namespace clvet::checks::hang {

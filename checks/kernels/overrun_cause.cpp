@@ -42,7 +42,7 @@ void name_circumstances(Finding& finding, const Launch& launch, const KernelFaul
   const Memory* memory = memory_of(launch, fault.object);
   if (memory != nullptr) finding.follows_from(cause::misread(*memory)).leads_to(cause::overrun(*memory));
   finding.follows_from(cause::garbled_argument(*launch.kernel));
-  finding.follows_from(fault.evidence == Evidence::proof ? mended(launch) : cause::divergence(*launch.kernel));
+  if (fault.evidence == Evidence::proof) finding.follows_from(mended(launch));
   const std::string object = memory != nullptr ? memory->describe() : object_name(launch, fault.object);
   finding.shares_cause(fmt::format("overrun {} {} {}", *launch.kernel->name, object, fault.offset < 0));
   if (fault.width != 0) {
@@ -52,6 +52,7 @@ void name_circumstances(Finding& finding, const Launch& launch, const KernelFaul
   }
   if (memory != nullptr && fault.reach) finding.shares_cause(cause::short_of(*memory, *fault.reach));
   follow_index_source(finding, launch, fault);
+  if (fault.evidence == Evidence::device) finding.follows_from(cause::divergence(*launch.kernel));
   if (launch.access(fault.site).reads)
     finding.leads_to(cause::skipped_read(launch)).leads_to(skipped_site(launch, fault.site));
 }

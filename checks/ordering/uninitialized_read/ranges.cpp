@@ -3,6 +3,7 @@
 #include "checks/check.hpp"
 #include "checks/ordering/short_write.hpp"
 #include "checks/wording.hpp"
+#include "common/base/text.hpp"
 
 namespace clvet::checks::uninitialized_read::ranges {
 namespace {

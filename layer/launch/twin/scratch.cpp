@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "layer/launch/twin/report.hpp"
 #include "layer/launch/twin/workspace.hpp"
 
 namespace clvet::twin {

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include "cli/formats/markup.hpp"
 #include "cli/help/error_codes.hpp"
 #include "common/api/names.hpp"

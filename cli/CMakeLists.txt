@@ -2,6 +2,9 @@ file(READ html/style.css CLVET_STYLE)
 configure_file(html/style.hpp.in ${CLVET_GENERATED_DIR}/generated/html_style.hpp @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS html/style.css)
 
+# These parts never appear in an application's stacks, so a release spends no time on their line tables.
+add_compile_options($<$<CONFIG:Release>:-g0>)
+
 clvet_add_part(cli_support FOLDER support USES formats)
 clvet_add_part(cli_log FOLDER log USES cli_support)
 clvet_add_part(cli_review FOLDER review COLD USES cli_log)

@@ -1,5 +1,8 @@
 # clvet-compiler is the helper process. Each source language has a folder, and shares the parts that come first here.
 
+# These parts never appear in an application's stacks, so a release spends no time on their line tables.
+add_compile_options($<$<CONFIG:Release>:-g0>)
+
 clvet_add_part(algebra FOLDER algebra USES kernel)
 add_subdirectory(device)
 add_subdirectory(opencl_c)

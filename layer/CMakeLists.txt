@@ -13,7 +13,7 @@ clvet_add_part(guard FOLDER host/guard USES host track)
 clvet_add_part(host FOLDER host USES address_space report)
 clvet_add_part(recorder FOLDER postmortem/recorder USES report)
 clvet_add_part(crash FOLDER postmortem/crash COLD USES recorder)
-clvet_add_part(watchdog FOLDER postmortem/watchdog COLD USES recorder)
+clvet_add_part(watchdog FOLDER postmortem/watchdog USES recorder)
 clvet_add_part(checks FOLDER ../checks USES model cause address_space host_types)
 # Each check has a namespace of its own, so subfolders and small groups can share a unit.
 get_target_property(check_sources clvet_checks SOURCES)

@@ -24,7 +24,7 @@ struct Header {
   uint32_t local_size[3];   // The first work-item fills this in.
   uint32_t has_skipped;     // Some work-item has skipped a bad access.
   uint32_t has_stopped;     // Some work-item has had a runaway loop stopped.
-  uint32_t padding;
+  uint32_t zero;            // Nothing writes this, which no compiler can know.
 };
 struct Channel {
   uint32_t work_items;

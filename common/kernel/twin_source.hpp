@@ -10,6 +10,13 @@
 
 namespace clvet {
 
+/// Says how a twin with barriers keeps its driver from miscompiling it.
+enum class BarrierWorkaround : uint8_t {
+  none,
+  reconvergence,  // All ways out of the code below a barrier meet first.
+  continuations,  // A loop that never runs makes the driver compile the kernel by its sounder method.
+};
+
 struct TwinRequest {
   std::string kernel;
   std::vector<uint32_t> checked_sites;  // ascending
@@ -17,14 +24,14 @@ struct TwinRequest {
   bool shadow_by_atomics = false;       // work-items run in lockstep, so the race shadow needs 64-bit atomics
   bool uneven_groups = false;           // the last work-group may be smaller than the others
   bool large_groups = false;            // the device fits such a work-group only if each member has few registers
-  bool needs_reconvergence = false;     // the driver loses track of work-items that leave a barrier's block by two ways
   bool performs_bad_accesses = false;   // they are reported and then happen
+  BarrierWorkaround barrier_workaround = BarrierWorkaround::none;
   DeepChecks deep;
 
   template <class Archive>
   void serialize(Archive& archive) {
     archive(kernel, checked_sites, misaligned_arguments, shadow_by_atomics, uneven_groups, large_groups,
-            needs_reconvergence, performs_bad_accesses, deep);
+            performs_bad_accesses, barrier_workaround, deep);
   }
 };
 

@@ -24,7 +24,7 @@ __CLV_INLINE void __clv_check_pending_copies(__CLV_CONTEXT, uint slot, __clv_obj
 }
 
 // An event that is overwritten before its wait is lost.
-__CLV_INLINE void __clv_overwrite_event(__CLV_CONTEXT, uint event) {
+__CLV_OUTLINE void __clv_overwrite_event(__CLV_CONTEXT, uint event) {
   for (uint i = 0; i < __clv->copy_count; i++) {
     if (__clv->copies[i].event == event) __clv->copies[i].event = __CLV_LOST_EVENT;
   }
@@ -56,10 +56,10 @@ __CLV_INLINE bool __clv_join_copies(__private __clv_copy* last, const __private 
 
 // This adds no barrier, since PoCL miscompiles some that stand under a condition in a loop. So the work-items share
 // out the elements only where it does not matter who is first.
-__CLV_INLINE void __clv_start_copy(__CLV_CONTEXT, uint slot, uint source_slot, uint event, uint element, ulong count,
-                                   __clv_object target, ulong to, ulong to_pitch, __clv_object source, ulong from,
-                                   ulong from_pitch) {
-  for (ulong i = __clv_lane(); i < count; i += __clv_lanes()) {
+__CLV_OUTLINE void __clv_start_copy(__CLV_CONTEXT, ulong lane, ulong lanes, uint slot, uint source_slot, uint event, uint element,
+                                    ulong count, __clv_object target, ulong to, ulong to_pitch, __clv_object source, ulong from,
+                                    ulong from_pitch) {
+  for (ulong i = lane; i < count; i += lanes) {
     __clv_check_pending_copies(__clv, source_slot, source, from + i * from_pitch, element, false);
     __clv_check_pending_copies(__clv, slot, target, to + i * to_pitch, element, true);
 #if __CLV_HAS_RACES
@@ -86,7 +86,7 @@ __CLV_INLINE void __clv_start_copy(__CLV_CONTEXT, uint slot, uint source_slot, u
   if (__clv->copy_count < __CLV_MAX_COPIES) __clv->copies[__clv->copy_count++] = copy;
 }
 
-__CLV_INLINE void __clv_end_copies(__CLV_CONTEXT, uint first_event, uint events) {
+__CLV_OUTLINE void __clv_end_copies(__CLV_CONTEXT, uint first_event, uint events) {
   uint kept = 0;
   for (uint i = 0; i < __clv->copy_count; i++) {
     uint event = __clv->copies[i].event;
@@ -96,7 +96,7 @@ __CLV_INLINE void __clv_end_copies(__CLV_CONTEXT, uint first_event, uint events)
   __clv->copy_count = kept;
 }
 
-__CLV_INLINE void __clv_report_pending_copies(__CLV_CONTEXT) {
+__CLV_OUTLINE void __clv_report_pending_copies(__CLV_CONTEXT) {
   for (uint i = 0; i < __clv->copy_count; i++) {
     __clv_record_lowest(__clv->report, __clv->copies[i].slot, __CLV_KIND_COPY_NEVER_WAITED, __clv->copies[i].id[0], __clv->item,
                __clv->copies[i].offset[0], __clv->copies[i].size[0]);

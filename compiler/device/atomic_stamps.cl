@@ -18,7 +18,7 @@ __CLV_INLINE ulong __clv_next_atomic_stamp(ulong known, __clv_access me) {
 
 // A stamp whose clock is full names no work-item, only another group.
 __CLV_INLINE void __clv_meet_other_groups(ulong atomics, __clv_access me) {
-  __clv_report_unless_ordered(__clv_in_my_group(atomics, me) ? atomics | __CLV_STAMP_CLOCK_MASK : atomics, __CLV_OTHER_GROUP, me);
+  __clv_note_unless_ordered(__clv_in_my_group(atomics, me) ? atomics | __CLV_STAMP_CLOCK_MASK : atomics, __CLV_OTHER_GROUP, me);
 }
 
 // Two atomics race if one writes and the scope of either leaves out the other's work-item.
@@ -26,7 +26,7 @@ __CLV_INLINE void __clv_check_scopes(ulong known, __clv_access me) {
   uint either = __clv_hash_in(known | me.stamp);
   if (known == 0 || !__clv_has(either, __CLV_ATOMIC_IS_NARROW) || !__clv_has(either, __CLV_ATOMIC_WRITES)) return;
   if (__clv_has(either, __CLV_MANY_GROUPS) || !__clv_in_my_group(known, me)) __clv_meet_other_groups(known, me);
-  else if (__clv_could_be_parted(known, me)) __clv_report_unless_ordered(known, __CLV_IN_SMALLER_GROUPS, me);
+  else if (__clv_could_be_parted(known, me)) __clv_note_unless_ordered(known, __CLV_IN_SMALLER_GROUPS, me);
 }
 
 __CLV_INLINE void __clv_add_atomic(volatile __global ulong* place, __clv_access me) {

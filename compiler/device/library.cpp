@@ -35,6 +35,7 @@ Code report_macros() {
                 define("LOCAL_SIZE_WORD", offsetof(twin_abi::Header, local_size) / sizeof(uint32_t)) +
                 define("SKIPPED_WORD", offsetof(twin_abi::Header, has_skipped) / sizeof(uint32_t)) +
                 define("STOPPED_WORD", offsetof(twin_abi::Header, has_stopped) / sizeof(uint32_t)) +
+                define("ZERO_WORD", offsetof(twin_abi::Header, zero) / sizeof(uint32_t)) +
                 define("FIRST_RECORDS", twin_abi::kFirstRecords) + define("BETTER_RECORDS", twin_abi::kBetterRecords) +
                 define("FUNCTION_END", twin_abi::kFunctionEnd);
 #define CLVET_ROW(name, first, second) macros += define("KIND_" #name, twin_abi::Kind::name);

@@ -127,6 +127,14 @@ __CLV_OUTLINE void __clv_copy_bytes(__private uchar* to, const __private uchar* 
 // instruction. Only twins for PoCL use it.
 #define __clv_reconverge() __asm__ volatile("")
 
+// PoCL 7 compiles a kernel by continuations if a loop in it has a barrier and two exits. This one never runs.
+#define __clv_ask_for_continuations(report)                   \
+  while (((volatile __global uint*)(report))[__CLV_ZERO_WORD] != 0) { \
+    barrier(CLK_LOCAL_MEM_FENCE);                             \
+    if (((volatile __global uint*)(report))[__CLV_ZERO_WORD] == 1) break; \
+    barrier(CLK_LOCAL_MEM_FENCE);                             \
+  }
+
 // A rank is higher for a lower work-item, and is never 0.
 #define __clv_rank(item) ((item) < 0xfffffffeUL ? ~(uint)(item) : 1u)
 

@@ -62,7 +62,7 @@ __CLV_INLINE void __clv_meet_readers(ulong first, volatile __global uint* second
     bool is_concurrent = relation == __CLV_SAME_GROUP && __clv_since_my_barrier(first, me) && !__clv_is_mine(stamp, me);
     if (!is_concurrent) relation = __clv_could_be_parted(stamp, me) ? __CLV_IN_SMALLER_GROUPS : __CLV_ORDERED;
   }
-  __clv_report_unless_ordered(stamp, relation, me);
+  __clv_note_unless_ordered(stamp, relation, me);
 }
 
 // An async copy leaves the stamps of its own group alone. They conflict with other groups just as well, and
@@ -94,11 +94,18 @@ __CLV_INLINE void __clv_stamp_granule(volatile __global ulong* stamps, volatile 
 __CLV_OUTLINE void __clv_stamp_granules(__global uint* report, ulong item, uint object, ulong offset, __global ulong* stamps,
                                         __global uint* readers, uint count, ulong stamp, uint flags, uint group_first,
                                         uint group_size, uint item_bits) {
-  __clv_access me = {stamp, flags, group_first, group_size, item_bits, object, offset, item, report};
+  __clv_conflicts conflicts;
+  __clv_access me = {stamp, flags, group_first, group_size, item_bits, &conflicts};
   bool in_any_group = __clv_is_made_at_any_group_size(flags, __clv_item_in(stamp, me) == group_first);
   me.flags &= ~__CLV_ANY_GROUP_SIZE;
   if (in_any_group && __clv_has(flags, __CLV_DRIVER_PICKS_GROUPS)) me.flags |= __CLV_ANY_GROUP_SIZE;
-  for (uint i = 0; i < count; i++) __clv_stamp_granule(stamps + __CLV_STAMPS_PER_GRANULE * i, readers + i, me);
+  for (uint i = 0; i < count; i++) {
+    conflicts.count = 0;
+    __clv_stamp_granule(stamps + __CLV_STAMPS_PER_GRANULE * i, readers + i, me);
+    for (uint k = 0; k < conflicts.count; k++) {
+      __clv_report_race(report, item, object, offset, stamp, me.flags, conflicts.stamps[k], conflicts.relations[k]);
+    }
+  }
 }
 
 // The hash of a plain read is 0, and that of a plain write never is.

@@ -53,7 +53,15 @@ __CLV_INLINE ulong __clv_exchange(volatile __global ulong* place, ulong seen, ul
 #define __clv_has(flags, any_of) (((flags) & (any_of)) != 0)
 
 // The pass defines this function once it knows every slot.
-__CLV_OUTLINE uint __clv_roles_of(uint slot);
+__CLV_INLINE uint __clv_roles_of(uint slot);
+
+// The conflicts of a granule are reported from one place, because some compilers inline every call.
+#define __CLV_MAX_CONFLICTS 4  // a writer, two readers and the atomics
+typedef struct {
+  ulong stamps[__CLV_MAX_CONFLICTS];
+  uint relations[__CLV_MAX_CONFLICTS];
+  uint count;
+} __clv_conflicts;
 
 // This describes the access that is being checked.
 typedef struct {
@@ -62,12 +70,7 @@ typedef struct {
   uint group_first;
   uint group_size;
   uint item_bits;
-
-  // Only a report needs the rest.
-  uint object;
-  ulong offset;
-  ulong item;
-  __global uint* report;
+  __private __clv_conflicts* conflicts;
 } __clv_access;
 
 __CLV_INLINE uint __clv_item_in(ulong stamp, __clv_access me) { return (uint)(stamp & ((1UL << me.item_bits) - 1)); }
@@ -117,9 +120,10 @@ __CLV_COLD void __clv_report_race(__global uint* report, ulong item, uint object
   __clv_record_lowest(report, __clv_slot_in(stamp), kind, object, item, offset, other);
 }
 
-__CLV_INLINE void __clv_report_unless_ordered(ulong other, uint relation, __clv_access me) {
+__CLV_INLINE void __clv_note_unless_ordered(ulong other, uint relation, __clv_access me) {
   if (__clv_likely(relation == __CLV_ORDERED)) return;
-  __clv_report_race(me.report, me.item, me.object, me.offset, me.stamp, me.flags, other, relation);
+  me.conflicts->stamps[me.conflicts->count] = other;
+  me.conflicts->relations[me.conflicts->count++] = relation;
 }
 
-__CLV_INLINE void __clv_meet(ulong other, __clv_access me) { __clv_report_unless_ordered(other, __clv_relation_to(other, me), me); }
+__CLV_INLINE void __clv_meet(ulong other, __clv_access me) { __clv_note_unless_ordered(other, __clv_relation_to(other, me), me); }

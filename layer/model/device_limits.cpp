@@ -103,6 +103,7 @@ PlatformLimits read_platform_limits(cl_platform_id platform) {
   const auto text = [&](cl_platform_info name) { return query_text(driver().clGetPlatformInfo, platform, name); };
   PlatformLimits limits{text(CL_PLATFORM_NAME), parse_version(text(CL_PLATFORM_VERSION)),
                         split_options(text(CL_PLATFORM_EXTENSIONS))};
+  limits.version_text = text(CL_PLATFORM_VERSION);
   limits.host_timer = limits.version >= 210 &&
                       query<cl_ulong>(driver().clGetPlatformInfo, platform, CL_PLATFORM_HOST_TIMER_RESOLUTION) != 0U;
   return limits;

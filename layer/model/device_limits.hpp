@@ -15,6 +15,7 @@ struct PlatformLimits {
   uint32_t version = 100;  // 120 for OpenCL 1.2
   std::vector<std::string> extensions;
   bool host_timer = false;
+  std::string version_text;
 
   bool has_extension(std::string_view extension) const;
 };

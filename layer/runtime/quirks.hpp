@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <span>
 #include <string>
 #include <string_view>
@@ -46,10 +47,20 @@ inline bool recompiles_to_give_binary(std::string_view platform_name) {
 }
 
 /// PoCL runs a work-group on a CPU as loops between its barriers. If the code after a conditional barrier has several
-/// ways to the code that follows the condition, PoCL 3.1 and 7.1 send the whole group the way of its first work-item.
-inline bool needs_reconvergence(std::string_view platform_name, bool is_cpu) {
+/// ways to the code that follows the condition, it sends the whole group the way of its first work-item.
+inline bool miscompiles_barriers(std::string_view platform_name, bool is_cpu) {
   return is_cpu && platform_name.starts_with("Portable Computing Language");
 }
+
+/// From version 7 on, PoCL turns to a sounder method for a kernel in which a loop has a barrier and two exits.
+inline bool can_be_steered_to_continuations(const std::string& platform_version) {
+  const size_t name = platform_version.find("PoCL ");
+  return name != std::string::npos && std::strtol(platform_version.c_str() + name + 5, nullptr, 10) >= 7;
+}
+
+/// Intel's runtime has this queue property, and leaves it out when it is asked for a queue's properties. So clvet
+/// knows of it only in a queue that it saw being made.
+inline constexpr uint64_t kThreadLocalExecution = 1U << 31;
 
 /// PoCL puts each kernel into a library of its own, so the module of a crash tells which kernel was running.
 inline bool is_library_of_kernel(std::string_view file_name, const std::string& kernel) {

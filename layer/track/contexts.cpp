@@ -62,10 +62,8 @@ void add_queue(cl_command_queue handle, cl_device_id device, cl_command_queue_pr
   Queue* queue = state->find<Queue>(handle);
   if (queue == nullptr) return;
   queue->device = state->share<Device>(device);
-  // Intel's runtime leaves this bit out when it is asked for the properties.
-  constexpr cl_command_queue_properties kThreadLocalExecution = 1U << 31;
-  queue->synchronous =
-      (requested & kThreadLocalExecution) != 0 && queue->device->limits.has_extension("cl_intel_exec_by_local_thread");
+  queue->synchronous = (requested & quirks::kThreadLocalExecution) != 0 &&
+                       queue->device->limits.has_extension("cl_intel_exec_by_local_thread");
 }
 
 }  // namespace

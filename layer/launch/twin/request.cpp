@@ -25,6 +25,15 @@ bool has_misaligned_argument(const Launch& launch) {
   return false;
 }
 
+BarrierWorkaround barrier_workaround_for(const Device& device) {
+  if (!quirks::miscompiles_barriers(device.platform->limits.name, (device.limits.type & CL_DEVICE_TYPE_CPU) != 0)) {
+    return BarrierWorkaround::none;
+  }
+  return quirks::can_be_steered_to_continuations(device.platform->limits.version_text)
+             ? BarrierWorkaround::continuations
+             : BarrierWorkaround::reconvergence;
+}
+
 }  // namespace
 
 TwinRequest request_for(const Command& command) {
@@ -42,8 +51,7 @@ TwinRequest request_for(const Command& command) {
       deep.races && (device.type & CL_DEVICE_TYPE_CPU) == 0 && device.has_extension("cl_khr_int64_base_atomics");
   const auto& local = launch.range.local;
   request.large_groups = quirks::needs_register_limit(device.extensions, local[0] * local[1] * local[2]);
-  request.needs_reconvergence =
-      quirks::needs_reconvergence(launch.target->analysis->target().platform, (device.type & CL_DEVICE_TYPE_CPU) != 0);
+  request.barrier_workaround = barrier_workaround_for(*command.queue->device);
   request.uneven_groups = deep.races && !launch.target->uniform_groups;
   return request;
 }

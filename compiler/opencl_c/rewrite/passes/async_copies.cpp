@@ -67,9 +67,10 @@ class AsyncCopyCheck : public Pass {
       code += call_statement("__clv_compare_copy",
                              {"__clv", target.access.slot, copy.requested_count, describe(target), describe(source)});
     }
-    return code +
-           call_statement("__clv_start_copy", {"__clv", target.access.slot, source.access.slot, event,
-                                               copy.element_size, copy.count, describe(target), describe(source)});
+    // PoCL would inline a function that asks for the work-item's ids itself.
+    return code + call_statement("__clv_start_copy",
+                                 {"__clv", "__clv_lane()", "__clv_lanes()", target.access.slot, source.access.slot,
+                                  event, copy.element_size, copy.count, describe(target), describe(source)});
   }
 
  private:

@@ -105,15 +105,15 @@ class RaceDetector : public Pass {
 
   // A stamp has room for a slot but not for its roles, so the other side of a conflict looks them up.
   void define_roles_of_slots() {
-    Code cases;
-    for (uint32_t slot = 0; slot < plan_.source.slots.size(); ++slot) {
-      const uint32_t site = plan_.source.slots[slot].site;
-      const Code flags = site == TwinSlot::kNoSite ? "" : flags_of(roles_.by_site.lookup(site));
-      if (!flags.empty()) cases += fill_in("case $slot: return 0$flags;\n", {{"slot", slot}, {"flags", flags}});
+    Code roles;
+    for (const TwinSlot& slot : plan_.source.slots) {
+      roles += "0" + (slot.site == TwinSlot::kNoSite ? "" : flags_of(roles_.by_site.lookup(slot.site))) + ",\n";
     }
+    // A stamp that a stray write has damaged can name any slot.
     plan_.library.add_definition(
-        fill_in("__CLV_OUTLINE uint __clv_roles_of(uint slot) {\nswitch (slot) {\n$cases default: return 0;\n}\n}\n",
-                {{"cases", cases}}));
+        fill_in("__CLV_STATIC __constant uint __clv_roles[] = {\n$roles 0};\n"
+                "__CLV_INLINE uint __clv_roles_of(uint slot) { return __clv_roles[__clv_least(slot, __CLV_SLOTS)]; }\n",
+                {{"roles", roles}}));
   }
 
   const KernelRaceRoles roles_;

@@ -96,9 +96,9 @@ class Reconvergence : public Pass {
     if (!parent) return std::nullopt;
 
     if (llvm::isa<clang::CompoundStmt>(parent) && is_structured(*parent)) {
-      Code code = with_one_exit(node);
+      // A jump that comes out of the statement may come from below a barrier, so it belongs to the block's rest too.
       if (barriers_.finds_in(&node)) open_region(parent);
-      return code;
+      return with_one_exit(node);
     }
     // Braces must not come between a hint such as "#pragma unroll" and its loop.
     if (!has_hint && is_repeated_or_switched(node, parent) && is_structured(node))
@@ -193,11 +193,21 @@ class Reconvergence : public Pass {
   llvm::SmallVector<Region, 0> regions_;  // The innermost comes last. A function that is left alone has none.
 };
 
+/// A PoCL that can be steered away from that method needs none of the above.
+class Continuations : public Pass {
+ public:
+  using Pass::Pass;
+
+  Code at_kernel_entry() override { return "__clv_ask_for_continuations(__clv->report);\n"; }
+};
+
 }  // namespace
 
 std::unique_ptr<Pass> make_reconvergence_pass(const PassContext& context) {
   const TwinPlan& plan = context.plan;
-  if (!plan.request.needs_reconvergence || llvm::none_of(plan.calls(), is_group_wait)) return nullptr;
+  const BarrierWorkaround workaround = plan.request.barrier_workaround;
+  if (workaround == BarrierWorkaround::none || llvm::none_of(plan.calls(), is_group_wait)) return nullptr;
+  if (workaround == BarrierWorkaround::continuations) return std::make_unique<Continuations>(context);
   return std::make_unique<Reconvergence>(context);
 }
 

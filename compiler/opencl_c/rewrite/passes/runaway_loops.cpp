@@ -61,7 +61,7 @@ class RunawayLoops : public Pass {
     const Code trips = rewriter_.fresh_name("trips");
     rewriter_.declare(declaration("uint", trips, "0") + "\n");
     Code answer = call_to("__clv_group_goes_on", {"__clv", slot, "++" + trips, condition});
-    if (!plan_.request.needs_reconvergence) return answer;
+    if (plan_.request.barrier_workaround != BarrierWorkaround::reconvergence) return answer;
     const Code variable = rewriter_.fresh_name("v");
     return statement_expression(declaration("bool", variable, answer) + "__clv_reconverge(); ", variable);
   }

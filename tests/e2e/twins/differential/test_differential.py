@@ -15,7 +15,8 @@ from kernel_generator import program_for
 
 HERE = Path(__file__).resolve().parent
 KERNELS_PER_PROGRAM = 10
-FIRST_SEED, _, LAST_SEED = os.environ.get("TWIN_SEEDS", "0-4").partition("-")
+# PoCL 7 miscompiles the deep twin of seed 33 unless all jumps below a barrier meet.
+FIRST_SEED, _, LAST_SEED = os.environ.get("TWIN_SEEDS", "30-34").partition("-")
 SEEDS = range(int(FIRST_SEED), int(LAST_SEED or FIRST_SEED) + 1)
 BATCHES = [SEEDS[start : start + KERNELS_PER_PROGRAM] for start in range(0, len(SEEDS), KERNELS_PER_PROGRAM)]
 
@@ -37,7 +38,13 @@ def results_of(run, kernels):
 @dataclass
 class Batch:
     command: list
-    expected: dict  # by kernel, for those that the driver gets right
+    expected: dict  # by kernel, as the host computes it
+
+    def wrong_without_clvet(self, kernels):
+        native = results_of(
+            lambda some: subprocess.run([*self.command, *some], stdout=subprocess.PIPE, text=True).stdout, kernels
+        )
+        return [kernel for kernel in kernels if native.get(kernel) != self.expected[kernel]]
 
 
 @pytest.fixture(scope="module", params=BATCHES, ids=lambda seeds: f"{seeds[0]}-{seeds[-1]}")
@@ -49,22 +56,11 @@ def batch(request, compile_c, tmp_path_factory):
     on_host = compile_c(HERE / "run_on_host.c", f'-DPROGRAM="{source}"', f"-DKERNELS={listed}")
     reference = results_in(subprocess.run([on_host], check=True, stdout=subprocess.PIPE, text=True).stdout)
     assert list(reference) == kernels
-
-    command = [compile_c(HERE / "run_on_device.c"), source]
-    native = results_of(
-        lambda some: subprocess.run([*command, *some], stdout=subprocess.PIPE, text=True).stdout, kernels
-    )
-    miscompiled = [kernel for kernel in kernels if native.get(kernel) != reference[kernel]]
-    if miscompiled:
-        warnings.warn(f"without clvet, the driver gets these wrong: {' '.join(miscompiled)}", stacklevel=1)
-    assert native or len(kernels) == 1, "the driver ran no kernel at all"
-    return Batch(command, {kernel: reference[kernel] for kernel in kernels if kernel not in miscompiled})
+    return Batch([compile_c(HERE / "run_on_device.c"), source], reference)
 
 
 @pytest.mark.parametrize(("mode", "proofs"), [("default", "off"), ("deep", "on")], ids=["default", "deep"])
 def test_twins_compute_what_their_kernels_compute(batch, clvet, mode, proofs):
-    if not batch.expected:
-        pytest.skip("the driver gets every kernel wrong without clvet")
     runs = []
 
     def run(kernels):
@@ -72,13 +68,16 @@ def test_twins_compute_what_their_kernels_compute(batch, clvet, mode, proofs):
         return runs[-1].stdout
 
     results = results_of(run, list(batch.expected))
-    changed = [
-        kernel if kernel in results else f"{kernel} (died)"
-        for kernel, expected in batch.expected.items()
-        if results.get(kernel) != expected
-    ]
+    wrong = [kernel for kernel, expected in batch.expected.items() if results.get(kernel) != expected]
+    miscompiled = batch.wrong_without_clvet(wrong)
+    changed = [kernel if kernel in results else f"{kernel} (died)" for kernel in wrong if kernel not in miscompiled]
     assert not changed, f"twins changed the results of {' '.join(changed)} in {batch.command[1]}"
-    (only_run,) = runs
-    assert [finding.message for finding in only_run.errors + only_run.warnings] == []
-    assert only_run.summary.launches.unchecked == 0, [finding.message for finding in only_run.findings]
-    assert mode == "deep" or only_run.summary.launches.instrumented == len(batch.expected)
+    if miscompiled:
+        warnings.warn(f"without clvet too, the driver gets these wrong: {' '.join(miscompiled)}", stacklevel=1)
+        sound = [kernel for kernel in batch.expected if kernel not in miscompiled]
+        assert sound or len(miscompiled) == 1, "the driver ran no kernel at all"
+        run(sound)
+    last_run = runs[-1]
+    assert [finding.message for finding in last_run.errors + last_run.warnings] == []
+    assert last_run.summary.launches.unchecked == 0, [finding.message for finding in last_run.findings]
+    assert mode == "deep" or last_run.summary.launches.instrumented == len(batch.expected) - len(miscompiled)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -45,6 +46,9 @@ struct DriverOptions {
   }
 };
 
+/// These are the bytes that were given for each specialization constant, by its id.
+using Specializations = std::map<uint32_t, std::string>;
+
 struct TranslationUnit {
   std::string all_options() const { return options + driver_options.appended; }
 
@@ -54,10 +58,12 @@ struct TranslationUnit {
   DriverOptions driver_options;
   std::string working_directory;
   std::optional<std::vector<SearchedFile>> files;  // Once these are known, they stand in for the disk.
+  std::string il;                                  // A unit of SPIR-V has this in place of a source.
+  Specializations specializations;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(source, options, headers, driver_options, working_directory, files);
+    archive(source, options, headers, driver_options, working_directory, files, il, specializations);
   }
 };
 

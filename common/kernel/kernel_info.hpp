@@ -1,8 +1,11 @@
 // Describes what the helper learns about a program from its source. Each `serialize` is for cereal.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -31,6 +34,9 @@ struct TypeInfo {
 
 /// A span is a place in the user's own text. Inside a macro, that is where the macro was used.
 struct SourceSpan {
+  // Generated sources can be one enormous line, which is of no use in a report.
+  static constexpr size_t kLongestQuotedLine = 2000;
+
   std::string file;  // empty for the program's own source
   uint32_t line = 0;
   uint32_t column = 0;
@@ -38,10 +44,24 @@ struct SourceSpan {
   std::string line_text;
   std::string stated_file;  // by a #line directive, like the next
   uint32_t stated_line = 0;
+  std::string instruction;  // This stands in for the line in SPIR-V that has none.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(file, line, column, length, line_text, stated_file, stated_line);
+    archive(file, line, column, length, line_text, stated_file, stated_line, instruction);
+  }
+};
+
+/// Says where a pointer lies inside an argument that is passed by value.
+struct Embedding {
+  uint32_t parameter = 0;
+  uint64_t offset = 0;
+
+  friend bool operator==(const Embedding&, const Embedding&) = default;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(parameter, offset);
   }
 };
 
@@ -57,10 +77,12 @@ struct Parameter {
   ImageAccess access = ImageAccess::read_only;  // Only an image or a pipe has this.
   SourceSpan span;
   StructLayout layout;  // It has members only if the type is a struct or a vector of three.
+  /// A summary treats each embedded pointer that it follows as one more parameter, after the declared ones.
+  std::optional<Embedding> embedding;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(name, declaration, kind, space, type, points_to_const, is_restrict, image, access, span, layout);
+    archive(name, declaration, kind, space, type, points_to_const, is_restrict, image, access, span, layout, embedding);
   }
 };
 
@@ -108,6 +130,11 @@ struct GroupCall {
 };
 
 struct KernelInfo {
+  std::span<const Parameter> declared_parameters() const {
+    const auto is_embedded = [](const Parameter& parameter) { return parameter.embedding.has_value(); };
+    return {parameters.begin(), std::ranges::find_if(parameters, is_embedded)};
+  }
+
   std::string name;
   SourceSpan span;
   std::vector<Parameter> parameters;
@@ -127,10 +154,11 @@ struct ProgramInfo {
   std::vector<AccessSite> sites;
   std::vector<Variable> variables;
   std::vector<KernelInfo> kernels;
+  bool is_spirv = false;  // It was read as SPIR-V, as C++ for OpenCL is too.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(sites, variables, kernels);
+    archive(sites, variables, kernels, is_spirv);
   }
 };
 

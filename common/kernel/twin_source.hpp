@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,11 @@ enum class BarrierWorkaround : uint8_t {
   none,
   reconvergence,  // All ways out of the code below a barrier meet first.
   continuations,  // A loop that never runs makes the driver compile the kernel by its sounder method.
+};
+
+/// Ends the writing of a twin. Its text finishes the sentence "there is no twin, because ...".
+struct CannotRewrite : std::runtime_error {
+  using std::runtime_error::runtime_error;
 };
 
 struct TwinRequest {
@@ -73,7 +79,7 @@ struct UncheckedPart {
 };
 
 struct TwinSource {
-  std::vector<std::string> units;  // Each unit of the program has a preprocessed twin.
+  std::vector<std::string> units;  // Each unit of the program has a preprocessed twin. SPIR-V has one module in all.
   std::vector<TwinSlot> slots;
   std::vector<TwinObject> objects;
   std::vector<UncheckedPart> unchecked_parts;

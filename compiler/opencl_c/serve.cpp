@@ -43,6 +43,8 @@ HelperResponse serve(const HelperRequest& request) {
   }
   if (!response.failure.empty()) return response;
 
+  if (std::ranges::any_of(units, &ParsedUnit::code)) return {.failure = "it is written in C++ for OpenCL"};
+
   response.unread_kernels = find_unread_kernels(units);
   if (request.twin && response.unread_kernels.contains(request.twin->kernel)) {
     return {.failure = response.unread_kernels.at(request.twin->kernel)};

@@ -9,9 +9,6 @@
 namespace clvet::compiler {
 namespace {
 
-// Generated sources can be one enormous line, which is of no use in a report.
-constexpr size_t kLongestQuotedLine = 2000;
-
 NumberKind number_kind_of(clang::QualType type) {
   if (type->isRealFloatingType()) return NumberKind::floating;
   if (type->isSignedIntegerOrEnumerationType()) return NumberKind::signed_integer;
@@ -123,14 +120,14 @@ SourceSpan describe_span(clang::SourceRange range, const clang::ASTContext& cont
   const llvm::StringRef text = sources.getBufferData(file);
   // No more of a line is read than could be quoted, or many statements on one line would take quadratic time.
   const auto rest_of_line = [&](size_t from) {
-    return text.substr(from, kLongestQuotedLine + 1).take_until([](char c) {
+    return text.substr(from, SourceSpan::kLongestQuotedLine + 1).take_until([](char c) {
       return c == '\n' || c == '\r' || c == 0;
     });
   };
   span.length = rest_of_line(offset).size();
   if (end_file == file && end_offset >= offset) span.length = std::min<size_t>(span.length, end_offset - offset);
   const llvm::StringRef line = rest_of_line(offset - (span.column - 1));
-  if (line.size() <= kLongestQuotedLine) span.line_text = line.str();
+  if (line.size() <= SourceSpan::kLongestQuotedLine) span.line_text = line.str();
   return span;
 }
 

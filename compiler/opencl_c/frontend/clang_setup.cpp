@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <clang/Basic/Version.h>
+#include <fmt/core.h>
 #include <algorithm>
 
 #include "compiler/opencl_c/frontend/driver_macros.hpp"
@@ -54,10 +56,11 @@ std::string driver_header(const DeviceFacts& device, uint32_t language, const In
 std::vector<std::string> clang_arguments(const UnitOptions& options, const DeviceFacts& device, uint32_t language,
                                          const SearchOrder& order) {
   const uint32_t grammar = std::min(language, kNewestGrammar);
+  const bool is_cxx = !options.cxx_standard.empty();
   std::vector<std::string> arguments = {
       "-triple",
       device.address_bits == 32 ? "spir-unknown-unknown" : "spir64-unknown-unknown",
-      "-cl-std=CL" + std::to_string(grammar / 100) + "." + std::to_string(grammar / 10 % 10),
+      "-cl-std=" + (is_cxx ? options.cxx_standard : fmt::format("CL{}.{}", grammar / 100, grammar / 10 % 10)),
       extension_argument(device),
       "-finclude-default-header",
       "-fdeclare-opencl-builtins",
@@ -77,7 +80,10 @@ std::vector<std::string> clang_arguments(const UnitOptions& options, const Devic
       std::string(kOptionsFile)};
   llvm::append_range(arguments, search_arguments(order, options.include_folders));
   llvm::append_range(arguments, options.clang_arguments);
-  arguments.insert(arguments.end(), {"-x", "cl", std::string(kProgramFile)});
+  // C++ is read by way of SPIR-V. The code is marked for optimisation but left as it is, so no mistake is erased.
+  if (is_cxx) arguments.insert(arguments.end(), {"-O1", "-disable-llvm-passes", "-debug-info-kind=limited"});
+  if (is_cxx && CLANG_VERSION_MAJOR == 15) arguments.emplace_back("-no-opaque-pointers");
+  arguments.insert(arguments.end(), {"-x", is_cxx ? "clcpp" : "cl", std::string(kProgramFile)});
   return arguments;
 }
 

@@ -6,6 +6,8 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
 
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/CodeGen/ModuleBuilder.h>
 #include <algorithm>
 #include <functional>
 #include <utility>
@@ -103,6 +105,10 @@ class ParsedUnit::Parse {
   clang::ASTContext& context() const { return compiler_.getASTContext(); }
   const Inquiry& inquiry() const { return inquiry_; }
   bool names_language() const { return options_.language != 0; }
+  bool is_cxx() const { return !options_.cxx_standard.empty(); }
+  llvm::Module* code() const {
+    return is_cxx() ? static_cast<clang::CodeGenAction&>(*action_).getCodeGenerator()->GetModule() : nullptr;
+  }
   bool has_errors() const { return llvm::any_of(inquiry_.obstacles(), std::mem_fn(&Obstacle::is_error)); }
   /// This differs from the setup given when the driver's answers call for another parse.
   const Setup& corrected_setup() const { return corrected_; }
@@ -133,7 +139,8 @@ class ParsedUnit::Parse {
     argv.reserve(arguments.size());
     for (const std::string& argument : arguments) argv.push_back(argument.c_str());
 
-    auto action = std::make_unique<clang::SyntaxOnlyAction>();
+    std::unique_ptr<clang::FrontendAction> action = std::make_unique<clang::SyntaxOnlyAction>();
+    if (is_cxx()) action = std::make_unique<clang::EmitLLVMOnlyAction>();
     create_diagnostics();
     if (clang::CompilerInvocation::CreateFromArgs(compiler_.getInvocation(), argv, compiler_.getDiagnostics())) {
       create_diagnostics();  // The diagnostics are made again, now that the warning options are known.
@@ -241,14 +248,18 @@ std::unique_ptr<ParsedUnit> ParsedUnit::parse(const HelperRequest& request, size
 ParsedUnit::ParsedUnit(const HelperRequest& request, size_t unit, const Setup& setup)
     : parse_(std::make_unique<Parse>(request, unit, setup, tokens_)) {
   const std::vector<Obstacle>& obstacles = parse_->inquiry().obstacles();
-  const Obstacle* fatal =
-      parse_->has_tree() ? set_aside_functions(context(), tokens_, obstacles, unread_functions_) : &obstacles.front();
+  const Obstacle* fatal = obstacles.empty() ? nullptr : &obstacles.front();
+  // Clang makes code only of a unit that is sound as a whole.
+  if (parse_->has_tree() && !parse_->is_cxx())
+    fatal = set_aside_functions(context(), tokens_, obstacles, unread_functions_);
   if (fatal != nullptr) failure_ = fatal->reason;
 }
 
 ParsedUnit::~ParsedUnit() = default;
 
 clang::ASTContext& ParsedUnit::context() const { return parse_->context(); }
+
+llvm::Module* ParsedUnit::code() const { return parse_->code(); }
 
 UnitReading ParsedUnit::reading() const { return parse_->reading(); }
 

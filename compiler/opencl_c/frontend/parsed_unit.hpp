@@ -10,6 +10,9 @@
 #include "compiler/opencl_c/frontend/token_stream.hpp"
 #include "compiler/opencl_c/frontend/unread_functions.hpp"
 
+namespace llvm {
+class Module;
+}
 namespace clang {
 class ASTContext;
 }  // namespace clang
@@ -29,6 +32,8 @@ class ParsedUnit {
   /// These have been left with empty bodies, so no kernel that reaches one of them may be checked.
   const UnreadFunctions& unread_functions() const { return unread_functions_; }
   clang::ASTContext& context() const;
+  /// Gives the code of a unit of C++ for OpenCL that has no failure, and null for OpenCL C.
+  llvm::Module* code() const;
   const TokenStream& tokens() const { return tokens_; }
   /// The tree rests on guesses as long as this has open questions.
   UnitReading reading() const;

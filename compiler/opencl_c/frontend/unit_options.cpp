@@ -105,8 +105,9 @@ void set_language(const BuildOption& option, Inquiry& inquiry, UnitOptions& opti
                                                            {"cl2.2", 200}, {"cl3.0", 300}, {"cl3.1", 310}};
   const std::string name = llvm::StringRef(option.value).lower();
   const bool names_version = option.text.starts_with("-cl-std=");
-  if (name.find("++") != std::string::npos) {
-    inquiry.add({.reason = "it is written in C++ for OpenCL (" + option.text + "), and clvet reads only OpenCL C"});
+  if (names_version && (name == "clc++" || name == "clc++1.0" || name == "clc++2021")) {
+    options.cxx_standard = name;
+    options.language = name == "clc++2021" ? 300 : 200;
   } else if (names_version && versions.contains(name)) {
     options.language = versions.at(name);
   } else if (names_version || (name != "cl" && name != "clc")) {

@@ -12,8 +12,9 @@
 namespace clvet::compiler {
 
 struct UnitOptions {
-  uint32_t language = 0;   // It is spelled as in __OPENCL_C_VERSION__, and is 0 when the driver chooses.
-  std::string directives;  // These do what -D, -U and -include do.
+  uint32_t language = 0;     // It is spelled as in __OPENCL_C_VERSION__, and is 0 when the driver chooses.
+  std::string cxx_standard;  // This is the value of -cl-std if the source is C++ for OpenCL.
+  std::string directives;    // These do what -D, -U and -include do.
   std::vector<std::string> include_folders;
   std::vector<std::string> clang_arguments;
   /// Drivers differ on the quotes in a -D, and on whether it replaces a macro of their own. Each macro of a -D has here
@@ -22,7 +23,7 @@ struct UnitOptions {
   std::set<std::string> quoted_macros;
 };
 
-/// An option that clvet does not know, and a language other than OpenCL C, become obstacles.
+/// An option or a language that clvet does not know becomes an obstacle.
 UnitOptions read_options(const TranslationUnit& unit, Inquiry& inquiry);
 
 }  // namespace clvet::compiler

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "common/kernel/twin_source.hpp"
 #include "compiler/opencl_c/frontend/token_stream.hpp"
-#include "compiler/opencl_c/rewrite/cannot_rewrite.hpp"
 
 namespace clvet::compiler {
 

@@ -2,7 +2,6 @@
 
 #include "common/kernel/twin_source.hpp"
 #include "compiler/opencl_c/frontend/parsed_unit.hpp"
-#include "compiler/opencl_c/rewrite/cannot_rewrite.hpp"
 
 namespace clvet::compiler {
 

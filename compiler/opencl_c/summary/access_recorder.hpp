@@ -11,7 +11,7 @@ class AccessRecorder {
       : catalog_(execution.catalog),
         graph_(execution.graph),
         state_(execution.state),
-        accesses_(execution.accesses),
+        accesses_(execution.trace.accesses),
         inquest_(execution.inquest),
         memory_(memory) {}
 

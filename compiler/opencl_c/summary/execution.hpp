@@ -3,24 +3,17 @@
 
 #include <llvm/ADT/DenseSet.h>
 
-#include <stdexcept>
 #include <utility>
 #include <vector>
 
 #include <functional>
-#include "compiler/algebra/divergence.hpp"
-#include "compiler/algebra/recorder.hpp"
 #include "compiler/algebra/sequencing.hpp"
+#include "compiler/algebra/trace.hpp"
 #include "compiler/opencl_c/catalog/catalog.hpp"
 #include "compiler/opencl_c/catalog/describe.hpp"
 #include "compiler/opencl_c/summary/numbers.hpp"
 
 namespace clvet::compiler {
-
-/// Says what keeps a kernel from being summarised.
-struct CannotSummarise : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 /// Answers questions about types in the translation unit whose code is being executed.
 class Types {
@@ -65,12 +58,11 @@ inline clang::BinaryOperatorKind with_other_boundary(clang::BinaryOperatorKind o
 
 struct Execution {
   static constexpr uint64_t kStepsPerNode = 12;
-  static constexpr size_t kMaxAccesses = 50'000;
 
   /// Inlining can make a small kernel exponentially large, so every statement and expression calls this.
   void visit_node() {
     budget.spend(kStepsPerNode);
-    if (accesses.size() > kMaxAccesses) throw StepBudget::Exhausted();
+    if (trace.accesses.size() > Trace::kMaxAccesses) throw StepBudget::Exhausted();
   }
 
   const Catalog& catalog;
@@ -81,11 +73,8 @@ struct Execution {
   Numbers numbers{graph};
   EffectLog effects{budget};
   State state;
-  std::vector<RecordedAccess> accesses;
-  std::vector<GuardedCall> group_calls;
-  Invariants invariants;
+  Trace trace;
   Inquest inquest;
-  std::vector<Boundary> boundaries;
   bool reinterprets = false;  // the kernel takes the bits of floats for integers, or the reverse
 };
 

@@ -210,7 +210,7 @@ void ExpressionEvaluator::note_boundary(const clang::BinaryOperator& comparison,
   const NodeId x = a.lane(0)->number;
   const NodeId y = b.lane(0)->number;
   const bool tests_less = comparison.getOpcode() == clang::BO_LT || comparison.getOpcode() == clang::BO_GE;
-  execution_.boundaries.push_back({number, {x, y}, tests_less ? graph_.less(x, y) : graph_.less(y, x)});
+  execution_.trace.boundaries.push_back({number, {x, y}, tests_less ? graph_.less(x, y) : graph_.less(y, x)});
 }
 
 Value ExpressionEvaluator::evaluate_on_pointers(const clang::BinaryOperator& binary, const Operand& a,

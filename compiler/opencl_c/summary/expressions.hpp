@@ -21,7 +21,7 @@ class ExpressionEvaluator {
         graph_(execution.graph),
         numbers_(execution.numbers),
         state_(execution.state),
-        accesses_(execution.accesses),
+        accesses_(execution.trace.accesses),
         memory_(memory),
         recorder_(recorder),
         flow_(flow),

@@ -30,11 +30,11 @@ void GroupCallRecorder::record(const clang::CallExpr& call) {
       may_vary(call) ? std::pair(&call, &execution_.types.context()) : varying_callers_.back();
   const auto [entry, is_new] = calls_.insert({shown, GroupCall()});
   if (is_new) entry->second = {describe_span(shown->getSourceRange(), *context), builtin_name(call)};
-  execution_.group_calls.push_back({static_cast<uint32_t>(entry - calls_.begin()), execution_.state.guard()});
+  execution_.trace.group_calls.push_back({static_cast<uint32_t>(entry - calls_.begin()), execution_.state.guard()});
 }
 
 std::vector<SummaryBarrier> GroupCallRecorder::barriers() {
-  return find_divergence(execution_.graph, execution_.group_calls, uniform_);
+  return find_divergence(execution_.graph, execution_.trace.group_calls, uniform_);
 }
 
 std::vector<GroupCall> GroupCallRecorder::described_calls() const {

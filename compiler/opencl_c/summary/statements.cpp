@@ -149,42 +149,20 @@ void StatementExecutor::execute_loop(const LoopParts& parts) {
   if (!state_.live()) return;
   const Entry start = flow_.entry();
   const State before = state_;
-  const size_t first_access = accesses_.size();
-  const size_t first_group_call = execution_.group_calls.size();
-  const size_t first_boundary = execution_.boundaries.size();
-  const size_t first_invariant = execution_.invariants.size();
+  const Trace::Mark mark = execution_.trace.mark();
   const size_t outer_first_jump = std::exchange(first_inner_jump_, start.jumps);
   std::optional<Loop> loop;
   do {
     graph_.spend(4 * before.weight());
     state_ = before;
     flow_.drop_jumps_since(start);
-    accesses_.resize(first_access);
-    execution_.group_calls.resize(first_group_call);
-    execution_.boundaries.resize(first_boundary);
-    execution_.invariants.resize(first_invariant);
+    execution_.trace.rewind(mark);
     loop.emplace(graph_, state_, loop_changes_[parts.loop]);
     execute_round(parts);
   } while (loop->learn_changes(state_));
 
   first_inner_jump_ = outer_first_jump;
-  const size_t inner_invariants = execution_.invariants.size() - first_invariant;
-  loop->solve_for(std::exchange(state_, State::dead()), execution_.invariants);
-  for (auto& violations : std::span(execution_.invariants).subspan(first_invariant, inner_invariants)) {
-    for (NodeId& violation : violations) violation = loop->inside(violation);
-  }
-  for (GuardedCall& call : llvm::drop_begin(execution_.group_calls, first_group_call)) {
-    call.guard = loop->inside(call.guard);
-  }
-  for (RecordedAccess& recorded : llvm::drop_begin(accesses_, first_access)) {
-    recorded.access.loop = first_access + 1;
-    recorded.object = loop->inside(recorded.object);
-    SummaryAccess::each_node(recorded.access, [&](NodeId& node) { node = loop->inside(node); });
-    for (NamedValue& value : recorded.values) value.node = loop->inside(value.node);
-  }
-  for (Boundary& boundary : llvm::drop_begin(execution_.boundaries, first_boundary)) {
-    for (NodeId* node : {&boundary.operands[0], &boundary.operands[1], &boundary.test}) *node = loop->inside(*node);
-  }
+  execution_.trace.close_loop(*loop, std::exchange(state_, State::dead()), mark);
   for (Jump& leaving : flow_.jumps_since(start)) loop->leave(leaving.state, leaving.value);
   flow_.land(Jump::Kind::break_, start.jumps);
   flow_.rejoin(start);

@@ -23,7 +23,6 @@ class StatementExecutor {
         types_(execution.types),
         graph_(execution.graph),
         state_(execution.state),
-        accesses_(execution.accesses),
         memory_(memory),
         flow_(flow),
         expressions_(expressions) {}
@@ -52,7 +51,6 @@ class StatementExecutor {
   Types& types_;
   Graph& graph_;
   State& state_;
-  std::vector<RecordedAccess>& accesses_;
   Memory& memory_;
   ControlFlow& flow_;
   ExpressionEvaluator& expressions_;

@@ -11,11 +11,6 @@ namespace {
 
 constexpr size_t kMaxScalarsOfAnArgument = 256;
 
-// A step takes about 10 ns. Each kernel may take a quarter of what the program has left, within these bounds.
-constexpr int64_t kStepsPerProgram = 400'000'000;
-constexpr int64_t kMostStepsPerKernel = 100'000'000;
-constexpr int64_t kFewestStepsPerKernel = 500'000;
-
 class KernelSummarizer {
  public:
   KernelSummarizer(const Catalog& catalog, const clang::FunctionDecl& kernel, StepBudget& budget,
@@ -42,11 +37,11 @@ class KernelSummarizer {
 
   void store_summary(KernelInfo& info) {
     Graph& graph = execution_.graph;
-    if (!execution_.reinterprets) mark_numeric(graph, execution_.accesses, execution_.catalog.program().sites);
-    info.summary =
-        pack(graph, execution_.accesses, memory_.objects(),
-             {.barriers = group_calls_.barriers(), .boundaries = execution_.boundaries}, execution_.invariants,
-             /*keeps_notes=*/execution_.inquest.name_values != nullptr);
+    if (!execution_.reinterprets) mark_numeric(graph, execution_.trace.accesses, execution_.catalog.program().sites);
+    info.summary = pack(graph, execution_.trace.accesses, memory_.objects(),
+                        {.barriers = group_calls_.barriers(), .boundaries = execution_.trace.boundaries},
+                        execution_.trace.invariants,
+                        /*keeps_notes=*/execution_.inquest.name_values != nullptr);
     info.group_calls = group_calls_.described_calls();
   }
 
@@ -145,19 +140,9 @@ void summarize_kernel(const Catalog& catalog, const clang::FunctionDecl& kernel,
   }
 }
 
-/// Takes what it spends from `steps_left`.
-void summarize_within(int64_t& steps_left, const Catalog& catalog, const clang::FunctionDecl& kernel, KernelInfo& info,
-                      Inquest* inquest = nullptr) {
-  const int64_t allowed = std::clamp(steps_left / 4, kFewestStepsPerKernel, kMostStepsPerKernel);
-  StepBudget budget(allowed);
-  try {
-    summarize_kernel(catalog, kernel, budget, info, inquest);
-  } catch (const CannotSummarise& reason) {
-    info.summary = {.failure = reason.what()};
-  } catch (const StepBudget::Exhausted&) {
-    info.summary = {.failure = "it is too large once its calls are expanded"};
-  }
-  steps_left -= allowed - budget.left();
+void summarize_within(ProgramBudget& shared, const Catalog& catalog, const clang::FunctionDecl& kernel,
+                      KernelInfo& info, Inquest* inquest = nullptr) {
+  shared.spend_on(info.summary, [&](StepBudget& budget) { summarize_kernel(catalog, kernel, budget, info, inquest); });
 }
 
 }  // namespace
@@ -165,9 +150,9 @@ void summarize_within(int64_t& steps_left, const Catalog& catalog, const clang::
 ProgramInfo summarize(const ParsedProgram& units) {
   const Catalog catalog(units);
   ProgramInfo program = catalog.program();
-  int64_t steps_left = kStepsPerProgram;
+  ProgramBudget budget;
   for (size_t i = 0; i < program.kernels.size(); ++i) {
-    summarize_within(steps_left, catalog, *catalog.kernels()[i], program.kernels[i]);
+    summarize_within(budget, catalog, *catalog.kernels()[i], program.kernels[i]);
   }
   return program;
 }
@@ -180,15 +165,15 @@ Explanation explain(const ParsedProgram& units, const std::string& kernel) {
   if (found == kernels.end()) return {};
   const clang::FunctionDecl& function = *catalog.kernels()[found - kernels.begin()];
 
-  int64_t steps_left = kStepsPerProgram;
+  ProgramBudget budget;
   KernelInfo info;
   Inquest noted;
-  summarize_within(steps_left, catalog, function, info, &noted);
+  summarize_within(budget, catalog, function, info, &noted);
   Explanation explanation{.summary = std::move(info.summary)};
   for (size_t index = 0; index < std::min(noted.comparisons.size(), kMostChanges); ++index) {
     const clang::BinaryOperator& comparison = *noted.comparisons[index];
     Inquest change{.changed = &comparison};
-    summarize_within(steps_left, catalog, function, info, &change);
+    summarize_within(budget, catalog, function, info, &change);
     explanation.comparisons.push_back(
         {noted.spans[index], comparison.getOpcodeStr().str(),
          clang::BinaryOperator::getOpcodeStr(with_other_boundary(comparison.getOpcode())).str(),

@@ -18,7 +18,7 @@ void serialize(Archive& archive, Sources& sources) {
 namespace {
 
 // Raise the number when the layout of Sources or of its parts changes.
-std::string binary_key(std::string_view binary) { return cache_key("source3", {binary}); }
+std::string binary_key(std::string_view binary) { return cache_key("source4", {binary}); }
 
 }  // namespace
 

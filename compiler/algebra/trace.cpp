@@ -1,0 +1,49 @@
+#include "compiler/algebra/trace.hpp"
+
+#include <algorithm>
+#include <span>
+
+namespace clvet::compiler {
+
+void Trace::rewind(Mark mark) {
+  accesses.resize(mark.accesses);
+  group_calls.resize(mark.group_calls);
+  invariants.resize(mark.invariants);
+  boundaries.resize(mark.boundaries);
+}
+
+void Trace::close_loop(Loop& loop, const State& back_edge, Mark mark) {
+  const size_t inner_invariants = invariants.size() - mark.invariants;
+  loop.solve_for(back_edge, invariants);
+  for (auto& violations : std::span(invariants).subspan(mark.invariants, inner_invariants)) {
+    for (NodeId& violation : violations) violation = loop.inside(violation);
+  }
+  for (GuardedCall& call : std::span(group_calls).subspan(mark.group_calls)) call.guard = loop.inside(call.guard);
+  for (RecordedAccess& recorded : std::span(accesses).subspan(mark.accesses)) {
+    recorded.access.loop = mark.accesses + 1;
+    recorded.object = loop.inside(recorded.object);
+    SummaryAccess::each_node(recorded.access, [&](NodeId& node) { node = loop.inside(node); });
+    for (NamedValue& value : recorded.values) value.node = loop.inside(value.node);
+  }
+  for (Boundary& boundary : std::span(boundaries).subspan(mark.boundaries)) {
+    for (NodeId* node : {&boundary.operands[0], &boundary.operands[1], &boundary.test}) *node = loop.inside(*node);
+  }
+}
+
+// Each kernel may take a quarter of what the program has left, within bounds.
+void ProgramBudget::spend_on(AccessSummary& summary, const std::function<void(StepBudget&)>& summarize) {
+  constexpr int64_t kFewestSteps = 500'000;
+  constexpr int64_t kMostSteps = 100'000'000;
+  const int64_t allowed = std::clamp(steps_left_ / 4, kFewestSteps, kMostSteps);
+  StepBudget budget(allowed);
+  try {
+    summarize(budget);
+  } catch (const CannotSummarise& reason) {
+    summary = {.failure = reason.what()};
+  } catch (const StepBudget::Exhausted&) {
+    summary = {.failure = "it is too large once its calls are expanded"};
+  }
+  steps_left_ -= allowed - budget.left();
+}
+
+}  // namespace clvet::compiler

@@ -5,6 +5,7 @@ add_compile_options($<$<CONFIG:Release>:-g0>)
 
 clvet_add_part(algebra FOLDER algebra USES kernel)
 add_subdirectory(device)
+add_subdirectory(spirv)
 add_subdirectory(opencl_c)
 
 clvet_add_part(compiler TYPE EXECUTABLE USES opencl_c)

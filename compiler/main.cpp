@@ -1,6 +1,7 @@
 // clvet-compiler serves one request from stdin. Given a file, it prints what it makes of that instead.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
@@ -9,12 +10,13 @@
 #include <sstream>
 
 #include "compiler/opencl_c/serve.hpp"
+#include "compiler/spirv/serve.hpp"
 
 namespace {
 
 using namespace clvet;
 
-constexpr const char* kUsage = R"(usage: clvet-compiler FILE.cl [--twin=KERNEL [--deep]] [BUILD OPTIONS]
+constexpr const char* kUsage = R"(usage: clvet-compiler FILE.cl|FILE.spv [--twin=KERNEL [--deep]] [BUILD OPTIONS]
 Lists a program's kernels and access sites, or prints the twin of one kernel with every site checked.
 With no arguments, serves a request from clvet.
 )";
@@ -25,13 +27,21 @@ std::string read_all(std::istream& stream) {
   return std::move(text).str();
 }
 
+HelperResponse serve(const HelperRequest& request) {
+  const size_t modules =
+      std::ranges::count_if(request.units, [](const TranslationUnit& unit) { return !unit.il.empty(); });
+  if (modules == 0) return compiler::serve(request);
+  if (modules != request.units.size()) return {.failure = "it is linked from both source and SPIR-V"};
+  return compiler::spirv::serve(request);
+}
+
 int serve_layer() {
   const std::optional<HelperRequest> request = decode_request(read_all(std::cin));
   if (!request) {
     std::cerr << "clvet-compiler: the request is damaged, or from another version of clvet\n" << kUsage;
     return 2;
   }
-  std::cout << encode(compiler::serve(*request)) << std::flush;
+  std::cout << encode(serve(*request)) << std::flush;
   return std::cout ? 0 : 1;
 }
 
@@ -39,7 +49,7 @@ int serve_layer() {
 HelperResponse serve_without_driver(HelperRequest request) {
   request.device = {.opencl_version = 300, .extensions = {"cl_khr_fp64"}};
   request.may_probe = false;
-  return compiler::serve(request);
+  return serve(request);
 }
 
 void print_program(const ProgramInfo& program) {
@@ -64,6 +74,7 @@ int serve_user(const std::vector<std::string>& arguments) {
     return 2;
   }
   TranslationUnit unit{.source = read_all(file), .working_directory = std::filesystem::current_path()};
+  if (arguments[0].ends_with(".spv")) std::swap(unit.il, unit.source);
   TwinRequest twin;
   for (const std::string& argument : std::span(arguments).subspan(1)) {
     if (argument.starts_with("--twin=")) {

@@ -33,9 +33,13 @@ FIRST_OF_VERSION = {
     "clCloneKernel": 210,
     "clSetProgramReleaseCallback": 220,
     "clCreateBufferWithProperties": 300,
+    "clGetKernelSuggestedLocalWorkSize": 310,
 }
 LAST_SLOT = "clSetContextDestructorCallback"
-EXTENSION_CALLS = Path(__file__).resolve().parent.parent / "common/api/extension_calls.txt"
+# Installed headers may lack these slots, so opencl.hpp declares their functions.
+LATER_SLOTS = ["clGetKernelSuggestedLocalWorkSize"]
+API_FOLDER = Path(__file__).resolve().parent.parent / "common/api"
+EXTENSION_CALLS = API_FOLDER / "extension_calls.txt"
 
 
 @dataclass
@@ -102,6 +106,7 @@ def parse_parameter(text: str) -> Parameter:
 def read_slots(headers: Path) -> list[tuple[str, Call | None]]:
     """The dispatch table in order. Slots of Windows-only extensions have no call."""
     text = "".join((headers / name).read_text() for name in ["cl.h", "cl_gl.h", "cl_egl.h", "cl_ext.h"])
+    text = (API_FOLDER / "opencl.hpp").read_text() + text
     text = re.sub(r"/\*.*?\*/|//[^\n]*", "", text, flags=re.S)
     table = (headers / "cl_icd.h").read_text().partition("struct _cl_icd_dispatch")[2]
     names = list(dict.fromkeys(re.findall(r"\b(cl[A-Z]\w+);", table)))
@@ -110,7 +115,7 @@ def read_slots(headers: Path) -> list[tuple[str, Call | None]]:
 
     slots: list[tuple[str, Call | None]] = []
     version = 100
-    for name in names[: names.index(LAST_SLOT) + 1]:
+    for name in names[: names.index(LAST_SLOT) + 1] + LATER_SLOTS:
         version = FIRST_OF_VERSION.get(name, version)
         found = re.search(rf"extern CL_API_ENTRY([^;(]*?)CL_API_CALL\s+{name}\s*\(([^;]*)\)[^;)]*;", text)
         if not found:

@@ -73,6 +73,29 @@ def driver(private_environment, compile_c, tmp_path_factory):
     return Driver(**json.loads(facts), has_layers=log.exists() or os.environ["OCL_ICD_VENDORS"] == "pocl.icd")
 
 
+HAS_SPIRV_AND_USM = """
+#include "case.h"
+int main(int argc, char** argv) {
+  Case c = case_open(argc, argv);
+  static char languages[4096], extensions[65536];
+  clGetDeviceInfo(c.device, CL_DEVICE_IL_VERSION, sizeof languages, languages, NULL);
+  clGetDeviceInfo(c.device, CL_DEVICE_EXTENSIONS, sizeof extensions, extensions, NULL);
+  return !(strstr(languages, "SPIR-V") && strstr(extensions, "cl_intel_unified_shared_memory"));
+}
+"""
+
+
+@pytest.fixture(scope="session")
+def modern_driver(private_environment, compile_c):
+    """The `env` that selects a driver with SPIR-V and USM: the one under test, or else the one from scripts/test."""
+    vendors = BUILD / "pocl7/etc/OpenCL/vendors"
+    for env in [{}, {"OCL_ICD_VENDORS": str(vendors)}]:
+        probe = subprocess.run([compile_c(HAS_SPIRV_AND_USM)], env=os.environ | env, capture_output=True)
+        if probe.returncode == 0:
+            return env
+    pytest.skip("needs a driver with SPIR-V and USM; scripts/test installs PoCL 7 where it finds micromamba")
+
+
 @pytest.fixture
 def clvet(clvet: Runner, driver):
     """The plugin's fixture, with a limit that turns a hang into a failure."""

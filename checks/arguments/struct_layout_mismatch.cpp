@@ -115,7 +115,8 @@ void on_set(const call::SetKernelArg& call, const State& state, Findings& found)
         .shares_cause("layout " + kernel.parameter(call.arg_index)->layout.name);
 }
 
-void on_set_svm(const call::SetKernelArgSVMPointer& call, const State& state, Findings& found) {
+template <class Call>
+void on_set_svm(const Call& call, const State& state, Findings& found) {
   const Kernel& kernel = *state.find<Kernel>(call.kernel);
   const Parameter* parameter = kernel.parameter(call.arg_index);
   const std::shared_ptr<const Memory>& memory = state.find_svm(call.arg_value);
@@ -205,7 +206,8 @@ void on_command(const Command& command, const State& /*state*/, Findings& found)
 
 void listen(Listener& listener) {
   listener.on(on_set);
-  listener.on(on_set_svm);
+  listener.on(on_set_svm<call::SetKernelArgSVMPointer>);
+  listener.on(on_set_svm<call::SetKernelArgMemPointerINTEL>);
   listener.on(on_command);
 }
 

@@ -26,7 +26,9 @@ bool explain_svm(uintptr_t address, const State& state, Finding& finding) {
               allocation->describe(), counted(allocation->size, "byte"), live != nullptr ? "" : ", which was freed")
       .about(*allocation)
       .see(allocation->describe() + " freed", allocation->released);
-  if (live != nullptr && !live->is_fine_grained()) finding.advise("the host must map SVM before it touches it");
+  if (live != nullptr && live->is_coarse_grained()) finding.advise("the host must map SVM before it touches it");
+  if (live != nullptr && live->usm == UsmKind::device)
+    finding.advise("the host cannot touch device memory: copy it, or use a shared allocation");
   return true;
 }
 

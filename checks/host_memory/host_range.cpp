@@ -51,8 +51,9 @@ std::optional<HostRange> range_of_image(const ImageRequest& image, const State& 
 
 std::optional<HostRange> range_of_transfer(const std::optional<HostAccess>& host, const Command& command,
                                            const State& state) {
+  const bool is_pointer_copy = !command.svm_ranges.empty();
   // A driver turns down a transfer that lies outside its memory object, and leaves the host's side alone.
-  const bool is_rejected = command.accesses.empty() && command.call_stack.call != CallId::EnqueueSVMMemcpy;
+  const bool is_rejected = command.accesses.empty() && !is_pointer_copy;
   if (!host || is_rejected || !is_plain_memory(host->pointer, state)) return std::nullopt;
   return HostRange{host->pointer, host->region.hull().end,
                    host->writes ? HostRange::Use::target : HostRange::Use::source};

@@ -3,6 +3,15 @@
 namespace clvet::checks::svm_undeclared_pointer {
 namespace {
 
+void advise_on_usm(Finding& finding, UsmKind kind) {
+  constexpr const char* kKinds[] = {"", "HOST", "DEVICE", "SHARED"};
+  finding.rule("the driver must be told of every USM allocation that a kernel reaches through a stored pointer")
+      .advise(
+          "before the launch, set CL_KERNEL_EXEC_INFO_INDIRECT_{}_ACCESS_INTEL with clSetKernelExecInfo, or list the "
+          "allocation in CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL",
+          kKinds[static_cast<size_t>(kind)]);
+}
+
 void on_observed(const TwinObserved& seen, const State& state, Findings& found) {
   if (seen.what.kind != twin_abi::Kind::undeclared_svm) return;
   const Launch& launch = seen.launch;
@@ -12,7 +21,7 @@ void on_observed(const TwinObserved& seen, const State& state, Findings& found) 
                            .work_item = seen.what.work_item,
                            .count = seen.what.work_items};
   const auto* pointer = reinterpret_cast<const void*>(seen.what.first);
-  const Memory* allocation = state.find_svm(pointer).get();
+  const Memory* allocation = state.find_by_address(pointer);
   if (allocation == nullptr) allocation = state.find_freed_svm(pointer);
 
   const AccessSite& access = launch.access(fault.site);
@@ -22,14 +31,20 @@ void on_observed(const TwinObserved& seen, const State& state, Findings& found) 
   locate(finding, launch, access.span, describe_access(launch, fault), Evidence::device);
   if (allocation != nullptr) describe_address(finding, seen.what.first, *allocation);
   describe_witness(finding, launch, fault);
+  if (allocation != nullptr && allocation->is_usm()) return advise_on_usm(finding, allocation->usm);
+  if (allocation != nullptr && allocation->is_buffer()) {
+    finding.rule("the driver must be told of every buffer that a kernel reaches through a stored address")
+        .advise("before the launch, list it with clSetKernelExecInfo and CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT");
+    return;
+  }
   finding.rule("the driver must be told of every SVM allocation that a kernel reaches through a stored pointer");
-  if (launch.bindings->declared_svm.empty()) {
+  if (const size_t listed = launch.bindings->declared_pointers().size(); listed == 0) {
     finding.advise("before the launch, list it with clSetKernelExecInfo and CL_KERNEL_EXEC_INFO_SVM_PTRS");
   } else {
     finding.advise(
         "the kernel's list has {} pointers; each CL_KERNEL_EXEC_INFO_SVM_PTRS call replaces the list, and its size is "
         "in bytes",
-        launch.bindings->declared_svm.size());
+        listed);
   }
 }
 

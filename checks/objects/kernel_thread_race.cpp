@@ -25,7 +25,7 @@ void on_set(const Call& call, const State& state, Findings& out) {
 }
 
 void on_command(const Command& command, const State&, Findings& out) {
-  if (!command.launch) return;
+  if (!command.launch || command.is_recorded) return;
   const Kernel& kernel = *command.launch->kernel;
   report_if_busy(kernel, "launches", out);
   for (size_t index = 0; index < kernel.parameter_count; ++index) {
@@ -47,6 +47,8 @@ void on_command(const Command& command, const State&, Findings& out) {
 void listen(Listener& listener) {
   listener.on(on_set<call::SetKernelArg>);
   listener.on(on_set<call::SetKernelArgSVMPointer>);
+  listener.on(on_set<call::SetKernelArgMemPointerINTEL>);
+  listener.on(on_set<call::SetKernelArgDevicePointerEXT>);
   listener.on(on_command);
 }
 

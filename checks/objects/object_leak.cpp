@@ -47,6 +47,7 @@ std::vector<Leak> leaks_by_stack(const State& state) {
 
 const char* releasing_call(const Object& object) {
   if (object.made.call == CallId::SVMAlloc) return "clSVMFree";
+  if (object.type == ObjectType::memory && static_cast<const Memory&>(object).is_usm()) return "clMemBlockingFreeINTEL";
   constexpr const char* kCalls[] = {"",
                                     "clReleaseDevice",
                                     "clReleaseContext",

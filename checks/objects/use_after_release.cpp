@@ -62,7 +62,7 @@ void on_argument(const ArgumentHandle& argument, const State&, Findings& out) {
 }
 
 void on_command(const Command& command, const State&, Findings& out) {
-  if (!command.launch) return;
+  if (!command.launch || command.is_recorded) return;
   const Kernel& kernel = *command.launch->kernel;
   for (size_t index = 0; index < kernel.parameter_count; ++index) {
     const KernelArgument& argument = command.launch->arguments()[index];

@@ -40,10 +40,13 @@ void on_free(const LastRelease& release, const State& state, Findings& out) {
   if (release.object.type != ObjectType::memory) return;
   const auto& allocation = static_cast<const Memory&>(release.object);
   if (allocation.kind != MemoryKind::svm) return;
-  if (const Use* use = last_unfinished_use(allocation, {}, state)) {
+  const CallId call = this_thread.frame->id;
+  const Use* use = call != CallId::MemBlockingFreeINTEL ? last_unfinished_use(allocation, {}, state) : nullptr;
+  if (use != nullptr) {
     report_use(allocation, *use, out)
-        .rule("clSVMFree does not wait for commands")
-        .advise("call clFinish before the free, or use clEnqueueSVMFree");
+        .rule("{} does not wait for commands", name_of(call))
+        .advise("call clFinish before the free, or use {}",
+                allocation.is_usm() ? "clMemBlockingFreeINTEL" : "clEnqueueSVMFree");
   }
   check_buffers(allocation, state, out);
 }

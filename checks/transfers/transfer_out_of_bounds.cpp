@@ -201,7 +201,8 @@ void on_buffer_to_image(const call::EnqueueCopyBufferToImage& call, const State&
   check_packed(out, find_buffer(state, call.src_buffer), "reads", call.src_offset, *image, call.region);
 }
 
-void on_svm_copy(const call::EnqueueSVMMemcpy& call, const State&, Findings& out) {
+template <class Call>
+void on_svm_copy(const Call& call, const State&, Findings& out) {
   if (call.src_ptr == nullptr || call.dst_ptr == nullptr) return;
   const ByteRange read = ByteRange::sized(to_word(call.src_ptr), call.size);
   const ByteRange shared = read.intersect(ByteRange::sized(to_word(call.dst_ptr), call.size));
@@ -229,7 +230,8 @@ void listen(Listener& listener) {
   listener.on(on_copy_image);
   listener.on(on_image_to_buffer);
   listener.on(on_buffer_to_image);
-  listener.on(on_svm_copy);
+  listener.on(on_svm_copy<call::EnqueueSVMMemcpy>);
+  listener.on(on_svm_copy<call::EnqueueMemcpyINTEL>);
 }
 
 }  // namespace clvet::checks::transfer_out_of_bounds

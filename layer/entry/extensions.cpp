@@ -67,8 +67,8 @@ void* entry_point_for(const ExtensionTarget& wanted) {
   return nullptr;
 }
 
-/// Drivers before OpenCL 3.0 report no versions, and their extensions count as 1.0.0.
-cl_version extension_version(cl_platform_id platform, std::string_view extension) {
+/// Returns 0 when the platform reports no version.
+cl_version reported_version(cl_platform_id platform, std::string_view extension) {
   std::vector<cl_name_version> reported;
   const auto known = track::known_or_discovered<Platform>(platform);
   if (known && known->limits.version >= 300) {
@@ -83,7 +83,20 @@ cl_version extension_version(cl_platform_id platform, std::string_view extension
     }
   }
   const auto found = std::ranges::find_if(reported, [&](const auto& each) { return each.name == extension; });
-  return found != reported.end() && found->version != 0 ? found->version : CL_MAKE_VERSION(1, 0, 0);
+  return found != reported.end() ? found->version : 0;
+}
+
+/// Drivers before OpenCL 3.0 report no versions, and their extensions count as 1.0.0. The signatures of command buffers
+/// have changed, so for those a guess is not enough, and the result is then 0.
+cl_version extension_version(cl_platform_id platform, std::string_view extension) {
+  constexpr cl_version kFirstRelease = CL_MAKE_VERSION(1, 0, 0);
+  const cl_version reported = reported_version(platform, extension);
+  if (!extension.starts_with("cl_khr_command_buffer")) return reported != 0 ? reported : kFirstRelease;
+  if (reported != kFirstRelease) return reported;
+  // Intel's runtime says 1.0.0 of a draft. Only a version of mutable dispatch shows which draft that is.
+  if (!track::known_or_discovered<Platform>(platform)->limits.name.starts_with("Intel")) return reported;
+  const cl_version companion = reported_version(platform, "cl_khr_command_buffer_mutable_dispatch");
+  return companion >= CL_MAKE_VERSION(0, 9, 3) && companion < kFirstRelease ? reported : 0;
 }
 
 /// Returns the entry point of a function that the dispatch table has too, such as clCreateFromGLBuffer.
@@ -112,17 +125,18 @@ void* described_entry_point(const ExtensionTarget& target, cl_platform_id platfo
   return nullptr;
 }
 
-/// Loaders look up the clIcd functions for their own use, and a query changes nothing.
+/// Loaders look up the clIcd functions for their own use, and an unknown query changes nothing.
 bool needs_no_wrapper(std::string_view name) {
   return name.starts_with("clIcd") || (name.starts_with("clGet") && name.find("DeviceIDs") == std::string_view::npos);
 }
 
 void* wrap_extension(const ExtensionTarget& target, cl_platform_id platform) {
-  if (target.address == nullptr || target.name == nullptr || needs_no_wrapper(target.name)) return target.address;
+  if (target.address == nullptr || target.name == nullptr) return target.address;
   void* entry_point = nullptr;
   catch_exceptions([&] {
+    entry_point = described_entry_point(target, platform);
+    if (entry_point != nullptr || needs_no_wrapper(target.name)) return;
     entry_point = core_entry_point(target);
-    if (entry_point == nullptr) entry_point = described_entry_point(target, platform);
     if (entry_point == nullptr && sizeof(void*) == 8) entry_point = entry_point_for<call::UnknownExtension>(target);
     if (entry_point == nullptr) track::note_unwrapped_function(target.name);
   });

@@ -4,7 +4,10 @@
 
 #include <type_traits>
 
+#include "layer/entry/command_buffer_enqueue.hpp"
 #include "layer/entry/extensions.hpp"
+#include "layer/entry/mutable_dispatch.hpp"
+#include "layer/entry/recording.hpp"
 #include "layer/launch/accesses.hpp"
 #include "layer/launch/snapshot.hpp"
 #include "layer/launch/submit.hpp"
@@ -38,6 +41,9 @@ struct Declared {
   }
 #define CLVET_TRACK(name, ...) CLVET_DECLARE(CallTracker, name, __VA_ARGS__)
 #define CLVET_TRACK_COMMAND(name, ...) CLVET_DECLARE(CommandTracker, name, __VA_ARGS__)
+#define CLVET_TRACK_RECORDING(name, ...) \
+  CLVET_TRACK(name, __VA_ARGS__);        \
+  CLVET_TRACK(name##_0_9_5, __VA_ARGS__)
 #define CLVET_PASS_THROUGH(name) CLVET_DECLARE(CallTracker, name, )
 
 // These calls concern platforms, devices, contexts, queues and samplers.
@@ -76,9 +82,9 @@ CLVET_TRACK(CreateKernel, .record = record);
 CLVET_TRACK(CreateKernelsInProgram, .record = record);
 CLVET_TRACK(CloneKernel, .record = record);
 CLVET_TRACK(SetKernelExecInfo, .record = record);
-CLVET_TRACK(SetKernelArg, .argument_handle = handle_in_argument, .refusal = refusal, .begin = begin,
+CLVET_TRACK(SetKernelArg, .argument_handle = handle_in_argument, .refusal = refusal, .begin = begin_argument,
             .record_outcome = record_outcome);
-CLVET_TRACK(SetKernelArgSVMPointer, .begin = begin, .record_outcome = record_outcome);
+CLVET_TRACK(SetKernelArgSVMPointer, .begin = begin_argument, .record_outcome = record_outcome);
 
 // These calls concern events, waits and callbacks.
 CLVET_TRACK(CreateUserEvent, .record = record);
@@ -172,14 +178,46 @@ CLVET_TRACK_COMMAND(EnqueueReleaseGLObjects, .describe = no_effects);
 CLVET_TRACK_COMMAND(EnqueueAcquireEGLObjectsKHR, .describe = no_effects);
 CLVET_TRACK_COMMAND(EnqueueReleaseEGLObjectsKHR, .describe = no_effects);
 
-// These calls belong to extensions.
+// These calls concern unified shared memory and device addresses.
+CLVET_TRACK(HostMemAllocINTEL, .record = record);
+CLVET_TRACK(DeviceMemAllocINTEL, .record = record);
+CLVET_TRACK(SharedMemAllocINTEL, .record = record);
+CLVET_TRACK(MemFreeINTEL, .begin = begin);
+CLVET_TRACK(MemBlockingFreeINTEL, .add_awaited = add_awaited, .begin = begin);
+CLVET_TRACK(CreateBufferWithPropertiesINTEL, .record = record);
+CLVET_TRACK(SetKernelArgMemPointerINTEL, .begin = begin_argument, .record_outcome = record_outcome);
+CLVET_TRACK(SetKernelArgDevicePointerEXT, .begin = begin_argument, .record_outcome = record_outcome);
+CLVET_TRACK_COMMAND(EnqueueMemcpyINTEL, .describe = describe);
+CLVET_TRACK_COMMAND(EnqueueMemFillINTEL, .describe = describe);
+CLVET_TRACK_COMMAND(EnqueueMemsetINTEL, .describe = describe);
+CLVET_TRACK_COMMAND(EnqueueMigrateMemINTEL, .describe = describe);
+CLVET_TRACK_COMMAND(EnqueueMemAdviseINTEL, .describe = describe);
+
+// These calls concern command buffers.
+CLVET_TRACK(CreateCommandBufferKHR, .record = record);
+CLVET_TRACK(FinalizeCommandBufferKHR, .record = record);
+CLVET_TRACK(RetainCommandBufferKHR, .record = record);
+CLVET_TRACK(ReleaseCommandBufferKHR, .forward = forward);
+CLVET_TRACK(EnqueueCommandBufferKHR, .forward = enqueue_command_buffer);
+CLVET_TRACK(UpdateMutableCommandsKHR, .forward = update_commands);
+CLVET_TRACK(CommandNDRangeKernelKHR, .forward = record_command);
+CLVET_TRACK_RECORDING(CommandBarrierWithWaitListKHR, .record = record_barrier);
+CLVET_TRACK_RECORDING(CommandCopyBufferKHR, .forward = record_command);
+CLVET_TRACK_RECORDING(CommandCopyBufferRectKHR, .forward = record_command);
+CLVET_TRACK_RECORDING(CommandCopyBufferToImageKHR, .forward = record_command);
+CLVET_TRACK_RECORDING(CommandCopyImageKHR, .forward = record_command);
+CLVET_TRACK_RECORDING(CommandCopyImageToBufferKHR, .forward = record_command);
+CLVET_TRACK_RECORDING(CommandFillBufferKHR, .forward = record_command);
+CLVET_TRACK_RECORDING(CommandFillImageKHR, .forward = record_command);
+CLVET_TRACK_RECORDING(CommandSVMMemcpyKHR, .forward = record_command);
+CLVET_TRACK_RECORDING(CommandSVMMemFillKHR, .forward = record_command);
+
+// These calls belong to other extensions.
 CLVET_TRACK(GetExtensionFunctionAddress, .forward = look_up_extension);
 CLVET_TRACK(GetExtensionFunctionAddressForPlatform, .forward = look_up_extension);
 CLVET_TRACK(CreateCommandQueueWithPropertiesKHR, .forward = forward_unmodelled,
             .record = discover_result<ObjectType::queue>);
 CLVET_TRACK(CreateBufferNV, .forward = forward_unmodelled, .record = discover_result<ObjectType::memory>);
-CLVET_TRACK(CreateCommandBufferKHR, .forward = forward_unmodelled, .record = record);
-CLVET_TRACK(EnqueueCommandBufferKHR, .forward = forward);
 CLVET_TRACK(UnknownExtension, .forward = forward, .record = record);
 
 // These change nothing that the layer models. Their handles and arguments are still checked.
@@ -196,6 +234,9 @@ CLVET_PASS_THROUGH(GetKernelArgInfo);
 CLVET_PASS_THROUGH(GetKernelWorkGroupInfo);
 CLVET_PASS_THROUGH(GetKernelSubGroupInfo);
 CLVET_PASS_THROUGH(GetKernelSubGroupInfoKHR);
+CLVET_PASS_THROUGH(GetKernelSuggestedLocalWorkSize);
+CLVET_PASS_THROUGH(GetKernelSuggestedLocalWorkSizeKHR);
+CLVET_PASS_THROUGH(GetMemAllocInfoINTEL);
 CLVET_PASS_THROUGH(GetDeviceAndHostTimer);
 CLVET_PASS_THROUGH(GetHostTimer);
 CLVET_PASS_THROUGH(GetGLObjectInfo);
@@ -206,6 +247,7 @@ CLVET_PASS_THROUGH(GetGLContextInfoKHR);
 CLVET_PASS_THROUGH(CreateSubDevicesEXT);
 
 #undef CLVET_PASS_THROUGH
+#undef CLVET_TRACK_RECORDING
 #undef CLVET_TRACK_COMMAND
 #undef CLVET_TRACK
 #undef CLVET_DECLARE

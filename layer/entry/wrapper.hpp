@@ -12,6 +12,7 @@
 #include "layer/entry/trackers.hpp"
 #include "layer/launch/prove.hpp"
 #include "layer/model/check_hooks.hpp"
+#include "layer/model/core_calls.hpp"
 #include "layer/report/count_launch.hpp"
 #include "layer/report/internal_error.hpp"
 #include "layer/runtime/observers.hpp"
@@ -48,12 +49,6 @@ class Wrapper {
     return result;
   }
 
-  /// Runs a launch from the snapshot that was taken of it earlier.
-  Result run_stored(const Launch& launch) {
-    command_.launch = launch;
-    return run();
-  }
-
  private:
   CallFrame& frame() { return steps_.frame; }
   Findings& found() { return steps_.aftermath.found; }
@@ -88,6 +83,7 @@ class Wrapper {
     if (argument) steps_.check_argument_handle(*argument, state);
     if (kTracker.refusal != nullptr) steps_.refuse(kTracker.refusal(call_, state));
     run_checks(call_, state, found());
+    if constexpr (requires { as_core_call(call_); }) run_checks(as_core_call(call_), state, found());
     if (kTracker.add_awaited != nullptr) kTracker.add_awaited(call_, *lock, steps_.awaited);
     if (steps_.finish_checks(state) && kTracker.begin != nullptr) kTracker.begin(call_, *lock, steps_.aftermath);
   }
@@ -103,7 +99,7 @@ class Wrapper {
     std::optional<LockedState> lock(std::in_place);
     const State& state = **lock;
     command_.call_stack = frame().call_stack();
-    if (steps_.resolve_handles(lock) && kTracker.snapshot != nullptr && !command_.launch) {
+    if (steps_.resolve_handles(lock) && kTracker.snapshot != nullptr) {
       kTracker.snapshot(call_, *lock, command_.launch.emplace(steps_.arena()));
       // A proof can take milliseconds, and other threads must not wait for it.
       lock.reset();

@@ -46,11 +46,20 @@ void add_use_by_any_kernel(Command& command, const KernelArgument& argument, int
   if ((memory.flags & CL_MEM_READ_ONLY) == 0) add_footprint(command, argument, index, {all, Certainty::possible}, true);
 }
 
+/// Says whether the launch may write through a pointer that is none of its arguments.
+bool may_write_anywhere(const Launch& launch) {
+  if (!launch.verdict || !launch.info().summary.failure.empty()) return true;
+  if (launch.proven()) return false;
+  return std::ranges::any_of(launch.info().summary.accesses, [](const SummaryAccess& access) {
+    return access.writes && access.target == SummaryAccess::Target::unknown;
+  });
+}
+
 }  // namespace
 
 void add_accesses(const State& state, Command& command) {
   const Launch& launch = *command.launch;
-  command.kernel_has_changed = launch.bindings != launch.kernel->bindings;
+  command.kernel_has_changed = command.is_recorded || launch.bindings != launch.kernel->bindings;
   if (!launch.runs) return;
   for (size_t index = 0; index < launch.arguments().size(); ++index) {
     const KernelArgument& argument = launch.arguments()[index];
@@ -69,11 +78,12 @@ void add_accesses(const State& state, Command& command) {
       add_footprint(command, argument, static_cast<int>(index), {{0, 1}, Certainty::possible}, false);
     }
   }
-  for (const void* pointer : launch.bindings->declared_svm) {
-    const std::shared_ptr<const Memory>& allocation = state.find_svm(pointer);
-    if (allocation)
-      command.accesses.push_back({allocation, Region::of(allocation->bytes()), true, Certainty::possible});
+  for (const void* pointer : launch.bindings->declared_pointers()) {
+    const Memory* memory = state.find_by_address(pointer);
+    if (memory != nullptr)
+      command.accesses.push_back({share(*memory), Region::of(memory->bytes()), true, Certainty::possible});
   }
+  command.writes_usm_indirectly = launch.bindings->has_indirect_access(UsmKind::device) && may_write_anywhere(launch);
 }
 
 }  // namespace clvet::launch

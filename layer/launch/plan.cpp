@@ -17,12 +17,11 @@ bool is_empty(const GivenRange& given) {
 
 LaunchPlan plan_without_verdict(const Command& command) {
   const Launch& launch = *command.launch;
-  if (settings().mode != Mode::api && is_empty(launch.given)) return RunProven{};
   if (settings().mode == Mode::deep && launch.runs && launch.kernel->selected) {
     std::vector<size_t> padded = twin::arguments_to_pad(command);
     if (!padded.empty()) return RunWithCanaries{std::move(padded), *launch.no_verdict};
   }
-  return RunUnchecked{*launch.no_verdict};
+  return plan_without_changes(launch);
 }
 
 LaunchPlan plan_twin(const Command& command) {
@@ -44,12 +43,21 @@ LaunchPlan plan_twin(const Command& command) {
 
 }  // namespace
 
+bool may_need_twin(const Launch& launch) {
+  // Deep mode checks more than bounds, so a proof of bounds is not enough there.
+  return launch.verdict && (!launch.proven() || !settings().proofs || settings().mode == Mode::deep);
+}
+
+LaunchPlan plan_without_changes(const Launch& launch) {
+  if (may_need_twin(launch)) return RunUnchecked{{Unchecked::Cause::in_command_buffer}};
+  if (launch.verdict || (settings().mode != Mode::api && is_empty(launch.given))) return RunProven{};
+  return RunUnchecked{*launch.no_verdict};
+}
+
 LaunchPlan make_plan(const Command& command) {
   const Launch& launch = *command.launch;
   if (!launch.verdict) return plan_without_verdict(command);
-  // Deep mode checks more than bounds, so a proof of bounds is not enough there.
-  if (launch.proven() && settings().proofs && settings().mode != Mode::deep) return RunProven{};
-  return plan_twin(command);
+  return may_need_twin(launch) ? plan_twin(command) : RunProven{};
 }
 
 }  // namespace clvet::launch

@@ -30,6 +30,12 @@ struct RunUnchecked {
 
 using LaunchPlan = std::variant<RunProven, RunTwin, RunWithCanaries, RunUnchecked>;
 
+/// Says whether the launch has a verdict that leaves something to check.
+bool may_need_twin(const Launch& launch);
+
+/// Returns what is known of a launch whose own kernel runs, whatever it may need.
+LaunchPlan plan_without_changes(const Launch& launch);
+
 /// Call it with no lock held, since it may build a twin.
 LaunchPlan make_plan(const Command& command);
 

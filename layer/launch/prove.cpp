@@ -33,8 +33,8 @@ void read_memory(const KernelArgument& given, const Memory& memory, proof::Argum
     argument.image_extent = memory.image.extent;
     argument.extent_known = !memory.image.mipmapped;
   }
-  if (memory.kind == MemoryKind::svm) {
-    argument.before = to_word(given.svm_pointer) - to_word(memory.handle);
+  if (given.kind == Kind::svm) {
+    argument.before = to_word(given.svm_pointer) - memory.address();
     argument.size = memory.size - argument.before;
     argument.misalignment = to_word(given.svm_pointer) % kFullAlignment;
   }

@@ -9,8 +9,7 @@ namespace {
 
 bool has_valid_dimensions(cl_uint dimensions) { return dimensions >= 1 && dimensions <= 3; }
 
-std::optional<GivenRange::Sizes> copy_sizes(const size_t* given, cl_uint dimensions) {
-  if (given == nullptr) return std::nullopt;
+GivenRange::Sizes copy_sizes(const size_t* given, cl_uint dimensions) {
   GivenRange::Sizes sizes{1, 1, 1};
   // With a wrong work_dim, nothing tells how long the application's arrays are.
   for (cl_uint axis = 0; has_valid_dimensions(dimensions) && axis < dimensions; ++axis) sizes[axis] = given[axis];
@@ -42,16 +41,25 @@ bool read_range(const GivenRange& given, const KernelTarget& target, proof::NDRa
 }  // namespace
 
 void snapshot(const call::EnqueueNDRangeKernel& call, const LockedState& state, Launch& launch) {
+  snapshot_unnumbered(call, state, launch);
+  launch.number = ++launch.kernel->tally->started;
+}
+
+void snapshot_unnumbered(const call::EnqueueNDRangeKernel& call, const LockedState& state, Launch& launch) {
   launch.call_stack = this_thread.frame->call_stack();
   launch.kernel = state->share<Kernel>(call.kernel);
-  launch.number = ++launch.kernel->tally->started;
   track::rebind_svm_arguments(*launch.kernel, state);
   launch.bindings = launch.kernel->bindings;
   launch.target = launch.kernel->target_for(*state->find<Queue>(call.command_queue)->device);
-  launch.given = {.dimensions = call.work_dim,
-                  .offset = copy_sizes(call.global_work_offset, call.work_dim),
-                  .global = copy_sizes(call.global_work_size, call.work_dim),
-                  .local = copy_sizes(call.local_work_size, call.work_dim)};
+  launch.given.dimensions = call.work_dim;
+  change_range(launch, call.global_work_offset, call.global_work_size, call.local_work_size);
+}
+
+void change_range(Launch& launch, const size_t* offset, const size_t* global, const size_t* local) {
+  GivenRange& given = launch.given;
+  if (offset != nullptr) given.offset = copy_sizes(offset, given.dimensions);
+  if (global != nullptr) given.global = copy_sizes(global, given.dimensions);
+  if (local != nullptr) given.local = copy_sizes(local, given.dimensions);
   launch.runs = launch.target != nullptr && read_range(launch.given, *launch.target, launch.range);
 }
 

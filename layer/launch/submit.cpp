@@ -23,6 +23,7 @@ Submitted run_original(const call::EnqueueNDRangeKernel& call, const Command& co
   twin::Owned<cl_kernel> copy;
   if (command.kernel_has_changed) {
     copy = twin::copy_kernel(launch);
+    if (!copy && command.is_recorded) return {CL_OUT_OF_RESOURCES, outcome::Refused{}};
     if (!copy) if_accepted = Unchecked{Unchecked::Cause::arguments_changed};
   }
   const cl_int status = twin::enqueue_kernel(copy ? copy.get() : call.kernel, call, command);
@@ -66,6 +67,12 @@ cl_int submit(call::EnqueueNDRangeKernel call, const Dispatch& next, const Comma
 
 cl_int submit(call::EnqueueTask call, const Dispatch& next, const Command& command) {
   return plan_and_run(call, as_range(call), next, command);
+}
+
+void count_submitted(const Launch& launch) {
+  const LaunchPlan plan = plan_without_changes(launch);
+  const auto* unchecked = std::get_if<RunUnchecked>(&plan);
+  count_launch(launch, unchecked != nullptr ? LaunchOutcome(unchecked->reason) : outcome::Proven{});
 }
 
 }  // namespace clvet::launch

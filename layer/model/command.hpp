@@ -58,7 +58,9 @@ struct Command {
   std::shared_ptr<const Mapping> maps;    // its pointer is known once the driver has returned
   std::shared_ptr<const Mapping> unmaps;  // null when the pointer belongs to no open mapping
   std::optional<Launch> launch;
-  bool kernel_has_changed = false;  // the application has set an argument since the launch's snapshot
+  bool kernel_has_changed = false;     // the application has set an argument since the launch's snapshot
+  bool writes_usm_indirectly = false;  // The launch may write any device allocation, besides its `accesses`.
+  bool is_recorded = false;            // It comes from a command buffer, which keeps its objects alive.
 };
 
 /// Does the same for a command that is only remembered.

@@ -72,6 +72,9 @@ void read_optional_features(cl_device_id device, DeviceLimits& limits) {
       (device_value<cl_bitfield>(device, CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL) != 0;
   limits.sub_groups = limits.has_extension("cl_khr_subgroups") || limits.has_extension("cl_intel_subgroups");
   limits.intermediate_language = limits.has_extension("cl_khr_il_program");
+  limits.usm = limits.has_extension("cl_intel_unified_shared_memory");
+  limits.system_usm =
+      limits.usm && device_value<cl_bitfield>(device, CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL) != 0;
   limits.queue = read_queue_limits(device, limits.version);
   if (limits.images) limits.image = read_image_limits(device, limits);
   if (limits.version >= 120) {

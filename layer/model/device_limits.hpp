@@ -71,6 +71,8 @@ struct DeviceLimits {
 
   bool images = false;
   cl_device_svm_capabilities svm = 0;
+  bool usm = false;
+  bool system_usm = false;  // kernels may use any host memory as if it were USM
   bool compiler = true;
   bool linker = true;
   bool native_kernels = false;

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "layer/model/kernel_model.hpp"
@@ -24,8 +26,14 @@ struct KernelArgument {
     object,  // a memory object, a sampler or a device queue
     null,
     local,
-    svm,
+    svm,     // any address: of SVM, of USM, or of a buffer on its device
     opaque,  // set through an extension
+  };
+
+  /// Names the function that set an address, which clvet must use to set it on a kernel of its own.
+  struct Setter {
+    CallId call = CallId::SetKernelArgSVMPointer;
+    void* function = nullptr;  // for an extension's
   };
 
   /// Returns the memory object or SVM allocation, if it is one.
@@ -40,16 +48,37 @@ struct KernelArgument {
   std::shared_ptr<const Object> object;  // for SVM its allocation, or null when the pointer is in none
   const void* svm_pointer = nullptr;
   CallStack call_stack;
+  Setter setter;
 };
+
+/// Pairs each kind of USM with the name by which clSetKernelExecInfo allows indirect access to it.
+inline constexpr std::array<std::pair<UsmKind, cl_kernel_exec_info>, 3> kIndirectAccessNames{{
+    {UsmKind::host, CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL},
+    {UsmKind::device, CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL},
+    {UsmKind::shared, CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL},
+}};
+
+/// Says whether this name of clSetKernelExecInfo takes a list of pointers.
+constexpr bool names_pointer_list(cl_kernel_exec_info name) {
+  return name == CL_KERNEL_EXEC_INFO_SVM_PTRS || name == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL ||
+         name == CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT;
+}
 
 /// Holds what the application has set on a kernel. Launches share it, so a tracker copies a shared one to change it.
 struct KernelBindings {
   /// Says whether clvet could set all of it on a kernel object of its own. It cannot repeat an extension's part.
   bool can_be_repeated() const;
 
+  /// Returns the pointers of all of the lists that clSetKernelExecInfo has given.
+  std::vector<const void*> declared_pointers() const;
+
+  static uint8_t bit_of(UsmKind kind) { return static_cast<uint8_t>(1U << static_cast<unsigned>(kind)); }
+  bool has_indirect_access(UsmKind kind) const { return (indirect_access & bit_of(kind)) != 0; }
+
   std::vector<KernelArgument> arguments;
-  std::vector<const void*> declared_svm;  // by clSetKernelExecInfo
+  std::map<cl_kernel_exec_info, std::vector<const void*>> declared;  // Each call replaces the list of its name.
   bool declared_system_svm = false;
+  uint8_t indirect_access = 0;      // a bit for each kind of USM that the kernel may reach without a declaration
   bool reaches_undeclared = false;  // an extension allows it to
 };
 

@@ -52,6 +52,7 @@ struct Launch {
   const AccessSite& access(uint32_t site) const { return program_info().sites[site]; }
 
   CallStack call_stack;
+  CallStack enqueued;   // For a launch in a command buffer, `call_stack` is its recording and this the enqueue.
   uint64_t number = 0;  // from 1, among the launches of kernels with this name
   std::shared_ptr<const Kernel> kernel;
   std::shared_ptr<const KernelBindings> bindings;

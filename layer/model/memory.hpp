@@ -23,6 +23,9 @@ using Certainty = proof::Footprint::Certainty;
 
 enum class MemoryKind : uint8_t { buffer, sub_buffer, image, pipe, svm };
 
+/// Unified shared memory (USM) is SVM to the checks. The host reaches all but device allocations, with no mapping.
+enum class UsmKind : uint8_t { none, host, device, shared };
+
 struct ImageShape {
   cl_mem_object_type type = 0;
   cl_image_format format{};
@@ -46,7 +49,15 @@ struct Memory : Object {
 
   cl_mem id() const { return static_cast<cl_mem>(handle); }
   bool is_buffer() const { return kind == MemoryKind::buffer || kind == MemoryKind::sub_buffer; }
-  bool is_fine_grained() const { return kind == MemoryKind::svm && (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0; }
+  bool is_usm() const { return usm != UsmKind::none; }
+  bool is_fine_grained() const {
+    if (is_usm()) return usm != UsmKind::device;
+    return kind == MemoryKind::svm && (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0;
+  }
+  bool is_coarse_grained() const { return kind == MemoryKind::svm && !is_usm() && !is_fine_grained(); }
+
+  /// Returns the address at which kernels see its first byte, or 0 if the application cannot know one.
+  uint64_t address() const { return kind == MemoryKind::svm ? reinterpret_cast<uintptr_t>(handle) : device_address; }
 
   /// Says whether the host or another API may write its bytes without a command.
   bool has_unseen_writers() const { return host_pointer != nullptr || shared_outside; }
@@ -67,11 +78,13 @@ struct Memory : Object {
   ByteRange bytes() const { return ByteRange::sized(offset, size); }
 
   MemoryKind kind = MemoryKind::buffer;
+  UsmKind usm = UsmKind::none;
   bool shared_outside = false;  // with GL or another API, whose reads and writes clvet does not see
   cl_mem_flags flags = 0;       // with what it inherits
   uint64_t size = 0;
   uint64_t offset = 0;
   void* host_pointer = nullptr;  // its first byte, under CL_MEM_USE_HOST_PTR and for SVM
+  uint64_t device_address = 0;   // of a buffer, by cl_ext_buffer_device_address
   ImageShape image;
   std::shared_ptr<const Storage> storage;
 };

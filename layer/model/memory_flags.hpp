@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <optional>
 #include "common/api/opencl.hpp"
 #include "layer/runtime/safe_memory.hpp"
 
@@ -18,9 +21,21 @@ inline bool is_plain_host_pointer(cl_mem_flags flags) {
   return (flags & kVendorFlags) == 0;
 }
 
+/// Says whether the list has a property that may bring the memory from elsewhere. Those that only place it do not.
+inline bool may_import_memory(const cl_mem_properties* properties) {
+  constexpr std::array<uint64_t, 3> kPlacements{CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, CL_MEM_CHANNEL_INTEL,
+                                                CL_MEM_ALLOC_BUFFER_LOCATION_INTEL};
+  for (; properties != nullptr; properties += 2) {
+    const std::optional<cl_mem_properties> name = try_read<cl_mem_properties>(properties);
+    if (name == 0U) break;
+    if (!name || std::ranges::count(kPlacements, *name) == 0) return true;
+  }
+  return false;
+}
+
 /// Says whether flags or properties of an extension may give the other arguments a new meaning.
 inline bool is_extended(cl_mem_flags flags, const cl_mem_properties* properties) {
-  return (flags & ~kCoreMemoryFlags) != 0 || (properties != nullptr && try_read<cl_mem_properties>(properties) != 0U);
+  return (flags & ~kCoreMemoryFlags) != 0 || may_import_memory(properties);
 }
 
 }  // namespace clvet

@@ -22,8 +22,9 @@ bool Context::has_device(const Device& device) const {
 }
 
 bool Context::has_system_svm() const {
-  return std::ranges::any_of(
-      devices, [](const auto& device) { return (device->limits.svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0; });
+  return std::ranges::any_of(devices, [](const auto& device) {
+    return (device->limits.svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0 || device->limits.system_usm;
+  });
 }
 
 }  // namespace clvet

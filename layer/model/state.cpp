@@ -16,7 +16,12 @@ bool is_svm(const Object& object) {
 }
 
 bool holds_address(const Memory& allocation, const void* address) {
-  return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(allocation.handle) < allocation.size;
+  return reinterpret_cast<uintptr_t>(address) - allocation.address() < allocation.size;
+}
+
+/// Returns 0 for all but a buffer that has a device address.
+uint64_t device_address_of(const Object& object) {
+  return object.type == ObjectType::memory ? static_cast<const Memory&>(object).device_address : 0;
 }
 
 }  // namespace
@@ -56,9 +61,16 @@ void State::add(const std::shared_ptr<Object>& object, const char* noun) {
     for (const auto& device : static_cast<Context&>(*object).devices) ++edit(*device).holders;
   }
   if (is_svm(*object)) {
-    svm_[reinterpret_cast<uintptr_t>(object->handle)] = std::static_pointer_cast<Memory>(object);
+    const auto allocation = std::static_pointer_cast<const Memory>(object);
+    std::shared_ptr<const Memory>& entry = svm_[allocation->address()];
+    // A driver may have freed the earlier allocation with its context.
+    tracked_usm_.erase(entry.get());
+    entry = allocation;
+    if (allocation->is_usm() && allocation->tracks_unwritten()) tracked_usm_.insert(allocation.get());
     return;
   }
+  if (const uint64_t address = device_address_of(*object))
+    addressed_buffers_[address] = std::static_pointer_cast<Memory>(object);
   tombstones_.erase(object->handle);
   const bool is_new_address = objects_.insert_or_assign(object->handle, object).second;
   if (!is_new_address) ++handle_epoch_;
@@ -79,6 +91,9 @@ void State::destroy_if_unheld(Object& dead, DestroyedObjects& destroyed) {
   if (find_object(dead.handle) == &dead) {
     objects_.erase(dead.handle);
     if (!dead.adopted) add_tombstone(dead);
+  }
+  if (const auto entry = addressed_buffers_.find(device_address_of(dead)); entry != addressed_buffers_.end()) {
+    if (entry->second.get() == &dead) addressed_buffers_.erase(entry);
   }
   if (dead.type == ObjectType::queue) order.retire(static_cast<Queue&>(dead).timeline);
 
@@ -127,10 +142,37 @@ void State::free_svm(const Memory& freed, CallStack call_stack) {
   Memory& allocation = edit(freed);
   freed_svm_.push_front(clvet::share(allocation));
   if (freed_svm_.size() > kMaxFreedSvm) freed_svm_.pop_back();
+  tracked_usm_.erase(&allocation);
   allocation.references = 0;
   allocation.released = call_stack;
   allocation.destroyed = true;
   if (find_svm(allocation.handle).get() == &allocation) svm_.erase(reinterpret_cast<uintptr_t>(allocation.handle));
+}
+
+const Memory* State::find_addressed_buffer(const void* address) const {
+  const auto next = addressed_buffers_.upper_bound(reinterpret_cast<uintptr_t>(address));
+  if (next == addressed_buffers_.begin()) return nullptr;
+  const Memory& buffer = *std::prev(next)->second;
+  return holds_address(buffer, address) ? &buffer : nullptr;
+}
+
+const Memory* State::find_by_address(const void* address) const {
+  const Memory* allocation = find_svm(address).get();
+  return allocation != nullptr ? allocation : find_addressed_buffer(address);
+}
+
+const Memory* State::find_by_address_or_its_end(const void* address) const {
+  if (const Memory* memory = find_by_address(address)) return memory;
+  if (address == nullptr || find_freed_svm(address) != nullptr) return nullptr;
+  return find_by_address(static_cast<const char*>(address) - 1);
+}
+
+void State::forget_unwritten_usm() {
+  for (const Memory* allocation : tracked_usm_) {
+    edit(*allocation).shared_outside = true;
+    edit(*allocation->storage).unwritten.forget();
+  }
+  tracked_usm_.clear();
 }
 
 void State::mark_all_inherited() {

@@ -10,6 +10,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "common/base/hash.hpp"
@@ -112,6 +113,17 @@ class State {
   const std::map<uintptr_t, std::shared_ptr<const Memory>>& svm_allocations() const { return svm_; }
   void free_svm(const Memory& allocation, CallStack call_stack);
 
+  /// Returns the live buffer that holds this device address.
+  const Memory* find_addressed_buffer(const void* address) const;
+  const std::map<uintptr_t, std::shared_ptr<const Memory>>& addressed_buffers() const { return addressed_buffers_; }
+
+  /// Returns the allocation or buffer that a kernel reaches at this address.
+  const Memory* find_by_address(const void* address) const;
+  const Memory* find_by_address_or_its_end(const void* address) const;
+
+  /// A launch may write any device USM that exists, so clvet can no longer tell which of its bytes are unwritten.
+  void forget_unwritten_usm();
+
   /// Marks all that exists after a fork as the parent's to release.
   void mark_all_inherited();
 
@@ -137,6 +149,8 @@ class State {
   uint64_t deaths_ = 0;
   uint64_t handle_epoch_ = 0;
   std::map<uintptr_t, std::shared_ptr<const Memory>> svm_;
+  std::map<uintptr_t, std::shared_ptr<const Memory>> addressed_buffers_;
+  std::set<const Memory*> tracked_usm_;  // the live USM that tracks its unwritten bytes
   std::deque<std::shared_ptr<const Memory>> freed_svm_;
   std::vector<std::pair<std::string_view, uint32_t>> last_numbers_;
 };

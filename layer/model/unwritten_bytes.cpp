@@ -22,6 +22,11 @@ void UnwrittenBytes::note_written(const Region& region) {
   if (ranges_.range_count() > kMaxUnwrittenRanges) ranges_ = {};
 }
 
+void UnwrittenBytes::forget() {
+  ranges_ = {};
+  ++generation_;
+}
+
 void UnwrittenBytes::note_copied(const UnwrittenBytes& source, ByteRange from, uint64_t to) {
   const std::vector<ByteRange> carried = source.all_within(from);
   note_written(Region::of(ByteRange::sized(to, from.size())));

@@ -25,6 +25,9 @@ class UnwrittenBytes {
 
   void note_written(const Region& region);
 
+  /// Anything may have written any byte, which outdates the shadows on the device too.
+  void forget();
+
   /// A plain copy leaves unwritten in its target what was unwritten in its source, which may be this same storage.
   void note_copied(const UnwrittenBytes& source, ByteRange from, uint64_t to);
 

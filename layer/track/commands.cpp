@@ -124,6 +124,8 @@ void place(Command& command, const LockedState& lock, cl_command_queue queue, st
   command.queue = state.share<Queue>(queue);
   command.blocking |= command.queue->synchronous;
   for (cl_event event : wait_list) command.waits.push_back(state.find<Event>(event)->position);
+  // The launch may read what it has written itself, so this cannot wait until the checks have run.
+  if (command.writes_usm_indirectly) state.forget_unwritten_usm();
   command.position = state.order.append(state.edit(*command.queue).timeline, command.waits, command.fence);
 }
 
@@ -156,7 +158,7 @@ void commit(const Command& command, const LockedState& lock, cl_event event) {
   }
   const bool maps_contents = command.maps && command.maps->flags != CL_MAP_WRITE_INVALIDATE_REGION;
   if (!command.blocking && (command.host_target || maps_contents)) record_download(command, state);
-  if (command.launch) record_launch(state.edit(*command.launch->kernel));
+  if (command.launch && !command.is_recorded) record_launch(state.edit(*command.launch->kernel));
   for (const auto& allocation : command.frees) state.free_svm(*allocation, command.call_stack);
   if (event != nullptr) add_event(command, state, event);
   notify_observers(Enqueued{command, state});

@@ -110,7 +110,7 @@ std::shared_ptr<Object> read_object(void* handle, ObjectType type) {
 }
 
 const char* noun_of(const Object& object) {
-  if (object.type == ObjectType::memory) return noun_of_kind(static_cast<const Memory&>(object).kind);
+  if (object.type == ObjectType::memory) return noun_of_memory(static_cast<const Memory&>(object));
   return name_of(object.type).data();
 }
 

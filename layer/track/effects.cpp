@@ -88,6 +88,29 @@ void add_unmap(Command& command, const std::shared_ptr<const Memory>& memory, co
   add_access(command, {memory, command.unmaps->region, Certainty::possible}, command.unmaps->writes());
 }
 
+void add_pointer_copy(Command& command, const State& state, const void* target, const void* source, uint64_t size) {
+  const auto add_side = [&](const char* name, const void* pointer, bool writes) {
+    command.svm_ranges.push_back({name, pointer, size, true});
+    if (state.find_svm(pointer)) return add_access(command, in_svm(state, pointer, size), writes);
+    add_host(command, state, pointer, {0, size}, writes);
+  };
+  add_side("src_ptr", source, kReads);
+  add_side("dst_ptr", target, kWrites);
+}
+
+void add_pointer_fill(Command& command, const State& state, const SvmRange& range) {
+  command.svm_ranges.push_back(range);
+  add_access(command, in_svm(state, range.pointer, range.size), kWrites);
+}
+
+/// A migration or a piece of advice changes no byte, but its allocation must outlive it.
+void add_placement(Command& command, const State& state, const SvmRange& range) {
+  command.svm_ranges.push_back(range);
+  Place place = in_svm(state, range.pointer, 1);
+  place.certainty = Certainty::possible;
+  add_access(command, std::move(place), kReads);
+}
+
 }  // namespace
 
 void describe(const call::EnqueueReadBuffer& call, const State& state, Command& command) {
@@ -184,18 +207,31 @@ void describe(const call::EnqueueNativeKernel& call, const State& state, Command
 }
 
 void describe(const call::EnqueueSVMMemcpy& call, const State& state, Command& command) {
-  const auto add_side = [&](const char* name, const void* pointer, bool writes) {
-    command.svm_ranges.push_back({name, pointer, call.size, true});
-    if (state.find_svm(pointer)) return add_access(command, in_svm(state, pointer, call.size), writes);
-    add_host(command, state, pointer, {0, call.size}, writes);
-  };
-  add_side("src_ptr", call.src_ptr, kReads);
-  add_side("dst_ptr", call.dst_ptr, kWrites);
+  add_pointer_copy(command, state, call.dst_ptr, call.src_ptr, call.size);
+}
+
+void describe(const call::EnqueueMemcpyINTEL& call, const State& state, Command& command) {
+  add_pointer_copy(command, state, call.dst_ptr, call.src_ptr, call.size);
 }
 
 void describe(const call::EnqueueSVMMemFill& call, const State& state, Command& command) {
-  command.svm_ranges.push_back({"svm_ptr", call.svm_ptr, call.size});
-  add_access(command, in_svm(state, call.svm_ptr, call.size), kWrites);
+  add_pointer_fill(command, state, {"svm_ptr", call.svm_ptr, call.size});
+}
+
+void describe(const call::EnqueueMemFillINTEL& call, const State& state, Command& command) {
+  add_pointer_fill(command, state, {"dst_ptr", call.dst_ptr, call.size});
+}
+
+void describe(const call::EnqueueMemsetINTEL& call, const State& state, Command& command) {
+  add_pointer_fill(command, state, {"dst_ptr", call.dst_ptr, call.size});
+}
+
+void describe(const call::EnqueueMigrateMemINTEL& call, const State& state, Command& command) {
+  add_placement(command, state, {"ptr", call.ptr, call.size});
+}
+
+void describe(const call::EnqueueMemAdviseINTEL& call, const State& state, Command& command) {
+  add_placement(command, state, {"ptr", call.ptr, call.size});
 }
 
 void describe(const call::EnqueueSVMMap& call, const State& state, Command& command) {
@@ -222,11 +258,8 @@ void describe(const call::EnqueueSVMFree& call, const State& state, Command& com
 
 void describe(const call::EnqueueSVMMigrateMem& call, const State& state, Command& command) {
   for (cl_uint index = 0; call.svm_pointers != nullptr && index < call.num_svm_pointers; ++index) {
-    const void* pointer = call.svm_pointers[index];
-    command.svm_ranges.push_back({"svm_pointers", pointer, call.sizes != nullptr ? call.sizes[index] : 0});
-    Place place = in_svm(state, pointer, 1);
-    place.certainty = Certainty::possible;
-    add_access(command, std::move(place), kReads);
+    const uint64_t size = call.sizes != nullptr ? call.sizes[index] : 0;
+    add_placement(command, state, {"svm_pointers", call.svm_pointers[index], size});
   }
 }
 

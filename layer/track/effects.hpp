@@ -28,6 +28,11 @@ void describe(const call::EnqueueSVMMap& call, const State& state, Command& comm
 void describe(const call::EnqueueSVMUnmap& call, const State& state, Command& command);
 void describe(const call::EnqueueSVMFree& call, const State& state, Command& command);
 void describe(const call::EnqueueSVMMigrateMem& call, const State& state, Command& command);
+void describe(const call::EnqueueMemcpyINTEL& call, const State& state, Command& command);
+void describe(const call::EnqueueMemFillINTEL& call, const State& state, Command& command);
+void describe(const call::EnqueueMemsetINTEL& call, const State& state, Command& command);
+void describe(const call::EnqueueMigrateMemINTEL& call, const State& state, Command& command);
+void describe(const call::EnqueueMemAdviseINTEL& call, const State& state, Command& command);
 void describe(const call::EnqueueWaitForEvents& call, const State& state, Command& command);
 
 inline void describe(const call::EnqueueMarker&, const State&, Command& command) { command.fence = Fence::marker; }

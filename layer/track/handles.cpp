@@ -8,8 +8,9 @@ constexpr uint32_t kMaxListLength = 1 << 20;
 
 bool may_be_null(CallId call, const ArgumentInfo& argument) {
   if (argument.object == ObjectType::platform) return true;
-  const bool device_is_optional = call == CallId::GetKernelWorkGroupInfo || call == CallId::GetKernelSubGroupInfo ||
-                                  call == CallId::GetKernelSubGroupInfoKHR;
+  if (argument.object == ObjectType::queue) return name_of(call).starts_with("clCommand");
+  const bool device_is_optional = call == CallId::SharedMemAllocINTEL || call == CallId::GetKernelWorkGroupInfo ||
+                                  call == CallId::GetKernelSubGroupInfo || call == CallId::GetKernelSubGroupInfoKHR;
   return device_is_optional && argument.object == ObjectType::device;
 }
 

@@ -90,6 +90,7 @@ void install() {
   if (!is_enabled(CheckId::buffer_type_mismatch)) return;
   observe(on_buffer_made<call::CreateBuffer>);
   observe(on_buffer_made<call::CreateBufferWithProperties>);
+  observe(on_buffer_made<call::CreateBufferWithPropertiesINTEL>);
   observe(on_submitting);
   observe(on_enqueued);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "layer/report/tally.hpp"
 #include "layer/runtime/observers.hpp"
@@ -48,13 +49,6 @@ bool is_local(const Kernel& kernel, const call::SetKernelArg& call) {
   return call.arg_value == nullptr && call.arg_size != sizeof(cl_mem);
 }
 
-void enter_kernel(const LockedState& lock, cl_kernel handle) {
-  Kernel& kernel = *WritableState::of(lock).find<Kernel>(handle);
-  kernel.note_thread();
-  kernel.thread_in_call = thread_number();
-  kernel.stack_in_call = this_thread.frame->native_stack();
-}
-
 /// Notes when a value replaces another thread's that was never launched.
 void note_setter(ArgumentHistory& history, const KernelArgument& old, bool is_same_value) {
   const uint32_t thread = thread_number();
@@ -69,26 +63,32 @@ void note_setter(ArgumentHistory& history, const KernelArgument& old, bool is_sa
   history.passed_checks = false;
 }
 
-/// Stores the bytes and returns the argument for the rest to be filled in. It is null when the call failed.
-KernelArgument* leave_kernel(State& state, Kernel* kernel, cl_uint index, const CallFrame& frame,
-                             std::string_view bytes, size_t size) {
-  if (kernel == nullptr) return nullptr;
-  const CallStack call_stack = kernel->thread_in_call == thread_number() ? kernel->stack_in_call : frame.native_stack();
-  kernel->thread_in_call = 0;
-  if (index >= kernel->parameter_count) return nullptr;
-  ArgumentHistory& history = kernel->history[index];
+/// Says whether the driver has taken the argument.
+bool leave_kernel(Kernel& kernel, cl_uint index, const CallFrame& frame) {
+  if (kernel.thread_in_call != thread_number()) kernel.stack_in_call = frame.native_stack();
+  kernel.thread_in_call = 0;
+  if (index >= kernel.parameter_count) return false;
+  ArgumentHistory& history = kernel.history[index];
   history.failed_status = frame.status;
-  if (frame.status != CL_SUCCESS) {
-    history.failed_stack = call_stack;
-    return nullptr;
-  }
+  if (frame.status != CL_SUCCESS) history.failed_stack = kernel.stack_in_call;
+  return frame.status == CL_SUCCESS;
+}
 
-  KernelArgument& argument = edit_bindings(state, *kernel).arguments[index];
-  note_setter(history, argument, argument.bytes == bytes && argument.size == size);
-  argument.call_stack = call_stack;
-  argument.size = size;
-  argument.bytes = bytes;
-  return &argument;
+const KernelArgument& store_argument(State& state, Kernel& kernel, cl_uint index, KernelArgument value) {
+  KernelArgument& argument = edit_bindings(state, kernel).arguments[index];
+  note_setter(kernel.history[index], argument, argument.bytes == value.bytes && argument.size == value.size);
+  argument = std::move(value);
+  argument.call_stack = kernel.stack_in_call;
+  return argument;
+}
+
+template <class Call>
+void record_address(const Call& call, const CallFrame& frame, void* function) {
+  const WritableState state;
+  Kernel* kernel = state->find<Kernel>(call.kernel);
+  if (kernel == nullptr || !leave_kernel(*kernel, call.arg_index, frame)) return;
+  const auto* pointer = reinterpret_cast<const void*>(to_word(call.arg_value));
+  store_argument(*state, *kernel, call.arg_index, argument_from(*state, pointer, {Call::kId, function}));
 }
 
 void store_object(KernelArgument& argument, const Object* object) {
@@ -140,44 +140,53 @@ std::optional<ArgumentHandle> handle_in_argument(const State& state, const call:
   return ArgumentHandle{*kernel, call.arg_index, *type, classify(state, handle, *type), call.arg_value};
 }
 
-void begin(const call::SetKernelArg& call, const LockedState& lock, Aftermath& /*aftermath*/) {
-  enter_kernel(lock, call.kernel);
+void enter_kernel(const LockedState& lock, cl_kernel handle) {
+  Kernel& kernel = *WritableState::of(lock).find<Kernel>(handle);
+  kernel.note_thread();
+  kernel.thread_in_call = thread_number();
+  kernel.stack_in_call = this_thread.frame->native_stack();
 }
 
-void begin(const call::SetKernelArgSVMPointer& call, const LockedState& lock, Aftermath& /*aftermath*/) {
-  enter_kernel(lock, call.kernel);
+KernelArgument argument_from(const State& state, const Kernel& kernel, const call::SetKernelArg& call) {
+  if (is_local(kernel, call)) return {.kind = ArgumentKind::local, .size = call.arg_size};
+  KernelArgument argument{.kind = ArgumentKind::null, .size = call.arg_size};
+  if (call.arg_value == nullptr) return argument;
+  argument.bytes.assign(static_cast<const char*>(call.arg_value), call.arg_size);
+  const std::optional<ArgumentHandle> handle = handle_in_argument(state, call);
+  if (handle && handle->use.status == HandleUse::Status::null) return argument;
+  if (handle && handle->use.sound()) store_object(argument, handle->use.object);
+  argument.kind = argument.object ? ArgumentKind::object : ArgumentKind::value;
+  return argument;
+}
+
+KernelArgument argument_from(const State& state, const void* pointer, KernelArgument::Setter setter) {
+  KernelArgument argument{.kind = pointer != nullptr ? ArgumentKind::svm : ArgumentKind::null,
+                          .size = sizeof pointer,
+                          .bytes{reinterpret_cast<const char*>(&pointer), sizeof pointer},
+                          .svm_pointer = pointer,
+                          .setter = setter};
+  store_object(argument, state.find_by_address_or_its_end(pointer));
+  return argument;
 }
 
 void record_outcome(const call::SetKernelArg& call, const CallFrame& frame) {
   const WritableState state;
   Kernel* kernel = state->find<Kernel>(call.kernel);
-  const bool local = kernel != nullptr && call.arg_index < kernel->parameter_count && is_local(*kernel, call);
-  const bool has_bytes = call.arg_value != nullptr && !local;
-  const std::string_view bytes(static_cast<const char*>(call.arg_value), has_bytes ? call.arg_size : 0);
-  KernelArgument* argument = leave_kernel(*state, kernel, call.arg_index, frame, bytes, call.arg_size);
-  if (argument == nullptr) return;
-
-  const std::optional<ArgumentHandle> handle = handle_in_argument(*state, call);
-  store_object(*argument, handle && handle->use.sound() ? handle->use.object : nullptr);
-  if (local) {
-    argument->kind = ArgumentKind::local;
-  } else if (!has_bytes || (handle && handle->use.status == HandleUse::Status::null)) {
-    argument->kind = ArgumentKind::null;
-  } else {
-    argument->kind = argument->object ? ArgumentKind::object : ArgumentKind::value;
-  }
-  notify_observers(ArgumentStored{*kernel, *argument});
+  if (kernel == nullptr || !leave_kernel(*kernel, call.arg_index, frame)) return;
+  const KernelArgument& stored = store_argument(*state, *kernel, call.arg_index, argument_from(*state, *kernel, call));
+  notify_observers(ArgumentStored{*kernel, stored});
 }
 
 void record_outcome(const call::SetKernelArgSVMPointer& call, const CallFrame& frame) {
-  const WritableState state;
-  const std::string_view bytes(reinterpret_cast<const char*>(&call.arg_value), sizeof call.arg_value);
-  KernelArgument* argument =
-      leave_kernel(*state, state->find<Kernel>(call.kernel), call.arg_index, frame, bytes, bytes.size());
-  if (argument == nullptr) return;
-  argument->kind = call.arg_value != nullptr ? ArgumentKind::svm : ArgumentKind::null;
-  argument->svm_pointer = call.arg_value;
-  store_object(*argument, state->find_svm_or_its_end(call.arg_value));
+  record_address(call, frame, nullptr);
+}
+
+void record_outcome(const call::SetKernelArgMemPointerINTEL& call, const CallFrame& frame) {
+  record_address(call, frame, reinterpret_cast<void*>(call.function));
+}
+
+void record_outcome(const call::SetKernelArgDevicePointerEXT& call, const CallFrame& frame) {
+  record_address(call, frame, reinterpret_cast<void*>(call.function));
 }
 
 bool record_repeated_argument(const call::SetKernelArg& call, CallFrame& frame, ValueCheck passes_checks) {
@@ -201,13 +210,16 @@ bool record_repeated_argument(const call::SetKernelArg& call, CallFrame& frame, 
   return true;
 }
 
+const Memory* successor_of(const KernelArgument& argument, const State& state) {
+  if (argument.kind != ArgumentKind::svm || (argument.object && !argument.object->destroyed)) return nullptr;
+  return state.find_by_address(argument.svm_pointer);
+}
+
 void rebind_svm_arguments(const Kernel& kernel, const LockedState& lock) {
+  State& state = WritableState::of(lock);
   for (size_t index = 0; index < kernel.parameter_count; ++index) {
-    const KernelArgument& argument = kernel.bindings->arguments[index];
-    if (argument.kind != ArgumentKind::svm || (argument.object && !argument.object->destroyed)) continue;
-    State& state = WritableState::of(lock);
-    if (auto present = state.find_svm(argument.svm_pointer)) {
-      edit_bindings(state, state.edit(kernel)).arguments[index].object = std::move(present);
+    if (const Memory* present = successor_of(kernel.bindings->arguments[index], state)) {
+      edit_bindings(state, state.edit(kernel)).arguments[index].object = share(*present);
     }
   }
 }

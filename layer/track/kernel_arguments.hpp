@@ -9,10 +9,21 @@ namespace clvet::track {
 /// taken to do so when the bytes are those of a known memory object or sampler.
 std::optional<ArgumentHandle> handle_in_argument(const State& state, const call::SetKernelArg& call);
 
-void begin(const call::SetKernelArg& call, const LockedState& lock, Aftermath& aftermath);
-void begin(const call::SetKernelArgSVMPointer& call, const LockedState& lock, Aftermath& aftermath);
+void enter_kernel(const LockedState& lock, cl_kernel handle);
+
+template <class Call>
+void begin_argument(const Call& call, const LockedState& lock, Aftermath& /*aftermath*/) {
+  enter_kernel(lock, call.kernel);
+}
+
 void record_outcome(const call::SetKernelArg& call, const CallFrame& frame);
 void record_outcome(const call::SetKernelArgSVMPointer& call, const CallFrame& frame);
+void record_outcome(const call::SetKernelArgMemPointerINTEL& call, const CallFrame& frame);
+void record_outcome(const call::SetKernelArgDevicePointerEXT& call, const CallFrame& frame);
+
+/// These return what an argument holds once it has been set. The index must be one of the kernel's.
+KernelArgument argument_from(const State& state, const Kernel& kernel, const call::SetKernelArg& call);
+KernelArgument argument_from(const State& state, const void* pointer, KernelArgument::Setter setter);
 
 /// Says whether every check accepts the value.
 using ValueCheck = bool (*)(const call::SetKernelArg&, const std::optional<ArgumentHandle>&, const State&);
@@ -20,6 +31,9 @@ using ValueCheck = bool (*)(const call::SetKernelArg&, const std::optional<Argum
 /// This is the fast path of clSetKernelArg. It records the value before the driver has it, if this thread alone uses
 /// the kernel and the driver has taken a like value before. Otherwise it changes nothing and returns false.
 bool record_repeated_argument(const call::SetKernelArg& call, CallFrame& frame, ValueCheck passes_checks);
+
+/// Returns the memory that now lies at the address of an argument which has none, or whose own is gone.
+const Memory* successor_of(const KernelArgument& argument, const State& state);
 
 /// An SVM argument is only an address. If its allocation is gone, this points it at the one that lies there now.
 void rebind_svm_arguments(const Kernel& kernel, const LockedState& lock);

@@ -155,20 +155,33 @@ void record(const call::CloneKernel& call, cl_kernel handle) {
   add_created(clone, "kernel", handle);
 }
 
-void record(const call::SetKernelExecInfo& call, cl_int) {
-  const WritableState state;
-  Kernel* kernel = state->find<Kernel>(call.kernel);
-  if (kernel == nullptr) return;
-  KernelBindings& bindings = edit_bindings(*state, *kernel);
-  if (call.param_name == CL_KERNEL_EXEC_INFO_SVM_PTRS) {
+void apply_exec_info(const call::SetKernelExecInfo& call, KernelBindings& bindings) {
+  if (names_pointer_list(call.param_name)) {
     const auto* pointers = static_cast<const void* const*>(call.param_value);
-    bindings.declared_svm.assign(pointers,
-                                 pointers + (pointers != nullptr ? call.param_value_size / sizeof(void*) : 0));
-  } else if (call.param_name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM) {
-    bindings.declared_system_svm = call.param_value != nullptr && *static_cast<const cl_bool*>(call.param_value) != 0;
+    const size_t count = pointers != nullptr ? call.param_value_size / sizeof(void*) : 0;
+    bindings.declared[call.param_name].assign(pointers, pointers + count);
+    return;
+  }
+  // Drivers take a flag of any size, and some read only its first byte.
+  const auto is_set = [&] {
+    return call.param_value != nullptr && *static_cast<const uint8_t*>(call.param_value) != 0;
+  };
+  for (const auto& [kind, name] : kIndirectAccessNames) {
+    if (name != call.param_name) continue;
+    const uint8_t bit = KernelBindings::bit_of(kind);
+    bindings.indirect_access = is_set() ? bindings.indirect_access | bit : bindings.indirect_access & ~bit;
+    return;
+  }
+  if (call.param_name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM) {
+    bindings.declared_system_svm = is_set();
   } else {
     bindings.reaches_undeclared = true;
   }
+}
+
+void record(const call::SetKernelExecInfo& call, cl_int) {
+  const WritableState state;
+  if (Kernel* kernel = state->find<Kernel>(call.kernel)) apply_exec_info(call, edit_bindings(*state, *kernel));
 }
 
 }  // namespace clvet::track

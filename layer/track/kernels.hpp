@@ -17,4 +17,7 @@ void record(const call::CreateKernelsInProgram& call, cl_int);
 void record(const call::CloneKernel& call, cl_kernel kernel);
 void record(const call::SetKernelExecInfo& call, cl_int);
 
+/// Changes the bindings as a call that the driver has taken does.
+void apply_exec_info(const call::SetKernelExecInfo& call, KernelBindings& bindings);
+
 }  // namespace clvet::track

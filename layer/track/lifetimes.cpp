@@ -85,7 +85,8 @@ void lend_handles(cl_uint name, const void* value, size_t size) {
 
 void note_failed_creation(const CallFrame& frame) {
   const FailedCreation failure{frame.call_stack(), frame.status};
-  if (frame.id == CallId::SVMAlloc) WritableState()->failed_svm_allocation = failure;
+  if (frame.id == CallId::SVMAlloc || name_of(frame.id).ends_with("MemAllocINTEL"))
+    WritableState()->failed_svm_allocation = failure;
   if (const auto type = type_returned_by(frame.id)) {
     const WritableState state;
     state->failed_creations[static_cast<size_t>(*type)] = failure;

@@ -4,11 +4,14 @@
 
 #include "common/api/names.hpp"
 #include "layer/model/check_hooks.hpp"
+#include "layer/model/core_calls.hpp"
 #include "layer/model/events.hpp"
 #include "layer/model/memory_flags.hpp"
 #include "layer/runtime/driver_query.hpp"
+#include "layer/runtime/property_list.hpp"
 #include "layer/track/discovery.hpp"
 #include "layer/track/internal/writable_state.hpp"
+#include "layer/track/unmodelled.hpp"
 
 namespace clvet::track {
 namespace {
@@ -66,7 +69,9 @@ void add_memory(const std::shared_ptr<Memory>& memory, cl_mem handle, Origin ori
     memory->context = state->share<Context>(origin.context);
     give_own_storage(*memory);
   }
-  if (memory->context) add_to(*state, memory, noun_of_kind(memory->kind));
+  // A buffer on SVM may have the allocation's own address, which must keep leading to the allocation.
+  if (state->find_svm(reinterpret_cast<const void*>(memory->device_address))) memory->device_address = 0;
+  if (memory->context) add_to(*state, memory, noun_of_memory(*memory));
 }
 
 ImageShape shape_of(cl_mem handle, const cl_image_format& format, const cl_image_desc& description) {
@@ -106,8 +111,31 @@ void set_shape(Memory& image, const ImageShape& shape) {
   image.size = shape.slice_pitch * shape.extent[2];
 }
 
-/// Properties import memory from elsewhere.
-bool has_properties(const cl_mem_properties* properties) { return properties != nullptr && properties[0] != 0; }
+/// Returns the address that the buffer has on all of its devices, or 0 if it has none.
+uint64_t read_device_address(cl_mem buffer) {
+  const auto addresses = query_list<cl_ulong>(driver().clGetMemObjectInfo, buffer, CL_MEM_DEVICE_ADDRESS_EXT);
+  if (!addresses.empty() && std::ranges::count(addresses, addresses[0]) == std::ssize(addresses)) return addresses[0];
+  allow_for_unknown_pointers("device addresses that differ between devices");
+  return 0;
+}
+
+void add_allocation(cl_context context, cl_mem_flags flags, uint64_t size, UsmKind usm, void* pointer) {
+  if (pointer == nullptr) return;
+  auto allocation = new_memory(MemoryKind::svm, flags, size, nullptr);
+  allocation->usm = usm;
+  allocation->host_pointer = pointer;
+  allocation->context = LockedState()->share<Context>(context);
+  give_own_storage(*allocation);
+  if (allocation->context) add_created(allocation, noun_of_memory(*allocation), pointer);
+}
+
+void free_allocation(const void* pointer, const LockedState& lock, Aftermath& aftermath) {
+  State& state = WritableState::of(lock);
+  const std::shared_ptr<const Memory> allocation = state.find_svm(pointer);
+  if (!allocation || allocation->handle != pointer) return;
+  run_checks(LastRelease{*allocation}, state, aftermath.found);
+  state.free_svm(*allocation, this_thread.frame->call_stack());
+}
 
 ImageShape read_shape(cl_mem handle, cl_mem_object_type type) {
   const auto size = [&](cl_image_info name) {
@@ -126,7 +154,7 @@ bool has_core_format(const Memory& image) {
 void add_image(const call::CreateImageWithProperties& call, cl_mem handle) {
   if (call.image_format == nullptr || call.image_desc == nullptr) return discover_created(handle, ObjectType::memory);
   auto image = new_memory(MemoryKind::image, call.flags, 0, call.host_ptr);
-  image->shared_outside |= has_properties(call.properties);
+  image->shared_outside |= may_import_memory(call.properties);
   cl_image_desc description = *call.image_desc;
   const auto source = LockedState()->share<Memory>(description.buffer);
   const bool is_view = source && source->kind == MemoryKind::image;
@@ -144,9 +172,10 @@ void add_image(const call::CreateImageWithProperties& call, cl_mem handle) {
 
 }  // namespace
 
-const char* noun_of_kind(MemoryKind kind) {
+const char* noun_of_memory(const Memory& memory) {
+  if (memory.is_usm()) return "USM allocation";
   constexpr const char* kNouns[] = {"buffer", "sub-buffer", "image", "pipe", "SVM allocation"};
-  return kNouns[static_cast<size_t>(kind)];
+  return kNouns[static_cast<size_t>(memory.kind)];
 }
 
 std::shared_ptr<Memory> read_memory(cl_mem handle) {
@@ -175,9 +204,16 @@ void record(const call::CreateBuffer& call, cl_mem buffer) {
 void record(const call::CreateBufferWithProperties& call, cl_mem buffer) {
   if (call.size == 0) return discover_created(buffer, ObjectType::memory);
   auto memory = new_memory(MemoryKind::buffer, call.flags, call.size, call.host_ptr);
-  memory->shared_outside |= has_properties(call.properties);
+  memory->shared_outside |= may_import_memory(call.properties);
+  if (PropertyList(call.properties).find(CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT).value_or(CL_FALSE) != CL_FALSE) {
+    memory->device_address = read_device_address(buffer);
+    // Any kernel may be given the address in a way that clvet does not see.
+    memory->shared_outside |= memory->device_address == 0;
+  }
   add_memory(memory, buffer, {call.context});
 }
+
+void record(const call::CreateBufferWithPropertiesINTEL& call, cl_mem buffer) { record(as_core_call(call), buffer); }
 
 void record(const call::CreateSubBuffer& call, cl_mem buffer) {
   const auto& region = *static_cast<const cl_buffer_region*>(call.buffer_create_info);
@@ -208,19 +244,42 @@ void record(const call::CreatePipe& call, cl_mem pipe) {
 }
 
 void record(const call::SVMAlloc& call, void* pointer) {
-  auto allocation = new_memory(MemoryKind::svm, call.flags, call.size, nullptr);
-  allocation->host_pointer = pointer;
-  allocation->context = LockedState()->share<Context>(call.context);
-  give_own_storage(*allocation);
-  if (allocation->context) add_created(allocation, noun_of_kind(MemoryKind::svm), pointer);
+  add_allocation(call.context, call.flags, call.size, UsmKind::none, pointer);
+}
+
+void record(const call::HostMemAllocINTEL& call, void* pointer) {
+  add_allocation(call.context, CL_MEM_READ_WRITE, call.size, UsmKind::host, pointer);
+}
+
+void record(const call::DeviceMemAllocINTEL& call, void* pointer) {
+  add_allocation(call.context, CL_MEM_READ_WRITE, call.size, UsmKind::device, pointer);
+}
+
+void record(const call::SharedMemAllocINTEL& call, void* pointer) {
+  add_allocation(call.context, CL_MEM_READ_WRITE, call.size, UsmKind::shared, pointer);
 }
 
 void begin(const call::SVMFree& call, const LockedState& lock, Aftermath& aftermath) {
-  State& state = WritableState::of(lock);
-  const std::shared_ptr<const Memory> allocation = state.find_svm(call.svm_pointer);
-  if (!allocation || allocation->handle != call.svm_pointer) return;
-  run_checks(LastRelease{*allocation}, state, aftermath.found);
-  state.free_svm(*allocation, this_thread.frame->call_stack());
+  free_allocation(call.svm_pointer, lock, aftermath);
+}
+
+void begin(const call::MemFreeINTEL& call, const LockedState& lock, Aftermath& aftermath) {
+  free_allocation(call.ptr, lock, aftermath);
+}
+
+void begin(const call::MemBlockingFreeINTEL& call, const LockedState& lock, Aftermath& aftermath) {
+  free_allocation(call.ptr, lock, aftermath);
+}
+
+void add_awaited(const call::MemBlockingFreeINTEL& call, const LockedState& state,
+                 std::pmr::vector<Position>& positions) {
+  const std::shared_ptr<const Memory>& allocation = state->find_svm(call.ptr);
+  if (!allocation || allocation->handle != call.ptr) return;
+  const Storage& storage = *allocation->storage;
+  if (storage.dropped) positions.push_back(storage.dropped->position);
+  for (const Use& use : storage.uses) {
+    if (!state->order.is_complete(use.position.tick)) positions.push_back(use.position);
+  }
 }
 
 }  // namespace clvet::track

@@ -34,8 +34,8 @@ void NamedObjects::add_reachable(const KernelBindings& bindings, const State& st
   for (const KernelArgument& argument : bindings.arguments) {
     if (const Memory* bound = argument.memory()) memory.push_back(share(*bound));
   }
-  for (const void* pointer : bindings.declared_svm) add(pointer, state);
-  if (bindings.can_be_repeated() && !bindings.declared_system_svm) return;
+  for (const void* pointer : bindings.declared_pointers()) add(pointer, state);
+  if (bindings.can_be_repeated() && !bindings.declared_system_svm && bindings.indirect_access == 0) return;
   for (const auto& [address, allocation] : state.svm_allocations()) memory.push_back(allocation);
 }
 

@@ -19,6 +19,15 @@ void complete_event(cl_event handle, cl_int status) {
   if (status < 0 && !event->gate) check_and_report(CommandFailed{*event, status});
 }
 
+/// The event of a command buffer is a marker's if clvet has enqueued the commands itself.
+void disguise_marker(const call::GetEventInfo& call) {
+  const LockedState state;
+  const Event* event = state->find<Event>(call.event);
+  if (event == nullptr || event->made.call != CallId::EnqueueCommandBufferKHR) return;
+  const cl_command_type type = CL_COMMAND_COMMAND_BUFFER_KHR;
+  std::memcpy(call.param_value, &type, sizeof type);
+}
+
 }  // namespace
 
 void complete(std::span<const Position> positions, bool in_callback) {
@@ -59,6 +68,7 @@ void begin(const call::SetUserEventStatus& call, const LockedState& lock, Afterm
 
 void record(const call::GetEventInfo& call, cl_int status_of_call) {
   record_query(call, status_of_call);
+  if (call.param_name == CL_EVENT_COMMAND_TYPE && call.param_value != nullptr) disguise_marker(call);
   cl_int status = CL_QUEUED;
   if (call.param_name == CL_EVENT_COMMAND_EXECUTION_STATUS && call.param_value != nullptr) {
     std::memcpy(&status, call.param_value, sizeof status);

@@ -112,12 +112,15 @@ void on_set(const call::SetKernelArg& call, const State& state, Findings& out) {
   if (takes == Takes::buffer || takes == Takes::other_object) check_handle_size(call, kernel, takes, out);
 }
 
-void on_set_svm(const call::SetKernelArgSVMPointer& call, const State& state, Findings& out) {
+template <class Call>
+void on_set_svm(const Call& call, const State& state, Findings& out) {
   const Kernel& kernel = *state.find<Kernel>(call.kernel);
   if (!check_index(kernel, call.arg_index, out)) return;
   const Takes takes = what_it_takes(kernel, call.arg_index);
   if (takes == Takes::buffer || takes == Takes::unknown) return;
-  report_mismatch(kernel, call.arg_index, "is given an SVM pointer, but is no __global or __constant pointer", out)
+  const char* given = Call::kId == CallId::SetKernelArgSVMPointer ? "an SVM pointer" : "an address";
+  report_mismatch(kernel, call.arg_index, fmt::format("is given {}, but is no __global or __constant pointer", given),
+                  out)
       .advise("check the order of the arguments, and set this one with clSetKernelArg")
       .refuses_call(CL_INVALID_ARG_VALUE);
 }
@@ -130,7 +133,10 @@ void report_no_handle(const ArgumentHandle& argument, const State& state, Findin
                                      out);
   finding.detail("the value is {}", value);
   const std::optional<const void*> pointee = try_read<const void*>(value);
-  if (state.find_svm(value)) {
+  const Memory* allocation = state.find_svm(value).get();
+  if (allocation != nullptr && allocation->is_usm()) {
+    finding.advise("this is a USM pointer: set it with clSetKernelArgMemPointerINTEL");
+  } else if (allocation != nullptr) {
     finding.advise("this is an SVM pointer: set it with clSetKernelArgSVMPointer");
   } else if (state.find_object(argument.place) != nullptr) {
     finding.advise("arg_value is the handle itself: pass its address, as in &buffer");
@@ -200,7 +206,9 @@ void on_handle(const ArgumentHandle& argument, const State& state, Findings& out
 
 void listen(Listener& listener) {
   listener.on(on_set);
-  listener.on(on_set_svm);
+  listener.on(on_set_svm<call::SetKernelArgSVMPointer>);
+  listener.on(on_set_svm<call::SetKernelArgMemPointerINTEL>);
+  listener.on(on_set_svm<call::SetKernelArgDevicePointerEXT>);
   listener.on(on_handle);
 }
 

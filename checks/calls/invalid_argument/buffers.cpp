@@ -149,6 +149,14 @@ void on_svm(const call::SVMAlloc& call, const State& state, Findings& out) {
   }
 }
 
+/// The size is left to the driver. A property may lift its limit, and SYCL runtimes pass on a request for no bytes.
+template <class Call>
+void on_usm(const Call& call, const State&, Findings& out) {
+  if (call.alignment != 0 && !std::has_single_bit(call.alignment)) {
+    report(out, kSvmAlignment, "alignment is {}", call.alignment).advise("0 gives an alignment that suits every type");
+  }
+}
+
 }  // namespace
 
 void listen(Listener& listener) {
@@ -157,6 +165,9 @@ void listen(Listener& listener) {
   listener.on(on_sub_buffer);
   listener.on(on_pipe);
   listener.on(on_svm);
+  listener.on(on_usm<call::HostMemAllocINTEL>);
+  listener.on(on_usm<call::DeviceMemAllocINTEL>);
+  listener.on(on_usm<call::SharedMemAllocINTEL>);
 }
 
 }  // namespace clvet::checks::invalid_argument::buffers

@@ -83,14 +83,15 @@ void on_profiling(const call::GetEventProfilingInfo& call, const State& state, F
 
 void listen(Listener& listener) {
   using namespace call;
-  listen_to_wait_lists<EnqueueReadBuffer, EnqueueWriteBuffer, EnqueueCopyBuffer, EnqueueFillBuffer, EnqueueMapBuffer,
-                       EnqueueReadBufferRect, EnqueueWriteBufferRect, EnqueueCopyBufferRect, EnqueueReadImage,
-                       EnqueueWriteImage, EnqueueCopyImage, EnqueueFillImage, EnqueueMapImage, EnqueueCopyImageToBuffer,
-                       EnqueueCopyBufferToImage, EnqueueUnmapMemObject, EnqueueMigrateMemObjects, EnqueueNDRangeKernel,
-                       EnqueueTask, EnqueueNativeKernel, EnqueueMarkerWithWaitList, EnqueueBarrierWithWaitList,
-                       EnqueueSVMFree, EnqueueSVMMemcpy, EnqueueSVMMemFill, EnqueueSVMMap, EnqueueSVMUnmap,
-                       EnqueueSVMMigrateMem, EnqueueAcquireGLObjects, EnqueueReleaseGLObjects,
-                       EnqueueAcquireEGLObjectsKHR, EnqueueReleaseEGLObjectsKHR>(listener);
+  listen_to_wait_lists<
+      EnqueueReadBuffer, EnqueueWriteBuffer, EnqueueCopyBuffer, EnqueueFillBuffer, EnqueueMapBuffer,
+      EnqueueReadBufferRect, EnqueueWriteBufferRect, EnqueueCopyBufferRect, EnqueueReadImage, EnqueueWriteImage,
+      EnqueueCopyImage, EnqueueFillImage, EnqueueMapImage, EnqueueCopyImageToBuffer, EnqueueCopyBufferToImage,
+      EnqueueUnmapMemObject, EnqueueMigrateMemObjects, EnqueueNDRangeKernel, EnqueueTask, EnqueueNativeKernel,
+      EnqueueMarkerWithWaitList, EnqueueBarrierWithWaitList, EnqueueSVMFree, EnqueueSVMMemcpy, EnqueueSVMMemFill,
+      EnqueueSVMMap, EnqueueSVMUnmap, EnqueueSVMMigrateMem, EnqueueAcquireGLObjects, EnqueueReleaseGLObjects,
+      EnqueueAcquireEGLObjectsKHR, EnqueueReleaseEGLObjectsKHR, EnqueueMemcpyINTEL, EnqueueMemFillINTEL,
+      EnqueueMemsetINTEL, EnqueueMigrateMemINTEL, EnqueueMemAdviseINTEL, EnqueueCommandBufferKHR>(listener);
   listener.on(on_wait<WaitForEvents>);
   listener.on(on_wait<EnqueueWaitForEvents>);
   listener.on(on_marker);

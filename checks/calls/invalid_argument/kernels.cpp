@@ -1,4 +1,6 @@
 // These rules cover the making and setting up of kernels.
+#include <algorithm>
+
 #include "checks/calls/common/shared_rules.hpp"
 #include "checks/calls/common/wording.hpp"
 #include "common/base/text.hpp"
@@ -22,6 +24,21 @@ constexpr Rule kImageAccess{"clSetKernelArg", CL_INVALID_ARG_VALUE,
                             "an image's flags must allow the access that its parameter declares"};
 constexpr Rule kExecInfo{"clSetKernelExecInfo", CL_INVALID_VALUE,
                          "param_name must be a CL_KERNEL_EXEC_INFO_ name, with a value of its size"};
+constexpr Rule kSuggestionDimensions{
+    "clGetKernelSuggestedLocalWorkSize", CL_INVALID_WORK_DIMENSION,
+    "work_dim is the number of dimensions, from 1 to CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS"};
+constexpr Rule kSuggestionRange{"clGetKernelSuggestedLocalWorkSize", CL_INVALID_GLOBAL_WORK_SIZE,
+                                "a suggestion needs the global size of the launch"};
+constexpr Rule kSuggestionPlace{"clGetKernelSuggestedLocalWorkSize", CL_INVALID_VALUE,
+                                "a suggestion needs an array of work_dim sizes to go into"};
+
+void on_suggestion(const call::GetKernelSuggestedLocalWorkSize& call, const State& state, Findings& out) {
+  const size_t dimensions = state.find<Queue>(call.command_queue)->device->limits.max_item_sizes.size();
+  if (call.work_dim == 0 || call.work_dim > std::max<size_t>(dimensions, 3))
+    report(out, kSuggestionDimensions, "work_dim is {}", call.work_dim);
+  require_pointer(out, kSuggestionRange, "global_work_size", call.global_work_size);
+  require_pointer(out, kSuggestionPlace, "suggested_local_work_size", call.suggested_local_work_size);
+}
 
 void on_create(const call::CreateKernel& call, const State&, Findings& out) {
   require_pointer(out, kNameGiven, "kernel_name", call.kernel_name);
@@ -49,7 +66,8 @@ void on_argument_info(const call::GetKernelArgInfo& call, const State& state, Fi
   check_index(out, *state.find<Kernel>(call.kernel), call.arg_indx);
 }
 
-void on_svm_argument(const call::SetKernelArgSVMPointer& call, const State& state, Findings& out) {
+template <class Call>
+void on_svm_argument(const Call& call, const State& state, Findings& out) {
   check_index(out, *state.find<Kernel>(call.kernel), call.arg_index);
 }
 
@@ -118,7 +136,7 @@ void on_exec_info(const call::SetKernelExecInfo& call, const State&, Findings& o
   const size_t size = call.param_value_size;
   if (call.param_value == nullptr && size != 0) {
     report(out, kExecInfo, "param_value is NULL, but param_value_size is {}", size);
-  } else if (call.param_name == CL_KERNEL_EXEC_INFO_SVM_PTRS) {
+  } else if (names_pointer_list(call.param_name)) {
     if (size % sizeof(void*) == 0) return;
     report(out, kExecInfo, "param_value_size is {}, which is no whole number of pointers", size)
         .advise("it counts bytes, not pointers");
@@ -132,6 +150,7 @@ void on_exec_info(const call::SetKernelExecInfo& call, const State&, Findings& o
 }  // namespace
 
 void listen(Listener& listener) {
+  listener.on(on_suggestion);
   listener.on(on_create);
   listener.on(on_refused);
   listener.on(on_argument_info);
@@ -140,7 +159,9 @@ void listen(Listener& listener) {
   listener.on(on_argument_failed);
   if (is_enabled(CheckId::kernel_arg_mismatch)) return;
   listener.on(on_argument);
-  listener.on(on_svm_argument);
+  listener.on(on_svm_argument<call::SetKernelArgSVMPointer>);
+  listener.on(on_svm_argument<call::SetKernelArgMemPointerINTEL>);
+  listener.on(on_svm_argument<call::SetKernelArgDevicePointerEXT>);
 }
 
 }  // namespace clvet::checks::invalid_argument::kernels

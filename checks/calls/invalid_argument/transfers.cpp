@@ -149,6 +149,16 @@ void on_svm_fill(const call::EnqueueSVMMemFill& call, const State&, Findings& ou
   check_fill(out, call, "the address svm_ptr", to_word(call.svm_ptr));
 }
 
+void on_usm_copy(const call::EnqueueMemcpyINTEL& call, const State&, Findings& out) {
+  if (call.size == 0) return;
+  require_transfer_pointer(out, "dst_ptr", call.dst_ptr);
+  require_transfer_pointer(out, "src_ptr", call.src_ptr);
+}
+
+void on_usm_fill(const call::EnqueueMemFillINTEL& call, const State&, Findings& out) {
+  check_fill(out, call, "the address dst_ptr", to_word(call.dst_ptr));
+}
+
 void on_svm_map(const call::EnqueueSVMMap& call, const State&, Findings& out) {
   check_map_flags(out, call.flags);
   if (call.size == 0) report(out, kMapSizeNotZero, "size is 0");
@@ -177,6 +187,8 @@ void listen(Listener& listener) {
   listener.on(on_migrate);
   listener.on(on_svm_copy);
   listener.on(on_svm_fill);
+  listener.on(on_usm_copy);
+  listener.on(on_usm_fill);
   listener.on(on_svm_map);
   listener.on(on_svm_migrate);
   listener.on(on_svm_free);

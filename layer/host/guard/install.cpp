@@ -45,6 +45,12 @@ void install() {
 #define CLVET_CALL(name, result, parameters, arguments) observe_call<call::name>();
 #include "generated/call_list.inc"
 #undef CLVET_CALL
+  observe_call<call::EnqueueMemcpyINTEL>();
+  observe_call<call::EnqueueMemFillINTEL>();
+  observe_call<call::EnqueueMemsetINTEL>();
+  observe_call<call::EnqueueMigrateMemINTEL>();
+  observe_call<call::EnqueueMemAdviseINTEL>();
+  observe_call<call::CreateBufferWithPropertiesINTEL>();
   observe<CallEntered>([](CallEntered&) { report_violations(); });
   observe<CallLeft>([](CallLeft&) { report_violations(); });
   observe<Forwarding<call::SetUserEventStatus>>([](auto&) { before_user_event_is_set(LockedState()->order); });

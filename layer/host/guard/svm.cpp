@@ -84,6 +84,11 @@ void before_free(Forwarding<call::SVMFree>& event) {
   padded_allocations().erase(given);
 }
 
+template <class Call>
+void before_usm_free(Forwarding<Call>& event) {
+  stop_watching(event.call.ptr, *LockedState());
+}
+
 /// This is attached to the queue, because the list must outlive the observer that builds it.
 struct FreedPointers {
   std::map<uint32_t, std::vector<void*>> by_thread;
@@ -128,7 +133,7 @@ void forget_padding(Enqueued& event) {
 
 void watch_unmapped_svm(const Memory& memory, const State& state) {
   const Memory* allocation = state.find_svm(memory.host_pointer).get();
-  if (allocation == nullptr || allocation->storage != memory.storage || allocation->is_fine_grained()) return;
+  if (allocation == nullptr || allocation->storage != memory.storage || !allocation->is_coarse_grained()) return;
   unwatch_owned_by(allocation->storage.get());
   if (state.unmodelled.writes) return;
 
@@ -161,6 +166,8 @@ void observe_svm() {
   observe(align_allocation);
   observe(watch_new_allocation);
   observe(before_free);
+  observe(before_usm_free<call::MemFreeINTEL>);
+  observe(before_usm_free<call::MemBlockingFreeINTEL>);
   observe(before_enqueued_free);
   observe(forget_padding);
   observe(hide_padding);

@@ -19,7 +19,10 @@ void add_uses_of_launch(const Command& command) {
   }
   if (!follows_pointers(launch)) return;
   add_driver_use({.of_all_svm = true, .tick = tick});
-  const auto has_atomics = [](const Access& access) { return (access.memory->flags & CL_MEM_SVM_ATOMICS) != 0; };
+  const auto has_atomics = [](const Access& access) {
+    const Memory& memory = *access.memory;
+    return (memory.flags & CL_MEM_SVM_ATOMICS) != 0 || (memory.is_usm() && memory.is_fine_grained());
+  };
   // Such a kernel may wait for the host, or tell it that earlier commands are done.
   const bool talks_to_host = std::ranges::any_of(command.accesses, has_atomics);
   if (talks_to_host) never_wait_behind(command);
@@ -45,7 +48,7 @@ ByteRange addresses_of_storage(const Memory& memory) {
 }
 
 bool follows_pointers(const Launch& launch) {
-  return !launch.bindings->declared_svm.empty() ||
+  return !launch.bindings->declared.empty() || launch.bindings->indirect_access != 0 ||
          std::ranges::any_of(launch.arguments(), [](const KernelArgument& argument) {
            const Memory* memory = argument.memory();
            const bool is_over_svm =

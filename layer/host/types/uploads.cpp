@@ -52,6 +52,7 @@ void install_uploads() {
   if (!is_enabled(CheckId::struct_layout_mismatch) || has_frame_provider()) return;
   observe(on_made_from_host<call::CreateBuffer>);
   observe(on_made_from_host<call::CreateBufferWithProperties>);
+  observe(on_made_from_host<call::CreateBufferWithPropertiesINTEL>);
   observe(on_upload);
 }
 

@@ -1,5 +1,7 @@
 #include "layer/launch/twin/allocations.hpp"
 
+#include <algorithm>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <set>
@@ -18,7 +20,6 @@ constexpr uint64_t kUploadCostInEntries = 64;
 /// The entries are sorted by address, and each has twin_abi::kAllocationWords.
 using Entries = std::vector<uint64_t>;
 
-/// This is attached to a context, under the state's lock.
 struct AllocationTable {
   std::shared_ptr<const Buffer> buffer;  // null when the next launch must write a new table
   uint64_t count = 0;
@@ -32,41 +33,68 @@ struct AllocationTable {
   }
 };
 
-void note_change(const Context& context, const void* address) {
-  auto* table = context.attached.find<AllocationTable>();
-  if (table == nullptr) return;
-  ++table->changes;
-  if (!table->buffer) return;
-  table->stale.insert(reinterpret_cast<uintptr_t>(address));
-  table->drop_if_too_stale();
+/// This is attached to a context, under the state's lock. Which entries count as declared depends on a kernel's
+/// indirect access, so each combination that is in use has a table.
+struct AllocationTables {
+  std::map<uint8_t, AllocationTable> by_indirect_access;
+};
+
+AllocationTable& table_for(const Launch& launch) {
+  return launch.kernel->context->attached.get<AllocationTables>().by_indirect_access[launch.bindings->indirect_access];
+}
+
+void note_change(const Context& context, uint64_t address) {
+  auto* tables = context.attached.find<AllocationTables>();
+  if (tables == nullptr || address == 0) return;
+  for (auto& [indirect_access, table] : tables->by_indirect_access) {
+    ++table.changes;
+    if (!table.buffer) continue;
+    table.stale.insert(address);
+    table.drop_if_too_stale();
+  }
+}
+
+uint64_t address_of(const Object& object) {
+  return object.type == ObjectType::memory ? static_cast<const Memory&>(object).address() : 0;
 }
 
 void on_object_created(ObjectCreated& created) {
-  const Object& object = created.object;
-  if (created.state.find_svm(object.handle).get() == &object) note_change(*object.context, object.handle);
+  if (const uint64_t address = address_of(created.object)) note_change(*created.object.context, address);
 }
 
-void on_svm_freed(Returned<call::SVMFree>& freed) {
+void on_object_destroyed(ObjectDestroyed& destroyed) {
+  const uint64_t address = address_of(destroyed.object);
+  if (address == 0) return;
   const LockedState state;
-  if (const auto context = state->share<Context>(freed.call.context)) note_change(*context, freed.call.svm_pointer);
+  note_change(*destroyed.object.context, address);
+}
+
+/// Every function that frees takes the context and then the pointer.
+template <class Call>
+void on_freed(Returned<Call>& freed) {
+  const LockedState state;
+  if (const auto context = state->share<Context>(freed.call.context)) note_change(*context, freed.frame.words[1]);
 }
 
 void on_svm_free_enqueued(Enqueued& enqueued) {
-  for (const auto& allocation : enqueued.command.frees) note_change(*allocation->context, allocation->handle);
+  for (const auto& allocation : enqueued.command.frees) note_change(*allocation->context, allocation->address());
 }
 
 void append_entry(Entries& entries, const Memory& allocation, bool is_declared) {
   uint64_t id = twin_abi::kAllocation | static_cast<uint32_t>(AddressSpace::global) << twin_abi::kSpaceShift;
   if (!is_declared) id |= twin_abi::kUndeclared;
-  entries.insert(entries.end(), {reinterpret_cast<uintptr_t>(allocation.handle), allocation.size, id});
+  entries.insert(entries.end(), {allocation.address(), allocation.size, id});
 }
 
 uint64_t count_of(const Entries& entries) { return entries.size() / twin_abi::kAllocationWords; }
 
-Entries all_allocations(const Context& context, const State& state) {
+Entries all_allocations(const Launch& launch, const State& state) {
+  std::vector<std::pair<uintptr_t, std::shared_ptr<const Memory>>> all;
+  std::ranges::merge(state.svm_allocations(), state.addressed_buffers(), std::back_inserter(all));
   Entries entries;
-  for (const auto& [address, allocation] : state.svm_allocations()) {
-    if (allocation->context.get() == &context) append_entry(entries, *allocation, /*is_declared=*/false);
+  for (const auto& [address, memory] : all) {
+    if (memory->context != launch.kernel->context) continue;
+    append_entry(entries, *memory, launch.bindings->has_indirect_access(memory->usm));
   }
   return entries;
 }
@@ -76,17 +104,20 @@ Entries amended_allocations(const Launch& launch, const std::set<uintptr_t>& sta
     const Memory* allocation = nullptr;
     bool is_declared = false;
   };
-  std::map<const void*, Amendment> by_address;
+  std::map<uint64_t, Amendment> by_address;
   const auto amend = [&](const void* pointer, bool is_declared) {
-    const Memory* allocation = state.find_svm(pointer).get();
-    if (allocation != nullptr && allocation->context == launch.kernel->context)
-      by_address[allocation->handle] = {allocation, is_declared};
+    const Memory* allocation = state.find_by_address(pointer);
+    if (allocation == nullptr || allocation->context != launch.kernel->context) return;
+    by_address[allocation->address()] = {allocation,
+                                         is_declared || launch.bindings->has_indirect_access(allocation->usm)};
   };
   for (const uintptr_t address : stale) amend(reinterpret_cast<const void*>(address), /*is_declared=*/false);
-  for (const void* pointer : launch.bindings->declared_svm) amend(pointer, /*is_declared=*/true);
+  for (const void* pointer : launch.bindings->declared_pointers()) amend(pointer, /*is_declared=*/true);
   for (const KernelArgument& argument : launch.arguments()) {
     const Memory* memory = argument.memory();
-    if (memory != nullptr && memory->host_pointer != nullptr) amend(memory->host_pointer, /*is_declared=*/true);
+    if (memory == nullptr) continue;
+    const auto* address = reinterpret_cast<const void*>(memory->address());
+    amend(address != nullptr ? address : memory->host_pointer, /*is_declared=*/true);
   }
   Entries entries;
   for (const auto& [address, amendment] : by_address)
@@ -103,13 +134,13 @@ std::optional<Buffer> upload(const Context& context, const Entries& entries) {
 }
 
 /// Uploads a new table for the launch. Later launches get it too, unless another thread has outdated it meanwhile.
-bool renew_table(const Context& context, const Entries& entries, uint64_t changes, HiddenArguments& hidden) {
-  std::optional<Buffer> buffer = upload(context, entries);
+bool renew_table(const Launch& launch, const Entries& entries, uint64_t changes, HiddenArguments& hidden) {
+  std::optional<Buffer> buffer = upload(*launch.kernel->context, entries);
   if (!buffer) return false;
   hidden.allocations = std::make_shared<const Buffer>(std::move(*buffer));
   hidden.launch_words[twin_abi::kAllocationCount] = count_of(entries);
   const LockedState state;
-  auto& table = context.attached.get<AllocationTable>();
+  AllocationTable& table = table_for(launch);
   if (table.changes == changes) table = {.buffer = hidden.allocations, .count = count_of(entries), .changes = changes};
   return true;
 }
@@ -118,7 +149,10 @@ bool renew_table(const Context& context, const Entries& entries, uint64_t change
 
 void watch_allocations() {
   observe(on_object_created);
-  observe(on_svm_freed);
+  observe(on_object_destroyed);
+  observe(on_freed<call::SVMFree>);
+  observe(on_freed<call::MemFreeINTEL>);
+  observe(on_freed<call::MemBlockingFreeINTEL>);
   observe(on_svm_free_enqueued);
 }
 
@@ -129,11 +163,11 @@ bool add_allocation_table(const Launch& launch, HiddenArguments& hidden) {
   uint64_t changes = 0;
   {
     const LockedState state;
-    auto& table = context.attached.get<AllocationTable>();
+    AllocationTable& table = table_for(launch);
     table.stale_entries_sent += table.stale.size();
     table.drop_if_too_stale();
     changes = table.changes;
-    if (!table.buffer) new_table = all_allocations(context, *state);
+    if (!table.buffer) new_table = all_allocations(launch, *state);
     amendments = amended_allocations(launch, table.stale, *state);
 
     hidden.allocations = table.buffer;
@@ -143,14 +177,14 @@ bool add_allocation_table(const Launch& launch, HiddenArguments& hidden) {
     hidden.launch_words[twin_abi::kAnyAddressIsValid] = context.has_system_svm() || state->unmodelled.pointers;
     for (const uintptr_t address : table.stale) amendments.insert(amendments.end(), {address, 0, twin_abi::kNoObject});
   }
-  if (!hidden.allocations && !renew_table(context, new_table, changes, hidden)) return false;
+  if (!hidden.allocations && !renew_table(launch, new_table, changes, hidden)) return false;
   std::optional<Buffer> buffer = upload(context, amendments);
   if (buffer) hidden.amendments = std::move(*buffer);
   return buffer.has_value();
 }
 
 void drop_allocation_table(const Object& object) {
-  if (auto* table = object.attached.find<AllocationTable>()) *table = {};
+  if (auto* tables = object.attached.find<AllocationTables>()) *tables = {};
 }
 
 }  // namespace clvet::twin

@@ -3,22 +3,38 @@
 namespace clvet::twin {
 namespace {
 
+cl_int set_address(cl_kernel kernel, cl_uint index, const KernelArgument& given) {
+  if (given.setter.call == CallId::SetKernelArgMemPointerINTEL) {
+    using Function = decltype(call::SetKernelArgMemPointerINTEL::function);
+    return reinterpret_cast<Function>(given.setter.function)(kernel, index, given.svm_pointer);
+  }
+  if (given.setter.call == CallId::SetKernelArgDevicePointerEXT) {
+    using Function = decltype(call::SetKernelArgDevicePointerEXT::function);
+    return reinterpret_cast<Function>(given.setter.function)(kernel, index, to_word(given.svm_pointer));
+  }
+  return driver().clSetKernelArgSVMPointer(kernel, index, given.svm_pointer);
+}
+
 cl_int set_given(cl_kernel kernel, cl_uint index, const KernelArgument& given) {
   using Kind = KernelArgument::Kind;
-  if (given.kind == Kind::svm) return driver().clSetKernelArgSVMPointer(kernel, index, given.svm_pointer);
+  if (given.kind == Kind::svm) return set_address(kernel, index, given);
   if (given.kind == Kind::null) return driver().clSetKernelArg(kernel, index, sizeof(cl_mem), nullptr);
   return driver().clSetKernelArg(kernel, index, given.size, given.kind == Kind::local ? nullptr : given.bytes.data());
 }
 
 cl_int set_declarations(cl_kernel kernel, const KernelBindings& bindings) {
   const auto set_info = driver().clSetKernelExecInfo;
-  if (bindings.declared_system_svm) {
-    const cl_bool system = CL_TRUE;
-    set_info(kernel, CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, sizeof system, &system);
+  const cl_bool yes = CL_TRUE;
+  if (bindings.declared_system_svm) set_info(kernel, CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, sizeof yes, &yes);
+  cl_int status = CL_SUCCESS;
+  for (const auto& [kind, name] : kIndirectAccessNames) {
+    if (status == CL_SUCCESS && bindings.has_indirect_access(kind)) status = set_info(kernel, name, sizeof yes, &yes);
   }
-  const std::vector<const void*>& declared = bindings.declared_svm;
-  if (declared.empty()) return CL_SUCCESS;
-  return set_info(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, declared.size() * sizeof(void*), declared.data());
+  for (const auto& [name, pointers] : bindings.declared) {
+    if (status != CL_SUCCESS || pointers.empty()) continue;
+    status = set_info(kernel, name, pointers.size() * sizeof(void*), pointers.data());
+  }
+  return status;
 }
 
 }  // namespace

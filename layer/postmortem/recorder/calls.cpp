@@ -128,7 +128,7 @@ void on_argument_handle(ArgumentHandle& event) {
 void on_submitting(Submitting& event) {
   const Command& command = event.command;
   CallEntry& entry = entry_of(*this_thread.frame);
-  if (!command.launch || command.call_stack.call != CallId::EnqueueNDRangeKernel) return;
+  if (!command.launch || this_thread.frame->id != CallId::EnqueueNDRangeKernel) return;
   const GivenRange& range = command.launch->given;
   for (cl_uint axis = 0; range.dimensions <= 3 && axis < range.dimensions; ++axis) {
     if (range.global) add_pointee(entry, {(*range.global)[axis], kGlobalSize});

@@ -79,10 +79,13 @@ void unlist_svm(const Memory& allocation) {
   for (const auto& mapping : allocation.storage->mappings) unlist_mapping(*mapping);
 }
 
-void on_svm_free(Entering<call::SVMFree>& event) {
+/// Every function that frees takes the context and then the pointer.
+template <class Call>
+void on_svm_free(Entering<Call>& event) {
+  const auto* pointer = reinterpret_cast<const void*>(event.frame.words[1]);
   const LockedState state;
-  const auto& allocation = state->find_svm(event.call.svm_pointer);
-  if (!allocation || allocation->handle != event.call.svm_pointer) return;
+  const auto& allocation = state->find_svm(pointer);
+  if (!allocation || allocation->handle != pointer) return;
   unlist_svm(*allocation);
   CallEntry& call = entry_of(event.frame);
   call.words[1] = word_of(allocation->label);
@@ -112,7 +115,9 @@ void on_memory_command(Enqueued& event) {
 void observe_objects() {
   observe(on_object_created);
   observe(on_object_destroyed);
-  observe(on_svm_free);
+  observe(on_svm_free<call::SVMFree>);
+  observe(on_svm_free<call::MemFreeINTEL>);
+  observe(on_svm_free<call::MemBlockingFreeINTEL>);
   observe(on_memory_command);
 }
 

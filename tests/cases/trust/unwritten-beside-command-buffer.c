@@ -1,7 +1,6 @@
 // A command buffer fills one buffer, and the program then reads another, which nothing wrote.
 // expect: uninitialized-read
 // mode: default
-// tolerate: not-checked
 #include "marked.h"
 
 #define EXTENSION(name) clGetExtensionFunctionAddressForPlatform(c.platform, name)

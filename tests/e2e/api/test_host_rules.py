@@ -66,17 +66,13 @@ def test_dead_and_garbage_handles_are_refused_whichever_checks_are_on(scene, mod
 
 
 @pytest.mark.parametrize("mode", ["api", "default", "deep"])
-def test_command_buffers_work_unchecked_and_raise_no_alarm(scene, mode):
+def test_a_command_buffer_orders_and_writes_like_its_commands(scene, mode):
     result = scene("command-buffer", mode=mode)
     assert result.ids == [], result.output
-    notes = {finding.message.split()[0]: finding.count for finding in result.with_id("not-checked")}
-    assert notes["clCommandNDRangeKernelKHR"] == 1
-    assert notes["clEnqueueCommandBufferKHR"] == 20
-    assert result.summary.launches.unchecked == 20
+    assert result.with_id("not-checked") == []
+    assert result.summary.launches.unchecked == (20 if mode == "api" else 0)
     (summary,) = [record for record in result.records if record["type"] == "summary"]
-    weakened = [check["id"] for check in summary["off"] if "clEnqueueCommandBufferKHR" in check["reason"]]
-    assert ("uninitialized-read" in weakened) == (mode == "deep")
-    assert "queue-hazard" not in weakened
+    assert [check for check in summary["off"] if "clEnqueueCommandBufferKHR" in check["reason"]] == []
 
 
 def test_builds_that_end_on_a_thread_of_the_driver_are_followed(scene):

@@ -1,0 +1,139 @@
+/* Unified shared memory and buffers with a device address. */
+#include "extension_scenes.h"
+
+#include <CL/cl_ext.h>
+
+static clDeviceMemAllocINTEL_fn device_alloc;
+static clSharedMemAllocINTEL_fn shared_alloc;
+static clHostMemAllocINTEL_fn host_alloc;
+static clMemFreeINTEL_fn free_now, free_blocking;
+static clSetKernelArgMemPointerINTEL_fn set_pointer;
+static clEnqueueMemcpyINTEL_fn copy;
+static clEnqueueMemFillINTEL_fn fill_usm;
+
+static const cl_int kZero = 0;
+static const cl_bool kYes = CL_TRUE;
+static cl_int host[N + 1];
+
+static cl_int* on_device(void) { return device_alloc(c.context, c.device, NULL, BYTES, 0, NULL); }
+static void* shared(void) { return shared_alloc(c.context, c.device, NULL, BYTES, 0, NULL); }
+#define RUN(kernel, items) clEnqueueNDRangeKernel(c.queue, kernel, 1, NULL, &(size_t){items}, NULL, 0, NULL, NULL)
+
+static void overruns(void) {
+  cl_int* out = on_device();
+  cl_int* at = host_alloc(c.context, NULL, BYTES, 0, NULL);
+  cl_kernel count = kernel_named("count"), scatter = kernel_named("scatter");
+  OK(set_pointer(count, 0, out + 1));
+  OK(clSetKernelArg(count, 1, sizeof kZero, &kZero));
+  OK(RUN(count, PICK(N - 1, N)));  // <- kernel-out-of-bounds: USM
+  OK(fill_usm(c.queue, out, &kZero, sizeof kZero, sizeof kZero, 0, NULL, NULL));
+
+  for (int i = 0; i < N; i++) at[i] = i;
+  at[0] = PICK(0, -1);
+  OK(set_pointer(scatter, 0, out));
+  OK(set_pointer(scatter, 1, at));
+  OK(RUN(scatter, N));  // <- kernel-out-of-bounds: scatter
+  OK(copy(c.queue, CL_TRUE, host, out, BYTES, 0, NULL, NULL));
+  REQUIRE(host[N - 1] == N - 2 + 7);
+  OK(free_now(c.context, out));
+  OK(free_now(c.context, at));
+  RELEASE(count);
+  RELEASE(scatter);
+}
+
+static void transfers(void) {
+  cl_int* data = device_alloc(c.context, c.device, NULL, BYTES - 8, 0, NULL);
+  if (!c.fixed) copy(c.queue, CL_TRUE, host, data, 8, 0, NULL, NULL);             // <- uninitialized-read: USM
+  copy(c.queue, CL_TRUE, data, host, PICK(BYTES - 8, BYTES - 4), 0, NULL, NULL);  // <- svm-invalid-pointer: 4 bytes
+  fill_usm(c.queue, data, &kZero, PICK(4, 3), 12, 0, NULL, NULL);                 // <- invalid-argument: pattern_size
+  copy(c.queue, CL_TRUE, data + PICK(2, 1), data, 8, 0, NULL, NULL);              // <- transfer-out-of-bounds: overlap
+  OK(free_blocking(c.context, data));
+}
+
+static void frees(void) {
+  cl_int* data = on_device();
+  if (!c.fixed) free_now(c.context, data + 1);  // <- svm-invalid-pointer: clDeviceMemAllocINTEL
+  host[0] = 1;
+  cl_int* result = host_alloc(c.context, NULL, BYTES, 0, NULL);
+  result[0] = 0;
+  OK(copy(c.queue, CL_TRUE, data, host, BYTES, 0, NULL, NULL));
+  OK(copy(c.queue, CL_FALSE, result, data, sizeof(cl_int), 0, NULL, NULL));
+  // The wrong variant must survive its free, so it waits for the copy in a way that OpenCL does not count.
+  OK(clFlush(c.queue));
+  while (!c.fixed && *(volatile cl_int*)result == 0) continue;
+  OK(PICK(free_blocking, free_now)(c.context, data));  // <- svm-free-in-use: clMemBlockingFreeINTEL
+  if (!c.fixed) free_blocking(c.context, data);        // <- svm-invalid-pointer: freed
+  OK(free_blocking(c.context, result));
+
+  // A dangling pointer may be set, as long as the kernel does not follow it.
+  cl_kernel kernel = kernel_named(PICK("ignore", "count"));
+  data = on_device();
+  OK(set_pointer(kernel, 0, data));
+  OK(free_blocking(c.context, data));
+  if (!c.fixed) OK(clSetKernelArg(kernel, 1, sizeof kZero, &kZero));
+  RUN(kernel, N);  // <- svm-invalid-pointer: count freed
+  OK(clFinish(c.queue));
+  RELEASE(kernel);
+}
+
+static void indirect_access(void) {
+  cl_ulong* table = shared();
+  cl_int* target = on_device();
+  cl_kernel follow = kernel_named("follow");
+  table[0] = (cl_ulong)target;
+  OK(set_pointer(follow, 0, table));
+  OK(clSetKernelExecInfo(follow, CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL, sizeof kYes, &kYes));
+  if (!c.fixed) OK(RUN(follow, N));  // <- svm-undeclared-pointer: CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL
+  OK(clSetKernelExecInfo(follow, CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL, sizeof kYes, &kYes));
+  OK(RUN(follow, PICK(N, N + 1)));  // <- kernel-out-of-bounds: follow
+  OK(copy(c.queue, CL_TRUE, host, target, BYTES, 0, NULL, NULL));
+  REQUIRE(host[N - 1] == 5);
+  OK(free_blocking(c.context, target));
+  OK(free_blocking(c.context, table));
+  RELEASE(follow);
+}
+
+static void device_addresses(void) {
+  enum { PRIVATE_ADDRESS = 0x5000, DEVICE_ADDRESS = 0x5001, DEVICE_POINTERS = 0x5002 };
+  cl_int (*set_address)(cl_kernel, cl_uint, cl_ulong);
+  LOOK_UP(set_address, "clSetKernelArgDevicePointerEXT");
+  const cl_mem_properties properties[] = {PRIVATE_ADDRESS, CL_TRUE, 0};
+  cl_mem buffer = clCreateBufferWithProperties(c.context, properties, CL_MEM_READ_WRITE, BYTES, NULL, NULL);
+  cl_ulong* address = shared();
+  OK(clGetMemObjectInfo(buffer, DEVICE_ADDRESS, sizeof *address, address, NULL));
+  cl_kernel count = kernel_named("count"), follow = kernel_named("follow");
+  OK(set_pointer(follow, 0, address));
+  OK(clSetKernelExecInfo(follow, DEVICE_POINTERS, sizeof *address, address));
+  OK(RUN(follow, PICK(N, N + 1)));  // <- kernel-out-of-bounds: follow
+  OK(set_address(count, 0, *address + 8));
+  OK(clSetKernelArg(count, 1, sizeof kZero, &kZero));
+  OK(RUN(count, PICK(N - 2, N - 1)));  // <- kernel-out-of-bounds: count
+  OK(clEnqueueReadBuffer(c.queue, buffer, CL_TRUE, 0, BYTES, host, 0, NULL, NULL));
+  REQUIRE(host[1] == 5 && host[N - 1] == N - 3);
+  OK(free_blocking(c.context, address));
+  RELEASE(count);
+  RELEASE(follow);
+  RELEASE(buffer);
+}
+
+int main(int argc, char** argv) {
+  open_scenes(argc, argv);
+  LOOK_UP(device_alloc, "clDeviceMemAllocINTEL");
+  LOOK_UP(shared_alloc, "clSharedMemAllocINTEL");
+  LOOK_UP(host_alloc, "clHostMemAllocINTEL");
+  LOOK_UP(free_now, "clMemFreeINTEL");
+  LOOK_UP(free_blocking, "clMemBlockingFreeINTEL");
+  LOOK_UP(set_pointer, "clSetKernelArgMemPointerINTEL");
+  LOOK_UP(copy, "clEnqueueMemcpyINTEL");
+  LOOK_UP(fill_usm, "clEnqueueMemFillINTEL");
+  overruns();
+  transfers();
+  frees();
+  indirect_access();
+  if (version_of("cl_ext_buffer_device_address") != 0) {
+    device_addresses();
+  } else {
+    puts("skipped device_addresses");
+  }
+  return close_scenes();
+}

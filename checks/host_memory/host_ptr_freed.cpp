@@ -1,8 +1,11 @@
+#include <algorithm>
+
 #include "checks/host_memory/host_range.hpp"
 #include "common/base/text.hpp"
 #include "layer/host/address_space/heap_blocks.hpp"
 #include "layer/host/address_space/memory_uses.hpp"
 #include "layer/host/address_space/pages.hpp"
+#include "layer/runtime/modules.hpp"
 
 namespace clvet::checks::host_ptr_freed {
 namespace {
@@ -34,6 +37,14 @@ void check_before_call(const HostRange& range, const State&, Findings& out) {
   }
 }
 
+/// DPC++ frees the memory of its own idle buffers just before it releases them, which its user cannot change.
+bool is_by_sycl_runtime(CallStack call_stack) {
+  return std::ranges::any_of(addresses_of(call_stack.id), [](uintptr_t address) {
+    const std::optional<host::Module> module = host::find_module(address);
+    return module && base_name(module->name).starts_with("libsycl.");
+  });
+}
+
 void on_deallocated(const DeallocatedInUse& event, const State& state, Findings& out) {
   const auto index = static_cast<size_t>(event.kind);
   const HostMemoryUse& use = event.use;
@@ -60,7 +71,8 @@ void on_deallocated(const DeallocatedInUse& event, const State& state, Findings&
     finding.detail("nothing has waited for {}, which uses it", describe(*command))
         .see("command enqueued", command->call_stack);
   } else {
-    finding.detail("no command uses it now, so this does no harm if none does later").as(Severity::warning);
+    finding.detail("no command uses it now, so this does no harm if none does later")
+        .as(is_by_sycl_runtime(event.call_stack) ? Severity::note : Severity::warning);
   }
   finding.rule("{}", kObjectRule);
   if (use.memory->destroyed) {

@@ -8,8 +8,11 @@ namespace {
 /// An extension's allocations, such as unified shared memory, may be out of the host's reach.
 bool is_plain_memory(const void* pointer, const State& state) {
   if (state.find_svm(pointer)) return false;
-  const bool may_be_special = state.unmodelled.pointers || state.find_freed_svm(pointer) != nullptr;
-  return !may_be_special || host::find_block(pointer);
+  if (const Memory* freed = state.find_freed_svm(pointer)) {
+    const std::optional<host::Block> block = host::find_block(pointer);
+    return block && !(block->freed && freed->is_usm());
+  }
+  return !state.unmodelled.pointers || host::find_block(pointer);
 }
 
 std::array<size_t, 3> pixels_of(const cl_image_desc& image) {

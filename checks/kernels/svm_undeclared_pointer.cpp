@@ -1,4 +1,6 @@
 #include "checks/kernels/launch_wording.hpp"
+#include "checks/svm/stored_pointers.hpp"
+#include "layer/model/addresses.hpp"
 
 namespace clvet::checks::svm_undeclared_pointer {
 namespace {
@@ -15,11 +17,8 @@ void advise_on_usm(Finding& finding, UsmKind kind) {
 void on_observed(const TwinObserved& seen, const State& state, Findings& found) {
   if (seen.what.kind != twin_abi::Kind::undeclared_svm) return;
   const Launch& launch = seen.launch;
-  const proof::Fault fault{.site = seen.slot().site,
-                           .offset = static_cast<int64_t>(seen.what.first),
-                           .width = seen.what.second,
-                           .work_item = seen.what.work_item,
-                           .count = seen.what.work_items};
+  if (find_freed_before(launch, state, seen.what.first) != nullptr) return;  // That is for svm-invalid-pointer.
+  const proof::Fault fault = fault_at_address(seen);
   const auto* pointer = reinterpret_cast<const void*>(seen.what.first);
   const Memory* allocation = state.find_by_address(pointer);
   if (allocation == nullptr) allocation = state.find_freed_svm(pointer);

@@ -2,10 +2,13 @@
 #include <span>
 
 #include "checks/check.hpp"
+#include "checks/kernels/launch_wording.hpp"
+#include "checks/svm/stored_pointers.hpp"
 #include "checks/wording.hpp"
 #include "common/base/text.hpp"
 #include "layer/host/address_space/blocks.hpp"
 #include "layer/host/address_space/heap_blocks.hpp"
+#include "layer/model/addresses.hpp"
 #include "layer/runtime/safe_memory.hpp"
 
 namespace clvet::checks::svm_invalid_pointer {
@@ -70,8 +73,7 @@ Finding& report_not_svm(const Given& given, Findings& out) {
 std::optional<Severity> severity_if_stale(const void* pointer, const Memory& freed) {
   if (!try_read<char>(pointer)) return Severity::error;
   if (const std::optional<host::Block> block = host::find_block(pointer)) {
-    if (block->freed) return Severity::error;
-    return std::nullopt;
+    return block->freed && freed.is_usm() ? std::optional(Severity::error) : std::nullopt;
   }
   // When clvet cannot see the heap, only the exact address that the allocator returned counts as evidence.
   if (!host::sees_heap() && pointer != freed.handle) return std::nullopt;
@@ -194,6 +196,21 @@ void on_command(const Command& command, const State& state, Findings& out) {
   if (command.launch) check_launch(*command.launch, state, out);
 }
 
+void on_observed(const TwinObserved& seen, const State& state, Findings& out) {
+  if (seen.what.kind != twin_abi::Kind::undeclared_svm) return;
+  const Launch& launch = seen.launch;
+  const Memory* freed = find_freed_before(launch, state, seen.what.first);
+  if (freed == nullptr) return;
+  const proof::Fault fault = fault_at_address(seen);
+  const AccessSite& access = launch.access(fault.site);
+  Finding& finding = out.add("kernel '{}' {} {} after it was freed", *launch.kernel->name,
+                             access.writes ? "writes" : "reads", freed->describe());
+  locate(finding, launch, access.span, describe_access(launch, fault), Evidence::device);
+  describe_address(finding, seen.what.first, *freed);
+  describe_witness(finding, launch, fault);
+  finding.see("freed", freed->released).advise("free the allocation once, after its last use");
+}
+
 void check_free(const Given& given, const State& state, Findings& out) {
   if (given.pointer == nullptr || !has_svm(given.context)) return;
   const Memory* allocation = state.find_svm(given.pointer).get();
@@ -274,6 +291,7 @@ void on_declare(const call::SetKernelExecInfo& call, const State& state, Finding
 
 void listen(Listener& listener) {
   listener.on(on_command);
+  listener.on(on_observed);
   listener.on(on_free);
   listener.on(on_enqueued_free);
   listener.on(on_usm_free<call::MemFreeINTEL>);

@@ -54,7 +54,9 @@ class BufferEnqueue {
     return !buffer_.has_unknown_updates && std::ranges::equal(queues_, buffer_.queues, has_same_device);
   }
 
-  bool has_commands() const { return !buffer_.commands.empty() || buffer_.has_unknown_commands; }
+  bool will_run_commands() const {
+    return buffer_.is_finalized && (!buffer_.commands.empty() || buffer_.has_unknown_commands);
+  }
 
   /// Enqueues the commands in the driver's place, or else follows the buffer that the driver has taken.
   cl_int run() {
@@ -158,7 +160,7 @@ cl_int forward_buffer(const call::EnqueueCommandBufferKHR& call, const Dispatch&
   const bool is_followed = enqueue && enqueue->is_followed();
   catch_exceptions([&] {
     if (!is_followed) return allow_for_unknown_buffer();
-    if (enqueue->has_commands()) track::allow_for_unguarded_command(name_of(call.kId));
+    if (enqueue->will_run_commands()) track::allow_for_unguarded_command(name_of(call.kId));
   });
   const cl_int status = call.forward(next);
   if (status != CL_SUCCESS || !enqueue || has_given_up()) return status;

@@ -1,5 +1,6 @@
 #include "layer/entry/recording.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "layer/launch/prove.hpp"
@@ -50,7 +51,8 @@ void list_objects_of_call(const Call& call, RecordedCommand& recorded, const Sta
 }
 
 /// The command does not run now, so the checks get it with no accesses that other commands could conflict with.
-void explain_refusal(const RecordedCommand& recorded) {
+/// Returns the status with which a check wants it refused.
+std::optional<cl_int> explain_refusal(const RecordedCommand& recorded) {
   Findings found;
   {
     const LockedState state;
@@ -66,7 +68,18 @@ void explain_refusal(const RecordedCommand& recorded) {
     command.host_source = command.host_target = std::nullopt;
     run_checks(command, *state, found);
   }
+  const std::optional<cl_int> refusal = found.refusal();
   report(found);
+  return refusal;
+}
+
+/// PoCL 3.1 crashes where it should refuse to record a launch, so such a launch is explained before it gets there.
+bool looks_malformed(const Launch& launch, const track::Recording& recording) {
+  if (!launch.runs) return true;
+  // An update may still set the arguments of a mutable command.
+  const bool lacks_argument =
+      std::ranges::count(launch.arguments(), KernelArgument::Kind::unset, &KernelArgument::kind) > 0;
+  return lacks_argument && !track::is_mutable(recording.command_buffer);
 }
 
 /// Returns the status with which to refuse the command, if the driver would crash on it.
@@ -107,6 +120,8 @@ cl_int check_and_record(const track::Recording& recording, const CoreCommand& co
   catch_exceptions([&] {
     recorded.call_stack = this_thread.frame->call_stack();
     refusal = check_recording(recorded);
+    if (!refusal && recorded.launch && looks_malformed(*recorded.launch, recording))
+      refusal = explain_refusal(recorded);
   });
   const cl_int status = refusal ? *refusal : forward();
   if (has_given_up()) return status;

@@ -7,6 +7,7 @@
 
 #include "layer/host/address_space/heap_map.hpp"
 #include "layer/host/address_space/quarantine.hpp"
+#include "layer/host/usm_quarantine.hpp"
 #include "layer/runtime/call_stack.hpp"
 #include "layer/runtime/next_libc.hpp"
 #include "layer/runtime/thread.hpp"
@@ -55,7 +56,7 @@ size_t claim_usable_size(void* block);
   HeapMap::Cell* cell = heap_map.cell_at(start);
   if (libc == nullptr || cell == nullptr) return free_any_block(block, caller);
   const uint16_t listed = cell->load(std::memory_order_relaxed);
-  if (listed == 0 && !is_early_block(block)) return libc->free(block);
+  if (listed == 0 && !is_early_block(block)) return usm_being_freed == 0 ? libc->free(block) : free_unless_usm(block);
   if (!HeapMap::is_small_and_live(listed, start)) return free_any_block(block, caller);
   if (quarantine != nullptr && !this_thread.inside) return libc->free(quarantine->exchange_small(block, *cell, caller));
   if (this_thread.number != 0 && !this_thread.inside) return free_any_block(block, caller);

@@ -4,6 +4,7 @@
 #include "layer/host/address_space/heap_map.hpp"
 #include "layer/host/deallocation.hpp"
 #include "layer/host/use_tracking.hpp"
+#include "layer/host/usm_quarantine.hpp"
 #include "layer/model/events.hpp"
 #include "layer/runtime/observers.hpp"
 #include "layer/runtime/settings.hpp"
@@ -22,6 +23,7 @@ void install() {
     note_heap_checks_off("for the heap, because the program has another allocator");
   observe(record_uses_of_command);
   observe(record_use_of_object);
+  install_usm_quarantine();
   observe<Forked>([](Forked&) { forget_memory_uses(); });
   observe<Exiting>([](Exiting&) { set_checks_deallocations(false); });
   observe<Exiting>([](Exiting&) {

@@ -58,6 +58,7 @@ bool may_write_anywhere(const Launch& launch) {
 }  // namespace
 
 void add_accesses(const State& state, Command& command) {
+  command.launch->earlier_frees = state.free_count();
   const Launch& launch = *command.launch;
   command.kernel_has_changed = command.is_recorded || launch.bindings != launch.kernel->bindings;
   if (!launch.runs) return;

@@ -25,4 +25,10 @@ std::optional<ResolvedAddress> resolve_address(const State& state, const KernelB
   return ResolvedAddress{memory, address - memory->address(), declares(bindings, *memory)};
 }
 
+const Memory* find_freed_before(const Launch& launch, const State& state, uint64_t address) {
+  const auto* pointer = reinterpret_cast<const void*>(address);
+  const Memory* freed = state.find_by_address(pointer) == nullptr ? state.find_freed_svm(pointer) : nullptr;
+  return freed != nullptr && freed->free_number <= launch.earlier_frees ? freed : nullptr;
+}
+
 }  // namespace clvet

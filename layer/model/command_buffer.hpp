@@ -38,6 +38,7 @@ struct CommandBuffer {
   std::vector<std::shared_ptr<const Queue>> queues;
   std::vector<std::shared_ptr<const RecordedCommand>> commands;
   CommandIndices last;  // those that no other command waits for
+  bool is_mutable = false;
   bool is_finalized = false;
 
   // Functions that clvet does not know may have added commands, or changed the arguments of launches.

@@ -52,8 +52,9 @@ struct Launch {
   const AccessSite& access(uint32_t site) const { return program_info().sites[site]; }
 
   CallStack call_stack;
-  CallStack enqueued;   // For a launch in a command buffer, `call_stack` is its recording and this the enqueue.
-  uint64_t number = 0;  // from 1, among the launches of kernels with this name
+  CallStack enqueued;          // For a launch in a command buffer, `call_stack` is its recording and this the enqueue.
+  uint64_t number = 0;         // from 1, among the launches of kernels with this name
+  uint64_t earlier_frees = 0;  // State::free_count() at the enqueue
   std::shared_ptr<const Kernel> kernel;
   std::shared_ptr<const KernelBindings> bindings;
   const KernelTarget* target = nullptr;  // one of the kernel's; null when it was not built for the queue's device

@@ -85,6 +85,7 @@ struct Memory : Object {
   uint64_t offset = 0;
   void* host_pointer = nullptr;  // its first byte, under CL_MEM_USE_HOST_PTR and for SVM
   uint64_t device_address = 0;   // of a buffer, by cl_ext_buffer_device_address
+  uint64_t free_number = 0;      // of a freed allocation: its place among all frees, from 1
   ImageShape image;
   std::shared_ptr<const Storage> storage;
 };

@@ -140,6 +140,7 @@ const Memory* State::find_freed_svm(const void* address) const {
 
 void State::free_svm(const Memory& freed, CallStack call_stack) {
   Memory& allocation = edit(freed);
+  allocation.free_number = free_count() + 1;
   freed_svm_.push_front(clvet::share(allocation));
   if (freed_svm_.size() > kMaxFreedSvm) freed_svm_.pop_back();
   tracked_usm_.erase(&allocation);

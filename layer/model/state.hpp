@@ -111,6 +111,9 @@ class State {
   /// Returns the latest freed allocation that held this byte.
   const Memory* find_freed_svm(const void* address) const;
   const std::map<uintptr_t, std::shared_ptr<const Memory>>& svm_allocations() const { return svm_; }
+  /// Returns the latest few, the newest first.
+  const std::deque<std::shared_ptr<const Memory>>& freed_svm() const { return freed_svm_; }
+  uint64_t free_count() const { return freed_svm_.empty() ? 0 : freed_svm_.front()->free_number; }
   void free_svm(const Memory& allocation, CallStack call_stack);
 
   /// Returns the live buffer that holds this device address.

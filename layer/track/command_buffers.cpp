@@ -6,6 +6,7 @@
 
 #include "common/base/forever.hpp"
 #include "layer/report/internal_error.hpp"
+#include "layer/runtime/property_list.hpp"
 #include "layer/track/holds.hpp"
 #include "layer/track/internal/writable_state.hpp"
 #include "layer/track/named_objects.hpp"
@@ -74,6 +75,8 @@ std::vector<std::shared_ptr<const Object>> drop_buffer_reference(const void* han
 void record(const call::CreateCommandBufferKHR& call, void* command_buffer) {
   if (call.queues == nullptr || call.num_queues == 0) return;
   TrackedBuffer buffer;
+  buffer.is_mutable = (PropertyList(call.properties).find(CL_COMMAND_BUFFER_FLAGS_KHR).value_or(0) &
+                       CL_COMMAND_BUFFER_MUTABLE_KHR) != 0;
   for (cl_command_queue queue : std::span(call.queues, call.num_queues))
     buffer.queues.push_back(LockedState()->share<Queue>(queue));
   hold(std::vector<std::shared_ptr<const Object>>(buffer.queues.begin(), buffer.queues.end()));
@@ -108,6 +111,12 @@ cl_command_queue queue_of(const Recording& recording) {
   if (buffer == nullptr) return nullptr;
   const size_t index = index_of_queue(*buffer, recording.queue);
   return index < buffer->queues.size() ? buffer->queues[index]->id() : nullptr;
+}
+
+bool is_mutable(const void* command_buffer) {
+  const LockedState lock;
+  const TrackedBuffer* buffer = find_command_buffer(command_buffer);
+  return buffer != nullptr && buffer->is_mutable;
 }
 
 void add_command(const Recording& recording, RecordedCommand command) {

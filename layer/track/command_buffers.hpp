@@ -29,6 +29,8 @@ struct Recording {
 /// Returns the queue that the command is for, or null if the buffer is unknown or has no such queue.
 cl_command_queue queue_of(const Recording& recording);
 
+bool is_mutable(const void* command_buffer);
+
 // The driver has taken these.
 void add_command(const Recording& recording, RecordedCommand command);
 void add_barrier(const Recording& recording);

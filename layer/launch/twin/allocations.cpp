@@ -4,9 +4,11 @@
 #include <iterator>
 #include <map>
 #include <optional>
+#include <ranges>
 #include <set>
 
 #include "layer/launch/twin/workspace.hpp"
+#include "layer/model/addresses.hpp"
 #include "layer/model/events.hpp"
 #include "layer/model/state.hpp"
 #include "layer/runtime/observers.hpp"
@@ -16,6 +18,7 @@ namespace {
 
 // Uploading a table costs about as much as this many more entries would.
 constexpr uint64_t kUploadCostInEntries = 64;
+constexpr size_t kFreedAllocationsListed = 16;
 
 /// The entries are sorted by address, and each has twin_abi::kAllocationWords.
 using Entries = std::vector<uint64_t>;
@@ -118,6 +121,13 @@ Entries amended_allocations(const Launch& launch, const std::set<uintptr_t>& sta
     if (memory == nullptr) continue;
     const auto* address = reinterpret_cast<const void*>(memory->address());
     amend(address != nullptr ? address : memory->host_pointer, /*is_declared=*/true);
+  }
+  // Where any address is valid, a twin notices a freed allocation only if it is listed. It reports it as undeclared.
+  const size_t freed_count = launch.kernel->context->has_system_svm() ? kFreedAllocationsListed : 0;
+  for (const auto& freed : state.freed_svm() | std::views::take(freed_count)) {
+    bool is_vacant = false;
+    notify_observers(VacancyAsked{*freed, is_vacant});
+    if (is_vacant) by_address.try_emplace(freed->address(), Amendment{freed.get(), /*is_declared=*/false});
   }
   Entries entries;
   for (const auto& [address, amendment] : by_address)

@@ -16,7 +16,14 @@ static int has_properties;
 #define LAUNCH(commands, kernel, items, waits, wait_list) \
   record_launch(commands, NULL, NULL, kernel, 1, NULL, &(size_t){items}, NULL, waits, wait_list, NULL, NULL)
 
-enum { COMMAND_BUFFER_TYPE = 0x12A8, FLAGS = 0x1293, MUTABLE = 2 };
+enum {
+  COMMAND_BUFFER_TYPE = 0x12A8,
+  FLAGS = 0x1293,
+  MUTABLE = 2,
+  ARGUMENTS = 8,
+  CAPABILITIES = 0x12B0,
+  UPDATABLE = 0x12B1
+};
 static const size_t kStart = 0, kBytes = BYTES;
 static cl_int host[N];
 
@@ -39,8 +46,9 @@ static void proven(void) {
   OK(LAUNCH(commands, count, PICK(N, N + 1), 0, NULL));  // <- kernel-out-of-bounds: count
   if (!c.fixed)
     RECORD(record_copy, commands, out, copied, (size_t)4, kStart, kBytes, 0, NULL, NULL);  // <- transfer-out-of-bounds
-  if (!c.fixed)
-    record_launch(commands, NULL, NULL, count, 4, NULL, &kBytes, NULL, 0, NULL, NULL, NULL);  // <- invalid-work-size
+  cl_kernel unset = kernel_named("ignore");
+  if (!c.fixed) LAUNCH(commands, unset, N, 0, NULL);  // <- kernel-arg-unset
+  RELEASE(unset);
   OK(RECORD(record_copy, commands, out, copied, kStart, kStart, kBytes, 0, NULL, NULL));
   OK(finalize(commands));
   OK(enqueue(0, NULL, commands, 0, NULL, NULL));
@@ -129,13 +137,18 @@ static void mutable_dispatch(void) {
   cl_int (*update)(Commands, cl_uint, const cl_uint*, const void**);
   LOOK_UP(update, "clUpdateMutableCommandsKHR");
   cl_mem small = case_buffer(&c, CL_MEM_READ_WRITE, BYTES / 2, NULL), large = empty_buffer();
-  cl_kernel count = counter(small, 1);
+  const int can_set_arguments = (device_number(CAPABILITIES) & ARGUMENTS) != 0;
+  cl_kernel count = counter(can_set_arguments ? small : large, 1);
   const size_t half = N / 2, all = PICK(N, N + 1), local = 1;
   const struct Argument argument = {0, sizeof large, &large};
-  struct Config config = {.arguments = 1, .work_dim = 1, .argument_list = &argument, .global = &all};
+  struct Config config = {.arguments = can_set_arguments,
+                          .work_dim = 1,
+                          .argument_list = can_set_arguments ? &argument : NULL,
+                          .global = &all};
   Commands commands = create(1, &c.queue, (cl_ulong[]){FLAGS, MUTABLE, 0}, NULL);
+  const cl_ulong fields[] = {UPDATABLE, device_number(CAPABILITIES), 0};
   // <- kernel-out-of-bounds: 256
-  OK(record_launch(commands, NULL, NULL, count, 1, NULL, &half, &local, 0, NULL, NULL, &config.command));
+  OK(record_launch(commands, NULL, fields, count, 1, NULL, &half, &local, 0, NULL, NULL, &config.command));
   OK(finalize(commands));
   OK(enqueue(0, NULL, commands, 0, NULL, NULL));
   OK(clFinish(c.queue));

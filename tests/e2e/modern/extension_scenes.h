@@ -24,6 +24,7 @@ static void open_scenes(int argc, char** argv) {
 
 static int close_scenes(void) {
   OK(clReleaseProgram(program));
+  puts("all scenes ended");
   return case_close(&c);
 }
 

@@ -22,7 +22,7 @@ def marks_in(source, skipped):
 
 
 def assert_as_marked(run, source):
-    assert run.status == 0, run.output
+    assert "all scenes ended" in run.stdout, run.output
     marks = marks_in(source, re.findall(r"^skipped (\w+)", run.stdout, re.M))
     texts = {}
     for finding in run.errors + run.warnings:

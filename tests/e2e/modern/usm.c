@@ -68,8 +68,10 @@ static void frees(void) {
   // A dangling pointer may be set, as long as the kernel does not follow it.
   cl_kernel kernel = kernel_named(PICK("ignore", "count"));
   data = on_device();
-  OK(set_pointer(kernel, 0, data));
+  if (!c.fixed) OK(set_pointer(kernel, 0, data));
   OK(free_blocking(c.context, data));
+  // Version 1.0.0 of the extension refuses it.
+  if (c.fixed && set_pointer(kernel, 0, data) != CL_SUCCESS) OK(set_pointer(kernel, 0, NULL));
   if (!c.fixed) OK(clSetKernelArg(kernel, 1, sizeof kZero, &kZero));
   RUN(kernel, N);  // <- svm-invalid-pointer: count freed
   OK(clFinish(c.queue));
@@ -78,17 +80,20 @@ static void frees(void) {
 
 static void indirect_access(void) {
   cl_ulong* table = shared();
-  cl_int* target = on_device();
+  // Where kernels may use any host memory, a stored pointer is caught only by an access that starts in its allocation.
+  cl_int* target = device_alloc(c.context, c.device, NULL, PICK(BYTES, BYTES - 2), 0, NULL);
   cl_kernel follow = kernel_named("follow");
   table[0] = (cl_ulong)target;
   OK(set_pointer(follow, 0, table));
   OK(clSetKernelExecInfo(follow, CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL, sizeof kYes, &kYes));
-  if (!c.fixed) OK(RUN(follow, N));  // <- svm-undeclared-pointer: CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL
+  if (!c.fixed) OK(RUN(follow, 1));  // <- svm-undeclared-pointer: CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL
   OK(clSetKernelExecInfo(follow, CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL, sizeof kYes, &kYes));
-  OK(RUN(follow, PICK(N, N + 1)));  // <- kernel-out-of-bounds: follow
-  OK(copy(c.queue, CL_TRUE, host, target, BYTES, 0, NULL, NULL));
-  REQUIRE(host[N - 1] == 5);
+  OK(RUN(follow, N));  // <- kernel-out-of-bounds: follow
+  OK(copy(c.queue, CL_TRUE, host, target, BYTES - 4, 0, NULL, NULL));
+  REQUIRE(host[N - 2] == 5);
   OK(free_blocking(c.context, target));
+  if (!c.fixed) OK(RUN(follow, 1));  // <- svm-invalid-pointer: follow freed
+  OK(clFinish(c.queue));
   OK(free_blocking(c.context, table));
   RELEASE(follow);
 }
@@ -103,13 +108,14 @@ static void device_addresses(void) {
   OK(clGetMemObjectInfo(buffer, DEVICE_ADDRESS, sizeof *address, address, NULL));
   cl_kernel count = kernel_named("count"), follow = kernel_named("follow");
   OK(set_pointer(follow, 0, address));
+  if (!c.fixed) OK(RUN(follow, 1));  // <- svm-undeclared-pointer: CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT
   OK(clSetKernelExecInfo(follow, DEVICE_POINTERS, sizeof *address, address));
-  OK(RUN(follow, PICK(N, N + 1)));  // <- kernel-out-of-bounds: follow
+  OK(RUN(follow, N));
   OK(set_address(count, 0, *address + 8));
   OK(clSetKernelArg(count, 1, sizeof kZero, &kZero));
   OK(RUN(count, PICK(N - 2, N - 1)));  // <- kernel-out-of-bounds: count
-  OK(clEnqueueReadBuffer(c.queue, buffer, CL_TRUE, 0, BYTES, host, 0, NULL, NULL));
-  REQUIRE(host[1] == 5 && host[N - 1] == N - 3);
+  OK(clEnqueueReadBuffer(c.queue, buffer, CL_TRUE, 0, BYTES - 4, host, 0, NULL, NULL));
+  REQUIRE(host[1] == 5 && host[N - 2] == N - 4);
   OK(free_blocking(c.context, address));
   RELEASE(count);
   RELEASE(follow);

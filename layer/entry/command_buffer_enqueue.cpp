@@ -88,7 +88,6 @@ class BufferEnqueue {
  private:
   /// An enqueue that breaks a rule goes to the driver, so that the application gets the driver's own answer.
   bool can_replay() const {
-    const auto has_same_properties = [](const auto& a, const auto& b) { return a->properties == b->properties; };
     const auto can_repeat = [](const auto& command) {
       return !command->launch || command->launch->bindings->can_be_repeated();
     };
@@ -96,8 +95,7 @@ class BufferEnqueue {
                                  (call_.event_wait_list == nullptr) == (call_.num_events_in_wait_list == 0);
     if (!has_sound_lists || !buffer_.is_finalized || buffer_.has_unknown_commands || buffer_.commands.empty())
       return false;
-    return is_followed() && std::ranges::equal(queues_, buffer_.queues, has_same_properties) &&
-           std::ranges::all_of(buffer_.commands, can_repeat);
+    return is_followed() && std::ranges::all_of(buffer_.commands, can_repeat);
   }
 
   // A command that follows no other in its buffer follows the application's wait list.

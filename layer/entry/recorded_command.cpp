@@ -27,7 +27,8 @@ void prepare_command(const CommandRun& run, Command& command) {
 /// The mistake lies where the command was recorded, so that is the place of a finding.
 void place_findings(const CommandRun& run, const Command& command, Findings& found) {
   for (Finding& finding : found.list) {
-    if (finding.call_stack) continue;
+    // Some checks use any command to report on an earlier one.
+    if (finding.call_stack && finding.call_stack->id != command.call_stack.id) continue;
     finding.at(command.call_stack);
     if (command.launch) finding.in_launch(*command.launch);
     const bool shows_enqueue = std::ranges::count(finding.related, "enqueued", &RelatedPlace::label) > 0;

@@ -81,6 +81,7 @@ CLVET_TRACK(LinkProgram, .forward = forward);
 CLVET_TRACK(CreateKernel, .record = record);
 CLVET_TRACK(CreateKernelsInProgram, .record = record);
 CLVET_TRACK(CloneKernel, .record = record);
+CLVET_TRACK(GetKernelSuggestedLocalWorkSize, .forward = forward);
 CLVET_TRACK(SetKernelExecInfo, .record = record);
 CLVET_TRACK(SetKernelArg, .argument_handle = handle_in_argument, .refusal = refusal, .begin = begin_argument,
             .record_outcome = record_outcome);
@@ -234,7 +235,6 @@ CLVET_PASS_THROUGH(GetKernelArgInfo);
 CLVET_PASS_THROUGH(GetKernelWorkGroupInfo);
 CLVET_PASS_THROUGH(GetKernelSubGroupInfo);
 CLVET_PASS_THROUGH(GetKernelSubGroupInfoKHR);
-CLVET_PASS_THROUGH(GetKernelSuggestedLocalWorkSize);
 CLVET_PASS_THROUGH(GetKernelSuggestedLocalWorkSizeKHR);
 CLVET_PASS_THROUGH(GetMemAllocInfoINTEL);
 CLVET_PASS_THROUGH(GetDeviceAndHostTimer);

@@ -155,6 +155,19 @@ void record(const call::CloneKernel& call, cl_kernel handle) {
   add_created(clone, "kernel", handle);
 }
 
+cl_int forward(call::GetKernelSuggestedLocalWorkSize call, const Dispatch& next) {
+  const cl_int status = call.forward(next);
+  const auto queue = LockedState()->share<Queue>(call.command_queue);
+  if (status != CL_INVALID_OPERATION || !queue) return status;
+  auto* platform = static_cast<cl_platform_id>(queue->device->platform->handle);
+  void* function = next.clGetExtensionFunctionAddressForPlatform(platform, "clGetKernelSuggestedLocalWorkSizeKHR");
+  if (function == nullptr) return status;
+  Dispatch with_extension = next;
+  with_extension.clGetKernelSuggestedLocalWorkSize =
+      reinterpret_cast<decltype(next.clGetKernelSuggestedLocalWorkSize)>(function);
+  return call.forward(with_extension);
+}
+
 void apply_exec_info(const call::SetKernelExecInfo& call, KernelBindings& bindings) {
   if (names_pointer_list(call.param_name)) {
     const auto* pointers = static_cast<const void* const*>(call.param_value);

@@ -29,7 +29,7 @@ static int close_scenes(void) {
 }
 
 /* Returns 0 if the device lacks the extension. */
-static cl_version version_of(const char* extension) {
+static inline cl_version version_of(const char* extension) {
   cl_name_version all[256];
   size_t size = 0;
   if (clGetDeviceInfo(c.device, CL_DEVICE_EXTENSIONS_WITH_VERSION, sizeof all, all, &size) != CL_SUCCESS) return 0;

@@ -1,7 +1,9 @@
 /* Unified shared memory and buffers with a device address. */
+#define _GNU_SOURCE
 #include "extension_scenes.h"
 
 #include <CL/cl_ext.h>
+#include <dlfcn.h>
 
 static clDeviceMemAllocINTEL_fn device_alloc;
 static clSharedMemAllocINTEL_fn shared_alloc;
@@ -122,6 +124,38 @@ static void device_addresses(void) {
   RELEASE(buffer);
 }
 
+static void buffer_with_properties(void) {
+  clCreateBufferWithPropertiesINTEL_fn create;
+  LOOK_UP(create, "clCreateBufferWithPropertiesINTEL");
+  cl_int* source = calloc(1, PICK(BYTES, BYTES - 4));
+  cl_mem buffer = create(c.context, NULL, CL_MEM_COPY_HOST_PTR, BYTES, source, NULL);  // <- host-ptr-too-small
+  RELEASE(buffer);
+  free(source);
+}
+
+static void suggested_size(void) {
+  clGetKernelSuggestedLocalWorkSizeKHR_fn suggest;
+  LOOK_UP(suggest, "clGetKernelSuggestedLocalWorkSizeKHR");
+  cl_kernel kernel = kernel_named("ignore");
+  size_t global = N, local = 0;
+  OK(clSetKernelArg(kernel, 0, sizeof(cl_mem), NULL));
+  TRY(suggest(c.queue, kernel, PICK(1, 0), NULL, &global, &local));  // <- invalid-argument: work_dim
+  REQUIRE(!c.fixed || local > 0);
+
+  cl_version version = 0;
+  OK(clGetPlatformInfo(c.platform, CL_PLATFORM_NUMERIC_VERSION, sizeof version, &version, NULL));
+  clGetKernelSuggestedLocalWorkSizeKHR_fn in_core = dlsym(RTLD_DEFAULT, "clGetKernelSuggestedLocalWorkSize");
+  if (c.fixed && in_core != NULL && version >= CL_MAKE_VERSION(3, 1, 0)) {
+    size_t same = 0;
+    OK(in_core(c.queue, kernel, 1, NULL, &global, &same));
+    REQUIRE(same == local);
+  }
+  RELEASE(kernel);
+}
+
+#define SCENE_WITH(function, scene) \
+  (clGetExtensionFunctionAddressForPlatform(c.platform, function) != NULL ? scene() : (void)puts("skipped " #scene))
+
 int main(int argc, char** argv) {
   open_scenes(argc, argv);
   LOOK_UP(device_alloc, "clDeviceMemAllocINTEL");
@@ -136,10 +170,8 @@ int main(int argc, char** argv) {
   transfers();
   frees();
   indirect_access();
-  if (version_of("cl_ext_buffer_device_address") != 0) {
-    device_addresses();
-  } else {
-    puts("skipped device_addresses");
-  }
+  SCENE_WITH("clSetKernelArgDevicePointerEXT", device_addresses);
+  SCENE_WITH("clCreateBufferWithPropertiesINTEL", buffer_with_properties);
+  SCENE_WITH("clGetKernelSuggestedLocalWorkSizeKHR", suggested_size);
   return close_scenes();
 }

@@ -8,8 +8,11 @@ namespace {
 /// An extension's allocations, such as unified shared memory, may be out of the host's reach.
 bool is_plain_memory(const void* pointer, const State& state) {
   if (state.find_svm(pointer)) return false;
-  const bool may_be_special = state.unmodelled.pointers || state.find_freed_svm(pointer) != nullptr;
-  return !may_be_special || host::find_block(pointer);
+  if (const Memory* freed = state.find_freed_svm(pointer)) {
+    const std::optional<host::Block> block = host::find_block(pointer);
+    return block && !(block->freed && freed->is_usm());
+  }
+  return !state.unmodelled.pointers || host::find_block(pointer);
 }
 
 std::array<size_t, 3> pixels_of(const cl_image_desc& image) {
@@ -51,8 +54,9 @@ std::optional<HostRange> range_of_image(const ImageRequest& image, const State& 
 
 std::optional<HostRange> range_of_transfer(const std::optional<HostAccess>& host, const Command& command,
                                            const State& state) {
+  const bool is_pointer_copy = !command.svm_ranges.empty();
   // A driver turns down a transfer that lies outside its memory object, and leaves the host's side alone.
-  const bool is_rejected = command.accesses.empty() && command.call_stack.call != CallId::EnqueueSVMMemcpy;
+  const bool is_rejected = command.accesses.empty() && !is_pointer_copy;
   if (!host || is_rejected || !is_plain_memory(host->pointer, state)) return std::nullopt;
   return HostRange{host->pointer, host->region.hull().end,
                    host->writes ? HostRange::Use::target : HostRange::Use::source};

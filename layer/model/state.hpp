@@ -10,6 +10,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "common/base/hash.hpp"
@@ -110,7 +111,21 @@ class State {
   /// Returns the latest freed allocation that held this byte.
   const Memory* find_freed_svm(const void* address) const;
   const std::map<uintptr_t, std::shared_ptr<const Memory>>& svm_allocations() const { return svm_; }
+  /// Returns the latest few, the newest first.
+  const std::deque<std::shared_ptr<const Memory>>& freed_svm() const { return freed_svm_; }
+  uint64_t free_count() const { return freed_svm_.empty() ? 0 : freed_svm_.front()->free_number; }
   void free_svm(const Memory& allocation, CallStack call_stack);
+
+  /// Returns the live buffer that holds this device address.
+  const Memory* find_addressed_buffer(const void* address) const;
+  const std::map<uintptr_t, std::shared_ptr<const Memory>>& addressed_buffers() const { return addressed_buffers_; }
+
+  /// Returns the allocation or buffer that a kernel reaches at this address.
+  const Memory* find_by_address(const void* address) const;
+  const Memory* find_by_address_or_its_end(const void* address) const;
+
+  /// A launch may write any device USM that exists, so clvet can no longer tell which of its bytes are unwritten.
+  void forget_unwritten_usm();
 
   /// Marks all that exists after a fork as the parent's to release.
   void mark_all_inherited();
@@ -137,6 +152,8 @@ class State {
   uint64_t deaths_ = 0;
   uint64_t handle_epoch_ = 0;
   std::map<uintptr_t, std::shared_ptr<const Memory>> svm_;
+  std::map<uintptr_t, std::shared_ptr<const Memory>> addressed_buffers_;
+  std::set<const Memory*> tracked_usm_;  // the live USM that tracks its unwritten bytes
   std::deque<std::shared_ptr<const Memory>> freed_svm_;
   std::vector<std::pair<std::string_view, uint32_t>> last_numbers_;
 };

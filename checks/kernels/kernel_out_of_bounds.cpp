@@ -34,10 +34,12 @@ void report_stray_pointer(const Launch& launch, const KernelFault& fault, const 
                           const char* verb) {
   const auto address = static_cast<uint64_t>(fault.offset);
   const auto* pointer = reinterpret_cast<const void*>(address);
-  const Memory* live = state.find_svm_or_its_end(pointer);
+  const Memory* live = state.find_by_address_or_its_end(pointer);
   const Memory* freed = live == nullptr ? state.find_freed_svm(pointer) : nullptr;
   std::string where = address < kNullPage ? "through a NULL pointer" : "through a pointer that leads to no object";
-  if (live != nullptr) where = "outside the SVM allocation that its pointer came from";
+  if (live != nullptr) {
+    where = fmt::format("outside the {} that its pointer came from", live->label.noun);
+  }
   if (freed != nullptr) where = freed->describe() + " after it was freed";
 
   Finding& finding = found.add("kernel '{}' {} {}", *launch.kernel->name, verb, where);

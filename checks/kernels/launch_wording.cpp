@@ -36,6 +36,10 @@ const std::string& object_name(const Launch& launch, ObjectRef object) {
 
 Finding& locate(Finding& finding, const Launch& launch, const SourceSpan& span, std::string label, Evidence evidence) {
   finding.at(launch.call_stack).in_launch(launch).in_kernel(*launch.kernel, span, std::move(label));
+  if (!span.instruction.empty()) {
+    finding.detail("the instruction is {} of the module; compile it with -g to get the line", span.instruction)
+        .distinguish(span.instruction);
+  }
   finding.kernel->evidence = evidence == Evidence::device ? "device" : "proof";
   return finding;
 }
@@ -53,7 +57,8 @@ void describe_object(Finding& finding, const Launch& launch, ObjectRef object) {
   const proof::Argument& argument = launch.proof_arguments[object.index];
   const Parameter& declared = launch.parameter(object.index);
   const Memory* memory = launch.arguments()[object.index].memory();
-  const std::string who = fmt::format("'{}' (argument {})", declared.name, object.index);
+  const std::string who = declared.embedding ? launch.kernel->describe_argument(object.index)
+                                             : fmt::format("'{}' (argument {})", declared.name, object.index);
   finding.see("argument set", launch.arguments()[object.index].call_stack);
   if (memory != nullptr) finding.about(*memory);
   if (launch.arguments()[object.index].kind == KernelArgument::Kind::local) {
@@ -111,7 +116,7 @@ std::string describe_access(const Launch& launch, const proof::Fault& fault) {
 
 void describe_address(Finding& finding, uint64_t address, const Memory& allocation) {
   finding.about(allocation)
-      .detail("the address is {} into {}, which has {}", counted(address - to_word(allocation.handle), "byte"),
+      .detail("the address is {} into {}, which has {}", counted(address - allocation.address(), "byte"),
               allocation.describe(), counted(allocation.size, "byte"));
 }
 

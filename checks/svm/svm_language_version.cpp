@@ -4,7 +4,7 @@ namespace clvet::checks::svm_language_version {
 namespace {
 
 bool is_opencl_c_1(const ProgramBuild& build) {
-  if (!build.sources) return false;
+  if (!build.sources || !build.sources->units.front().il.empty()) return false;
   const std::string& options = build.sources->units.front().options;
   return options.find("-cl-std=") == std::string::npos || options.find("-cl-std=CL1") != std::string::npos;
 }

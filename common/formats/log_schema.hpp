@@ -91,6 +91,7 @@ void list_fields(Is<KernelRecord> auto& kernel, auto& field) {
   list_fields(kernel.at, field);
   field("evidence", kernel.evidence, kClippedIfSet);
   field("also", kernel.also, kIfSet);
+  field("symbol", kernel.symbol, kClippedIfSet);
 }
 
 void list_fields(Is<RelatedRecord> auto& related, auto& field) {

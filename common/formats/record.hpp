@@ -56,6 +56,7 @@ struct KernelRecord {
   KernelLine at;
   std::string evidence;          // "proof", "device", or empty
   std::vector<KernelLine> also;  // the other access of a race, or the calls that lead to `at`
+  std::string symbol;            // the driver's name, where `name` is demangled
 };
 
 /// Gives an object and the bytes that a finding is about, for drawing. The bytes may lie outside the object.

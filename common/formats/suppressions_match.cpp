@@ -49,10 +49,12 @@ bool matches_message(const std::string& glob, const std::string& message) {
 
 bool entry_matches(const Suppression& entry, const FindingRecord& finding) {
   const KernelRecord kernel = finding.kernel.value_or(KernelRecord());
+  const bool is_kernel_named = allows(entry.kernels, kernel.name, matches_glob) ||
+                               (!kernel.symbol.empty() && allows(entry.kernels, kernel.symbol, matches_glob));
   const bool in_kernel_file =
       any_glob(entry.files, kernel.at.file, matches_path) || any_glob(entry.files, kernel.at.source, matches_path);
   return allows(entry.ids, finding.id, matches_glob) && allows(entry.messages, finding.message, matches_message) &&
-         allows(entry.calls, finding.call, matches_glob) && allows(entry.kernels, kernel.name, matches_glob) &&
+         allows(entry.calls, finding.call, matches_glob) && is_kernel_named &&
          allows(entry.code, std::string(trimmed(kernel.at.text)), matches_glob) &&
          allows_stack(entry.functions, finding.stack, &Frame::function, matches_function) &&
          allows_stack(entry.libraries, finding.stack, &Frame::module, matches_library) &&

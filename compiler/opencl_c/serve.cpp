@@ -4,6 +4,7 @@
 #include "compiler/opencl_c/frontend/parsed_unit.hpp"
 #include "compiler/opencl_c/rewrite/twin_writer.hpp"
 #include "compiler/opencl_c/summary/summarize.hpp"
+#include "compiler/opencl_c/cpp_for_opencl.hpp"
 
 namespace clvet::compiler {
 namespace {
@@ -43,7 +44,11 @@ HelperResponse serve(const HelperRequest& request) {
   }
   if (!response.failure.empty()) return response;
 
-  if (std::ranges::any_of(units, &ParsedUnit::code)) return {.failure = "it is written in C++ for OpenCL"};
+  if (std::ranges::any_of(units, &ParsedUnit::code)) {
+    HelperResponse served = serve_as_spirv(request, units);
+    served.readings = std::move(response.readings);
+    return served;
+  }
 
   response.unread_kernels = find_unread_kernels(units);
   if (request.twin && response.unread_kernels.contains(request.twin->kernel)) {

@@ -1,10 +1,12 @@
 #include "layer/launch/prove.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "common/kernel/sampler_bits.hpp"
 #include "layer/runtime/call_frame.hpp"
 #include "layer/runtime/settings.hpp"
+#include "layer/model/addresses.hpp"
 
 namespace clvet::launch {
 namespace {
@@ -73,6 +75,29 @@ bool read_argument(const KernelArgument& given, const Parameter& parameter, proo
   }
 }
 
+/// A pointer into memory that is unknown, freed or not declared is left to the twin, which says what is wrong with it.
+KernelArgument embedded_argument(const State& state, const KernelBindings& bindings, Embedding place) {
+  const KernelArgument& holder = bindings.arguments[place.parameter];
+  KernelArgument argument{.kind = Kind::opaque, .call_stack = holder.call_stack};
+  if (holder.bytes.size() < place.offset + sizeof(void*)) return argument;
+  std::memcpy(static_cast<void*>(&argument.svm_pointer), holder.bytes.data() + place.offset, sizeof(void*));
+  if (argument.svm_pointer == nullptr) argument.kind = Kind::null;
+  const std::optional<ResolvedAddress> found = resolve_address(state, bindings, to_word(argument.svm_pointer));
+  if (!found || !found->is_declared) return argument;
+  argument.kind = Kind::svm;
+  argument.object = share(*found->memory);
+  return argument;
+}
+
+void add_embedded_arguments(Launch& launch) {
+  const std::span embedded = std::span(launch.info().parameters).subspan(launch.kernel->parameter_count);
+  if (embedded.empty()) return;
+  auto all = std::make_shared<std::vector<KernelArgument>>(launch.bindings->arguments);
+  const LockedState state;
+  for (const Parameter& each : embedded) all->push_back(embedded_argument(*state, *launch.bindings, each.embedding.value()));
+  launch.with_embedded = std::move(all);
+}
+
 OrUnchecked<std::shared_ptr<const proof::Verdict>> find_verdict(Launch& launch) {
   using enum Unchecked::Cause;
   if (settings().mode == Mode::api) return Unchecked{api_mode};
@@ -80,6 +105,7 @@ OrUnchecked<std::shared_ptr<const proof::Verdict>> find_verdict(Launch& launch) 
   if (!launch.runs) return Unchecked{malformed_range};
   if (const auto* reason = std::get_if<Unchecked>(&launch.target->model_or_reason)) return *reason;
 
+  add_embedded_arguments(launch);
   const std::vector<Parameter>& parameters = launch.info().parameters;
   static constexpr proof::Argument kBlank;  // copying it is quicker than clearing
   launch.proof_arguments.assign(parameters.size(), kBlank);
@@ -95,6 +121,7 @@ OrUnchecked<std::shared_ptr<const proof::Verdict>> find_verdict(Launch& launch) 
 
 void prove(Launch& launch) {
   assert_no_lock_held();
+  launch.with_embedded.reset();
   auto found = find_verdict(launch);
   if (auto* reason = std::get_if<Unchecked>(&found)) {
     launch.no_verdict = std::move(*reason);

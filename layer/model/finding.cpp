@@ -50,8 +50,9 @@ Finding& Finding::follows_from(std::string circumstance) {
 }
 
 Finding& Finding::in_launch(const Launch& snapshot) {
-  if (!launch) launch = std::make_shared<const Launch>(snapshot);
-  return *this;
+  if (launch) return *this;
+  launch = std::make_shared<const Launch>(snapshot);
+  return see("enqueued", snapshot.enqueued);
 }
 
 Finding& Finding::about(const Object& object) { return about(object.label, object.made); }
@@ -65,7 +66,9 @@ Finding& Finding::about(const Label& label, CallStack made) {
 }
 
 Finding& Finding::in_kernel(const Kernel& launched) {
-  if (!kernel) kernel.emplace().name = *launched.name;
+  if (kernel) return *this;
+  kernel.emplace().name = *launched.name;
+  if (launched.symbol != *launched.name) kernel->symbol = launched.symbol;
   return *this;
 }
 

@@ -17,6 +17,10 @@ std::vector<const void*> KernelBindings::declared_pointers() const {
 }
 
 std::string Kernel::describe_argument(size_t index) const {
+  if (signature != nullptr && index >= parameter_count && index < signature->parameters.size()) {
+    const Embedding& place = signature->parameters[index].embedding.value();
+    return fmt::format("the pointer at byte {} of {}", place.offset, describe_argument(place.parameter));
+  }
   const Parameter* known = parameter(index);
   if (known == nullptr || known->name.empty()) return fmt::format("argument {}", index);
   return fmt::format("'{}' (argument {})", known->name, index);

@@ -117,7 +117,8 @@ struct KernelTarget {
 
 /// Holds what is fixed when a kernel is made, and so can be read without the lock.
 struct KernelFunction {
-  const std::string* name = nullptr;  // lives as long as the process
+  const std::string* name = nullptr;  // It is demangled, and lives as long as the process.
+  std::string symbol;                 // The driver knows the kernel by this name.
   KernelTally* tally = nullptr;
   bool selected = true;  // by --kernels
   uint32_t parameter_count = 0;

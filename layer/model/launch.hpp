@@ -34,7 +34,8 @@ struct Launch {
   Launch(const Launch&) = default;
   Launch& operator=(const Launch&) = default;
 
-  const std::vector<KernelArgument>& arguments() const { return bindings->arguments; }
+  /// After a proof, the pointers that are embedded in arguments follow the declared ones.
+  const std::vector<KernelArgument>& arguments() const { return with_embedded ? *with_embedded : bindings->arguments; }
 
   /// Says whether the original kernel can run with nothing left to check.
   bool proven() const { return verdict && verdict->unproven_sites.empty() && info().summary.failure.empty(); }
@@ -65,6 +66,7 @@ struct Launch {
 
   // The proof leaves either a verdict with the arguments as the prover took them, or the reason why it has none.
   std::pmr::vector<proof::Argument> proof_arguments;
+  std::shared_ptr<const std::vector<KernelArgument>> with_embedded;
   std::shared_ptr<const proof::Verdict> verdict;
   std::optional<Unchecked> no_verdict;
 

@@ -25,6 +25,8 @@ struct Sources {
   std::string link_options;
 };
 
+inline constexpr size_t kLargestModule = size_t{256} << 20;
+
 enum class ProgramOrigin : uint8_t { source, binary, intermediate, built_in, linked, unknown };
 
 /// Describes a program on one of its devices.
@@ -66,6 +68,8 @@ struct Program : Object {
 
   ProgramOrigin origin = ProgramOrigin::unknown;
   std::string source;
+  std::string il;  // It is empty if the module is over kLargestModule.
+  Specializations specializations;
   uint64_t opened_files = 0;         // the mark of those at its making
   std::vector<ProgramBuild> builds;  // one for each device
 };

@@ -35,14 +35,14 @@ CauseWording wording_of(Unchecked::Cause cause) {
               "let it build from source under 'clvet run'; to keep its cache as it is, give it an empty one, which "
               "XDG_CACHE_HOME does for many programs"};
     case intermediate_language:
-      return {"intermediate-language", "its program came from SPIR-V, with no source",
-              "build the program from OpenCL C for a test run, if it has such source"};
+      return {"intermediate-language", "its program came from a module of SPIR-V that is larger than 256 MiB",
+              "split the module, as DPC++ does with -fsycl-device-code-split=per_kernel"};
     case built_in:
       return {"built-in", "it is built into the device",
               "nothing can check its accesses; the calls around it are checked"};
     case linked_without_source:
       return {"linked-without-source", "a part of its program has no source that clvet saw",
-              "compile every part from source under clvet, and not from a cached binary or SPIR-V"};
+              "compile every part from source under clvet, and not from a cached binary"};
     case made_out_of_sight:
       return {"made-out-of-sight", "its program was made out of clvet's sight",
               "start the program with 'clvet run', so that clvet sees its first OpenCL call"};

@@ -43,7 +43,9 @@ void add_source_places(const Finding& finding, Symbolizer& symbolizer, FindingRe
     const KernelLine line = finder.line_of(finding.program, citation->span);
     std::string place = fmt::format("{}:{}", base_name(line.file), line.line);
     if (line.file.starts_with('<')) place = fmt::format("line {}", line.line);
-    record.details[citation->detail].insert(citation->offset, citation->in_full ? line.place() : place);
+    if (citation->in_full) place = line.place();
+    if (!citation->span.instruction.empty()) place = citation->span.instruction;
+    record.details[citation->detail].insert(citation->offset, place);
   }
 }
 

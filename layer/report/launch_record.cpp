@@ -34,7 +34,7 @@ std::string plain_value_text(const KernelArgument& argument, const Parameter* pa
 std::string argument_text(const KernelArgument& argument, const Parameter* parameter) {
   using Kind = KernelArgument::Kind;
   if (const Memory* memory = argument.memory()) {
-    const uint64_t offset = argument.kind == Kind::svm ? to_word(argument.svm_pointer) - to_word(memory->handle) : 0;
+    const uint64_t offset = argument.kind == Kind::svm ? to_word(argument.svm_pointer) - memory->address() : 0;
     return fmt::format("{}{} ({})", memory->describe(), offset != 0 ? fmt::format(" + {}", offset) : "",
                        counted(memory->size, "byte"));
   }
@@ -68,7 +68,7 @@ LaunchRecord record_of(const Launch& launch) {
   if (const std::optional<std::array<uint64_t, 3>> local = launch.group_size(); local && !given.local) {
     record.local.assign(local->begin(), local->begin() + launch.range.dimensions);
   }
-  for (size_t index = 0; index < launch.arguments().size(); ++index) {
+  for (size_t index = 0; index < launch.kernel->parameter_count; ++index) {
     const Parameter* parameter = launch.kernel->parameter(index);
     record.arguments.push_back({parameter != nullptr ? parameter->name : fmt::format("argument {}", index),
                                 argument_text(launch.arguments()[index], parameter)});

@@ -82,7 +82,8 @@ bool may_include(const TranslationUnit& unit) {
 
 std::shared_ptr<const Sources> sources_of(TranslationUnit unit, const Platform& platform) {
   unit.driver_options = driver_options(platform.limits.name);
-  if (may_include(unit)) {
+  // The debug information of a module names source files, which findings quote.
+  if (may_include(unit) || !unit.il.empty()) {
     unit.working_directory = working_directory();
   } else {
     unit.files.emplace();
@@ -98,9 +99,12 @@ std::shared_ptr<BuildJob> plan_from_source(cl_program handle, std::span<const cl
   const auto program = state->share<Program>(handle);
   if (!program) return nullptr;
   std::shared_ptr<const Sources> sources;
-  if (program->origin == ProgramOrigin::source && !program->builds.empty()) {
-    TranslationUnit unit{
-        .source = program->source, .options = options != nullptr ? options : "", .headers = std::move(headers)};
+  if ((program->origin == ProgramOrigin::source || !program->il.empty()) && !program->builds.empty()) {
+    TranslationUnit unit{.source = program->source,
+                         .options = options != nullptr ? options : "",
+                         .headers = std::move(headers),
+                         .il = program->il,
+                         .specializations = program->specializations};
     sources = sources_of(std::move(unit), *program->builds.front().device->platform);
   }
   return plan_build(*state, program, devices, options,

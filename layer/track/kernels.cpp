@@ -1,6 +1,9 @@
 #include "layer/track/kernels.hpp"
 
+#include <cxxabi.h>
+
 #include <algorithm>
+#include <cstdlib>
 #include <span>
 
 #include "layer/report/tally.hpp"
@@ -44,10 +47,20 @@ Unchecked::Cause why_no_source(ProgramOrigin origin) {
 OrUnchecked<std::shared_ptr<const KernelModel>> find_model(const Kernel& kernel, Analysis* analysis) {
   if (settings().mode == Mode::api) return Unchecked{Unchecked::Cause::api_mode};
   if (analysis == nullptr) return Unchecked{why_no_source(kernel.program().origin)};
-  auto found = analysis->model_of(*kernel.name, kernel.context->id());
+  auto found = analysis->model_of(kernel.symbol, kernel.context->id());
   const auto* model = std::get_if<std::shared_ptr<const KernelModel>>(&found);
-  const bool counts_differ = model != nullptr && (*model)->info.parameters.size() != kernel.parameter_count;
+  const bool counts_differ = model != nullptr && (*model)->info.declared_parameters().size() != kernel.parameter_count;
   return counts_differ ? Unchecked{Unchecked::Cause::parameter_count} : found;
+}
+
+/// SYCL names a kernel after the mangled name of a type.
+std::string demangled_kernel_name(const std::string& symbol) {
+  constexpr std::string_view kOfType = "typeinfo name for ";
+  const std::unique_ptr<char, decltype(&std::free)> text(
+      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr, std::free);
+  if (!text) return symbol;
+  const std::string_view name = text.get();
+  return std::string(name.starts_with(kOfType) ? name.substr(kOfType.size()) : name);
 }
 
 std::vector<ProgramBuild> builds_of(const Program& program) {
@@ -107,9 +120,10 @@ std::shared_ptr<Kernel> read_kernel(cl_kernel handle) {
   auto kernel = std::make_shared<Kernel>();
   kernel->parent = program;
   kernel->context = program->context;
-  kernel->tally = &tally_of(query_text(get_info, handle, CL_KERNEL_FUNCTION_NAME));
+  kernel->symbol = query_text(get_info, handle, CL_KERNEL_FUNCTION_NAME);
+  kernel->tally = &tally_of(demangled_kernel_name(kernel->symbol));
   kernel->name = &kernel->tally->name;
-  kernel->selected = settings().checks_kernel(*kernel->name);
+  kernel->selected = settings().checks_kernel(*kernel->name) || settings().checks_kernel(kernel->symbol);
   kernel->parameter_count = query<cl_uint>(get_info, handle, CL_KERNEL_NUM_ARGS).value_or(0);
   kernel->history.resize(kernel->parameter_count);
 

@@ -10,6 +10,7 @@
 #include "layer/track/analysis/binary_store.hpp"
 #include "layer/track/discovery.hpp"
 #include "layer/track/lifetimes.hpp"
+#include "layer/track/internal/writable_state.hpp"
 
 namespace clvet::track {
 namespace {
@@ -31,6 +32,12 @@ std::shared_ptr<Program> new_program(ProgramOrigin origin, cl_context context, s
 
 void add_program(const std::shared_ptr<Program>& program, cl_program handle) {
   if (program) add_created(program, "program", handle);
+}
+
+void add_module(cl_context context, std::string_view il, cl_program handle) {
+  const auto program = new_program(ProgramOrigin::intermediate, context, {});
+  if (program && il.size() <= kLargestModule) program->il = il;
+  add_program(program, handle);
 }
 
 void remember_source_of(std::string_view binary, const ProgramBuild& build, cl_context context) {
@@ -63,7 +70,18 @@ void record(const call::CreateProgramWithBinary& call, cl_program handle) {
 }
 
 void record(const call::CreateProgramWithIL& call, cl_program handle) {
-  add_program(new_program(ProgramOrigin::intermediate, call.context, {}), handle);
+  add_module(call.context, {static_cast<const char*>(call.il), call.length}, handle);
+}
+
+void record(const call::CreateProgramWithILKHR& call, cl_program handle) {
+  add_module(call.context, {static_cast<const char*>(call.il), call.length}, handle);
+}
+
+void record(const call::SetProgramSpecializationConstant& call, cl_int) {
+  const WritableState state;
+  Program* program = state->find<Program>(call.program);
+  if (program == nullptr || call.spec_value == nullptr) return;
+  program->specializations[call.spec_id].assign(static_cast<const char*>(call.spec_value), call.spec_size);
 }
 
 void record(const call::CreateProgramWithBuiltInKernels& call, cl_program handle) {

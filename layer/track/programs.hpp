@@ -8,6 +8,8 @@ namespace clvet::track {
 void record(const call::CreateProgramWithSource& call, cl_program program);
 void record(const call::CreateProgramWithBinary& call, cl_program program);
 void record(const call::CreateProgramWithIL& call, cl_program program);
+void record(const call::CreateProgramWithILKHR& call, cl_program program);
+void record(const call::SetProgramSpecializationConstant& call, cl_int);
 void record(const call::CreateProgramWithBuiltInKernels& call, cl_program program);
 
 /// Keeps the source of each binary that the application takes, in case it comes back without it.

@@ -17,7 +17,7 @@ uint64_t flags_of(const proof::Argument& argument) {
 }
 
 std::vector<uint64_t> pack_words(const Launch& launch, const TwinSource& twin, const HiddenArguments& hidden) {
-  const std::vector<Parameter>& parameters = launch.info().parameters;
+  const std::span<const Parameter> parameters = launch.info().declared_parameters();
   const size_t per_object = twin.has_shadows ? twin_abi::kDeepObjectWords : twin_abi::kPlainObjectWords;
   std::vector<uint64_t> words(hidden.launch_words.begin(), hidden.launch_words.end());
   for (size_t i = 0; i < twin.objects.size(); ++i) {
@@ -34,7 +34,7 @@ HiddenArguments::HiddenArguments(const Launch& launch, const TwinSource& twin)
     : objects(twin.objects.size()), written(launch.proof_arguments.size()) {
   launch_words[twin_abi::kItemBits] = std::min(item_bits_for(launch.range), twin_abi::kMaxItemBits);
   for (ObjectWords& words : objects) words[twin_abi::kWritten] = twin_abi::kNoShadow;
-  for (size_t i = 0; i < launch.proof_arguments.size(); ++i) {
+  for (size_t i = 0; i < launch.kernel->parameter_count; ++i) {
     const proof::Argument& argument = launch.proof_arguments[i];
     const uint64_t before = argument.extent_known ? argument.before : kVastDistance;
     objects[i][twin_abi::kSize] = before + (argument.extent_known ? argument.size : kVastDistance);
@@ -47,7 +47,7 @@ HiddenArguments::HiddenArguments(const Launch& launch, const TwinSource& twin)
 
 cl_int set_arguments(cl_kernel kernel, const Launch& launch, const TwinSource& twin, const HiddenArguments& hidden) {
   cl_int status = set_bindings(kernel, *launch.bindings);
-  cl_uint index = launch.arguments().size();
+  cl_uint index = launch.kernel->parameter_count;
   const auto append = [&](size_t size, const void* value) {
     if (status == CL_SUCCESS) status = driver().clSetKernelArg(kernel, index++, size, value);
   };

@@ -42,17 +42,27 @@ bool is_worth_storing(const CompilerTarget& target) {
   return settings().mode != Mode::deep || !quirks::recompiles_to_give_binary(target.identity);
 }
 
+/// A twin of C++ for OpenCL is a module, and a driver may refuse that language for one.
+std::string module_options(std::string_view options) {
+  std::string kept;
+  for (const std::string& option : split_options(code_options(options))) {
+    kept += " " + (option.starts_with("-cl-std=") && option.find("++") != std::string::npos ? "" : option);
+  }
+  return kept;
+}
+
 using Built = OrUnchecked<Owned<cl_program>>;
 
 class TwinBuilder {
  public:
   TwinBuilder(const Context& context, const Analysis& analysis, const TwinRequest& request,
-              const std::vector<std::string>& units)
+              const std::vector<std::string>& units, bool is_spirv)
       : context_(context),
         request_(request),
         sources_(analysis.sources()),
         device_(analysis.target().device),
-        units_(units) {
+        units_(units),
+        is_spirv_(is_spirv) {
     std::string inputs = sources_.link_options;
     for (size_t i = 0; i < units.size(); ++i) {
       inputs += '\0' + options(i) + sources_.units[i].driver_options.appended + '\0' + units[i];
@@ -97,7 +107,8 @@ class TwinBuilder {
   Owned<cl_program> own(cl_program program) const { return Owned(program, Workspace::holders_of(context_)); }
 
   std::string options(size_t unit) const {
-    std::string text = quirks::kQuietBuildOption + code_options(sources_.units[unit].options);
+    std::string text = is_spirv_ ? module_options(sources_.units[unit].options)
+                                 : quirks::kQuietBuildOption + code_options(sources_.units[unit].options);
     // A program of one unit that was linked is built in one step, which takes the linker's math options too.
     for (const std::string& option : split_options(units_.size() == 1 ? sources_.link_options : "")) {
       if (option.starts_with("-cl-")) text += " " + option;
@@ -109,6 +120,7 @@ class TwinBuilder {
   Owned<cl_program> create(size_t unit) const {
     const char* text = units_[unit].data();
     const size_t length = units_[unit].size();
+    if (is_spirv_) return own(driver().clCreateProgramWithIL(context_.id(), text, length, nullptr));
     return own(driver().clCreateProgramWithSource(context_.id(), 1, &text, &length, nullptr));
   }
 
@@ -152,20 +164,21 @@ class TwinBuilder {
   const Sources& sources_;
   cl_device_id device_;
   const std::vector<std::string>& units_;
+  bool is_spirv_;
   std::string key_;
 };
 
 }  // namespace
 
 OrUnchecked<Owned<cl_program>> build_twin(const Context& context, const Analysis& analysis, const TwinRequest& request,
-                                          const std::vector<std::string>& units) {
-  std::vector<std::string> texts;
-  for (size_t unit = 0; unit < units.size(); ++unit) {
+                                          const std::vector<std::string>& units, bool is_spirv) {
+  std::vector<std::string> texts = units;
+  for (size_t unit = 0; !is_spirv && unit < units.size(); ++unit) {
     const auto undo = undo_driver_options(analysis.target().platform, analysis.sources().units[unit]);
     if (!undo) return Unchecked{Unchecked::Cause::twin_not_written, kDriverOptionsChanged};
-    texts.push_back(*undo + units[unit]);
+    texts[unit].insert(0, *undo);
   }
-  const TwinBuilder builder(context, analysis, request, texts);
+  const TwinBuilder builder(context, analysis, request, texts, is_spirv);
   if (Owned<cl_program> program = builder.from_cache()) return program;
   const ProgressLine progress(request.kernel);
   Built built = builder.from_source();

@@ -10,6 +10,6 @@
 namespace clvet::twin {
 
 OrUnchecked<Owned<cl_program>> build_twin(const Context& context, const Analysis& analysis, const TwinRequest& request,
-                                          const std::vector<std::string>& units);
+                                          const std::vector<std::string>& units, bool is_spirv);
 
 }  // namespace clvet::twin

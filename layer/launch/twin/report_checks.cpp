@@ -34,7 +34,9 @@ void check_fault(const TwinObserved& seen, proof::FaultKind kind) {
   fault.work_item = seen.what.work_item;
   fault.count = seen.what.work_items;
   const auto is_same = [&](const proof::Fault& proven) {
-    return proven.site == fault.site && proven.kind == kind && proven.object == fault.object;
+    // A twin knows the object of an embedded pointer only by its address.
+    const bool is_embedded = proven.object.kind == ObjectRef::Kind::parameter && launch.parameter(proven.object.index).embedding;
+    return proven.site == fault.site && proven.kind == kind && (proven.object == fault.object || is_embedded);
   };
   if (std::ranges::any_of(launch.verdict->faults, is_same)) return;
 

@@ -9,10 +9,16 @@
 namespace clvet::twin {
 namespace {
 
-DeepChecks enabled_deep_checks() {
+bool can_check(CheckId check, const Launch& launch) {
+  if (!is_enabled(check)) return false;
+  if (launch.program_info().is_spirv) note_check_off(check, "on the device, for kernels in SPIR-V or C++ for OpenCL");
+  return !launch.program_info().is_spirv;
+}
+
+DeepChecks enabled_deep_checks(const Launch& launch) {
   DeepChecks checks;
   if (settings().mode != Mode::deep) return checks;
-#define CLVET_ROW(member, check_id) checks.member = is_enabled(CheckId::check_id);
+#define CLVET_ROW(member, check_id) checks.member = can_check(CheckId::check_id, launch);
   CLVET_DEEP_CHECKS(CLVET_ROW)
 #undef CLVET_ROW
   return checks;
@@ -42,7 +48,7 @@ TwinRequest request_for(const Command& command) {
   TwinRequest request{.checked_sites = settings().proofs ? launch.verdict->unproven_sites : launch.info().sites,
                       .misaligned_arguments = has_misaligned_argument(launch),
                       .performs_bad_accesses = settings().bad_access == BadAccess::perform,
-                      .deep = enabled_deep_checks()};
+                      .deep = enabled_deep_checks(launch)};
   DeepChecks& deep = request.deep;
   if ((deep.races || deep.uninitialized) && !shares_memory(launch) && !needs_written_shadows(command)) {
     deep.races = deep.uninitialized = false;

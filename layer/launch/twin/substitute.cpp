@@ -49,7 +49,7 @@ cl_int set_bindings(cl_kernel kernel, const KernelBindings& bindings) {
 
 Owned<cl_kernel> copy_kernel(const Launch& launch) {
   if (!launch.bindings->can_be_repeated()) return {};
-  Owned copy(driver().clCreateKernel(launch.kernel->program().id(), launch.kernel->name->c_str(), nullptr));
+  Owned copy(driver().clCreateKernel(launch.kernel->program().id(), launch.kernel->symbol.c_str(), nullptr));
   if (!copy || set_bindings(copy.get(), *launch.bindings) != CL_SUCCESS) return {};
   return copy;
 }

@@ -55,7 +55,7 @@ std::shared_ptr<const Variant> make_variant(const Launch& launch, TwinRequest re
   auto variant = std::make_shared<Variant>();
   const Context& context = *launch.kernel->context;
   Analysis& analysis = *launch.target->analysis;
-  request.kernel = *launch.kernel->name;
+  request.kernel = launch.kernel->symbol;
   HelperResponse response = analysis.twin_source(request, context.id());
   variant->request = std::move(request);
   if (response.outcome != HelperResponse::Outcome::done) {
@@ -64,7 +64,7 @@ std::shared_ptr<const Variant> make_variant(const Launch& launch, TwinRequest re
   }
   const std::vector<std::string> units = std::exchange(response.twin.units, {});
   if (!response.twin.slots.empty()) {
-    auto built = build_twin(context, analysis, variant->request, units);
+    auto built = build_twin(context, analysis, variant->request, units, launch.program_info().is_spirv);
     if (auto* program = std::get_if<Owned<cl_program>>(&built)) {
       variant->program = std::move(*program);
     } else {
@@ -91,7 +91,7 @@ TwinKernel::TwinKernel(const Kernel& original, const Variant& variant) : origina
     if (auto idle = original.attached.get<IdleKernels>().by_variant.extract(&variant))
       kernel_ = std::move(idle.mapped());
   }
-  if (!kernel_) kernel_ = Owned(driver().clCreateKernel(variant.program.get(), original.name->c_str(), nullptr));
+  if (!kernel_) kernel_ = Owned(driver().clCreateKernel(variant.program.get(), original.symbol.c_str(), nullptr));
 }
 
 TwinKernel::~TwinKernel() {

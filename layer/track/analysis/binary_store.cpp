@@ -1,6 +1,7 @@
 #include "layer/track/analysis/binary_store.hpp"
 
 #include <cereal/archives/binary.hpp>
+#include <cereal/types/map.hpp>
 #include <cereal/types/optional.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/vector.hpp>
@@ -18,7 +19,7 @@ void serialize(Archive& archive, Sources& sources) {
 namespace {
 
 // Raise the number when the layout of Sources or of its parts changes.
-std::string binary_key(std::string_view binary) { return cache_key("source4", {binary}); }
+std::string binary_key(std::string_view binary) { return cache_key("source5", {binary}); }
 
 }  // namespace
 

@@ -43,6 +43,10 @@ HelperResponse serve_without_driver(HelperRequest request) {
 }
 
 void print_program(const ProgramInfo& program) {
+  for (const SourceWarning& warning : program.warnings) {
+    const SourceSpan& span = warning.span;
+    fmt::print("warning at {}:{}:{}: {}\n", span.file, span.line, span.column, warning.message);
+  }
   for (const KernelInfo& kernel : program.kernels) {
     fmt::print("kernel {}\n", kernel.name);
     for (const Parameter& parameter : kernel.parameters) fmt::print("  parameter {}\n", parameter.declaration);
@@ -69,7 +73,15 @@ int serve_user(const std::vector<std::string>& arguments) {
     if (argument.starts_with("--twin=")) {
       twin.kernel = argument.substr(argument.find('=') + 1);
     } else if (argument == "--deep") {
-      twin.deep = {.races = true, .uninitialized = true, .barriers = true, .async_copies = true, .division = true};
+      twin.deep = {.races = true,
+                   .uninitialized = true,
+                   .barriers = true,
+                   .async_copies = true,
+                   .division = true,
+                   .overflow = true,
+                   .index_range = true,
+                   .inner_bounds = true,
+                   .unset_variables = true};
     } else {
       unit.options += argument + " ";
     }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "common/base/byte_range.hpp"
@@ -41,6 +42,42 @@ struct IndexOverflow {
   IntType type;
   std::array<Wide, 2> operands{};
   std::array<uint64_t, 3> work_item{};
+};
+
+/// Describes an index that leaves a member or one dimension of an array, with a work-item for which it does.
+struct InnerOverrun {
+  uint32_t site = 0;
+  ObjectRef object;
+  std::string array;
+  uint64_t length = 0;
+  int64_t index = 0;
+  std::array<uint64_t, 3> work_item{};
+};
+
+/// Describes a flattened index whose column leaves its row, or whose row leaves its plane.
+struct RowOverrun {
+  uint32_t site = 0;
+  ObjectRef object;
+  bool is_plane = false;
+  int64_t pitch = 0;   // bytes, like the next
+  int64_t column = 0;  // from the start of the row that was meant
+  std::array<uint64_t, 3> work_item{};
+};
+
+/// Describes a count that the kernel tests its work-items against, in one dimension.
+struct RangeGuard {
+  /// Describes work that the range leaves undone.
+  struct Shortfall {
+    uint64_t needed = 0;  // This global size would reach the count.
+    uint32_t site = 0;
+    uint32_t parameter = 0;
+    int64_t last_done = 0;  // The last work-item makes the access at this offset.
+    int64_t last_due = 0;   // The last of the missing ones would make it at this one.
+  };
+
+  uint32_t dimension = 0;
+  int64_t count = 0;
+  std::optional<Shortfall> shortfall;  // absent when the range reaches the count
 };
 
 /// Describes a call that one work-item makes and another of its group does not.
@@ -105,7 +142,11 @@ struct Verdict {
   std::optional<Divergence> divergence;  // Every site is unproven if a barrier diverges, or even might.
   std::vector<ImageUse> image_uses;
   std::vector<uint32_t> exclusive_variables;  // like ArgumentUse::exclusive; ascending
-  uint64_t steps = 0;                         // The proof spent this much of its budget.
+  // These hint at mistakes that break no rule. They have no bearing on what is proven.
+  std::vector<InnerOverrun> inner_overruns;  // at most one for each site, like the next
+  std::vector<RowOverrun> row_overruns;
+  std::vector<RangeGuard> range_guards;
+  uint64_t steps = 0;  // The proof spent this much of its budget.
 };
 
 }  // namespace clvet::proof

@@ -42,10 +42,32 @@ void report_differing(const TwinObserved& seen, Findings& out) {
       .advise("compute the addresses from get_group_id, not from get_global_id or get_local_id");
 }
 
+void report_foreign_event(const TwinObserved& seen, Findings& out) {
+  Finding& finding = out.add("kernel '{}' waits for an event that no async copy returned", *seen.launch.kernel->name);
+  device::locate(finding, seen, seen.slot().span, fmt::format("event {} of this list", seen.what.first))
+      .as(Severity::warning)
+      .detail("by {}", device::work_item_text(seen.what.work_item, seen.launch))
+      .rule("wait_group_events takes the events that async copies have returned")
+      .advise("assign the result of each copy to its event, and count only the events that were assigned");
+}
+
+void report_differing_events(const TwinObserved& seen, Findings& out) {
+  Finding& finding = out.add("in kernel '{}', the work-items of a group pass different events to wait_group_events",
+                             *seen.launch.kernel->name);
+  device::locate(finding, seen, seen.slot().span, "one wait for the whole group")
+      .as(Severity::warning)
+      .detail("the events of {} are not those of the first work-item of its group",
+              device::work_item_text(seen.what.work_item, seen.launch))
+      .rule("all work-items of a group must call wait_group_events with the same events")
+      .advise("choose the events, and their number, by a value that the whole group shares");
+}
+
 void on_observed(const TwinObserved& seen, const State&, Findings& out) {
   if (seen.what.kind == twin_abi::Kind::copy_never_waited) report_never_waited(seen, out);
   if (seen.what.kind == twin_abi::Kind::copy_range_touched) report_touched(seen, out);
   if (seen.what.kind == twin_abi::Kind::copy_arguments_differ) report_differing(seen, out);
+  if (seen.what.kind == twin_abi::Kind::event_not_returned) report_foreign_event(seen, out);
+  if (seen.what.kind == twin_abi::Kind::events_differ) report_differing_events(seen, out);
 }
 
 }  // namespace

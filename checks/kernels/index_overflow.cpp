@@ -5,23 +5,11 @@ namespace {
 
 using proof::IndexOverflow;
 
-const char* signed_type_name(IntType type) {
-  return type.bits == 8 ? "char" : type.bits == 16 ? "short" : type.bits == 32 ? "int" : "long";
-}
-
 const char* float_type_name(IntType type) { return type.bits < 25 ? "half" : type.bits == 25 ? "float" : "double"; }
-
-/// Returns text such as "70000 * 70000 = 4900000000".
-std::string calculation(const IndexOverflow& overflow) {
-  const auto [a, b] = overflow.operands;
-  if (overflow.op == Op::convert) return fmt::format("{}", a);
-  const char symbol = overflow.op == Op::add ? '+' : overflow.op == Op::subtract ? '-' : '*';
-  return fmt::format("{} {} {} = {}", a, symbol, b, compute(overflow.op, a, b).value_or(0));
-}
 
 Finding& explain(const std::string& kernel, const IndexOverflow& overflow, Findings& found) {
   const Interval range = exact_range({.type = overflow.type, .overflow = overflow.kind});
-  const std::string number = calculation(overflow);
+  const std::string number = describe_calculation(overflow.op, overflow.operands);
   if (overflow.kind == Overflow::mul24) {
     return found.add("kernel '{}' computes an index with mul24 or mad24 from an operand of more than 24 bits", kernel)
         .as(Severity::warning)
@@ -37,7 +25,7 @@ Finding& explain(const std::string& kernel, const IndexOverflow& overflow, Findi
                 float_type_name(overflow.type))
         .advise("keep indices in an integer type, such as size_t");
   }
-  const char* type = signed_type_name(overflow.type);
+  const std::string type = integer_type_name(overflow.type);
   Finding& finding =
       overflow.kind == Overflow::narrows
           ? found.add("kernel '{}' narrows an index to {}, which cannot hold it", kernel, type).as(Severity::warning)
@@ -49,28 +37,53 @@ Finding& explain(const std::string& kernel, const IndexOverflow& overflow, Findi
   return finding;
 }
 
-void describe_object_at(const Launch& launch, uint32_t site, Finding& finding) {
-  using Target = SummaryAccess::Target;
-  const std::vector<SummaryAccess>& accesses = launch.info().summary.accesses;
-  const auto access = std::ranges::find(accesses, site, &SummaryAccess::site);
-  if (access == accesses.end() || access->target == Target::unknown) return;
-  const auto kind = access->target == Target::variable ? ObjectRef::Kind::variable : ObjectRef::Kind::parameter;
-  describe_object(finding, launch, {kind, access->object});
+// An unsigned index that wraps within a short table is that table's modulo, and is meant.
+bool is_meant_to_wrap(const Launch& launch, const IndexOverflow& overflow) {
+  if (overflow.kind != Overflow::narrows || overflow.type.is_signed) return false;
+  const ObjectRef object = object_at(launch, overflow.site);
+  if (object.kind == ObjectRef::Kind::unknown || overflow.operands[0] < 0) return true;
+  const uint64_t size = object.kind == ObjectRef::Kind::variable ? launch.program_info().variables[object.index].size
+                                                                 : launch.proof_arguments[object.index].size;
+  return overflow.operands[0] * std::max<uint64_t>(launch.access(overflow.site).width, 1) >= size;
+}
+
+void report(const Launch& launch, const IndexOverflow& overflow, Evidence evidence, Findings& found) {
+  if (is_meant_to_wrap(launch, overflow)) return;
+  Finding& finding = explain(*launch.kernel->name, overflow, found);
+  locate(finding, launch, launch.access(overflow.site).span, "the index of this access", evidence);
+  finding.detail("for {}", describe_work_item(launch, overflow.work_item));
+  describe_object(finding, launch, object_at(launch, overflow.site));
+  // A twin does not know whether the work-item went on to make the access.
+  if (evidence == Evidence::device) finding.as(Severity::warning);
 }
 
 void on_command(const Command& command, const State&, Findings& found) {
   if (!has_verdict(command)) return;
   for (const IndexOverflow& overflow : command.launch->verdict->overflows) {
-    const Launch& launch = *command.launch;
-    Finding& finding = explain(*launch.kernel->name, overflow, found);
-    locate(finding, launch, launch.access(overflow.site).span, "the index of this access");
-    finding.detail("for {}", describe_work_item(launch, overflow.work_item));
-    describe_object_at(launch, overflow.site, finding);
+    report(*command.launch, overflow, Evidence::proof, found);
   }
+}
+
+void on_observed(const TwinObserved& seen, const State&, Findings& found) {
+  const bool narrows = seen.what.kind == twin_abi::Kind::narrowed_index;
+  if (!narrows && seen.what.kind != twin_abi::Kind::signed_overflow) return;
+  const ValueCheck& check = seen.value_check();
+  if (check.site == TwinSlot::kNoSite || !seen.launch.verdict->overflows.empty()) return;
+  const IndexOverflow overflow{
+      .site = check.site,
+      .kind = narrows ? Overflow::narrows : Overflow::undefined,
+      .op = check.op,
+      .type = check.type,
+      .operands = {static_cast<int64_t>(seen.what.first), static_cast<int64_t>(seen.what.second)},
+      .work_item = seen.what.work_item};
+  report(seen.launch, overflow, Evidence::device, found);
 }
 
 }  // namespace
 
-void listen(Listener& listener) { listener.on(on_command); }
+void listen(Listener& listener) {
+  listener.on(on_command);
+  listener.on(on_observed);
+}
 
 }  // namespace clvet::checks::index_overflow

@@ -1,5 +1,10 @@
 #include "checks/kernels/launch_wording.hpp"
+
+#include <set>
+#include <tuple>
+
 #include "common/base/text.hpp"
+#include "prover/search/plan.hpp"
 
 namespace clvet::checks {
 namespace {
@@ -109,10 +114,45 @@ std::string describe_access(const Launch& launch, const proof::Fault& fault) {
                      Wide{fault.offset} + fault.width);
 }
 
+std::string integer_type_name(IntType type) {
+  const char* name = type.bits == 8 ? "char" : type.bits == 16 ? "short" : type.bits == 32 ? "int" : "long";
+  return fmt::format("{}{}", type.is_signed ? "" : "u", name);
+}
+
+std::string describe_calculation(Op op, const std::array<Wide, 2>& operands) {
+  const auto [a, b] = operands;
+  if (op == Op::convert) return fmt::format("{}", a);
+  const char symbol = op == Op::add ? '+' : op == Op::subtract ? '-' : '*';
+  return fmt::format("{} {} {} = {}", a, symbol, b, compute(op, a, b).value_or(0));
+}
+
 void describe_address(Finding& finding, uint64_t address, const Memory& allocation) {
   finding.about(allocation)
       .detail("the address is {} into {}, which has {}", counted(address - to_word(allocation.handle), "byte"),
               allocation.describe(), counted(allocation.size, "byte"));
+}
+
+ObjectRef object_at(const Launch& launch, uint32_t site) {
+  const std::vector<SummaryAccess>& accesses = launch.info().summary.accesses;
+  const auto access = std::ranges::find(accesses, site, &SummaryAccess::site);
+  const bool is_known = access != accesses.end() && access->target != SummaryAccess::Target::unknown;
+  return is_known ? proof::object_reached_by(*access) : ObjectRef();
+}
+
+bool is_first_at_site(const Launch& launch, uint32_t site, const Findings& found) {
+  struct AskedSites {
+    std::set<std::tuple<const CheckInfo*, StackId, uint32_t, uint32_t>> keys;
+  };
+  const CallStack place = launch.call_stack;
+  return launch.kernel->attached.get<AskedSites>().keys.emplace(found.check, place.id, place.region, site).second;
+}
+
+void require_used_value(Finding& finding, const Launch& launch, uint32_t site) {
+  if (launch.access(site).writes) return;
+  finding.is_tentative = true;
+  finding.investigate = [site](Finding& open) {
+    open.is_tentative = std::ranges::count(open.launch->model().explanation()->discardable_sites, site) != 0;
+  };
 }
 
 }  // namespace clvet::checks

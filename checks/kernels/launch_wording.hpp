@@ -38,8 +38,24 @@ std::string tuple_text(std::span<const Number> numbers) {
   return numbers.size() == 1 ? fmt::format("{}", numbers[0]) : fmt::format("({})", fmt::join(numbers, ", "));
 }
 
+/// Returns text such as "ushort".
+std::string integer_type_name(IntType type);
+
+/// Returns text such as "70000 * 70000 = 4900000000", or the one operand of a conversion.
+std::string describe_calculation(Op op, const std::array<Wide, 2>& operands);
+
 /// Says where in an SVM allocation an address lies.
 void describe_address(Finding& finding, uint64_t address, const Memory& allocation);
+
+/// Returns the object that a site reaches, or the first of them. It is unknown if the summary does not say.
+ObjectRef object_at(const Launch& launch, uint32_t site);
+
+/// Returns true the first time that a check asks about this site, for this kernel and this place of its launch. A check
+/// that may drop its finding uses this, so as not to make it anew at every launch.
+bool is_first_at_site(const Launch& launch, uint32_t site, const Findings& found);
+
+/// Has the finding dropped if the site loads a value that the kernel may throw away.
+void require_used_value(Finding& finding, const Launch& launch, uint32_t site);
 
 inline bool has_verdict(const Command& command) { return command.launch && command.launch->verdict; }
 

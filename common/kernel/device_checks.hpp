@@ -11,9 +11,14 @@
   ROW(barriers, barrier_divergence)      \
   ROW(async_copies, async_copy_unwaited) \
   ROW(division, division_by_zero)        \
-  ROW(non_finite, first_nan)
+  ROW(non_finite, first_nan)             \
+  ROW(overflow, signed_overflow)         \
+  ROW(index_range, index_overflow)       \
+  ROW(inner_bounds, inner_out_of_bounds) \
+  ROW(unset_variables, uninitialized_read)
 
 // A row gives a twin_abi::Kind, which device code calls __CLV_KIND_<NAME>, and what the two words of its Record hold.
+// The kinds from signed_overflow on come from a ValueCheck, whose number stands in place of an object's.
 // clang-format off
 #define CLVET_REPORT_KINDS(ROW)                                                                     \
   ROW(out_of_bounds,         "offset, or x and y of an image",        "width, or z of an image")    \
@@ -30,8 +35,14 @@
   ROW(copy_arguments_differ, "",                                      "")                           \
   ROW(loop_stopped,          "",                                      "")                           \
   ROW(division_by_zero,      "",                                      "")                           \
-  ROW(non_finite_store,      "offset",                                "width of a lane")            \
-  ROW(too_many_barriers,     "",                                      "")
+  ROW(non_finite_store,      "offset",                                "its origin's value check + 1") \
+  ROW(too_many_barriers,     "",                                      "")                           \
+  ROW(event_not_returned,    "position in the list",                  "")                           \
+  ROW(events_differ,         "",                                      "")                           \
+  ROW(signed_overflow,       "left operand",                          "right operand")              \
+  ROW(narrowed_index,        "value",                                 "")                           \
+  ROW(inner_overrun,         "index",                                 "")                           \
+  ROW(unset_variable,        "",                                      "")
 // clang-format on
 
 namespace clvet {
@@ -60,8 +71,10 @@ enum class Kind : uint32_t {
 #undef CLVET_ROW
 };
 
-/// Each slot has this many channels, one for each kind and some to spare.
-inline constexpr uint32_t kKinds = 16;
+constexpr bool is_from_value_check(Kind kind) { return kind >= Kind::signed_overflow; }
+
+/// Each slot has this many channels, one for each kind.
+inline constexpr uint32_t kKinds = 22;
 
 #define CLVET_ROW(name, first, second) static_assert(static_cast<uint32_t>(Kind::name) < kKinds, "raise kKinds");
 CLVET_REPORT_KINDS(CLVET_ROW)

@@ -24,10 +24,11 @@ struct ComparisonChange {
 struct Explanation {
   AccessSummary summary;                      // This one has its notes and its boundaries.
   std::vector<ComparisonChange> comparisons;  // Boundary::comparison indexes these.
+  std::vector<uint32_t> discardable_sites;    // The kernel may throw away what these load.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(summary, comparisons);
+    archive(summary, comparisons, discardable_sites);
   }
 };
 

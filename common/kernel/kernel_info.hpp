@@ -129,6 +129,22 @@ struct GroupCall {
   }
 };
 
+/// Describes a likely mistake that the source shows by itself, whatever the launch.
+struct SourceWarning {
+  enum class Kind : uint8_t { diagnostic, non_finite_test };
+
+  Kind kind = Kind::diagnostic;
+  SourceSpan span;
+  std::string message;
+  std::string option;  // the compiler's name for the diagnostic, or the build option that rules out non-finite values
+  std::string advice;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(kind, span, message, option, advice);
+  }
+};
+
 struct KernelInfo {
   std::span<const Parameter> declared_parameters() const {
     const auto is_embedded = [](const Parameter& parameter) { return parameter.embedding.has_value(); };
@@ -143,10 +159,11 @@ struct KernelInfo {
   std::vector<GroupCall> group_calls;             // The summary's barriers refer to these.
   bool waits_for_group = false;                   // It has a barrier or another such call, in `group_calls` or not.
   AccessSummary summary;
+  std::vector<uint32_t> warnings;  // These index ProgramInfo::warnings, for the kernel and its callees.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(name, span, parameters, required_group_size, sites, group_calls, waits_for_group, summary);
+    archive(name, span, parameters, required_group_size, sites, group_calls, waits_for_group, summary, warnings);
   }
 };
 
@@ -154,11 +171,12 @@ struct ProgramInfo {
   std::vector<AccessSite> sites;
   std::vector<Variable> variables;
   std::vector<KernelInfo> kernels;
+  std::vector<SourceWarning> warnings;
   bool is_spirv = false;  // It was read as SPIR-V, as C++ for OpenCL is too.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(sites, variables, kernels, is_spirv);
+    archive(sites, variables, kernels, warnings, is_spirv);
   }
 };
 

@@ -78,7 +78,7 @@ enum class Overflow : uint8_t {
   wraps,
   undefined,  // signed arithmetic; the result is poison
   poisons,    // The result is poison too, but no one operation of the source is to blame, so nothing is reported.
-  narrows,    // an implicit conversion to a narrower signed type; wraps
+  narrows,    // an implicit conversion to a narrower type; wraps
   mul24,      // an operand of mul24 or mad24; any value results
   rounds,     // an integer held in a float whose significand has `bits - 1` bits; any value results
 };
@@ -96,6 +96,20 @@ struct Node {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(op, type, overflow, index, operands, value);
+  }
+};
+
+/// Describes an index into an array that is only a part of its object: a member, or one dimension of several.
+struct InnerIndex {
+  NodeId index = kNoNode;
+  uint64_t length = 0;
+  std::string array;  // as the source names it
+
+  friend bool operator==(const InnerIndex&, const InnerIndex&) = default;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(index, length, array);
   }
 };
 
@@ -126,6 +140,7 @@ struct SummaryAccess {
   NodeId sampler = kNoNode;
   bool float_coordinates = false;
   uint32_t index_source = kNoSite;  // This site loads a value that the address is computed from.
+  std::vector<InnerIndex> inner_indices;
 
   friend bool operator==(const SummaryAccess&, const SummaryAccess&) = default;
 
@@ -136,12 +151,13 @@ struct SummaryAccess {
                        &access.coordinates[2], &access.sampler}) {
       if (*node != kNoNode) visit(*node);
     }
+    for (auto& inner : access.inner_indices) visit(inner.index);
   }
 
   template <class Archive>
   void serialize(Archive& archive) {
     archive(site, target, object, reads, writes, is_sparse, only_copies, numeric, loop, object_alignment, guard, offset,
-            end, coordinates, sampler, float_coordinates, index_source);
+            end, coordinates, sampler, float_coordinates, index_source, inner_indices);
   }
 };
 

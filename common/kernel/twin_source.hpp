@@ -54,6 +54,22 @@ struct TwinSlot {
   }
 };
 
+/// Describes a place where a twin checks a value. There are too many of these for each to have a slot, so a work-item
+/// remembers the first of each kind that fails, and reports it when it ends.
+struct ValueCheck {
+  SourceSpan span;
+  std::string subject;                // the array, the variable or the kind of operation
+  uint32_t site = TwinSlot::kNoSite;  // The value is an index of this access.
+  Op op = Op::convert;
+  IntType type;         // of the operation, or that the value is narrowed to
+  uint64_t length = 0;  // of the array
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(span, subject, site, op, type, length);
+  }
+};
+
 /// An object is a parameter or a variable that a twin's pointers can come from. The parameters come first, all of them.
 struct TwinObject {
   uint32_t index = 0;    // into KernelInfo::parameters or ProgramInfo::variables
@@ -81,6 +97,7 @@ struct UncheckedPart {
 struct TwinSource {
   std::vector<std::string> units;  // Each unit of the program has a preprocessed twin. SPIR-V has one module in all.
   std::vector<TwinSlot> slots;
+  std::vector<ValueCheck> value_checks;
   std::vector<TwinObject> objects;
   std::vector<UncheckedPart> unchecked_parts;
   bool has_unchecked_accesses = false;  // one of `unchecked_parts` could hide a bad address
@@ -92,8 +109,8 @@ struct TwinSource {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(units, slots, objects, unchecked_parts, has_unchecked_accesses, looks_up_pointers, has_shadows,
-            tracks_races, tracks_written, barrier_fences);
+    archive(units, slots, value_checks, objects, unchecked_parts, has_unchecked_accesses, looks_up_pointers,
+            has_shadows, tracks_races, tracks_written, barrier_fences);
   }
 };
 

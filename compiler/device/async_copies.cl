@@ -30,7 +30,27 @@ __CLV_OUTLINE void __clv_overwrite_event(__CLV_CONTEXT, uint event) {
   }
 }
 
+// Two events can share a bit, which only hides a mistake.
+#define __clv_event_bit(event) (1UL << ((event) + ((event) >> 8) * 13) % 64)
+
+__CLV_OUTLINE void __clv_check_events(__CLV_CONTEXT, uint slot, uint first_event, int count) {
+  for (int i = 0; i < count && i < 64; i++) {
+    if ((__clv->returned_events & __clv_event_bit(first_event + i)) != 0) continue;
+    __clv_record_lowest(__clv->report, slot, __CLV_KIND_EVENT_NOT_RETURNED, 0, __clv->item, i, 0);
+    return;
+  }
+}
+
 #if __CLV_HAS_BARRIERS
+__CLV_OUTLINE void __clv_report_events(__global uint* report, ulong item, uint slot, bool differ) {
+  if (differ) __clv_record_lowest(report, slot, __CLV_KIND_EVENTS_DIFFER, 0, item, 0, 0);
+}
+
+__CLV_INLINE void __clv_compare_events(__CLV_CONTEXT, uint slot, uint first, uint count) {
+  uint arguments = first << 16 ^ count;
+  __clv_report_events(__clv->report, __clv->item, slot, __clv_broadcast(__clv, arguments) != arguments);
+}
+
 __CLV_INLINE void __clv_compare_copy(__CLV_CONTEXT, uint slot, ulong count, __clv_object target, ulong to, ulong to_pitch,
                                      __clv_object source, ulong from, ulong from_pitch) {
   ulong mixed = (((to - target.base) * 31 + (from - source.base)) * 31 + count) * 31 + to_pitch + from_pitch;

@@ -56,6 +56,13 @@ typedef struct {
   ulong stale_count;
 } __clv_allocations;
 
+// This describes the first value check of one kind that a work-item has failed.
+typedef struct {
+  ulong first;
+  ulong second;
+  uint check;  // its number + 1, or 0 for none
+} __clv_failure;
+
 // This holds one work-item's state.
 typedef struct {
   __global uint* report;
@@ -63,6 +70,7 @@ typedef struct {
   uint reported[__CLV_SLOTS / 32 + 1];  // a bit for each slot, so that work-items are counted and not accesses
   __clv_object returned;
   uint saw_non_finite;
+  uint non_finite_origin;  // the number of a value check + 1, or 0 for none
   uint trips_since_skip;  // round any loop; it is 0 until a bad access has been skipped
 #if __CLV_HAS_LOOKUP
   __private __clv_object* known;
@@ -84,6 +92,10 @@ typedef struct {
 #if __CLV_HAS_ASYNC_COPIES
   __private __clv_copy* copies;
   uint copy_count;
+  ulong returned_events;  // a bit for each variable that a copy's result was stored in
+#endif
+#if __CLV_HAS_VALUES
+  __clv_failure failures[__CLV_KINDS - __CLV_KIND_SIGNED_OVERFLOW];
 #endif
 } __clv_context;
 #define __CLV_CONTEXT __private __clv_context* __clv
@@ -182,6 +194,7 @@ __CLV_INLINE void __clv_begin(__CLV_CONTEXT, __global uint* report) {
   ulong z = get_global_id(2) - get_global_offset(2);
   __clv->report = report;
   __clv->saw_non_finite = false;
+  __clv->non_finite_origin = 0;
   __clv->trips_since_skip = 0;
   for (uint i = 0; i <= __CLV_SLOTS / 32; i++) __clv->reported[i] = 0;
   __clv->item = (z * get_global_size(1) + y) * get_global_size(0) + x;

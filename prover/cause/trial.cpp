@@ -86,12 +86,6 @@ uint64_t Trial::size_of(ObjectRef object) const {
                                                   : arguments[object.index].size;
 }
 
-ObjectRef object_reached_by(const SummaryAccess& access) {
-  if (access.target == SummaryAccess::Target::unknown) return {};
-  const bool is_variable = access.target == SummaryAccess::Target::variable;
-  return {is_variable ? ObjectRef::Kind::variable : ObjectRef::Kind::parameter, access.object};
-}
-
 Evaluation::Evaluation(const Trial& trial)
     : trial_(trial),
       invariants_(trial.kernel.summary.invariants.size(), 1),

@@ -34,8 +34,6 @@ struct Trial {
   std::vector<Argument> arguments;
 };
 
-ObjectRef object_reached_by(const SummaryAccess& access);
-
 /// Evaluates the nodes of a trial, which must outlive it and stay as it is.
 class Evaluation {
  public:

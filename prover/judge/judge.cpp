@@ -26,10 +26,6 @@ bool has_full_groups(const NDRange& range) {
          range.global[2] % range.local[2] == 0;
 }
 
-ObjectRef object_of(const SummaryAccess& access) {
-  return {access.target == Target::variable ? ObjectRef::Kind::variable : ObjectRef::Kind::parameter, access.object};
-}
-
 /// Gives a bound on how many different values a form takes.
 Wide count_values(const Region& region, const Linear& form) {
   Wide count = form.valid() ? 1 : kWideLimit;
@@ -67,7 +63,8 @@ Judge::Judge(const Plan& plan, bool find_exclusive)
       guards_(plan, budget_),
       search_(plan, budget_),
       invariants_(plan, search_),
-      footprints_(plan, guards_, search_) {
+      footprints_(plan, guards_, search_),
+      linter_(plan, guards_, search_, budget_) {
   if (find_exclusive) ownership_.emplace(plan);
 }
 
@@ -89,6 +86,9 @@ Verdict Judge::judge(const Inputs& inputs, int64_t steps) {
   verdict_.uses = footprints_.finish();
   if (ownership_) ownership_->finish(verdict_);
   verdict_.steps = steps - budget_.left();
+  ran_short_ = budget_.exhausted() || search_.ran_short();
+  needed_case_split_ = search_.has_split();
+  if (plan_.is_usable && has_work(inputs.range)) linter_.examine(inputs_, verdict_);
   return std::move(verdict_);
 }
 
@@ -308,7 +308,7 @@ void Judge::check_arithmetic(const SummaryAccess& access, NodeId address) {
 
 Fault* Judge::refute(const SummaryAccess& access, FaultKind kind, std::span<const Goal> goals) {
   const auto is_this = [&](const Fault& fault) {
-    return fault.site == access.site && fault.kind == kind && fault.object == object_of(access);
+    return fault.site == access.site && fault.kind == kind && fault.object == object_reached_by(access);
   };
   budget_.spend(verdict_.faults.size());
   if (const auto known = std::ranges::find_if(verdict_.faults, is_this); known != verdict_.faults.end()) {
@@ -342,7 +342,7 @@ Fault Judge::describe_witness(const SummaryAccess& access, FaultKind kind) {
   Concrete& witness = search_.witness();
   Fault fault{.kind = kind,
               .site = access.site,
-              .object = object_of(access),
+              .object = object_reached_by(access),
               .work_item = witness.global_id(),
               .rounds = witness.point().rounds};
   for (size_t axis = 0; axis < 3 && access.coordinates[axis] != kNoNode; ++axis) {

@@ -8,6 +8,7 @@
 #include "prover/judge/guard_stack.hpp"
 #include "prover/judge/invariants.hpp"
 #include "prover/judge/ownership.hpp"
+#include "prover/lint/linter.hpp"
 #include "prover/search/search.hpp"
 #include "prover/verdict.hpp"
 
@@ -21,9 +22,9 @@ class Judge {
   /// Whatever is not settled within `steps` is left unproven, with footprints that cover all it could touch.
   Verdict judge(const Inputs& inputs, int64_t steps);
   /// Says whether the latest launch would have used more steps.
-  bool ran_short() const { return budget_.exhausted() || search_.ran_short(); }
+  bool ran_short() const { return ran_short_; }
   /// Says whether the latest launch had to be split into cases.
-  bool needed_case_split() const { return search_.has_split(); }
+  bool needed_case_split() const { return needed_case_split_; }
 
  private:
   void judge_launch();
@@ -54,6 +55,7 @@ class Judge {
   Search search_;
   InvariantChecker invariants_;
   Footprints footprints_;
+  Linter linter_;
   std::optional<Ownership> ownership_;
   std::vector<std::array<uint64_t, 3>> safe_group_sizes_;  // for which the steady accesses are proven
   std::unordered_map<uint32_t, int> failed_searches_;      // by site
@@ -61,6 +63,8 @@ class Judge {
   Inputs inputs_;
   size_t examined_ = 0;  // This many of the plan's steady accesses, and then of its varying ones, are settled.
   Verdict verdict_;
+  bool ran_short_ = false;
+  bool needed_case_split_ = false;
   std::vector<NodeId> overflowing_;
 };
 

@@ -17,8 +17,16 @@ struct Sources {
   bool rounds = false;
   bool launch = false;  // anything that tells two work-groups or two launches of one work-group size apart
 
+  /// Says whether all work-items have one value, in every round of every loop.
+  bool is_fixed() const { return ids == 0 && !data && !rounds; }
+
   Sources& operator|=(const Sources& other);
 };
+
+inline ObjectRef object_reached_by(const SummaryAccess& access) {
+  const bool is_variable = access.target == SummaryAccess::Target::variable;
+  return {is_variable ? ObjectRef::Kind::variable : ObjectRef::Kind::parameter, access.object};
+}
 
 struct Plan {
   /// A summary that takes more than `steps` to plan is treated like one that failed.

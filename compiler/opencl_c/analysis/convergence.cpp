@@ -2,6 +2,7 @@
 
 #include <clang/AST/ParentMap.h>
 
+#include "compiler/opencl_c/analysis/copy_events.hpp"
 #include "compiler/opencl_c/analysis/dependence.hpp"
 #include "compiler/opencl_c/analysis/node_search.hpp"
 #include "compiler/opencl_c/analysis/tree.hpp"
@@ -79,6 +80,9 @@ std::optional<ConvergencePlan> plan_convergence(const Catalog& catalog,
         return !argument->getType()->isEventT() && varying.depends(argument);
       };
       if (is_async_copy(*call) && llvm::any_of(call->arguments(), varies)) plan.non_uniform_copies.insert(call);
+      if (builtin_name(*call) != "wait_group_events") continue;
+      if (varies(call->getArg(0)) || varying.depends(first_event_of(call->getArg(1)).index))
+        plan.non_uniform_copies.insert(call);
     }
     if (llvm::none_of(calls, [&](const clang::CallExpr* call) { return varying.controls(call); })) continue;
     plan.divergent_functions.insert(function);

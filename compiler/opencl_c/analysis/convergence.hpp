@@ -19,7 +19,7 @@ struct ConvergencePlan {
   llvm::DenseMap<const clang::Stmt*, const clang::CallExpr*> points;
   /// A backward jump can lead to these: the bodies of the loops around such points, and whatever has a label.
   llvm::DenseSet<const clang::Stmt*> loop_headers;
-  /// The arguments of these async copies may differ within the group.
+  /// The arguments of these async copies, and of these waits for them, may differ within the group.
   llvm::DenseSet<const clang::CallExpr*> non_uniform_copies;
 };
 

@@ -54,6 +54,12 @@ const clang::VarDecl* variable_changed_by(const clang::Stmt* node) {
   return unary && unary->isIncrementDecrementOp() ? variable_holding(unary->getSubExpr()) : nullptr;
 }
 
+const clang::Expr* lvalue_updated_by(const clang::Stmt& node) {
+  if (const auto* assignment = llvm::dyn_cast<clang::CompoundAssignOperator>(&node)) return assignment->getLHS();
+  const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(&node);
+  return unary && unary->isIncrementDecrementOp() ? unary->getSubExpr() : nullptr;
+}
+
 const clang::VarDecl* variable_initialized_by(const clang::Expr& value, const clang::Stmt* statement) {
   const auto* declarations = llvm::dyn_cast_or_null<clang::DeclStmt>(statement);
   if (!declarations) return nullptr;

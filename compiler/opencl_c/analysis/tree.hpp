@@ -28,6 +28,9 @@ const clang::VarDecl* variable_named(const clang::Expr* expression);
 /// Gives the variable that the node itself assigns to, wholly or in part.
 const clang::VarDecl* variable_changed_by(const clang::Stmt* node);
 
+/// Gives the target of a compound assignment or an increment, and null for any other node.
+const clang::Expr* lvalue_updated_by(const clang::Stmt& node);
+
 /// Gives the variable that a value initialises, if `statement` declares it.
 const clang::VarDecl* variable_initialized_by(const clang::Expr& value, const clang::Stmt* statement);
 

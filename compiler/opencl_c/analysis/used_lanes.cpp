@@ -7,6 +7,9 @@
 namespace clvet::compiler {
 namespace {
 
+// A value that is handed on more often than this is taken to be used, which bounds the work for each.
+constexpr size_t kMostHoldersFollowed = 32;
+
 unsigned lane_count_of(const clang::Stmt& value) {
   const auto* vector = llvm::cast<clang::Expr>(value).getType()->getAs<clang::VectorType>();
   return vector ? vector->getNumElements() : 1;
@@ -65,6 +68,36 @@ LaneMask UsedLanes::of(const clang::Expr& value) const {
   return used & ((LaneMask{1} << lane_count_of(value)) - 1);
 }
 
+LaneMask UsedLanes::surely_of(const clang::Expr& value) const {
+  const auto is_mask = [](const clang::Expr* factor) {
+    const clang::VarDecl* variable = variable_named(factor->IgnoreParenCasts());
+    return variable && variable->getInit() && holds_comparison(*variable->getInit());
+  };
+  for (const clang::Stmt* node = &value; llvm::isa_and_nonnull<clang::Expr>(node); node = parents_.getParent(node)) {
+    const auto* user = llvm::dyn_cast_or_null<clang::BinaryOperator>(parents_.getParent(node));
+    const bool is_product = user && user->getOpcode() == clang::BO_Mul;
+    if (is_product && is_mask(user->getLHS() == node ? user->getRHS() : user->getLHS())) return 0;
+    const clang::Decl* variable = holders_.lookup(node);
+    if (user && user->getOpcode() == clang::BO_Assign) variable = variable_named(user->getLHS());
+    if (llvm::isa_and_nonnull<clang::VarDecl>(variable) && is_only_used_in_branches(variable, node)) return 0;
+  }
+  return of(value);
+}
+
+bool UsedLanes::is_only_used_in_branches(const clang::Decl* variable, const clang::Stmt* origin) const {
+  const auto is_no_sure_use = [&](const clang::Expr* use) {
+    const auto* assignment = llvm::dyn_cast_or_null<clang::BinaryOperator>(parents_.getParent(use));
+    if (assignment && assignment->getOpcode() == clang::BO_Assign) return true;
+    for (const clang::Stmt* node = use; node && !is_within(origin, node); node = parents_.getParent(node)) {
+      const auto* branch = llvm::dyn_cast_or_null<clang::IfStmt>(parents_.getParent(node));
+      if (branch && branch->getCond() != node) return true;
+    }
+    return false;
+  };
+  const auto found = uses_.find(variable);
+  return found == uses_.end() || llvm::all_of(found->second, is_no_sure_use);
+}
+
 LaneMask UsedLanes::of_value(const clang::Stmt& value, Followed& followed) const {
   if (const clang::Decl* holder = holders_.lookup(&value)) return of_holder(holder, nullptr, followed);
   const clang::Stmt* parent = parents_.getParent(&value);
@@ -120,7 +153,7 @@ LaneMask UsedLanes::of_assigned(const clang::BinaryOperator& assignment, Followe
 LaneMask UsedLanes::of_holder(const clang::Decl* holder, const clang::Stmt* assignment, Followed& followed) const {
   if (!followed.insert({holder, assignment}).second) return 0;
   const auto found = uses_.find(holder);
-  if (found == uses_.end()) return kAllLanes;
+  if (found == uses_.end() || followed.size() > kMostHoldersFollowed) return kAllLanes;
   llvm::ArrayRef<const clang::Expr*> uses = found->second;
   const auto is_in_assignment = [&](const clang::Expr* use) { return is_within(use, assignment); };
   if (assignment) uses = uses.drop_until(is_in_assignment).drop_while(is_in_assignment);

@@ -22,6 +22,8 @@ class UsedLanes {
 
   /// Leaves out the lanes that no swizzle picks, and those that only reach a choice such as select().
   LaneMask of(const clang::Expr& value) const;
+  /// Also gives none for a value that is used only under a later condition, or is weighted by a comparison's result.
+  LaneMask surely_of(const clang::Expr& value) const;
 
  private:
   using Followed = llvm::DenseSet<std::pair<const clang::Decl*, const clang::Stmt*>>;
@@ -33,6 +35,7 @@ class UsedLanes {
   /// Follows a variable or a function's result from the assignment that set it, or from its start if that is null.
   LaneMask of_holder(const clang::Decl* holder, const clang::Stmt* assignment, Followed& followed) const;
   const clang::Stmt* overwrite_through(const clang::Expr& use, const clang::Stmt* earlier_assignment) const;
+  bool is_only_used_in_branches(const clang::Decl* variable, const clang::Stmt* origin) const;
   bool is_within(const clang::Stmt* node, const clang::Stmt* outer) const;
 
   const Catalog& catalog_;

@@ -15,7 +15,42 @@ uint64_t natural_alignment(clang::QualType type, const clang::ASTContext& contex
   return type->isIncompleteType() && !type->isArrayType() ? 1 : context.getTypeAlignInChars(type).getQuantity();
 }
 
+std::string array_name(const clang::Expr* array) {
+  array = array->IgnoreParenImpCasts();
+  if (const auto* member = llvm::dyn_cast<clang::MemberExpr>(array)) return member->getMemberDecl()->getNameAsString();
+  if (const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(array)) return name->getDecl()->getNameAsString();
+  const clang::Expr* outer = pointer_of(array);
+  return outer ? array_name(outer) + "[...]" : "(unnamed)";
+}
+
+bool is_open_array(const clang::Expr* array, uint64_t length) {
+  const auto* member = llvm::dyn_cast<clang::MemberExpr>(array);
+  const auto* field = member ? llvm::dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
+  if (!field || length > 1) return false;
+  const clang::RecordDecl* record = field->getParent();
+  return record->isUnion() || field->getFieldIndex() + 1 == std::distance(record->field_begin(), record->field_end());
+}
+
+bool is_first_row(const clang::Expr* array) {
+  const auto* row = llvm::dyn_cast<clang::ArraySubscriptExpr>(array);
+  const auto* number = row ? llvm::dyn_cast<clang::IntegerLiteral>(row->getIdx()->IgnoreParenImpCasts()) : nullptr;
+  return number && number->getValue().isZero();
+}
+
 }  // namespace
+
+llvm::SmallVector<InnerSubscript, 2> inner_subscripts_of(const clang::Expr* lvalue) {
+  llvm::SmallVector<InnerSubscript, 2> found;
+  while (const auto* subscript = llvm::dyn_cast<clang::ArraySubscriptExpr>(enclosing_lvalue(lvalue))) {
+    lvalue = decayed_array(subscript->getBase());
+    if (!lvalue || !(llvm::isa<clang::MemberExpr>(lvalue) || pointer_of(lvalue))) break;
+    const auto* type = llvm::dyn_cast<clang::ConstantArrayType>(lvalue->getType()->getAsArrayTypeUnsafe());
+    const uint64_t length = type ? type->getSize().getZExtValue() : 0;
+    if (length == 0 || is_open_array(lvalue, length) || is_first_row(lvalue)) continue;
+    found.push_back({subscript->getIdx(), length, array_name(lvalue)});
+  }
+  return found;
+}
 
 bool is_vector_subscript(const clang::Expr* expression) {
   const auto* subscript = llvm::dyn_cast<clang::ArraySubscriptExpr>(expression);

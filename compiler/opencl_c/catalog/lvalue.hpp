@@ -4,6 +4,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
 #include <llvm/ADT/SmallVector.h>
+#include <string>
 
 namespace clvet::compiler {
 
@@ -25,6 +26,15 @@ const clang::Expr* temporary_holding(const clang::Expr* lvalue);
 bool can_name_memory(clang::QualType type);
 
 bool is_vector_subscript(const clang::Expr* expression);
+
+/// Describes a subscript of an array that is only a part of its object: a member, or one dimension of several.
+struct InnerSubscript {
+  const clang::Expr* index = nullptr;
+  uint64_t length = 0;
+  std::string array;  // such as "near" or "tile[...]"
+};
+/// Leaves out open arrays, and `tile[0][i]`, which walks all rows on purpose.
+llvm::SmallVector<InnerSubscript, 2> inner_subscripts_of(const clang::Expr* lvalue);
 
 /// Describes a selection of lanes such as `v.hi.xz`, or a whole lvalue.
 struct Swizzle {

@@ -8,6 +8,7 @@
 
 #include "compiler/opencl_c/frontend/driver_macros.hpp"
 #include "compiler/opencl_c/frontend/virtual_files.hpp"
+#include "compiler/opencl_c/frontend/warning_groups.hpp"
 
 namespace clvet::compiler {
 namespace {
@@ -78,6 +79,10 @@ std::vector<std::string> clang_arguments(const UnitOptions& options, const Devic
       kDriverHeader,
       "-include",
       std::string(kOptionsFile)};
+  // Some members of these groups are errors by default, and only the driver may refuse a program.
+  for (const WarningGroup& group : kWarningGroups) {
+    arguments.insert(arguments.end(), {fmt::format("-W{}", group.name), fmt::format("-Wno-error={}", group.name)});
+  }
   llvm::append_range(arguments, search_arguments(order, options.include_folders));
   llvm::append_range(arguments, options.clang_arguments);
   // C++ is read by way of SPIR-V. The code is marked for optimisation but left as it is, so no mistake is erased.

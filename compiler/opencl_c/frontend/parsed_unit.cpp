@@ -6,6 +6,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
 
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <algorithm>
@@ -24,15 +25,17 @@ namespace {
 constexpr uint32_t kDefaultLanguages[] = {120, 300, 200};
 constexpr int kMaxCorrections = 8;
 
-/// Makes an obstacle of each of Clang's errors.
-class ErrorCollector : public clang::DiagnosticConsumer {
+/// Makes an obstacle of each of Clang's errors, and keeps the warnings that are of interest.
+class DiagnosticCollector : public clang::DiagnosticConsumer {
  public:
-  ErrorCollector(const TokenStream& stream, Inquiry& inquiry) : stream_(stream), inquiry_(inquiry) {}
+  DiagnosticCollector(const TokenStream& stream, Inquiry& inquiry, std::vector<ClangWarning>& warnings)
+      : stream_(stream), inquiry_(inquiry), warnings_(warnings) {}
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
-    if (level < clang::DiagnosticsEngine::Error) return;
+    if (level < clang::DiagnosticsEngine::Warning) return;
     llvm::SmallString<128> message;
     diagnostic.FormatDiagnostic(message);
+    if (level == clang::DiagnosticsEngine::Warning) return keep_warning(diagnostic, message.str().str());
     const clang::SourceLocation location = diagnostic.getLocation();
     const std::string place =
         diagnostic.hasSourceManager() ? place_prefix(location, diagnostic.getSourceManager()) : "";
@@ -51,8 +54,19 @@ class ErrorCollector : public clang::DiagnosticConsumer {
   }
 
  private:
+  void keep_warning(const clang::Diagnostic& diagnostic, std::string message) {
+    const unsigned id = diagnostic.getID();
+    const std::string_view name = diagnostic.getDiags()->getDiagnosticIDs()->getWarningOptionForDiag(id);
+    const auto* group = std::ranges::find(kWarningGroups, name, &WarningGroup::name);
+    // The other unused values are harmless.
+    if (group == kWarningGroups.end() || (name == "unused-value" && id != clang::diag::warn_unused_comma_left_operand))
+      return;
+    warnings_.push_back({group, diagnostic.getLocation(), std::move(message)});
+  }
+
   const TokenStream& stream_;
   Inquiry& inquiry_;
+  std::vector<ClangWarning>& warnings_;
 };
 
 bool is_argument_of_printf(const TokenStream& stream, uint32_t position) {
@@ -104,6 +118,8 @@ class ParsedUnit::Parse {
   bool has_tree() const { return action_ != nullptr; }
   clang::ASTContext& context() const { return compiler_.getASTContext(); }
   const Inquiry& inquiry() const { return inquiry_; }
+  const std::vector<ClangWarning>& warnings() const { return warnings_; }
+  const UnitOptions& options() const { return options_; }
   bool names_language() const { return options_.language != 0; }
   bool is_cxx() const { return !options_.cxx_standard.empty(); }
   llvm::Module* code() const {
@@ -125,9 +141,9 @@ class ParsedUnit::Parse {
  private:
   void create_diagnostics() {
 #if CLANG_VERSION_MAJOR >= 20
-    compiler_.createDiagnostics(*files_.file_system(), new ErrorCollector(tokens_, inquiry_));
+    compiler_.createDiagnostics(*files_.file_system(), new DiagnosticCollector(tokens_, inquiry_, warnings_));
 #else
-    compiler_.createDiagnostics(new ErrorCollector(tokens_, inquiry_));
+    compiler_.createDiagnostics(new DiagnosticCollector(tokens_, inquiry_, warnings_));
 #endif
   }
 
@@ -212,6 +228,7 @@ class ParsedUnit::Parse {
   Inquiry inquiry_;
   const UnitOptions options_;
   UnitFiles files_;
+  std::vector<ClangWarning> warnings_;
   uint32_t drivers_language_ = 0;
   bool has_compared_overloads_ = false;
   clang::CompilerInstance compiler_;
@@ -260,6 +277,15 @@ ParsedUnit::~ParsedUnit() = default;
 clang::ASTContext& ParsedUnit::context() const { return parse_->context(); }
 
 llvm::Module* ParsedUnit::code() const { return parse_->code(); }
+
+const std::vector<ClangWarning>& ParsedUnit::warnings() const { return parse_->warnings(); }
+
+std::string ParsedUnit::finite_math_option() const {
+  for (const char* option : {"-cl-fast-relaxed-math", "-cl-finite-math-only"}) {
+    if (llvm::is_contained(parse_->options().clang_arguments, option)) return option;
+  }
+  return "";
+}
 
 UnitReading ParsedUnit::reading() const { return parse_->reading(); }
 

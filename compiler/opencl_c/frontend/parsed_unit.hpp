@@ -9,6 +9,7 @@
 #include "common/kernel/helper_protocol.hpp"
 #include "compiler/opencl_c/frontend/token_stream.hpp"
 #include "compiler/opencl_c/frontend/unread_functions.hpp"
+#include "compiler/opencl_c/frontend/warning_groups.hpp"
 
 namespace llvm {
 class Module;
@@ -35,6 +36,9 @@ class ParsedUnit {
   /// Gives the code of a unit of C++ for OpenCL that has no failure, and null for OpenCL C.
   llvm::Module* code() const;
   const TokenStream& tokens() const { return tokens_; }
+  const std::vector<ClangWarning>& warnings() const;
+  /// Gives the build option that rules out NaNs and infinities, or nothing.
+  std::string finite_math_option() const;
   /// The tree rests on guesses as long as this has open questions.
   UnitReading reading() const;
 

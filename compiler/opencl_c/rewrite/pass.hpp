@@ -82,11 +82,13 @@ class Pass {
   // make of it.
   virtual std::optional<Replacement> rewrite(const clang::Stmt& /*node*/) { return std::nullopt; }
 
-  // These run at the edges of a function. The last two are called after its body has been rewritten.
+  // These run at the edges of a function. Its entry and its exit are asked for after its body has been rewritten.
   virtual Code at_kernel_entry() { return {}; }
   virtual void begin_function() {}
   virtual Code at_function_entry() { return {}; }
   virtual Code at_function_exit() { return {}; }
+  /// Gives statements that each work-item runs last, by whichever way it leaves the kernel.
+  virtual Code at_kernel_exit() { return {}; }
 
   // An access is instrumented if its bounds are checked or some pass observes it. The first condition given decides
   // whether it happens, and `instead_of_...` gives the `else` branch.
@@ -104,6 +106,13 @@ class Pass {
     return {};
   }
   virtual Code on_value(const MemoryAccess& /*access*/, const AccessedValue& /*value*/, bool /*is_stored*/) {
+    return {};
+  }
+
+  // An update is a compound assignment or an increment, in any memory. `operand` names the right side of an assignment
+  // to an integer, and is empty otherwise.
+  virtual bool inspects(const clang::Expr& /*update*/) { return false; }
+  virtual Code before_update(const clang::Expr& /*update*/, const Code& /*old_value*/, const Code& /*operand*/) {
     return {};
   }
 

@@ -130,6 +130,19 @@ uint32_t TwinPlan::slot_of(const clang::Stmt& place, const clang::ASTContext& co
   return entry->second;
 }
 
+uint32_t TwinPlan::add_value_check(const clang::Expr& place, const clang::ASTContext& context, ValueCheck check) {
+  check.span = describe_span(place.getSourceRange(), context);
+  source.value_checks.push_back(std::move(check));
+  return source.value_checks.size() - 1;
+}
+
+Code TwinPlan::reported_value_check(twin_abi::Kind kind, const clang::Expr& place, const clang::ASTContext& context,
+                                    ValueCheck check) {
+  kinds_of_value_checks.insert(kind);
+  slot_of_values();
+  return fmt::format("__clv, {}, {}", static_cast<uint32_t>(kind), add_value_check(place, context, std::move(check)));
+}
+
 std::optional<uint32_t> TwinPlan::object_of(const clang::VarDecl* variable) {
   const std::optional<uint32_t> number = catalog.variable_of(variable);
   return number ? std::optional(object_of_numbered(*number)) : std::nullopt;

@@ -5,6 +5,7 @@
 #include <llvm/ADT/DenseSet.h>
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,7 @@ class TwinPlan {
 
   // These are found while the functions are rewritten.
   bool has_untraced_pointers = false;
+  std::set<twin_abi::Kind> kinds_of_value_checks;
   uint32_t lenient_spaces = 0;  // a bit for each address space that holds things that a look-up cannot find
 
   const AccessSite& site(uint32_t number) const { return catalog.program().sites[number]; }
@@ -48,8 +50,15 @@ class TwinPlan {
   /// Numbers the objects that have words in the hidden argument, whose layout must be known before any code is written.
   void lay_out_objects();
 
+  /// All value checks report through this slot.
+  uint32_t slot_of_values() { return slot_of(*kernel->getBody(), kernel->getASTContext()); }
   uint32_t slot_of(uint32_t site);
   uint32_t slot_of(const clang::Stmt& place, const clang::ASTContext& context);
+  /// Gives the check's number. It fills in the span.
+  uint32_t add_value_check(const clang::Expr& place, const clang::ASTContext& context, ValueCheck check);
+  /// Adds a value check that reports by itself, and gives the arguments that the functions of values.cl start with.
+  Code reported_value_check(twin_abi::Kind kind, const clang::Expr& place, const clang::ASTContext& context,
+                            ValueCheck check);
   /// Gives nothing for a variable that the catalogue does not list.
   std::optional<uint32_t> object_of(const clang::VarDecl* variable);
   /// Takes the number that the catalogue gives a variable or a temporary.

@@ -35,8 +35,14 @@ void AccessRecorder::record_lvalue(const clang::Expr* lvalue, Place place) {
   for (const uint32_t number : catalog_.sites_of(lvalue)) {
     const AccessSite& site = catalog_.program().sites[number];
     const size_t lanes = swizzle_of(lvalue).lanes.size();
-    record(number, memory_.advance(place, catalog_.site(number).lane_offset), graph_.constant(site.width)).is_sparse =
-        lanes > 0 ? lanes > 1 : has_padding(lvalue->getType());
+    SummaryAccess& access =
+        record(number, memory_.advance(place, catalog_.site(number).lane_offset), graph_.constant(site.width));
+    access.is_sparse = lanes > 0 ? lanes > 1 : has_padding(lvalue->getType());
+    for (InnerSubscript& inner : inner_subscripts_of(lvalue)) {
+      const auto index = indices_.find(inner.index);
+      if (index == indices_.end() || Interval{0, inner.length - 1}.contains(graph_.range(index->second))) continue;
+      access.inner_indices.push_back({index->second, inner.length, std::move(inner.array)});
+    }
   }
 }
 

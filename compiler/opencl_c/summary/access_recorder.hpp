@@ -1,6 +1,8 @@
 // Records each access that the execution reaches, with its guard and its address.
 #pragma once
 
+#include <llvm/ADT/DenseMap.h>
+
 #include "compiler/opencl_c/summary/memory.hpp"
 
 namespace clvet::compiler {
@@ -17,6 +19,8 @@ class AccessRecorder {
 
   /// The reference holds until the next access is recorded. An image has kNoNode for a width.
   SummaryAccess& record(uint32_t site, Place place, NodeId width);
+  /// Keeps the value of a subscript, for the access that follows.
+  void note_index(const clang::Expr* subscript, NodeId value) { indices_[subscript] = value; }
   void record_lvalue(const clang::Expr* lvalue, Place place);
   void note_contents(const clang::Expr* accessed, const Value& value);
   void note_loaded(const clang::Expr* accessed, const Value& value);
@@ -29,6 +33,7 @@ class AccessRecorder {
   std::vector<RecordedAccess>& accesses_;
   const Inquest& inquest_;
   Memory& memory_;
+  llvm::DenseMap<const clang::Expr*, NodeId> indices_;
 };
 
 }  // namespace clvet::compiler

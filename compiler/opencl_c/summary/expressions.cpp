@@ -388,6 +388,7 @@ Place ExpressionEvaluator::place_of(const clang::Expr* lvalue) {
     const Place base = base_of(subscript->getBase());
     unsequenced.end_operand();
     const NodeId index = integer(subscript->getIdx());
+    recorder_.note_index(subscript->getIdx(), index);
     unsequenced.end_operand();
     return memory_.advance(base, index, types_.size(subscript->getType()));
   } else if (const auto* member = llvm::dyn_cast<clang::MemberExpr>(lvalue)) {

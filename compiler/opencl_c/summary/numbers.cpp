@@ -201,8 +201,9 @@ NodeId Numbers::convert_lane(const Operand& a, uint32_t lane, const Shape& resul
   // Narrowing an unsigned difference, as in `int x = get_global_id(0) - 1`, is meant to wrap.
   const bool is_id = graph_[x].op == Op::global_id;
   const bool loses_bits = how.is_implicit && a.shape.type.is_signed && result.type.bits < a.shape.type.bits;
-  const bool suspicious =
-      result.type.is_signed && (loses_bits || (is_id && (how.is_implicit || result.type.bits == 32)));
+  const bool is_short = result.type.bits < std::min<uint8_t>(a.shape.type.bits, 32);
+  const bool suspicious = result.type.is_signed ? loses_bits || (is_id && (how.is_implicit || result.type.bits == 32))
+                                                : how.is_implicit && (is_short || is_id);
   return graph_.convert(x, result.type, suspicious && !graph_.known(x) ? Overflow::narrows : Overflow::wraps);
 }
 

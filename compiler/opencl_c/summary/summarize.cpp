@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/opencl_c/analysis/source_warnings.hpp"
+#include "compiler/opencl_c/analysis/used_lanes.hpp"
 #include "compiler/opencl_c/catalog/constructs.hpp"
 #include "compiler/opencl_c/summary/expressions.hpp"
 #include "compiler/opencl_c/summary/statements.hpp"
@@ -150,6 +152,7 @@ void summarize_within(ProgramBudget& shared, const Catalog& catalog, const clang
 ProgramInfo summarize(const ParsedProgram& units) {
   const Catalog catalog(units);
   ProgramInfo program = catalog.program();
+  add_source_warnings(units, catalog, program);
   ProgramBudget budget;
   for (size_t i = 0; i < program.kernels.size(); ++i) {
     summarize_within(budget, catalog, *catalog.kernels()[i], program.kernels[i]);
@@ -170,6 +173,12 @@ Explanation explain(const ParsedProgram& units, const std::string& kernel) {
   Inquest noted;
   summarize_within(budget, catalog, function, info, &noted);
   Explanation explanation{.summary = std::move(info.summary)};
+  const UsedLanes used(catalog, catalog.reachable_from(&function));
+  for (const uint32_t site : found->sites) {
+    const bool only_reads = !catalog.program().sites[site].writes;
+    if (only_reads && used.surely_of(*catalog.site(site).expression) == 0)
+      explanation.discardable_sites.push_back(site);
+  }
   for (size_t index = 0; index < std::min(noted.comparisons.size(), kMostChanges); ++index) {
     const clang::BinaryOperator& comparison = *noted.comparisons[index];
     Inquest change{.changed = &comparison};

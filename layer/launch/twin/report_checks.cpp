@@ -83,10 +83,18 @@ bool is_first_non_finite(const Launch& launch) {
   return !seen.exchange(true);
 }
 
+// After a bad access the values are clvet's zeros and not the kernel's, and an overrun has been reported as an error.
+bool is_trustworthy_value(const Observation& what, const TwinSource& twin, const Report& report) {
+  const auto is_skipped = [](const Observation& other) { return other.kind == Kind::out_of_bounds; };
+  if (what.object >= twin.value_checks.size()) return false;
+  return what.kind == Kind::unset_variable || std::ranges::none_of(report.observations(), is_skipped);
+}
+
 }  // namespace
 
 void check_report(const Launch& launch, const TwinSource& twin, const Report& report) {
   for (const Observation& what : report.observations()) {
+    if (twin_abi::is_from_value_check(what.kind) && !is_trustworthy_value(what, twin, report)) continue;
     TwinObserved seen{launch, twin, what};
     if (what.kind == Kind::race || what.kind == Kind::same_value_race || what.kind == Kind::synchronized_race) {
       seen.conflict = report.conflict_of(what);

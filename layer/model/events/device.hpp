@@ -50,6 +50,8 @@ struct ConflictingAccess {
 /// A twin saw something other than a bad access.
 struct TwinObserved {
   const TwinSlot& slot() const { return twin.slots[what.slot]; }
+  /// Only the kinds that come from a value check have one.
+  const ValueCheck& value_check() const { return twin.value_checks[what.object]; }
 
   ObjectRef object() const {
     if (what.object >= twin.objects.size()) return {};

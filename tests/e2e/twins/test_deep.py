@@ -95,6 +95,20 @@ def test_only_the_origin_of_an_infinity_is_reported_and_only_on_request(kernels)
     assert kernels.checked("deep.cl", *launches, mode="deep").findings == []
 
 
+def test_a_nan_is_blamed_on_the_operation_that_made_it(kernels, tmp_path):
+    source = tmp_path / "root.cl"
+    source.write_text(
+        "__kernel void k(__global float* out) {\n"
+        "  float root = sqrt(2.0f - get_global_id(0));\n"
+        "  float scaled = root * 2 / 3;\n"
+        "  out[get_global_id(0)] = scaled + 1;\n"
+        "}"
+    )
+    (finding,) = kernels.checked(source, "k 4 4 zeros:4", mode="deep", options=["--enable", "first-nan"]).findings
+    assert (finding.id, finding.record["kernel"]["line"], lines_shown(finding)) == ("first-nan", 2, {2, 4})
+    assert "made by sqrt" in finding.text
+
+
 PROTOCOLS = {
     "swap_lock": 1,
     "lock_with_plain_release": 1,

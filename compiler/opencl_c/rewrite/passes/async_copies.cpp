@@ -1,5 +1,5 @@
 // Keeps each async copy pending until a wait names its event. It reports accesses to the ranges of a pending copy, and
-// a copy that is still pending when the kernel ends.
+// a copy that is still pending when the kernel ends, and a wait for the wrong events.
 #include "compiler/opencl_c/analysis/copy_events.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
@@ -21,26 +21,22 @@ class AsyncCopyCheck : public Pass {
   }
 
   Code at_kernel_entry() override {
-    return "__clv_copy __clv_copies[__CLV_MAX_COPIES];\n__clv->copies = __clv_copies;\n__clv->copy_count = 0;\n";
+    return "__clv_copy __clv_copies[__CLV_MAX_COPIES];\n__clv->copies = __clv_copies;\n__clv->copy_count = 0;\n"
+           "__clv->returned_events = 0;\n";
   }
 
-  Code at_function_exit() override { return is_in_kernel() ? "__clv_report_pending_copies(__clv);\n" : ""; }
+  Code at_kernel_exit() override { return "__clv_report_pending_copies(__clv);\n"; }
 
   std::optional<Replacement> rewrite(const clang::Stmt& node) override {
-    if (const auto* exit = llvm::dyn_cast<clang::ReturnStmt>(&node); exit && is_in_kernel()) {
-      return rewriter_.replace_statement(
-          node, fill_in("{ $result; $report return; }\n",
-                        {{"result", provenance_.render_result(*exit)}, {"report", at_function_exit()}}));
-    }
     const auto* call = llvm::dyn_cast<clang::CallExpr>(&node);
-    if (!call || callee_name(*call) != "wait_group_events" || plan_.catalog.definition_called_by(*call))
-      return std::nullopt;
-    return rewriter_.replace(*call, fill_in("({ int $count = $given_count; wait_group_events($count, $list); "
-                                            "__clv_end_copies(__clv, $first, $count); })",
-                                            {{"count", rewriter_.fresh_name("n")},
-                                             {"given_count", rewriter_.render(call->getArg(0))},
-                                             {"list", rewriter_.render(call->getArg(1))},
-                                             {"first", event_key(first_event_of(call->getArg(1)))}}));
+    if (!call || builtin_name(*call) != "wait_group_events") return std::nullopt;
+    const Code count = rewriter_.fresh_name("n");
+    const EventLocation events = first_event_of(call->getArg(1));
+    Code code = declaration("int", count, rewriter_.render(call->getArg(0)));
+    code += check_events(*call, events, count);
+    code += call_statement("wait_group_events", {count, rewriter_.render(call->getArg(1))});
+    return rewriter_.replace(
+        *call, statement_expression(code, call_to("__clv_end_copies", {"__clv", event_key(events), count})));
   }
 
   bool observes(uint32_t site) const override { return plan_.is_in_shared_memory(site); }
@@ -74,7 +70,16 @@ class AsyncCopyCheck : public Pass {
   }
 
  private:
-  bool is_in_kernel() const { return &rewriter_.function() == plan_.kernel; }
+  Code check_events(const clang::CallExpr& wait, const EventLocation& events, const Code& count) {
+    const auto slot = [&] { return plan_.slot_of(wait, rewriter_.context()); };
+    Code code;
+    if (plan_.non_uniform_copies.contains(&wait)) {
+      code += call_statement("__clv_compare_events",
+                             {"__clv", slot(), events.index ? rewriter_.render(events.index) : "0", count});
+    }
+    if (!events.variable || !events_.traceable) return code;
+    return code + call_statement("__clv_check_events", {"__clv", slot(), event_key(events), count});
+  }
 
   static Code check_pending(const MemoryAccess& access, const AccessedRange& range, bool writes) {
     return call_statement("__clv_check_pending_copies",
@@ -96,6 +101,7 @@ class AsyncCopyCheck : public Pass {
     if (events_.discarded.contains(&copy))
       return starts_event ? "__CLV_LOST_EVENT" : event_key(event_location_of(given));
     Code key = event_key(events_.results.lookup(&copy));
+    setup += fill_in("__clv->returned_events |= __clv_event_bit($key); ", {{"key", key}});
     if (starts_event && events_.traceable) setup += call_statement("__clv_overwrite_event", {"__clv", key});
     return key;
   }
@@ -107,7 +113,9 @@ class AsyncCopyCheck : public Pass {
 
 std::unique_ptr<Pass> make_async_copies_pass(const PassContext& context) {
   const TwinPlan& plan = context.plan;
-  const bool has_copies = llvm::any_of(plan.calls(), [](const clang::CallExpr* call) { return is_async_copy(*call); });
+  const bool has_copies = llvm::any_of(plan.calls(), [](const clang::CallExpr* call) {
+    return is_async_copy(*call) || builtin_name(*call) == "wait_group_events";
+  });
   // The shadows must learn what async copies write, even if the copies themselves are not to be checked.
   if (!has_copies || !(plan.request.deep.async_copies || plan.source.has_shadows)) return nullptr;
   return std::make_unique<AsyncCopyCheck>(context);

@@ -35,7 +35,7 @@ class LvalueAccesses : public AccessLowering {
   std::optional<Replacement> rewrite(const clang::Stmt& node) override {
     const auto* expression = llvm::dyn_cast<clang::Expr>(&node);
     std::optional<MemoryAccess> access = expression ? access_made_by(*expression) : std::nullopt;
-    if (!access) return std::nullopt;
+    if (!access) return expression ? lower_variable_update(*expression) : std::nullopt;
     if (access->operation == Operation::load) return rewriter_.replace(*expression, lower_load(*access));
     if (access->operation == Operation::increment) return rewriter_.replace(*expression, lower_increment(*access));
     return rewriter_.replace(*expression, lower_assignment(*access));
@@ -60,12 +60,49 @@ class LvalueAccesses : public AccessLowering {
 
   std::optional<MemoryAccess> access_to(const clang::Expr& lvalue, Operation operation, const clang::Expr& expression) {
     const llvm::ArrayRef<uint32_t> sites = plan_.catalog.sites_of(&lvalue);
-    if (sites.empty() || !is_instrumented(sites[0])) return std::nullopt;
+    if (sites.empty() || !(is_instrumented(sites[0]) || is_inspected(expression))) return std::nullopt;
     if (!is_addressable(lvalue.IgnoreParens())) {
       plan_.skip_access("the subscript of a selection of lanes", lvalue, rewriter_.context());
       return std::nullopt;
     }
     return MemoryAccess{.operation = operation, .expression = &expression, .site = sites[0]};
+  }
+
+  bool is_inspected(const clang::Expr& update) {
+    return lvalue_updated_by(update) &&
+           llvm::any_of(rewriter_.passes(), [&](Pass& pass) { return pass.inspects(update); });
+  }
+
+  /// Says whether the passes are shown the right side of the update. That of a float stays in place, to be fused.
+  bool shows_operand(const clang::Expr& update) {
+    const auto* assignment = llvm::dyn_cast<clang::CompoundAssignOperator>(&update);
+    return assignment && assignment->getComputationResultType()->isIntegerType() && is_inspected(update);
+  }
+
+  Code inspect(const clang::Expr& update, const Code& old_value, const Code& operand) {
+    Code code;
+    for (Pass& pass : rewriter_.passes()) {
+      if (pass.inspects(update)) code += pass.before_update(update, old_value, shows_operand(update) ? operand : "");
+    }
+    return code;
+  }
+
+  // A variable that is named outright is no site, and can be read once more.
+  std::optional<Replacement> lower_variable_update(const clang::Expr& update) {
+    const clang::Expr* target = lvalue_updated_by(update);
+    if (!target || !plan_.catalog.sites_of(target).empty() || !variable_holding(target) || !is_inspected(update))
+      return std::nullopt;
+    const Code variable = rewriter_.source().text(target);
+    if (!shows_operand(update)) {
+      const Code checks = inspect(update, variable, "");
+      return rewriter_.replace(update, statement_expression(checks, rewriter_.render_children(&update)));
+    }
+    const auto& assignment = llvm::cast<clang::BinaryOperator>(update);
+    const Code operand = rewriter_.fresh_name("v");
+    Code code = declaration(rewriter_.value_type(*assignment.getRHS()), operand, rewriter_.render(assignment.getRHS()));
+    code += inspect(update, variable, operand);
+    return rewriter_.replace(
+        update, statement_expression(code, variable + " " + assignment.getOpcodeStr().str() + " " + operand));
   }
 
   void compute_address(MemoryAccess& access) {
@@ -182,12 +219,13 @@ class LvalueAccesses : public AccessLowering {
     }
     // The operand stays in place where it can, so that the compiler fuses a multiplication into it as it did before.
     Code evaluation;
-    if (may_write_memory(*assignment.getRHS())) {
+    if (shows_operand(assignment) || may_write_memory(*assignment.getRHS())) {
       const Code variable = rewriter_.fresh_name("v");
       evaluation = declaration(rewriter_.value_type(*assignment.getRHS()->IgnoreImpCasts()), variable, operand);
       operand = variable;
     }
-    const Code modify = value + " " + assignment.getOpcodeStr().str() + " " + operand + "; ";
+    Code modify = inspect(assignment, value, operand);
+    modify += value + " " + assignment.getOpcodeStr().str() + " " + operand + "; ";
     return statement_expression(evaluation + guarded_update(access, value, modify), value);
   }
 
@@ -198,8 +236,9 @@ class LvalueAccesses : public AccessLowering {
     const Code value = rewriter_.fresh_name("v");
     const Code result = rewriter_.fresh_name("v");
     const Code sign = increment.isIncrementOp() ? "++" : "--";
-    const Code modify = declaration(rewriter_.value_type(lvalue_of(access)), result,
-                                    increment.isPrefix() ? sign + value : value + sign);
+    Code modify = inspect(increment, value, "");
+    modify += declaration(rewriter_.value_type(lvalue_of(access)), result,
+                          increment.isPrefix() ? sign + value : value + sign);
     return statement_expression(guarded_update(access, value, modify), result);
   }
 

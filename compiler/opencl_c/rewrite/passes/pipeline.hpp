@@ -17,6 +17,11 @@ std::unique_ptr<Pass> make_division_by_zero_pass(const PassContext& context);
 std::unique_ptr<Pass> make_uninitialized_pass(const PassContext& context);
 std::unique_ptr<Pass> make_async_copies_pass(const PassContext& context);
 std::unique_ptr<Pass> make_non_finite_pass(const PassContext& context);
+std::unique_ptr<Pass> make_inner_bounds_pass(const PassContext& context);
+std::unique_ptr<Pass> make_integer_ranges_pass(const PassContext& context);
+std::unique_ptr<Pass> make_unset_variables_pass(const PassContext& context);
+std::unique_ptr<Pass> make_value_reports_pass(const PassContext& context);
+std::unique_ptr<Pass> make_kernel_exits_pass(const PassContext& context);
 std::unique_ptr<Pass> make_loop_versioning_pass(const PassContext& context);
 std::unique_ptr<Pass> make_bounds_pass(const PassContext& context);
 std::unique_ptr<Pass> make_image_bounds_pass(const PassContext& context);
@@ -35,9 +40,14 @@ inline constexpr std::array kPipeline{
     make_races_pass,
     make_barrier_divergence_pass,
     make_division_by_zero_pass,
+    make_inner_bounds_pass,
     make_uninitialized_pass,
     make_async_copies_pass,  // It needs to know whether the passes above asked for shadows.
     make_non_finite_pass,
+    make_integer_ranges_pass,
+    make_unset_variables_pass,
+    make_value_reports_pass,
+    make_kernel_exits_pass,
 
     // These check addresses.
     make_loop_versioning_pass,  // Its conditions take the place of the next pass's.

@@ -1,0 +1,35 @@
+// Looks in a launch for likely mistakes that stay inside their objects. Nothing here bears on what is proven.
+#pragma once
+
+#include <optional>
+
+#include "prover/judge/guard_stack.hpp"
+#include "prover/lint/range_guards.hpp"
+#include "prover/lint/rows.hpp"
+#include "prover/search/search.hpp"
+#include "prover/verdict.hpp"
+
+namespace clvet::proof {
+
+/// It borrows the judge's working memory once the verdict is reached, and refills the budget for itself.
+class Linter {
+ public:
+  Linter(const Plan& plan, GuardStack& guards, Search& search, StepBudget& budget)
+      : plan_(plan), guards_(guards), search_(search), budget_(budget), rows_(plan, guards, search), ranges_(plan) {}
+
+  void examine(const Inputs& inputs, Verdict& verdict);
+
+ private:
+  void find_overruns(const Inputs& inputs, Verdict& verdict);
+  std::optional<InnerOverrun> find_inner_overrun(const SummaryAccess& access);
+
+  const Plan& plan_;
+  GuardStack& guards_;
+  Search& search_;
+  StepBudget& budget_;
+  RowChecker rows_;
+  RangeChecker ranges_;
+  int64_t credit_ = 2'000'000;  // in steps
+};
+
+}  // namespace clvet::proof

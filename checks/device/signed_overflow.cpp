@@ -8,7 +8,7 @@ void on_observed(const TwinObserved& seen, const State&, Findings& out) {
   if (seen.what.kind != twin_abi::Kind::signed_overflow) return;
   const ValueCheck& check = seen.value_check();
   // The check index-overflow reports an index, and a proof can follow one further than a twin.
-  if (check.site != TwinSlot::kNoSite || !seen.launch.verdict->overflows.empty()) return;
+  if (check.site != TwinSlot::kNoSite || has_proven_overflow(seen.launch, Overflow::undefined)) return;
   const std::string type = integer_type_name(check.type);
   const Interval range = range_of(check.type);
   const std::array<Wide, 2> operands{static_cast<int64_t>(seen.what.first), static_cast<int64_t>(seen.what.second)};

@@ -68,10 +68,11 @@ void on_observed(const TwinObserved& seen, const State&, Findings& found) {
   const bool narrows = seen.what.kind == twin_abi::Kind::narrowed_index;
   if (!narrows && seen.what.kind != twin_abi::Kind::signed_overflow) return;
   const ValueCheck& check = seen.value_check();
-  if (check.site == TwinSlot::kNoSite || !seen.launch.verdict->overflows.empty()) return;
+  const Overflow kind = narrows ? Overflow::narrows : Overflow::undefined;
+  if (check.site == TwinSlot::kNoSite || has_proven_overflow(seen.launch, kind)) return;
   const IndexOverflow overflow{
       .site = check.site,
-      .kind = narrows ? Overflow::narrows : Overflow::undefined,
+      .kind = kind,
       .op = check.op,
       .type = check.type,
       .operands = {static_cast<int64_t>(seen.what.first), static_cast<int64_t>(seen.what.second)},

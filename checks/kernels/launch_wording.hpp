@@ -1,6 +1,7 @@
 // The checks on kernels share this wording, whether their evidence comes from a proof or from the device.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
 
@@ -56,6 +57,10 @@ bool is_first_at_site(const Launch& launch, uint32_t site, const Findings& found
 
 /// Has the finding dropped if the site loads a value that the kernel may throw away.
 void require_used_value(Finding& finding, const Launch& launch, uint32_t site);
+
+inline bool has_proven_overflow(const Launch& launch, Overflow kind) {
+  return std::ranges::count(launch.verdict->overflows, kind, &proof::IndexOverflow::kind) != 0;
+}
 
 inline bool has_verdict(const Command& command) { return command.launch && command.launch->verdict; }
 

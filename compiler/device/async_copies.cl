@@ -51,9 +51,9 @@ __CLV_INLINE void __clv_compare_events(__CLV_CONTEXT, uint slot, uint first, uin
   __clv_report_events(__clv->report, __clv->item, slot, __clv_broadcast(__clv, arguments) != arguments);
 }
 
-__CLV_INLINE void __clv_compare_copy(__CLV_CONTEXT, uint slot, ulong count, __clv_object target, ulong to, ulong to_pitch,
-                                     __clv_object source, ulong from, ulong from_pitch) {
-  ulong mixed = (((to - target.base) * 31 + (from - source.base)) * 31 + count) * 31 + to_pitch + from_pitch;
+__CLV_INLINE void __clv_compare_copy(__CLV_CONTEXT, uint slot, ulong count, __clv_object target, ulong to_offset,
+                                     ulong to_pitch, __clv_object source, ulong from_offset, ulong from_pitch) {
+  ulong mixed = ((to_offset * 31 + from_offset) * 31 + count) * 31 + to_pitch + from_pitch;
   uint arguments = (uint)mixed + (uint)(mixed >> 32) + (target.id * 31 + source.id) * 0x9e3779b1u;
   if (__clv_broadcast(__clv, arguments) != arguments) {
     __clv_record(__clv->report, slot, __CLV_KIND_COPY_ARGUMENTS_DIFFER, 0, __clv->item, 0, 0);
@@ -76,9 +76,12 @@ __CLV_INLINE bool __clv_join_copies(__private __clv_copy* last, const __private 
 
 // This adds no barrier, since PoCL miscompiles some that stand under a condition in a loop. So the work-items share
 // out the elements only where it does not matter who is first.
+// It takes offsets. The optimiser would move the address of a __local array in here, where PoCL crashes on it.
 __CLV_OUTLINE void __clv_start_copy(__CLV_CONTEXT, ulong lane, ulong lanes, uint slot, uint source_slot, uint event, uint element,
-                                    ulong count, __clv_object target, ulong to, ulong to_pitch, __clv_object source, ulong from,
-                                    ulong from_pitch) {
+                                    ulong count, __clv_object target, ulong to_offset, ulong to_pitch, __clv_object source,
+                                    ulong from_offset, ulong from_pitch) {
+  ulong to = target.base + to_offset;
+  ulong from = source.base + from_offset;
   for (ulong i = lane; i < count; i += lanes) {
     __clv_check_pending_copies(__clv, source_slot, source, from + i * from_pitch, element, false);
     __clv_check_pending_copies(__clv, slot, target, to + i * to_pitch, element, true);
@@ -95,7 +98,7 @@ __CLV_OUTLINE void __clv_start_copy(__CLV_CONTEXT, ulong lane, ulong lanes, uint
   for (ulong i = 0; i < count; i++) __clv_mark_written(target, to + i * to_pitch, element);
 #endif
   if (count == 0) return;
-  __clv_copy copy = {{to - target.base, from - source.base},
+  __clv_copy copy = {{to_offset, from_offset},
                      {(count - 1) * to_pitch + element, (count - 1) * from_pitch + element},
                      {to_pitch == 0 ? element : to_pitch, from_pitch == 0 ? element : from_pitch},
                      {__clv_number(target), __clv_number(source)},

@@ -30,6 +30,26 @@ __CLV_INLINE long __clv_check_range(__CLV_CONTEXT, uint kind, uint check, long v
   return value;
 }
 
+// A private array of narrow numbers has a bit for each element that has been set.
+typedef struct {
+  ulong words[4];
+} __clv_marks;
+
+__CLV_INLINE int __clv_clear_marks(__private __clv_marks* marks) {
+  marks->words[0] = marks->words[1] = marks->words[2] = marks->words[3] = 0;
+  return 0;
+}
+
+__CLV_INLINE long __clv_mark_element(__private __clv_marks* marks, long index) {
+  marks->words[index >> 6 & 3] |= 1UL << (index & 63);
+  return index;
+}
+
+__CLV_INLINE long __clv_check_element(__CLV_CONTEXT, uint kind, uint check, __private __clv_marks* marks, long index) {
+  __clv_remember(__clv, kind, check, (marks->words[index >> 6 & 3] >> (index & 63) & 1) == 0, 0, 0);
+  return index;
+}
+
 // Each of these gives the result that wraps around, as the hardware does.
 #define __CLV_DEFINE_INT_OPERATION(name, op)                                       \
   __CLV_INLINE int name(__CLV_CONTEXT, uint kind, uint check, int a, int b) {      \

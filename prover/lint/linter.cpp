@@ -1,12 +1,14 @@
 #include "prover/lint/linter.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace clvet::proof {
 namespace {
 
 constexpr int64_t kStepsForRangeGuards = 200'000;
 constexpr int64_t kStepsForOverruns = 1'000'000;
+constexpr int64_t kStepsToBegin = 2'000;
 constexpr int kCasesForAnInnerIndex = 24;
 // A kernel whose launches never repeat earns one step here for so many of its proofs'.
 constexpr int64_t kProofStepsPerCredit = 32;
@@ -18,9 +20,22 @@ bool has_site(const std::vector<Finding>& findings, uint32_t site) {
 
 }  // namespace
 
+Linter::Linter(const Plan& plan, GuardStack& guards, Search& search, StepBudget& budget)
+    : plan_(plan), guards_(guards), search_(search), budget_(budget), rows_(plan, guards, search), ranges_(plan) {
+  if (!plan.is_usable) return;
+  const bool splits_ids = std::ranges::count(plan.nodes, Op::remainder, &Node::op) != 0;
+  for (const SummaryAccess& access : plan.kernel.summary.accesses) {
+    if (access.offset == kNoNode) continue;
+    const Sources& from = plan.sources[access.offset];
+    const bool may_have_rows =
+        !from.data && from.ids != 0 && (!std::has_single_bit(from.ids) || from.rounds || splits_ids);
+    if (may_have_rows || !access.inner_indices.empty()) candidates_.push_back(&access);
+  }
+}
+
 void Linter::examine(const Inputs& inputs, Verdict& verdict) {
   credit_ += static_cast<int64_t>(verdict.steps) / kProofStepsPerCredit;
-  const bool can_pay = credit_ > 0;
+  const bool can_pay = credit_ > 0 && !candidates_.empty();
   try {
     budget_ = StepBudget(kStepsForRangeGuards);
     search_.begin(inputs);
@@ -34,12 +49,14 @@ void Linter::examine(const Inputs& inputs, Verdict& verdict) {
 }
 
 void Linter::find_overruns(const Inputs& inputs, Verdict& verdict) {
+  budget_.spend(kStepsToBegin);
   search_.begin(inputs);
   guards_.begin(inputs);
   rows_.begin(inputs, budget_);
-  for (const SummaryAccess& access : plan_.kernel.summary.accesses) {
+  for (const SummaryAccess* candidate : candidates_) {
+    const SummaryAccess& access = *candidate;
     budget_.spend(1 + verdict.faults.size() + verdict.inner_overruns.size() + verdict.row_overruns.size());
-    if (access.offset == kNoNode || has_site(verdict.faults, access.site)) continue;
+    if (has_site(verdict.faults, access.site)) continue;
     if (has_site(verdict.inner_overruns, access.site) || has_site(verdict.row_overruns, access.site)) continue;
     if (std::optional<InnerOverrun> inner = find_inner_overrun(access)) {
       verdict.inner_overruns.push_back(std::move(*inner));

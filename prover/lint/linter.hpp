@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "prover/judge/guard_stack.hpp"
 #include "prover/lint/range_guards.hpp"
@@ -14,8 +15,7 @@ namespace clvet::proof {
 /// It borrows the judge's working memory once the verdict is reached, and refills the budget for itself.
 class Linter {
  public:
-  Linter(const Plan& plan, GuardStack& guards, Search& search, StepBudget& budget)
-      : plan_(plan), guards_(guards), search_(search), budget_(budget), rows_(plan, guards, search), ranges_(plan) {}
+  Linter(const Plan& plan, GuardStack& guards, Search& search, StepBudget& budget);
 
   void examine(const Inputs& inputs, Verdict& verdict);
 
@@ -29,7 +29,8 @@ class Linter {
   StepBudget& budget_;
   RowChecker rows_;
   RangeChecker ranges_;
-  int64_t credit_ = 2'000'000;  // in steps
+  std::vector<const SummaryAccess*> candidates_;  // Only these can have a part that overruns.
+  int64_t credit_ = 2'000'000;                    // in steps
 };
 
 }  // namespace clvet::proof

@@ -95,10 +95,13 @@ bool RowChecker::is_grid(const SummaryAccess& access, const Layout& layout) {
     return std::ranges::any_of(layout.column, has_quotient);
   }
   const bool has_two_axes = row_ids != 0 && column_ids != 0;
-  return (has_two_axes && !tests_flat_index(access.guard, row_ids, column_ids)) || has_neighbour(access, layout);
+  const bool is_given_pitch = std::ranges::any_of(layout.row, &Summand::is_scaled_by_argument);
+  if (has_two_axes && (is_given_pitch || !tests_flat_index(access.guard, row_ids, column_ids))) return true;
+  return has_neighbour(access, layout);
 }
 
-// A kernel that tests the whole index may only have used two dimensions to number one line of elements.
+// A kernel that tests the whole index, and is given no pitch, may only have used two dimensions to number one line of
+// elements.
 bool RowChecker::tests_flat_index(NodeId guard, uint8_t row_ids, uint8_t column_ids) const {
   budget_->spend(2);
   const Node& node = plan_.nodes[guard];

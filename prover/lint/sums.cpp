@@ -1,6 +1,7 @@
 #include "prover/lint/sums.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "prover/linear/linear.hpp"
 
@@ -47,14 +48,21 @@ class SumBuilder {
       sum_.arguments.push_back(factor * fixed_value(id, user));
     } else if (node.op == Op::multiply && is_wide && (is_fixed(left) || is_fixed(right))) {
       const Wide scale = fixed_value(is_fixed(left) ? left : right, node.type);
+      const bool outer = std::exchange(is_scaled_, is_scaled_ || is_argument(is_fixed(left) ? left : right));
       add(is_fixed(left) ? right : left, factor * scale, node.type);
+      is_scaled_ = outer;
     } else if (node.op == Op::shift_left && is_wide && is_fixed(right)) {
       add(left, compute(Op::shift_left, factor, fixed_value(right, node.type)).value_or(0), node.type);
     } else {
       auto known = std::ranges::find(sum_.varying, id, &Summand::node);
-      if (known == sum_.varying.end()) known = sum_.varying.insert(known, {id, 0});
+      if (known == sum_.varying.end()) known = sum_.varying.insert(known, {id, 0, is_scaled_});
       known->factor += factor;
     }
+  }
+
+  bool is_argument(NodeId id) const {
+    const Node& node = plan_.nodes[id];
+    return node.op == Op::convert ? is_argument(node.operands[0]) : node.op == Op::argument;
   }
 
   bool is_fixed(NodeId node) const { return plan_.sources[node].is_fixed(); }
@@ -63,6 +71,7 @@ class SumBuilder {
   Concrete& concrete_;
   StepBudget& budget_;
   Sum sum_;
+  bool is_scaled_ = false;  // An argument is a factor of the term that is being added.
 };
 
 }  // namespace

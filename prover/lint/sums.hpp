@@ -11,6 +11,7 @@ namespace clvet::proof {
 struct Summand {
   NodeId node = kNoNode;
   Wide factor = 0;
+  bool is_scaled_by_argument = false;
 };
 
 /// The arithmetic is taken not to wrap, so a finding that rests on this must be confirmed for its work-item.

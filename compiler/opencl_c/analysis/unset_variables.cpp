@@ -64,7 +64,7 @@ void UnsetVariables::note_use(const clang::DeclRefExpr& name, const clang::Paren
   }
   variables_.insert(variable);
   has_struct_ |= holds_struct(*variable);
-  has_exposed_variable_ |= catalog_.variable_of(variable) && !is_subscripted(&name, parents);
+  if (catalog_.variable_of(variable) && !is_subscripted(&name, parents)) exposed_.insert(variable);
 }
 
 bool UnsetVariables::may_be_unset(const clang::Expr& lvalue) const {
@@ -73,9 +73,12 @@ bool UnsetVariables::may_be_unset(const clang::Expr& lvalue) const {
     return has_struct_ && holds_struct(*variable) && space_of(variable->getType()) == AddressSpace::private_;
   }
   const llvm::ArrayRef<uint32_t> sites = catalog_.sites_of(&lvalue);
-  if (sites.empty() || !has_exposed_variable_) return false;
-  const AddressSpace space = catalog_.program().sites[sites[0]].space;
-  return space == AddressSpace::private_ || space == AddressSpace::generic;
+  return !sites.empty() && may_reach_unset(sites[0]);
+}
+
+bool UnsetVariables::may_reach_unset(uint32_t site) const {
+  const AddressSpace space = catalog_.program().sites[site].space;
+  return !exposed_.empty() && (space == AddressSpace::private_ || space == AddressSpace::generic);
 }
 
 }  // namespace clvet::compiler

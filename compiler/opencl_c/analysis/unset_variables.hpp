@@ -16,7 +16,11 @@ class UnsetVariables {
 
   /// Says whether some read may find the variable, or a part of it, unset.
   bool contains(const clang::VarDecl* variable) const { return variables_.contains(variable); }
+  /// Says whether a pointer may lead to a variable that it contains.
+  bool is_exposed(const clang::VarDecl* variable) const { return exposed_.contains(variable); }
   bool may_be_unset(const clang::Expr& lvalue) const;
+  /// Says whether a site may reach an unset variable through a pointer.
+  bool may_reach_unset(uint32_t site) const;
 
  private:
   void survey(const clang::FunctionDecl& function);
@@ -27,8 +31,8 @@ class UnsetVariables {
   /// Each pair has a variable and a block or a loop, in the rest of which the variable is set.
   llvm::DenseSet<std::pair<const clang::VarDecl*, const clang::Stmt*>> assigned_;
   llvm::DenseSet<const clang::Expr*> safe_names_;
-  bool has_exposed_variable_ = false;  // A pointer may lead to one.
-  bool has_struct_ = false;            // A copy of a struct takes its unset members along.
+  llvm::DenseSet<const clang::VarDecl*> exposed_;
+  bool has_struct_ = false;  // A copy of a struct takes its unset members along.
 };
 
 }  // namespace clvet::compiler

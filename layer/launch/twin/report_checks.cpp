@@ -83,11 +83,13 @@ bool is_first_non_finite(const Launch& launch) {
   return !seen.exchange(true);
 }
 
-// After a bad access the values are clvet's zeros and not the kernel's, and an overrun has been reported as an error.
+// What follows from a skipped access or an unset variable is computed from clvet's values, and not from the kernel's.
 bool is_trustworthy_value(const Observation& what, const TwinSource& twin, const Report& report) {
-  const auto is_skipped = [](const Observation& other) { return other.kind == Kind::out_of_bounds; };
+  const auto spoils_values = [](const Observation& other) {
+    return other.kind == Kind::out_of_bounds || other.kind == Kind::unset_variable;
+  };
   if (what.object >= twin.value_checks.size()) return false;
-  return what.kind == Kind::unset_variable || std::ranges::none_of(report.observations(), is_skipped);
+  return what.kind == Kind::unset_variable || std::ranges::none_of(report.observations(), spoils_values);
 }
 
 }  // namespace

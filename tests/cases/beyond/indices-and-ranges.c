@@ -22,6 +22,9 @@ static const char *kSource =
     "  for (int k = -1; k <= 1; k++) sum += in[y * a + x + k];\n"
     "  out[y * a + x] = sum;\n"
     "}\n"
+    KERNEL(spills) XY
+    "  if (y * a + x < b) out[y * a + x] = x;\n"
+    "}\n"
     KERNEL(columns)
     "  float tile[4][4] = {{0}};\n"
     "  for (int k = 0; k < a; k++) tile[b][k] = in[k];\n"
@@ -43,6 +46,7 @@ int main(int argc, char **argv) {
   run("planes", 640, 640, (Shape){{16, 8, 3}, .a = 16, .b = PICK(1, 0)});  // <- row-overrun: in plane
   run("flat", 128, 128, (Shape){{128}, .a = 16, .b = PICK(15, 16)});  // <- row-overrun: in 16
   run("window", 128, 128, (Shape){{16, 8}, .a = 16, .b = PICK(1, 0)});  // <- row-overrun: in
+  run("spills", 160, 1, (Shape){{PICK(20, 24), 8}, .a = 20, .b = 160});  // <- row-overrun: out 20
   run("columns", 16, 16, (Shape){{16}, .a = PICK(4, 5), .b = 1});  // <- inner-out-of-bounds: tile 4
   run("rows", 160, 160, (Shape){{PICK(24, 16), 8}, {8, 8}, .a = 20, .b = 8});  // <- range-too-small: 20 16 24
   run("total", 1, 100, (Shape){{PICK(100, 99)}, .a = 100});  // <- range-too-small: 100 99

@@ -27,9 +27,21 @@ static const char *kSource =
     "  for (int k = 0; k < 8; k++) bins[(int)in[k] & 7]++;\n"
     "  out[get_global_id(0)] = bins[0];\n"
     "}\n"
+    KERNEL(bytes)
+    "  uchar pixels[9];\n"
+    "  int sum = 0;\n"
+    "  for (int k = 0; k < a; k++) pixels[k] = in[k];\n"
+    "  for (int k = 0; k < 9; k++) sum += pixels[k];\n"
+    "  out[get_global_id(0)] = sum;\n"
+    "}\n"
+    KERNEL(lanes)
+    "  float parts[4];\n"
+    "  for (int k = 0; k < a; k++) parts[k] = in[k];\n"
+    "  out[get_global_id(0)] = length(vload4(0, parts));\n"
+    "}\n"
     KERNEL(result) I
     "  float whole;\n"
-    "  if (in[i] >= a) fract(in[i], &whole);\n"
+    "  for (int k = a; k <= in[i]; k++) fract(in[k], &whole);\n"
     "  out[i] = whole * 2;\n"
     "}\n"
     KERNEL(fields)
@@ -41,7 +53,6 @@ static const char *kSource =
     KERNEL(events)
     "  __local float tile[16];\n"
     "  event_t copied[2];\n"
-    "  copied[1] = 0;\n"
     "  copied[0] = async_work_group_copy(tile, in, 16, 0);\n"
     "  wait_group_events(a, copied);\n"
     "  out[get_global_id(0)] = tile[get_local_id(0)];\n"
@@ -64,6 +75,8 @@ int main(int argc, char **argv) {
   run("narrows", 16, 400, (Shape){{16}, .a = PICK(36, 37)});  // <- index-overflow: uchar 259
   run("sums", 16, 16, (Shape){{16}, .a = PICK(26, 27)});  // <- signed-overflow: int
   run("bins", 16, 16, (Shape){{16}, .a = PICK(8, 7)});  // <- uninitialized-read: bins
+  run("bytes", 16, 16, (Shape){{16}, .a = PICK(9, 8)});  // <- uninitialized-read: pixels
+  run("lanes", 16, 16, (Shape){{16}, .a = PICK(4, 3)});  // <- uninitialized-read: parts
   run("result", 16, 16, (Shape){{16}, .a = PICK(0, 1)});  // <- uninitialized-read: whole
   run("fields", 16, 16, (Shape){{16}, .a = PICK(0, 1)});  // <- uninitialized-read: cell
   run("events", 16, 16, (Shape){{16}, {16}, .a = PICK(1, 2)});  // <- async-copy-unwaited: returned

@@ -52,10 +52,10 @@ class AsyncCopyCheck : public Pass {
   Code before_async_copy(const AsyncCopy& copy) override {
     const auto& [target, source] = copy.sides;
     const auto describe = [&](const AsyncCopy::Side& side) {
-      return fill_in("$object, $address, $stride * $size", {{"object", side.access.object},
-                                                            {"address", side.access.address},
-                                                            {"stride", side.stride},
-                                                            {"size", copy.element_size}});
+      return fill_in("$object, $address - $object.base, $stride * $size", {{"object", side.access.object},
+                                                                           {"address", side.access.address},
+                                                                           {"stride", side.stride},
+                                                                           {"size", copy.element_size}});
     };
     Code code;
     const Code event = event_of(*copy.call, code);

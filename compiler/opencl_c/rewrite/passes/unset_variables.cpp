@@ -24,6 +24,7 @@ namespace {
 constexpr uint32_t kUnsetBits = 0x0b5e7a93;
 constexpr float kUnsetFloat = std::bit_cast<float>(kUnsetBits);
 constexpr uint64_t kLargestFilledVariable = 16'384;
+constexpr uint64_t kMostMarkedElements = 256;  // as in values.cl
 
 uint64_t unset_bits_of(const TypeInfo& type) {
   if (type.lane_size == 4) return kUnsetBits;
@@ -64,8 +65,10 @@ class UnsetVariableCheck : public Pass {
 
   std::optional<Replacement> rewrite(const clang::Stmt& node) override {
     if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(&node)) return fill(*declarations);
-    const clang::Expr* lvalue = lvalue_loaded_by(node);
-    if (!lvalue || !is_watched(*lvalue)) return std::nullopt;
+    if (std::optional<Replacement> index = mark_element(node)) return index;
+    const auto* call = llvm::dyn_cast<clang::CallExpr>(&node);
+    const clang::Expr* lvalue = call && loads_watched_vector(*call) ? call : lvalue_loaded_by(node);
+    if (!lvalue || (!call && !is_watched(*lvalue))) return std::nullopt;
     const auto& load = llvm::cast<clang::Expr>(node);
     const LaneMask lanes = is_passed_on(load, *lvalue) ? 0 : used_.surely_of(load);
     if (lanes == 0) return std::nullopt;
@@ -97,7 +100,8 @@ class UnsetVariableCheck : public Pass {
     for (const clang::VarDecl* variable : variables) {
       if (const clang::Expr* value = run_time_initializer(*variable)) rewriter_.collect(value, replacements);
       if (!is_unset(variable) || size_of(variable->getType(), rewriter_.context()) > kLargestFilledVariable) continue;
-      const Code initializer = unset_initializer(variable->getType(), rewriter_.context());
+      const Code initializer =
+          needs_marks(*variable) ? start_marks(*variable) : unset_initializer(variable->getType(), rewriter_.context());
       if (initializer.empty()) continue;
       uint32_t end = source.position_of(variable->getLocation());
       while (source.token(end) != "," && source.token(end) != ";") {
@@ -107,6 +111,44 @@ class UnsetVariableCheck : public Pass {
     }
     const TokenRange range = source.range_of(&declarations);
     return Replacement{range, source.text(range, std::move(replacements))};
+  }
+
+  bool needs_marks(const clang::VarDecl& variable) const {
+    const auto* array = rewriter_.context().getAsConstantArrayType(variable.getType());
+    if (!array || unset_.is_exposed(&variable) || !array->getElementType()->isIntegerType()) return false;
+    const uint64_t length = array->getSize().getZExtValue();
+    return size_of(array->getElementType(), rewriter_.context()) < 4 && length != 0 && length <= kMostMarkedElements;
+  }
+
+  /// Gives an initialiser that clears the array's marks.
+  Code start_marks(const clang::VarDecl& array) {
+    const auto [marks, is_new] = marks_.try_emplace(&array, rewriter_.fresh_name("marks"));
+    if (is_new) rewriter_.declare(declaration("__clv_marks", marks->second, "{{0}}") + "\n");
+    plan_.library.require("values");
+    return "{__clv_clear_marks(&" + marks->second + ")}";
+  }
+
+  // The element is marked or tested where its index is computed, which is after the value that it gets.
+  std::optional<Replacement> mark_element(const clang::Stmt& index) {
+    const auto* element = llvm::dyn_cast_or_null<clang::ArraySubscriptExpr>(rewriter_.parents().getParent(&index));
+    const auto marks =
+        element && element->getIdx() == &index ? marks_.find(variable_named(element->getBase())) : marks_.end();
+    if (marks == marks_.end() || plan_.catalog.sites_of(element).empty()) return std::nullopt;
+    const Code value = "(" + rewriter_.render(&index) + ")";
+    const AccessSite& site = plan_.site(plan_.catalog.sites_of(element)[0]);
+    if (!site.reads)
+      return rewriter_.replace(*element->getIdx(), call_to("__clv_mark_element", {"&" + marks->second, value}));
+    const auto* load = llvm::dyn_cast<clang::Expr>(rewriter_.parents().getParentIgnoreParens(element));
+    if (!site.writes && (is_passed_on(*load, *element) || used_.surely_of(*load) == 0))
+      return rewriter_.replace(*element->getIdx(), value);
+    return rewriter_.replace(*element->getIdx(),
+                             call_to("__clv_check_element", {start_check(*element), "&" + marks->second, value}));
+  }
+
+  bool loads_watched_vector(const clang::CallExpr& call) const {
+    const llvm::ArrayRef<uint32_t> sites = plan_.catalog.sites_of(&call);
+    if (sites.empty() || !plan_.site(sites[0]).builtin.starts_with("vload")) return false;
+    return plan_.site(sites[0]).type.lane_size >= 4 && unset_.may_reach_unset(sites[0]);
   }
 
   bool is_watched(const clang::Expr& lvalue) const {
@@ -145,9 +187,13 @@ class UnsetVariableCheck : public Pass {
       test += (test.empty() ? "" : " | ") + is_unset(fmt::format("{}.s{:x}", value, lane));
       if (!any_lane) break;
     }
-    const Code start = plan_.reported_value_check(twin_abi::Kind::unset_variable, lvalue, rewriter_.context(),
-                                                  {.subject = first_name_in(lvalue)});
-    return call_statement("__clv_remember", {start, test, 0, 0});
+    return call_statement("__clv_remember", {start_check(lvalue), test, 0, 0});
+  }
+
+  Code start_check(const clang::Expr& read) {
+    const auto* call = llvm::dyn_cast<clang::CallExpr>(&read);
+    return plan_.reported_value_check(twin_abi::Kind::unset_variable, read, rewriter_.context(),
+                                      {.subject = first_name_in(call ? *call->getArg(1) : read)});
   }
 
   static std::string first_name_in(const clang::Expr& lvalue) {
@@ -162,6 +208,7 @@ class UnsetVariableCheck : public Pass {
 
   const UnsetVariables unset_;
   const UsedLanes used_;
+  llvm::DenseMap<const clang::VarDecl*, Code> marks_;  // This names the variable that holds an array's marks.
 };
 
 }  // namespace

@@ -31,13 +31,22 @@ class WarningFinder {
     for (const ClangWarning& warning : unit_.warnings()) {
       const std::optional<uint32_t> at = unit_.tokens().position_of(warning.location);
       if (!at || !begin || !end || *at < *begin || *at > *end || sources.isInSystemMacro(warning.location)) continue;
-      if (is_likely_meant(warning)) continue;
+      if (is_about_shared_variable(warning) || is_likely_meant(warning)) continue;
       add_diagnostic(warning.location, warning.message, warning.group->name, warning.group->advice);
     }
     return std::move(found_);
   }
 
  private:
+  // Clang does not know that another work-item may set a __local variable.
+  bool is_about_shared_variable(const ClangWarning& warning) const {
+    return llvm::any_of(function_.decls(), [&](const clang::Decl* declared) {
+      const auto* variable = llvm::dyn_cast<clang::VarDecl>(declared);
+      return variable && space_of(variable->getType()) == AddressSpace::local &&
+             warning.message.starts_with(fmt::format("variable '{}' ", variable->getNameAsString()));
+    });
+  }
+
   // A switch or a chain of `else if` with no last case usually lists all the values that occur.
   bool is_likely_meant(const ClangWarning& warning) const {
     if (warning.group->name == "return-type" && warning.location == function_.getEndLoc()) {

@@ -23,6 +23,12 @@ static const char *kSource =
     "  const uint hash = (uint)i * 2654435761u;\n"
     "  out[i] = in[(uchar)(i * 3)] + in[(i * 5) & 255] + kTable[ring] + kTable[noisy] + (hash >> (32 - 0));\n"
     "}\n"
+    KERNEL(shared)
+    "  __local float first;\n"
+    "  if (get_local_id(0) == 0) first = in[0];\n"
+    "  barrier(CLK_LOCAL_MEM_FENCE);\n"
+    "  out[get_global_id(0)] = first;\n"
+    "}\n"
     KERNEL(late) I
     "  float best, cosine, sine = sincos(in[i], &cosine), parts[4], before, now;\n"
     "  float4 point;\n"
@@ -45,6 +51,7 @@ int main(int argc, char **argv) {
   run("open", 17, 16, (Shape){{16}});
   run("whole_tile", 16, 16, (Shape){{16}});
   run("casts", 320, 320, (Shape){{320}, .a = 200});
+  run("shared", 16, 16, (Shape){{16}, {16}});
   run("late", 16, 16, (Shape){{16}, .a = 3});
   RELEASE(program);
   return case_close(&c);

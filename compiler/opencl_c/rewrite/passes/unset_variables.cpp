@@ -1,6 +1,6 @@
 // Gives each private variable that is declared without a value a rare pattern of bits, and reports a read that finds
-// it. The pattern needs no shadow, and it travels through pointers, copies and built-ins by itself. Lanes of 8 or 16
-// bits have no value that is rare enough, so they are not checked.
+// it. The pattern needs no shadow, and it travels through pointers, copies and built-ins by itself. Numbers of 8 or 16
+// bits have no value that is rare enough, so a short array of those gets a bit for each element instead.
 #include "compiler/opencl_c/analysis/unset_variables.hpp"
 
 #include <fmt/core.h>

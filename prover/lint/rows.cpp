@@ -9,6 +9,7 @@ namespace {
 
 // A pitch of fewer elements is more likely that of interleaved channels.
 constexpr Wide kFewestColumns = 4;
+constexpr Wide kFewestLoopedColumns = 16;
 
 }  // namespace
 
@@ -89,7 +90,9 @@ bool RowChecker::is_grid(const SummaryAccess& access, const Layout& layout) {
     const auto has_quotient = [&](const Summand& column) {
       const Node& remainder = plan_.nodes[column.node];
       return remainder.op == Op::remainder && std::ranges::any_of(layout.row, [&](const Summand& row) {
-               return plan_.nodes[row.node].op == Op::divide && plan_.nodes[row.node].operands == remainder.operands;
+               const Node& quotient = plan_.nodes[row.node];
+               return quotient.op == Op::divide && quotient.operands == remainder.operands &&
+                      magnitude(row.factor) == layout.pitch;
              });
     };
     return std::ranges::any_of(layout.column, has_quotient);
@@ -97,7 +100,9 @@ bool RowChecker::is_grid(const SummaryAccess& access, const Layout& layout) {
   const bool has_two_axes = row_ids != 0 && column_ids != 0;
   const bool is_given_pitch = std::ranges::any_of(layout.row, &Summand::is_scaled_by_argument);
   if (has_two_axes && (is_given_pitch || !tests_flat_index(access.guard, row_ids, column_ids))) return true;
-  return has_neighbour(access, layout);
+  // A loop over a few elements for each work-item does not make them a row.
+  const bool is_wide = is_given_pitch || layout.pitch >= kFewestLoopedColumns * magnitude(layout.column[0].factor);
+  return (has_two_axes || (is_wide && std::popcount(row_ids) <= 1)) && has_neighbour(access, layout);
 }
 
 // A kernel that tests the whole index, and is given no pitch, may only have used two dimensions to number one line of
@@ -157,7 +162,7 @@ std::optional<RowOverrun> RowChecker::find_overrun(const SummaryAccess& access, 
   if (!column) return std::nullopt;
   return RowOverrun{.site = access.site,
                     .object = object_reached_by(access),
-                    .is_plane = std::popcount(ids_of(layout.column)) > 1,
+                    .is_plane = std::popcount(static_cast<uint8_t>(ids_of(layout.column) & ~ids_of(layout.row))) > 1,
                     .pitch = static_cast<int64_t>(pitch),
                     .column = static_cast<int64_t>(*column - start),
                     .work_item = search_.witness().global_id()};

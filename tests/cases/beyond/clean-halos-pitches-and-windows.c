@@ -35,6 +35,12 @@ static const char *kSource =
     "  for (int k = 0; k < a; k++)\n"
     "    if (i * a + k + 1 < b) out[i * a + k] = in[i * a + k + 1];\n"
     "}\n"
+    KERNEL(fours) XY
+    "  for (int k = 0; k < 4; k++) {\n"
+    "    const int at = y * a + 4 * x + k + 2;\n"
+    "    out[at] = in[at - 2] + in[at + 2];\n"
+    "  }\n"
+    "}\n"
     KERNEL(discarded) XY
     "  const int at = (y + 1) * a + x;\n"
     "  const float left = in[at - 1], right = in[at + 1];\n"
@@ -55,6 +61,7 @@ int main(int argc, char **argv) {
   run("strided", 8 * 8, 18 * 18, (Shape){{8, 8}, .a = 18, .b = 8});
   run("line", 128, 128, (Shape){{16, 8}, .a = 128});
   run("chunks", 128, 128, (Shape){{16}, .a = 8, .b = 128});
+  run("fours", 20 * 8, 20 * 8, (Shape){{4, 8}, .a = 20});
   run("discarded", 16 * 10, 16 * 10, (Shape){{16, 8}, .a = 16});
   RELEASE(program);
   return case_close(&c);

@@ -109,6 +109,14 @@ def test_a_nan_is_blamed_on_the_operation_that_made_it(kernels, tmp_path):
     assert "made by sqrt" in finding.text
 
 
+def test_the_checks_on_values_change_no_result(kernels):
+    launches = [f"{name} 8 4 ramp:8" for name in ["declarations", "updates", "floats"]]
+    result = kernels.checked("values.cl", *launches, mode="deep", options=["--proofs", "off", "--enable", "first-nan"])
+    assert result.findings == [], result.output
+    assert result.stdout == kernels.native("values.cl", *launches)
+    assert result.summary.launches.instrumented == len(launches)
+
+
 PROTOCOLS = {
     "swap_lock": 1,
     "lock_with_plain_release": 1,

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
+#include <utility>
 
 namespace clvet::proof {
 namespace {
@@ -9,6 +11,7 @@ namespace {
 constexpr int64_t kStepsForRangeGuards = 200'000;
 constexpr int64_t kStepsForOverruns = 1'000'000;
 constexpr int64_t kStepsToBegin = 2'000;
+constexpr int kFewestReadsOfAStencil = 3;
 constexpr int kCasesForAnInnerIndex = 24;
 // A kernel whose launches never repeat earns one step here for so many of its proofs'.
 constexpr int64_t kProofStepsPerCredit = 32;
@@ -23,12 +26,16 @@ bool has_site(const std::vector<Finding>& findings, uint32_t site) {
 Linter::Linter(const Plan& plan, GuardStack& guards, Search& search, StepBudget& budget)
     : plan_(plan), guards_(guards), search_(search), budget_(budget), rows_(plan, guards, search), ranges_(plan) {
   if (!plan.is_usable) return;
+  std::map<std::pair<SummaryAccess::Target, uint32_t>, int> reads;
+  for (const SummaryAccess& access : plan.kernel.summary.accesses)
+    reads[{access.target, access.object}] += access.reads;
   const bool splits_ids = std::ranges::count(plan.nodes, Op::remainder, &Node::op) != 0;
   for (const SummaryAccess& access : plan.kernel.summary.accesses) {
     if (access.offset == kNoNode) continue;
     const Sources& from = plan.sources[access.offset];
-    const bool may_have_rows =
-        !from.data && from.ids != 0 && (!std::has_single_bit(from.ids) || from.rounds || splits_ids);
+    const bool may_be_stencil = reads[{access.target, access.object}] >= kFewestReadsOfAStencil;
+    const bool has_two_parts = !std::has_single_bit(from.ids) || from.rounds || splits_ids;
+    const bool may_have_rows = !from.data && from.ids != 0 && (has_two_parts || may_be_stencil);
     if (may_have_rows || !access.inner_indices.empty()) candidates_.push_back(&access);
   }
 }

@@ -9,6 +9,7 @@ namespace clvet::proof {
 namespace {
 
 constexpr size_t kMostRangeGuards = 8;
+constexpr Wide kWidestBorder = 4;
 constexpr int kStepsToFindRangeGuards = 100'000;
 
 bool is_in_buffer(const Plan& plan, const SummaryAccess& access) {
@@ -52,6 +53,25 @@ void advance_to_last(Concrete& concrete, NodeId guard, Point& point, uint32_t di
   }
 }
 
+NodeId address_along(const SummaryAccess& access, uint32_t dimension) {
+  return access.offset != kNoNode ? access.offset : access.coordinates[dimension];
+}
+
+/// Follows an address along one dimension, in the last row of the range that makes the access.
+std::optional<Progression> last_row_of(Concrete& concrete, const SummaryAccess& access, uint32_t dimension,
+                                       const std::array<uint64_t, 3>& items) {
+  const NodeId address = address_along(access, dimension);
+  if (address == kNoNode) return std::nullopt;
+  // A guard may leave out the first rows, and a range that is too tall the later ones.
+  for (Point point : {Point{.position = {items[0] / 2, items[1] / 2, items[2] / 2}}, Point()}) {
+    if (value_at(concrete, access.guard, point, dimension, items[dimension] - 1) == 0) continue;
+    point.position[dimension] = items[dimension] - 1;
+    for (uint32_t other = 0; other < 3; ++other) advance_to_last(concrete, access.guard, point, other, items[other]);
+    return progression_of(concrete, address, point, dimension, items[dimension]);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 RangeChecker::RangeChecker(const Plan& plan) : plan_(plan) {
@@ -63,12 +83,13 @@ RangeChecker::RangeChecker(const Plan& plan) : plan_(plan) {
   if (steps < 0 || guards_.size() > kMostRangeGuards) guards_.clear();
   std::erase_if(guards_, [&](const Guard& guard) { return guard.is_loop_bound || !limits_all_writes(guard); });
   for (Guard& guard : guards_) {
-    std::erase_if(guard.accesses, [&](const SummaryAccess* access) {
+    guard.judged = guard.accesses;
+    std::erase_if(guard.judged, [&](const SummaryAccess* access) {
       return (plan.sources_of_address(*access).ids >> guard.dimension & 1) == 0;
     });
     // A kernel is judged by what it writes under the guard, and by its reads only if it writes nothing there.
-    if (std::ranges::any_of(guard.accesses, &SummaryAccess::writes))
-      std::erase_if(guard.accesses, [](const SummaryAccess* access) { return !access->writes; });
+    if (std::ranges::any_of(guard.judged, &SummaryAccess::writes))
+      std::erase_if(guard.judged, [](const SummaryAccess* access) { return !access->writes; });
   }
 }
 
@@ -109,7 +130,7 @@ bool RangeChecker::limits_all_writes(const Guard& guard) const {
   return std::ranges::all_of(plan_.kernel.summary.accesses, [&](const SummaryAccess& access) {
     if (!access.writes || !is_in_buffer(plan_, access) || std::ranges::binary_search(guard.accesses, &access))
       return true;
-    const NodeId address = access.offset != kNoNode ? access.offset : access.coordinates[guard.dimension];
+    const NodeId address = address_along(access, guard.dimension);
     return address != kNoNode && !is_per_item[address];
   });
 }
@@ -128,46 +149,47 @@ void RangeChecker::examine(const Inputs& inputs, Concrete& concrete, Verdict& ve
     for (size_t i = 0; i < guard.indices.size() && needed > items; ++i) {
       const std::optional<Progression> index = progression_of(concrete, guard.indices[i], {}, guard.dimension, items);
       needed = index && index->step > 0 ? std::min(needed, ceil_divide(count - index->first, index->step)) : 0;
+      // A range that starts just inside a border is meant to end as far inside the other.
+      if (index && index->first <= kWidestBorder && needed <= items + index->first) needed = 0;
     }
-    for (size_t i = 0; i < guard.accesses.size() && needed > items && !result.shortfall; ++i) {
-      result.shortfall = find_shortfall(guard, *guard.accesses[i], needed, inputs, concrete, verdict);
-    }
+    if (needed > items) result.shortfall = find_shortfall(guard, needed, inputs, concrete, verdict);
     if (needed <= items || result.shortfall) verdict.range_guards.push_back(result);
   }
 }
 
-std::optional<RangeGuard::Shortfall> RangeChecker::find_shortfall(const Guard& guard, const SummaryAccess& access,
-                                                                  Wide needed, const Inputs& inputs, Concrete& concrete,
-                                                                  const Verdict& verdict) const {
-  const bool is_image = access.offset == kNoNode;
-  const NodeId address = is_image ? access.coordinates[guard.dimension] : access.offset;
-  const std::array<uint64_t, 3>& items = inputs.range.global;
-  Point point{.position = {items[0] / 2, items[1] / 2, items[2] / 2}};
-  point.position[guard.dimension] = items[guard.dimension] - 1;
-  concrete.move_to(point);
-  if (address == kNoNode || concrete.value(access.guard) == 0) return std::nullopt;
-  for (uint32_t other = 0; other < 3; ++other) advance_to_last(concrete, access.guard, point, other, items[other]);
-  const std::optional<Progression> place =
-      progression_of(concrete, address, point, guard.dimension, items[guard.dimension]);
-  if (!place) return std::nullopt;
+std::optional<RangeGuard::Shortfall> RangeChecker::find_shortfall(const Guard& guard, Wide needed, const Inputs& inputs,
+                                                                  Concrete& concrete, const Verdict& verdict) const {
+  std::optional<RangeGuard::Shortfall> shortfall;
+  for (const SummaryAccess* access : guard.accesses) {
+    const std::optional<Progression> place = last_row_of(concrete, *access, guard.dimension, inputs.range.global);
+    if (!place) continue;
+    const Argument& argument = inputs.arguments[access->object];
+    const Wide due = place->first + saturating_product(place->step, needed - 1);
+    // Where the missing work-items would leave a buffer, it is the count that is too large.
+    if (due < 0 || due >= (access->offset == kNoNode ? argument.image_extent[guard.dimension] : argument.size))
+      return std::nullopt;
+    if (shortfall || !std::ranges::binary_search(guard.judged, access) ||
+        is_covered_anyway(*access, due, inputs, verdict))
+      continue;
+    shortfall = {
+        .needed = static_cast<uint64_t>(needed),
+        .site = access->site,
+        .parameter = access->object,
+        .last_done = static_cast<int64_t>(place->first + place->step * (inputs.range.global[guard.dimension] - 1)),
+        .last_due = static_cast<int64_t>(due)};
+  }
+  return shortfall;
+}
 
-  const Argument& argument = inputs.arguments[access.object];
-  const Wide due = place->first + saturating_product(place->step, needed - 1);
-  if (due < 0 || due >= (is_image ? argument.image_extent[guard.dimension] : argument.size)) return std::nullopt;
-  // Another access may cover the rest, as when each work-item takes an element from either end.
+// Another access may cover the rest, as when each work-item takes an element from either end, or folds one half of an
+// array onto the other.
+bool RangeChecker::is_covered_anyway(const SummaryAccess& access, Wide due, const Inputs& inputs,
+                                     const Verdict& verdict) const {
+  if (access.offset == kNoNode || plan_.sources[access.offset].rounds) return false;
   const ArgumentUse& use = verdict.uses[access.object];
-  const auto holds_due = [&](const Footprint& footprint) {
-    return Interval{footprint.bytes.begin, Wide{footprint.bytes.end} - 1}.contains(due + argument.before);
-  };
-  const bool reads_far = use.read.bytes.size() >= use.written.bytes.size() * 3 / 2 && holds_due(use.read);
-  const bool is_covered = holds_due(use.written) || (access.writes ? reads_far : holds_due(use.read));
-  if (!is_image && !plan_.sources[address].rounds && is_covered) return std::nullopt;
-  const Wide done = place->first + place->step * (items[guard.dimension] - 1);
-  return RangeGuard::Shortfall{.needed = static_cast<uint64_t>(needed),
-                               .site = access.site,
-                               .parameter = access.object,
-                               .last_done = static_cast<int64_t>(done),
-                               .last_due = static_cast<int64_t>(due)};
+  const uint64_t byte = static_cast<uint64_t>(due) + inputs.arguments[access.object].before;
+  const bool reads_count = !access.writes || use.read.bytes.size() >= use.written.bytes.size() * 3 / 2;
+  return use.written.bytes.contains(byte) || (reads_count && use.read.bytes.contains(byte));
 }
 
 }  // namespace clvet::proof

@@ -25,14 +25,15 @@ class RangeChecker {
     bool is_inclusive = false;                   // The test is `i <= n`.
     std::vector<NodeId> indices;                 // Each is compared with the count.
     std::vector<const SummaryAccess*> accesses;  // These happen only below the count.
+    std::vector<const SummaryAccess*> judged;    // One of these shows what is left undone.
     bool is_loop_bound = false;
   };
 
   void add_tests(NodeId condition, bool holds, const SummaryAccess& access, int& steps);
   bool limits_all_writes(const Guard& guard) const;
-  std::optional<RangeGuard::Shortfall> find_shortfall(const Guard& guard, const SummaryAccess& access, Wide needed,
-                                                      const Inputs& inputs, Concrete& concrete,
-                                                      const Verdict& verdict) const;
+  std::optional<RangeGuard::Shortfall> find_shortfall(const Guard& guard, Wide needed, const Inputs& inputs,
+                                                      Concrete& concrete, const Verdict& verdict) const;
+  bool is_covered_anyway(const SummaryAccess& access, Wide due, const Inputs& inputs, const Verdict& verdict) const;
 
   const Plan& plan_;
   std::vector<Guard> guards_;

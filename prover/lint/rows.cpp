@@ -48,6 +48,7 @@ std::optional<RowOverrun> RowChecker::find_overrun(const SummaryAccess& access) 
   if (from.data || from.ids == 0 || !access.inner_indices.empty()) return std::nullopt;
   const Sum& sum = sum_for(access);
   if (!sum.is_known) return std::nullopt;
+  if (sum.varying.size() == 1) return find_overrun_in_line(access);
   std::set<Wide> pitches;
   for (const Summand& term : sum.varying) pitches.insert(magnitude(term.factor));
   for (const Wide pitch : pitches) {
@@ -166,6 +167,38 @@ std::optional<RowOverrun> RowChecker::find_overrun(const SummaryAccess& access, 
                     .pitch = static_cast<int64_t>(pitch),
                     .column = static_cast<int64_t>(*column - start),
                     .work_item = search_.witness().global_id()};
+}
+
+// A range of one dimension can run over a grid too. The reads at `i - n` and `i + n` then show the pitch for `i + 1`.
+std::optional<RowOverrun> RowChecker::find_overrun_in_line(const SummaryAccess& access) {
+  const Sum& sum = sum_for(access);
+  const Summand& id = sum.varying[0];
+  if (!sum.arguments.empty() || id.factor <= 0 || magnitude(sum.constant) != id.factor) return std::nullopt;
+  std::set<Wide> distances;
+  for (const SummaryAccess& other : plan_.kernel.summary.accesses) {
+    budget_->spend(1);
+    if (other.target != access.target || other.object != access.object || other.offset == kNoNode) continue;
+    const Sum& theirs = sum_for(other);
+    const bool is_alike = theirs.is_known && theirs.varying.size() == 1 && theirs.varying[0].node == id.node;
+    if (is_alike && theirs.constant == 0 && theirs.arguments.size() == 1) distances.insert(theirs.arguments[0]);
+  }
+  const auto above = distances.lower_bound(kFewestColumns * id.factor);
+  if (above == distances.end() || !distances.contains(-*above) || size_of_object(access) % *above != 0)
+    return std::nullopt;
+
+  // One work-item at the edge of a middle row stands for all.
+  const Wide pitch = *above;
+  const Wide columns = pitch / id.factor;
+  const Wide position = inputs_->range.global[0] / 2 / columns * columns + (sum.constant > 0 ? columns - 1 : 0);
+  Concrete& witness = search_.witness();
+  witness.move_to({.position = {static_cast<uint64_t>(position), 0, 0}});
+  const bool is_made = position < inputs_->range.global[0] && witness.value(access.guard) == 1;
+  if (!is_made || witness.value(access.offset) != position * id.factor + sum.constant) return std::nullopt;
+  return RowOverrun{.site = access.site,
+                    .object = object_reached_by(access),
+                    .pitch = static_cast<int64_t>(pitch),
+                    .column = static_cast<int64_t>(sum.constant > 0 ? pitch : sum.constant),
+                    .work_item = witness.global_id()};
 }
 
 // Leaves the witness at a work-item whose column is among those wanted.

@@ -35,6 +35,7 @@ class RowChecker {
   bool has_neighbour(const SummaryAccess& access, const Layout& layout);
   bool tests_flat_index(NodeId guard, uint8_t row_ids, uint8_t column_ids) const;
   std::optional<RowOverrun> find_overrun(const SummaryAccess& access, const Layout& layout);
+  std::optional<RowOverrun> find_overrun_in_line(const SummaryAccess& access);
   std::optional<Wide> find_column(const SummaryAccess& access, const Layout& layout, Interval wanted);
   Linear form_of(const std::vector<Summand>& terms);
   uint8_t ids_of(const std::vector<Summand>& terms) const;

@@ -48,7 +48,9 @@ class WarningFinder {
   }
 
   // A switch or a chain of `else if` with no last case usually lists all the values that occur.
+  // A `while` with no body is a spin loop.
   bool is_likely_meant(const ClangWarning& warning) const {
+    if (warning.group->name == "empty-body") return warning.message.starts_with("while");
     if (warning.group->name == "return-type" && warning.location == function_.getEndLoc()) {
       const auto* body = llvm::dyn_cast<clang::CompoundStmt>(function_.getBody());
       const clang::Stmt* last = body && !body->body_empty() ? body->body_back() : nullptr;

@@ -30,6 +30,13 @@ static const char *kSource =
     "  const int i = 4 * get_global_id(0);\n"
     "  if (i < a) vstore4(vload4(0, in + i), 0, out + i);\n"
     "}\n"
+    KERNEL(interior)
+    "  const int i = get_global_id(0) + 1;\n"
+    "  if (i < a) out[i] = in[i - 1];\n"
+    "}\n"
+    KERNEL(differences) I
+    "  if (i < a) out[i] = in[i + 1] - in[i];\n"
+    "}\n"
     KERNEL(crop) I
     "  out[i] = i < a ? in[i] : 0;\n"
     "}\n";
@@ -48,6 +55,8 @@ int main(int argc, char **argv) {
   run("strides", 100, 100, (Shape){{32}, .a = 100});
   run("both_ends", 100, 100, (Shape){{50}, .a = 100});
   run("fours", 100, 100, (Shape){{25}, .a = 100});
+  run("interior", 100, 100, (Shape){{98}, .a = 100});
+  run("differences", 100, 100, (Shape){{99}, .a = 100});
   run("crop", 100, 100, (Shape){{64}, .a = 100});
   run("body", 64, 64, (Shape){{64}, .a = 1000});
   RELEASE(program);

@@ -25,6 +25,10 @@ static const char *kSource =
     KERNEL(spills) XY
     "  if (y * a + x < b) out[y * a + x] = x;\n"
     "}\n"
+    KERNEL(line) I
+    "  if (i < a || i >= 7 * a || i % a < b) return;\n"
+    "  out[i] = in[i - 1] + in[i - a] + in[i + a];\n"
+    "}\n"
     KERNEL(columns)
     "  float tile[4][4] = {{0}};\n"
     "  for (int k = 0; k < a; k++) tile[b][k] = in[k];\n"
@@ -47,6 +51,7 @@ int main(int argc, char **argv) {
   run("flat", 128, 128, (Shape){{128}, .a = 16, .b = PICK(15, 16)});  // <- row-overrun: in 16
   run("window", 128, 128, (Shape){{16, 8}, .a = 16, .b = PICK(1, 0)});  // <- row-overrun: in
   run("spills", 160, 1, (Shape){{PICK(20, 24), 8}, .a = 20, .b = 160});  // <- row-overrun: out 20
+  run("line", 128, 128, (Shape){{128}, .a = 16, .b = PICK(1, 0)});  // <- row-overrun: in 16
   run("columns", 16, 16, (Shape){{16}, .a = PICK(4, 5), .b = 1});  // <- inner-out-of-bounds: tile 4
   run("rows", 160, 160, (Shape){{PICK(24, 16), 8}, {8, 8}, .a = 20, .b = 8});  // <- range-too-small: 20 16 24
   run("total", 1, 100, (Shape){{PICK(100, 99)}, .a = 100});  // <- range-too-small: 100 99

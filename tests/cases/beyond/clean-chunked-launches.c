@@ -42,11 +42,12 @@ static const char *kSource =
     "}\n";
 // clang-format on
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   c = case_open(argc, argv);
   program = built_program(kSource, "");
   cl_mem out = floats(100), in = floats(100);
-  for (size_t first = 0; first < 100; first += 32) run_on("by_offset", out, in, (Shape){{32}, .offset = {first}, .a = 100});
+  for (size_t first = 0; first < 100; first += 32)
+    run_on("by_offset", out, in, (Shape){{32}, .offset = {first}, .a = 100});
   for (int first = 96; first >= 0; first -= 32) run_on("by_argument", out, in, (Shape){{32}, .a = 100, .b = first});
   run_on("body", out, in, (Shape){{96}, .a = 100});
   run_on("tail", out, in, (Shape){{4}, .b = 96});

@@ -50,7 +50,7 @@ static const char *kSource =
     "}\n";
 // clang-format on
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   c = case_open(argc, argv);
   program = built_program(kSource, "");
   run("halo", 18 * 10, 18 * 10, (Shape){{16, 8}, .a = 16});

@@ -45,7 +45,7 @@ static const char *kSource =
     "}\n";
 // clang-format on
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   c = case_open(argc, argv);
   program = built_program(kSource, "");
   run("open", 17, 16, (Shape){{16}});

@@ -34,15 +34,21 @@ static const char *kSource =
     "}\n";
 // clang-format on
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   c = case_open(argc, argv);
   program = built_program(kSource, PICK("-cl-finite-math-only -DFIXED", "-cl-finite-math-only"));
-  run("no_result", 1, 2, (Shape){{1}});  // <- kernel-warning: return
-  run("wide_shift", 1, 2, (Shape){{1}});  // <- kernel-warning: 32
-  run("one_path", 1, 2, (Shape){{1}, .a = 1});  // <- kernel-warning: value
-  run("assigns", 1, 2, (Shape){{1}});  // <- kernel-warning: condition
-  run("commas", 1, 2, (Shape){{1}});  // <- kernel-warning: comma
-  run("own_equal", 1, 2, (Shape){{1}});  // <- fast-math-nonfinite: cl-finite-math-only
+  // <- kernel-warning: return
+  run("no_result", 1, 2, (Shape){{1}});
+  // <- kernel-warning: 32
+  run("wide_shift", 1, 2, (Shape){{1}});
+  // <- kernel-warning: value
+  run("one_path", 1, 2, (Shape){{1}, .a = 1});
+  // <- kernel-warning: condition
+  run("assigns", 1, 2, (Shape){{1}});
+  // <- kernel-warning: comma
+  run("commas", 1, 2, (Shape){{1}});
+  // <- fast-math-nonfinite: cl-finite-math-only
+  run("own_equal", 1, 2, (Shape){{1}});
   RELEASE(program);
   return case_close(&c);
 }

@@ -43,18 +43,27 @@ static const char *kSource =
     "}\n";
 // clang-format on
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   c = case_open(argc, argv);
   program = built_program(kSource, "");
-  run("wrong_pitch", 128, 128, (Shape){{16, 8}, .a = 16, .b = PICK(16, 8)});  // <- row-overrun: in row
-  run("planes", 640, 640, (Shape){{16, 8, 3}, .a = 16, .b = PICK(1, 0)});  // <- row-overrun: in plane
-  run("flat", 128, 128, (Shape){{128}, .a = 16, .b = PICK(15, 16)});  // <- row-overrun: in 16
-  run("window", 128, 128, (Shape){{16, 8}, .a = 16, .b = PICK(1, 0)});  // <- row-overrun: in
-  run("spills", 160, 1, (Shape){{PICK(20, 24), 8}, .a = 20, .b = 160});  // <- row-overrun: out 20
-  run("line", 128, 128, (Shape){{128}, .a = 16, .b = PICK(1, 0)});  // <- row-overrun: in 16
-  run("columns", 16, 16, (Shape){{16}, .a = PICK(4, 5), .b = 1});  // <- inner-out-of-bounds: tile 4
-  run("rows", 160, 160, (Shape){{PICK(24, 16), 8}, {8, 8}, .a = 20, .b = 8});  // <- range-too-small: 20 16 24
-  run("total", 1, 100, (Shape){{PICK(100, 99)}, .a = 100});  // <- range-too-small: 100 99
+  // <- row-overrun: in row
+  run("wrong_pitch", 128, 128, (Shape){{16, 8}, .a = 16, .b = PICK(16, 8)});
+  // <- row-overrun: in plane
+  run("planes", 640, 640, (Shape){{16, 8, 3}, .a = 16, .b = PICK(1, 0)});
+  // <- row-overrun: in 16
+  run("flat", 128, 128, (Shape){{128}, .a = 16, .b = PICK(15, 16)});
+  // <- row-overrun: in
+  run("window", 128, 128, (Shape){{16, 8}, .a = 16, .b = PICK(1, 0)});
+  // <- row-overrun: out 20
+  run("spills", 160, 1, (Shape){{PICK(20, 24), 8}, .a = 20, .b = 160});
+  // <- row-overrun: in 16
+  run("line", 128, 128, (Shape){{128}, .a = 16, .b = PICK(1, 0)});
+  // <- inner-out-of-bounds: tile 4
+  run("columns", 16, 16, (Shape){{16}, .a = PICK(4, 5), .b = 1});
+  // <- range-too-small: 20 16 24
+  run("rows", 160, 160, (Shape){{PICK(24, 16), 8}, {8, 8}, .a = 20, .b = 8});
+  // <- range-too-small: 100 99
+  run("total", 1, 100, (Shape){{PICK(100, 99)}, .a = 100});
   RELEASE(program);
   return case_close(&c);
 }

@@ -32,8 +32,8 @@ static inline void run_on(const char* name, cl_mem out, cl_mem in, Shape shape) 
   OK(clSetKernelArg(kernel, 2, sizeof shape.a, &shape.a));
   OK(clSetKernelArg(kernel, 3, sizeof shape.b, &shape.b));
   const cl_uint dimensions = shape.global[2] ? 3 : shape.global[1] ? 2 : 1;
-  OK(clEnqueueNDRangeKernel(c.queue, kernel, dimensions, shape.offset, shape.global, shape.local[0] ? shape.local : NULL,
-                            0, NULL, NULL));
+  OK(clEnqueueNDRangeKernel(c.queue, kernel, dimensions, shape.offset, shape.global,
+                            shape.local[0] ? shape.local : NULL, 0, NULL, NULL));
   OK(clFinish(c.queue));
   RELEASE(kernel);
 }

@@ -68,19 +68,29 @@ static const char *kSource =
     "}\n";
 // clang-format on
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   c = case_open(argc, argv);
   program = built_program(kSource, "");
-  run("member", 80, 16, (Shape){{16}, .a = PICK(3, 4)});  // <- inner-out-of-bounds: near 4
-  run("narrows", 16, 400, (Shape){{16}, .a = PICK(36, 37)});  // <- index-overflow: uchar 259
-  run("sums", 16, 16, (Shape){{16}, .a = PICK(26, 27)});  // <- signed-overflow: int
-  run("bins", 16, 16, (Shape){{16}, .a = PICK(8, 7)});  // <- uninitialized-read: bins
-  run("bytes", 16, 16, (Shape){{16}, .a = PICK(9, 8)});  // <- uninitialized-read: pixels
-  run("lanes", 16, 16, (Shape){{16}, .a = PICK(4, 3)});  // <- uninitialized-read: parts
-  run("result", 16, 16, (Shape){{16}, .a = PICK(0, 1)});  // <- uninitialized-read: whole
-  run("fields", 16, 16, (Shape){{16}, .a = PICK(0, 1)});  // <- uninitialized-read: cell
-  run("events", 16, 16, (Shape){{16}, {16}, .a = PICK(1, 2)});  // <- async-copy-unwaited: returned
-  run("own_event", 16, 16, (Shape){{16}, {16}, .a = PICK(0, 1)});  // <- async-copy-unwaited: different
+  // <- inner-out-of-bounds: near 4
+  run("member", 80, 16, (Shape){{16}, .a = PICK(3, 4)});
+  // <- index-overflow: uchar 259
+  run("narrows", 16, 400, (Shape){{16}, .a = PICK(36, 37)});
+  // <- signed-overflow: int
+  run("sums", 16, 16, (Shape){{16}, .a = PICK(26, 27)});
+  // <- uninitialized-read: bins
+  run("bins", 16, 16, (Shape){{16}, .a = PICK(8, 7)});
+  // <- uninitialized-read: pixels
+  run("bytes", 16, 16, (Shape){{16}, .a = PICK(9, 8)});
+  // <- uninitialized-read: parts
+  run("lanes", 16, 16, (Shape){{16}, .a = PICK(4, 3)});
+  // <- uninitialized-read: whole
+  run("result", 16, 16, (Shape){{16}, .a = PICK(0, 1)});
+  // <- uninitialized-read: cell
+  run("fields", 16, 16, (Shape){{16}, .a = PICK(0, 1)});
+  // <- async-copy-unwaited: returned
+  run("events", 16, 16, (Shape){{16}, {16}, .a = PICK(1, 2)});
+  // <- async-copy-unwaited: different
+  run("own_event", 16, 16, (Shape){{16}, {16}, .a = PICK(0, 1)});
   RELEASE(program);
   return case_close(&c);
 }

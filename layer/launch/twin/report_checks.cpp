@@ -85,10 +85,20 @@ bool is_first_non_finite(const Launch& launch) {
   return !seen.exchange(true);
 }
 
+// What follows from a skipped access or an unset variable is computed from clvet's values, and not from the kernel's.
+bool is_trustworthy_value(const Observation& what, const TwinSource& twin, const Report& report) {
+  const auto spoils_values = [](const Observation& other) {
+    return other.kind == Kind::out_of_bounds || other.kind == Kind::unset_variable;
+  };
+  if (what.object >= twin.value_checks.size()) return false;
+  return what.kind == Kind::unset_variable || std::ranges::none_of(report.observations(), spoils_values);
+}
+
 }  // namespace
 
 void check_report(const Launch& launch, const TwinSource& twin, const Report& report) {
   for (const Observation& what : report.observations()) {
+    if (twin_abi::is_from_value_check(what.kind) && !is_trustworthy_value(what, twin, report)) continue;
     TwinObserved seen{launch, twin, what};
     if (what.kind == Kind::race || what.kind == Kind::same_value_race || what.kind == Kind::synchronized_race) {
       seen.conflict = report.conflict_of(what);

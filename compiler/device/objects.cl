@@ -9,8 +9,12 @@
 // A loop that runs under a condition belongs in an outlined function. PoCL 7 puts barriers into a kernel's own loops,
 // and then runs the code before such a conditional barrier more than once.
 #define __CLV_INLINE __CLV_STATIC __attribute__((always_inline))
+#if __CLV_EXPORTS_FUNCTIONS
+#define __CLV_OUTLINE __attribute__((weak, noinline))  // Each unit of a linked program has a copy.
+#else
 #define __CLV_OUTLINE __CLV_STATIC __attribute__((noinline))
-#define __CLV_COLD __CLV_STATIC __attribute__((noinline, cold))
+#endif
+#define __CLV_COLD __CLV_OUTLINE __attribute__((cold))
 #define __clv_likely(condition) __builtin_expect(!!(condition), 1)
 #define __clv_unlikely(condition) __builtin_expect(!!(condition), 0)
 #define __clv_address(pointer) ((ulong)(size_t)(pointer))

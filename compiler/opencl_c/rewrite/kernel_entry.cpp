@@ -107,6 +107,7 @@ Code prelude(const TwinPlan& plan, const clang::ASTContext& context) {
   code += macro_definition("GENERIC", context.getLangOpts().OpenCLGenericAddressSpace);
   code += macro_definition("BY_ATOMICS", plan.request.shadow_by_atomics);
   code += macro_definition("UNEVEN_GROUPS", plan.request.uneven_groups);
+  code += macro_definition("EXPORTS_FUNCTIONS", plan.exports_functions());
   return code + plan.library.text();
 }
 

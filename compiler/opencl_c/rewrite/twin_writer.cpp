@@ -112,9 +112,12 @@ class UnitWriter {
     replacements.push_back({{name, name + 1}, plan_.name_of(&definition)});
     replacements.push_back(with_parameters(function, added));
 
-    std::string text = is_linked_ && definition.isExternallyVisible() ? "" : "__CLV_STATIC ";
     // Checks make a small function look large, and the context stays in registers only while it is inlined.
-    if (!definition.hasAttr<clang::NoInlineAttr>() && is_small(definition)) text += "__attribute__((always_inline)) ";
+    const bool is_inlined = !definition.hasAttr<clang::NoInlineAttr>() && is_small(definition);
+    const bool is_exported =
+        (is_linked_ && definition.isExternallyVisible()) || (!is_inlined && plan_.exports_functions());
+    std::string text = is_exported ? "" : "__CLV_STATIC ";
+    if (is_inlined) text += "__attribute__((always_inline)) ";
     return text + header_text(declarator, replacements);
   }
 

@@ -14,6 +14,7 @@ clvet_add_part(host FOLDER host USES address_space report)
 clvet_add_part(recorder FOLDER postmortem/recorder USES report)
 clvet_add_part(crash FOLDER postmortem/crash COLD USES recorder)
 clvet_add_part(watchdog FOLDER postmortem/watchdog USES recorder)
+clvet_add_part(results FOLDER results COLD USES twin stored)
 clvet_add_part(checks FOLDER ../checks USES model cause address_space host_types)
 # Each check has a namespace of its own, so subfolders and small groups can share a unit.
 get_target_property(check_sources clvet_checks SOURCES)
@@ -26,7 +27,7 @@ foreach(source IN LISTS check_sources)
 endforeach()
 
 clvet_add_part(layer FOLDER entry/exports TYPE SHARED USES entry)
-clvet_add_part(entry FOLDER entry USES checks launch guard crash watchdog)
+clvet_add_part(entry FOLDER entry USES checks launch guard crash watchdog results)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/entry/exports)
 set_target_properties(clvet_layer PROPERTIES OUTPUT_NAME clvet)

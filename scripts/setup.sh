@@ -5,6 +5,7 @@ BUILD_PACKAGES=(
   g++ cmake ninja-build python3
   opencl-c-headers ocl-icd-opencl-dev pocl-opencl-icd
   libcereal-dev libcli11-dev libdw-dev libfmt-dev libspdlog-dev libtomlplusplus-dev libunwind8 libxxhash-dev
+  libzstd-dev
   rapidjson-dev robin-map-dev
 )
 TEST_PACKAGES=(libgtest-dev libjemalloc2 make python3-pyopencl python3-pytest python3-pytest-xdist)

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "cli/formats/difference_map.hpp"
 #include "cli/log/log.hpp"
 #include "cli/review/review.hpp"
 #include "cli/review/tables.hpp"
@@ -17,8 +19,9 @@ struct Report {
   SummaryRecord summary;
   std::optional<uint64_t> known;  // how many findings a baseline took away
   std::vector<Review> reviews;
-  std::string object;          // when the report is about one object
-  std::vector<Table> history;  // the calls on that object
+  std::string object;                         // when the report is about one object
+  std::vector<Table> history;                 // the calls on that object
+  std::map<std::string, DifferenceMap> maps;  // by the fingerprint of a finding of `clvet diff`
 
   const MergedFinding* find(const std::string& fingerprint) const;
 };

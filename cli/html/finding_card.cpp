@@ -5,6 +5,7 @@
 #include "cli/formats/markup.hpp"
 #include "cli/formats/report.hpp"
 #include "cli/html/buffer_picture.hpp"
+#include "cli/html/difference_picture.hpp"
 #include "cli/html/source_view.hpp"
 #include "common/formats/stack_view.hpp"
 
@@ -46,8 +47,8 @@ std::string details_list(const FindingRecord& finding) {
 
 }  // namespace
 
-std::string finding_card(const MergedFinding& finding, const Log& log) {
-  const FindingRecord record = record_to_show(finding, log);
+std::string finding_card(const MergedFinding& finding, const Report& report) {
+  const FindingRecord record = record_to_show(finding, report.log);
   std::string html =
       fmt::format(R"(<article class="card {0}" id="{1}"><span class="severity">{0}</span><code>{2}</code><h3>{3}</h3>)",
                   name_of(record.severity), finding.fingerprint, escaped(record.id), escaped(record.message));
@@ -56,6 +57,9 @@ std::string finding_card(const MergedFinding& finding, const Log& log) {
     for (const KernelLine& other : record.kernel->also) html += source_view(other);
   }
   if (record.extent) html += buffer_picture(*record.extent);
+  if (const auto map = report.maps.find(finding.fingerprint); map != report.maps.end()) {
+    html += difference_picture(map->second);
+  }
   html += details_list(record);
   if (!record.help.empty()) html += fmt::format(R"(<p class="help"><b>Help:</b> {}</p>)", escaped(record.help));
   return html + stacks_table(record) + "</article>\n";

@@ -127,11 +127,11 @@ std::string findings_section(const Report& report) {
   std::span<const MergedFinding> rest = report.log.findings;
   while (!rest.empty()) {
     const MergedFinding& cause = rest.front();
-    (cause.record.severity == Severity::note ? notes : alarms) += finding_card(cause, report.log);
+    (cause.record.severity == Severity::note ? notes : alarms) += finding_card(cause, report);
     std::string cards;
     size_t count = 0;
     for (rest = rest.subspan(1); !rest.empty() && !rest.front().folded_under.empty(); rest = rest.subspan(1), ++count) {
-      cards += finding_card(rest.front(), report.log);
+      cards += finding_card(rest.front(), report);
     }
     if (count == 0) continue;
     alarms += fmt::format("<details class=\"follow-ons\"><summary>{} from this</summary>{}</details>\n",

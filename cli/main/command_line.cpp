@@ -6,10 +6,12 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "cli/diff/command.hpp"
 #include "cli/doctor/doctor.hpp"
 #include "cli/doctor/probe.hpp"
 #include "cli/help/explain.hpp"
 #include "cli/main/grammar.hpp"
+#include "cli/replay/command.hpp"
 #include "cli/report/command.hpp"
 #include "cli/run/run.hpp"
 #include "cli/support/console.hpp"
@@ -34,15 +36,16 @@ bool is_color_choice(const std::string& word) {
   return !find_option("--color")->apply(word, unused);
 }
 
-/// Spells out a bare --color, and takes the program and its arguments off the end of `clvet run`.
+/// Spells out a bare --color, and takes the program and its arguments off the end of `clvet run` and `clvet diff`.
 Arguments take_program(Arguments& arguments) {
   const bool is_run = !arguments.empty() && arguments.front() == "run";
+  const bool is_diff = !arguments.empty() && arguments.front() == "diff";
   for (size_t index = 1; index < arguments.size(); ++index) {
     std::string& word = arguments[index];
     if (word == "--color" && (index + 1 == arguments.size() || !is_color_choice(arguments[index + 1]))) {
       word = "--color=always";
     }
-    if (is_run && (word == "--" || !word.starts_with('-'))) {
+    if (word == "--" ? is_run || is_diff : is_run && !word.starts_with('-')) {
       Arguments program(arguments.begin() + index + (word == "--" ? 1 : 0), arguments.end());
       arguments.resize(index);
       return program;
@@ -110,6 +113,8 @@ class CommandLine {
     app_.get_formatter()->column_width(38);
     add_run();
     add_report();
+    add_diff();
+    add_replay();
     add_help_commands();
     add_commands_for_tools();
   }
@@ -156,10 +161,7 @@ class CommandLine {
     run_.options[option.variable] = value;
   }
 
-  void add_run() {
-    CLI::App& command = add_command("run", "-- PROGRAM [ARGUMENTS]", "Run a program and its children under clvet",
-                                    [this] { return run(run_); });
-    command.footer("The program comes last: clvet run [OPTIONS] -- PROGRAM [ARGUMENTS]");
+  void add_run_options(CLI::App& command) {
     for (const Option& option : all_options()) {
       const std::string flag(option.flag);
       const std::string help = fmt::format("{} [{}]", option.help, option.variable);
@@ -175,6 +177,13 @@ class CommandLine {
     }
     command.add_option(kReportFlag, run_.report, "Afterwards, write a report: .html, .sarif, .json, .xml or text")
         ->type_name("FILE");
+  }
+
+  void add_run() {
+    CLI::App& command = add_command("run", "-- PROGRAM [ARGUMENTS]", "Run a program and its children under clvet",
+                                    [this] { return run(run_); });
+    command.footer("The program comes last: clvet run [OPTIONS] -- PROGRAM [ARGUMENTS]");
+    add_run_options(command);
   }
 
   void add_report() {
@@ -205,6 +214,48 @@ class CommandLine {
     command.add_option("--source-root", report_.source_root, "SARIF paths are relative to this folder")
         ->type_name("FOLDER");
     add_color(command);
+  }
+
+  static void add_tolerance(CLI::App& command, double& tolerance) {
+    command
+        .add_option("--tolerance", tolerance, "The relative error that floating-point values may have; 1e-5 by default")
+        ->type_name("REL");
+  }
+
+  void add_diff() {
+    CLI::App& command = add_command("diff", "DIR DIR | -- PROGRAM [ARGUMENTS]",
+                                    "Name the first launch whose results differ between two runs", [this] {
+                                      diff_.command = run_.command;
+                                      diff_.output.color = color_;
+                                      return diff(diff_);
+                                    });
+    command.footer(
+        "clvet diff -- PROGRAM runs the program twice, so all its side effects happen twice. The second run gets\n"
+        "other group sizes where the program leaves them open, and other contents in unwritten memory.");
+    command.add_option("folders", diff_.folders, "Two folders that 'clvet run --results' has filled")->type_name("DIR");
+    add_tolerance(command, diff_.tolerance);
+    command.add_option("--test", diff_.test, "Only this test, of those that pytest has recorded")->type_name("ID");
+    command.add_flag("--so-far", diff_.second_goes_on,
+                     "The second run is not over, so it may lack the end of the first");
+    add_choice<Format>(command, "--format", "text|json|sarif|junit|html|gnu", diff_.output.format,
+                       "The default is text, or what the name of the output suggests");
+    command.add_option("-o,--report,--output", diff_.output.output, "Also write a report to this file")
+        ->type_name("FILE");
+    add_color(command);
+  }
+
+  void add_replay() {
+    CLI::App& command = add_command("replay", "FILE", "Run a captured launch alone, and compare its outputs", [this] {
+      replay_.run = run_;
+      return replay(replay_);
+    });
+    command.add_option("file", replay_.file, "A file that 'clvet run --capture' has saved")->type_name("FILE");
+    command.add_option("--device", replay_.device, "A part of the name of a device, or of its platform")
+        ->type_name("NAME");
+    command.add_option("--export", replay_.export_folder, "Write a C program with its data instead")->type_name("DIR");
+    add_tolerance(command, replay_.tolerance);
+    command.add_flag(kUnderLayerFlag, replay_.is_under_layer)->group("");
+    add_run_options(command);
   }
 
   void add_help_commands() {
@@ -245,7 +296,7 @@ class CommandLine {
     for (const CLI::App* command : app_.get_subcommands(is_listed)) {
       commands.push_back({command->get_name(), commands_.at(command).operands, command->get_description()});
       for (const CLI::Option* option : command->get_options()) {
-        if (option->get_positional() || option == command->get_help_ptr()) continue;
+        if (option->get_positional() || option == command->get_help_ptr() || option->get_group().empty()) continue;
         const bool is_switch = option->get_expected_max() == 0;
         commands.back().options.push_back(
             {option->get_name(), is_switch ? "" : option->get_type_name(), option->get_description()});
@@ -263,6 +314,8 @@ class CommandLine {
   std::map<const CLI::App*, Command> commands_;
   RunRequest run_;
   ReportRequest report_;
+  DiffRequest diff_;
+  ReplayRequest replay_;
   ColorChoice color_ = ColorChoice::automatic;
   std::string topic_;
   ListFormat list_format_ = ListFormat::text;

@@ -178,7 +178,11 @@ Format format_for(const ReportRequest& request) {
   return extension == ".html" ? Format::html : Format::text;
 }
 
-std::string rendered(const Report& report, const ReportRequest& request, FailOn fail_on) {
+FailOn failing_level(const ReportRequest& request) {
+  return request.fail_on.value_or(request.baseline.empty() ? FailOn::error : FailOn::warning);
+}
+
+std::string rendered(const Report& report, const ReportRequest& request) {
   if (request.generate_suppressions) return suppressions_for(report.log.findings);
   const bool color = Settings{.color = request.color}.colors(request.output.empty() ? STDOUT_FILENO : -1);
   if (request.launches) return as_list_of_launches(report, color);
@@ -189,7 +193,7 @@ std::string rendered(const Report& report, const ReportRequest& request, FailOn 
     case Format::sarif:
       return as_sarif(report, fs::weakly_canonical(fs::absolute(request.source_root)));
     case Format::junit:
-      return as_junit(report, fail_on);
+      return as_junit(report, failing_level(request));
     case Format::gnu:
       return as_gnu(report, asked_for_notes);
     case Format::html:
@@ -201,21 +205,24 @@ std::string rendered(const Report& report, const ReportRequest& request, FailOn 
 
 }  // namespace
 
-int report(const ReportRequest& request) {
-  if (request.launches && format_for(request) != Format::text) {
-    throw Misuse("--launches writes text; the JSON and HTML reports hold the same facts without it");
-  }
-  const Report report = build_report(request);
-  const FailOn fail_on = request.fail_on.value_or(request.baseline.empty() ? FailOn::error : FailOn::warning);
-  const std::string text = rendered(report, request, fail_on);
+void write_report(const Report& report, const ReportRequest& request) {
+  const std::string text = rendered(report, request);
   if (request.output.empty() || request.output == "-") {
     print_result(text);
   } else {
     write_private_file(request.output, text);
   }
+}
+
+int report(const ReportRequest& request) {
+  if (request.launches && format_for(request) != Format::text) {
+    throw Misuse("--launches writes text; the JSON and HTML reports hold the same facts without it");
+  }
+  const Report report = build_report(request);
+  write_report(report, request);
   const bool is_gate = request.fail_on || (!request.baseline.empty() && !request.generate_suppressions);
   if (is_gate && report.log.records == 0) throw Misuse("there is no record to judge");
-  return is_gate && fails(report.summary, fail_on) ? kFindingsStatus : 0;
+  return is_gate && fails(report.summary, failing_level(request)) ? kFindingsStatus : 0;
 }
 
 }  // namespace clvet::cli

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/formats/report.hpp"
 #include "common/formats/options.hpp"
 
 namespace clvet::cli {
@@ -29,6 +30,9 @@ struct ReportRequest {
   std::string source_root = ".";
   ColorChoice color = ColorChoice::automatic;
 };
+
+/// Writes it where and how the request says.
+void write_report(const Report& report, const ReportRequest& request);
 
 /// Returns the exit status.
 int report(const ReportRequest& request);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
@@ -20,6 +21,7 @@
 #include "common/formats/catalog.hpp"
 #include "common/formats/options.hpp"
 #include "common/formats/paths.hpp"
+#include "common/stored/results.hpp"
 
 namespace clvet::cli {
 namespace {
@@ -113,6 +115,15 @@ bool judge(const RunLog& run_log, const RecordOrigin& origin, const Settings& se
   return fails(log.summary(), settings.fail_on);
 }
 
+/// A folder that cannot be written is refused before the program runs. Returns its absolute path.
+std::string prepared_folder(const std::string& folder) {
+  if (folder.empty()) return folder;
+  if (!stored::make_private_folder(folder)) {
+    throw Misuse(fmt::format("cannot write to the folder {}: {}", folder, strerror(errno)));
+  }
+  return std::filesystem::absolute(folder);
+}
+
 }  // namespace
 
 int run(const RunRequest& request) {
@@ -123,6 +134,9 @@ int run(const RunRequest& request) {
   if (settings.mode != Mode::api) set_variables(framework_cache_variables());
 
   const RecordOrigin origin = origin_of_this_process(new_run_id());
+  set_variables(
+      {{"CLVET_RESULTS", prepared_folder(settings.results)}, {"CLVET_CAPTURE", prepared_folder(settings.capture)}});
+  if (!settings.results.empty()) stored::remove_older_results(settings.results, "", origin.run);
   const RunLog run_log(settings.log, origin);
   const int failure_status = settings.error_exitcode.value_or(kFindingsStatus);
   // Without a log to read, each process has to set its own exit status.

@@ -19,12 +19,12 @@ std::string contents_of(const File& file) {
   return read_all(fileno(file.get())).value_or("");
 }
 
+}  // namespace
+
 std::string ending_of(int status) {
   if (WIFEXITED(status)) return fmt::format("exit status {}", WEXITSTATUS(status));
   return WTERMSIG(status) == SIGALRM ? "no answer in time" : strsignal(WTERMSIG(status));
 }
-
-}  // namespace
 
 int execute(std::vector<std::string> command) {
   std::vector<char*> argv;

@@ -18,6 +18,9 @@ struct Captured {
 Captured capture(const std::vector<std::string>& command, const Variables& variables, unsigned seconds,
                  const std::string& input = "");
 
+/// Puts a status from `waitpid` into words.
+std::string ending_of(int status);
+
 /// Replaces this process. Returns errno when it cannot.
 int execute(std::vector<std::string> command);
 

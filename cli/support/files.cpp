@@ -5,12 +5,24 @@
 #include <glob.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 
 #include "cli/support/console.hpp"
 #include "common/base/files.hpp"
 
 namespace clvet::cli {
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = std::filesystem::absolute(std::filesystem::temp_directory_path() / "clvet-XXXXXX");
+  if (mkdtemp(name.data()) == nullptr) throw Misuse(fmt::format("cannot make {}: {}", name, strerror(errno)));
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
 
 std::filesystem::path installed_path(std::string_view relative) {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / relative;

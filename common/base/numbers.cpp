@@ -33,6 +33,13 @@ std::string number_text(NumberKind kind, std::span<const std::byte> bytes) {
 
 }  // namespace
 
+double floating_value(std::span<const std::byte> bytes) {
+  uint64_t bits = 0;
+  std::memcpy(&bits, bytes.data(), bytes.size());
+  if (bytes.size() == sizeof(double)) return std::bit_cast<double>(bits);
+  return bytes.size() == 2 ? value_of_half(bits) : std::bit_cast<float>(static_cast<uint32_t>(bits));
+}
+
 std::string numbers_text(NumberKind kind, size_t size_of_each, std::span<const std::byte> bytes) {
   if (size_of_each == 0 || size_of_each > sizeof(uint64_t) || bytes.size() % size_of_each != 0) {
     kind = NumberKind::other;

@@ -22,6 +22,7 @@ constexpr std::string_view kFailLevels = "error|warning|unchecked";
 constexpr std::string_view kErrorActions = "continue|abort|trap";
 constexpr std::string_view kBadAccessActions = "skip|perform";
 constexpr std::string_view kColorChoices = "auto|always|never";
+constexpr std::string_view kChoices = "driver|first|second";
 
 /// `choices` spells the enumerators in their order.
 template <auto member, const std::string_view& choices>
@@ -92,8 +93,24 @@ Complaint set_log(std::string_view value, Settings& settings) {
   return complaint;
 }
 
-Complaint set_suppress(std::string_view value, Settings& settings) {
-  settings.suppress = value;
+template <std::string Settings::* member>
+Complaint set_path(std::string_view value, Settings& settings) {
+  settings.*member = value;
+  return std::nullopt;
+}
+
+Complaint set_captured_launches(std::string_view value, Settings& settings) {
+  for (const std::string_view entry : split(value, ',')) {
+    const std::string_view name = trimmed(entry);
+    const size_t colon = name.rfind(':');
+    const std::string_view digits = name.substr(colon + 1);
+    uint64_t number = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    if (colon == std::string_view::npos || colon == 0 || end != digits.data() + digits.size() || number == 0) {
+      return fmt::format("'{}' is not a kernel's name and a launch's number from 1, such as blur:3", name);
+    }
+    settings.captured_launches.push_back({std::string(name.substr(0, colon)), number});
+  }
   return std::nullopt;
 }
 
@@ -117,7 +134,13 @@ constexpr auto kOptions = std::to_array<Option>({
      set_choice<&Settings::bad_access, kBadAccessActions>},
     {"--hang-after", "CLVET_HANG_AFTER", "SECONDS", "Report a hang and end the process when one wait lasts this long",
      set_hang_after},
-    {"--suppress", "CLVET_SUPPRESS", "FILE", "A TOML file of findings to leave out", set_suppress},
+    {"--suppress", "CLVET_SUPPRESS", "FILE", "A TOML file of findings to leave out", set_path<&Settings::suppress>},
+    {"--results", "CLVET_RESULTS", "DIR", "Record what each command wrote, for 'clvet diff'",
+     set_path<&Settings::results>},
+    {"--capture", "CLVET_CAPTURE", "DIR", "Save the first launch of each finding, for 'clvet replay'",
+     set_path<&Settings::capture>},
+    {"--capture-launch", "CLVET_CAPTURE_LAUNCH", "KERNEL:N,...", "Save these launches too; N counts from 1",
+     set_captured_launches},
     {"--trace", "CLVET_TRACE", "", "Log every call", set_switch<&Settings::trace>},
     {"--quiet", "CLVET_QUIET", "", "Print no findings and no summary; the log still has them",
      set_switch<&Settings::quiet>},
@@ -132,6 +155,10 @@ void raise_mode_for_enabled_checks(Settings& settings) {
     return std::ranges::find(ids, check.id) != ids.end();
   };
   const Mode chosen = settings.mode;
+  // Recording and capturing need the types and the footprints that the helper finds.
+  if (!settings.results.empty() || !settings.capture.empty() || !settings.captured_launches.empty()) {
+    settings.mode = std::max(chosen, Mode::standard);
+  }
   for (const CheckInfo& check : all_checks()) {
     if (lists(settings.enable, check) && !lists(settings.disable, check)) {
       settings.mode = std::max(settings.mode, check.mode);
@@ -160,6 +187,7 @@ Settings read_settings(std::vector<std::string>& complaints) {
   settings.run = environment_value(kRunVariable);
   settings.supervised = environment_value(kSupervisedVariable) == "1";
   settings.region = environment_value(kRegionVariable);
+  set_choice<&Settings::choices, kChoices>(environment_value(kChoicesVariable), settings);
   return settings;
 }
 

@@ -19,15 +19,26 @@ inline constexpr const char* kRunVariable = "CLVET_RUN";
 inline constexpr const char* kSupervisedVariable = "CLVET_SUPERVISED";
 /// This names the region that a process starts in. A test runner puts the current test here.
 inline constexpr const char* kRegionVariable = "CLVET_REGION";
+/// `clvet diff` sets this to "first" or "second" in the two runs that it makes of one program.
+inline constexpr const char* kChoicesVariable = "CLVET_CHOICES";
 
 /// Each level includes those before it.
 enum class FailOn : uint8_t { error, warning, unchecked };
 enum class OnError : uint8_t { proceed, abort, trap };  // `proceed` is spelled "continue" outside the code
 enum class BadAccess : uint8_t { skip, perform };
 enum class ColorChoice : uint8_t { automatic, always, never };
+/// Says who settles what the specification leaves open, such as the contents of unwritten memory.
+enum class Choices : uint8_t { by_driver, first, second };
 
 /// A run exits with this when a finding fails it, unless --error-exitcode says otherwise.
 inline constexpr int kFindingsStatus = 66;
+
+struct LaunchName {
+  std::string kernel;
+  uint64_t number = 0;  // from 1
+
+  friend bool operator==(const LaunchName&, const LaunchName&) = default;
+};
 
 struct Settings {
   Mode mode = Mode::standard;
@@ -42,6 +53,9 @@ struct Settings {
   BadAccess bad_access = BadAccess::skip;
   std::optional<double> hang_after;  // seconds
   std::string suppress;
+  std::string results;  // a folder, like the next
+  std::string capture;
+  std::vector<LaunchName> captured_launches;
   bool trace = false;
   bool quiet = false;
   bool notes = false;  // print notes too
@@ -50,6 +64,7 @@ struct Settings {
   std::string run;  // empty in the first process of a run
   bool supervised = false;
   std::string region;
+  Choices choices = Choices::by_driver;
 
   /// Tells whether `kernels` selects this kernel.
   bool checks_kernel(const std::string& name) const;

@@ -8,6 +8,7 @@
 #include "layer/postmortem/recorder/install.hpp"
 #include "layer/postmortem/watchdog/install.hpp"
 #include "layer/report/recent_findings.hpp"
+#include "layer/results/install.hpp"
 #include "layer/runtime/python/python_frames.hpp"
 #include "layer/track/callbacks.hpp"
 #include "layer/track/driver_queries.hpp"
@@ -23,6 +24,7 @@ void install_subsystems() {
   inferred_types::install();
   // The signal handlers must be in place before the guards protect a page.
   crash::install();
+  results::install_before_guards();
   guard::install();
   host::install();
   host::install_uploads();
@@ -32,6 +34,7 @@ void install_subsystems() {
   recorder::install();
   twin::install();
   watchdog::install();
+  results::install_after_guards();
 }
 
 }  // namespace clvet

@@ -59,7 +59,7 @@ bool log_if_new(const Finding& finding, FindingRecord record, const std::string&
   }
   all.counter.count_reported(record);
   write_log(to_log_line(log_origin(), record));
-  notify_observers(FindingLogged{record});
+  notify_observers(FindingLogged{record, finding.launch.get()});
   CauseTable::Cause* cause = record.follows.empty() ? nullptr : all.causes.cause_of(finding);
   if (cause == nullptr) {
     print_finding(record);

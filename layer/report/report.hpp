@@ -17,6 +17,7 @@ namespace clvet {
 /// Observers hear this under the reporter's lock when a new finding has been logged.
 struct FindingLogged {
   const FindingRecord& record;
+  const Launch* launch;  // that it is about, if any
 };
 
 /// Reports the findings and empties the list. Call it with no lock held.

@@ -51,8 +51,10 @@ void join_run() {
   if (const std::string& log = settings().log; run.absolute(log) != log && !log.starts_with("%q")) {
     export_variable("CLVET_LOG", run.absolute(log));
   }
-  if (const std::string& file = settings().suppress; run.absolute(file) != file) {
-    export_variable("CLVET_SUPPRESS", run.absolute(file));
+  for (const auto& [variable, path] : {std::pair("CLVET_SUPPRESS", settings().suppress),
+                                       {"CLVET_RESULTS", settings().results},
+                                       {"CLVET_CAPTURE", settings().capture}}) {
+    if (run.absolute(path) != path) export_variable(variable, run.absolute(path));
   }
   if (is_preloaded()) run.routes.emplace_back("preload");
   become_layer_too(run);

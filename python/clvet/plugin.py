@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from clvet import launch
+from clvet import launch, results
 from clvet.installation import Installation, NotInstalledError
 from clvet.policy import Policy
 from clvet.run_log import check_baseline
@@ -34,6 +34,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--clvet-report", metavar="FILE", help="Also write a report: .html, .sarif, .json or .xml")
     group.addoption("--clvet-log", metavar="FILE", help="Also keep the log in this file")
     group.addoption("--clvet-baseline", metavar="LOG", help="Fail no test for a finding that this older log has")
+    group.addoption("--clvet-results", metavar="DIR", help="Store what each test's launches wrote")
+    group.addoption("--clvet-compare", metavar="DIR", help="Fail a test at its first launch that differs from DIR")
+    parser.addini("clvet_tolerance", "The relative error that --clvet-compare allows floating-point values")
     parser.addini("clvet_baseline", "An older log whose findings fail no test, relative to the root folder")
     parser.addini("clvet_mode", "The mode of a plain --clvet: api, default or deep")
     parser.addini("clvet_fail_on", "What fails a test: error, warning or unchecked", default="error")
@@ -43,7 +46,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def _is_asked_for(options: argparse.Namespace) -> bool:
-    names = ("clvet", "clvet_mode", "clvet_report", "clvet_log", "clvet_baseline")
+    names = ("clvet", "clvet_mode", "clvet_report", "clvet_log", "clvet_baseline", "clvet_results", "clvet_compare")
     return any(getattr(options, name, None) for name in names)
 
 
@@ -53,6 +56,7 @@ def _run_options(config: pytest.Config, options: argparse.Namespace) -> list[str
         "--mode": options.clvet_mode or config.getini("clvet_mode"),
         "--suppress": suppress and config.rootpath / suppress,
         "--log": options.clvet_log,
+        "--results": results.folder_for_run(options),
     }
     return [*config.getini("clvet_options"), *(f"{flag}={value}" for flag, value in flags.items() if value)]
 
@@ -117,7 +121,8 @@ def pytest_configure(config: pytest.Config) -> None:
         if policy.baseline and not worker:
             _refuse_to_overwrite(policy.baseline, config.option.clvet_log)
             check_baseline(installation, policy.baseline)
-        config.stash[_WATCHER] = Watcher(installation, policy, worker)
+        comparer = results.Comparer(installation, config, bool(worker)) if config.option.clvet_compare else None
+        config.stash[_WATCHER] = Watcher(installation, policy, worker, comparer)
     except launch.LaunchError as error:
         raise pytest.UsageError(f"clvet: {error}") from None
     config.pluginmanager.register(config.stash[_WATCHER], "clvet-watcher")

@@ -48,6 +48,9 @@ class Policy:
             expect += _ids_in(marker.kwargs.get("expect", ()))
         return Policy(self.fail_on, ignore, expect, self.baseline)
 
+    def ignores(self, check: str) -> bool:
+        return any(fnmatchcase(check, glob) for glob in self.ignore)
+
     def tolerates(self, finding: Finding) -> bool:
         return any(fnmatchcase(finding.id, glob) for glob in [*self.ignore, *self.expect])
 

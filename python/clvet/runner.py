@@ -99,6 +99,7 @@ class Runner:
 
 def _environment_outside_any_run() -> dict[str, str]:
     of_outer_run = {"CLVET_RUN", "CLVET_SUPERVISED", "CLVET_REGION", "CLVET_QUIET", "CLVET_ERROR_EXITCODE"}
+    of_outer_run |= {"CLVET_RESULTS", "CLVET_RESULTS_BY_TEST"}
     in_run = "CLVET_RUN" in os.environ
     return {name: value for name, value in os.environ.items() if not (in_run and name in of_outer_run)}
 

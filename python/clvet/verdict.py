@@ -47,6 +47,7 @@ class Verdict:
         self._stray: list[Finding] = []
         self._in_baseline = 0
         self._suppressed = 0
+        self._new_tests = 0
         self._launches = Launches()
         self._unchecked: tuple[Unchecked, ...] = ()
 
@@ -55,6 +56,7 @@ class Verdict:
         if facts := getattr(report, "clvet", None):
             self._judged.update(facts["judged"])
             self._tolerated_in[facts["region"]] = facts["tolerated"]
+            self._new_tests += facts["is_new"]
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
@@ -88,6 +90,9 @@ class Verdict:
             terminalreporter.line(render(self._installation, self._stray))
         for line in self._summary_lines():
             terminalreporter.line(line)
+        if self._new_tests:
+            tests = "1 test has" if self._new_tests == 1 else f"{self._new_tests} tests have"
+            terminalreporter.line(f"not compared: {tests} no stored results", yellow=True)
         self._write_launches(terminalreporter)
         terminalreporter.line(f"in full: clvet report {self._log.path}")
 

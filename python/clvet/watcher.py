@@ -14,6 +14,7 @@ from clvet.installation import Installation
 from clvet.layer import REGION_SEPARATOR, Layer
 from clvet.policy import Policy
 from clvet.records import Finding, findings_in
+from clvet.results import Comparer, Outcome
 from clvet.run_log import RunLog, not_in_baseline, render
 from clvet.runner import Result
 
@@ -26,10 +27,12 @@ class _CurrentTest:
     region: str
     policy: Policy
     judged: list[Finding] = field(default_factory=list)
+    may_be_compared: bool = True
 
 
 class Watcher:
-    def __init__(self, installation: Installation, policy: Policy, worker: str) -> None:
+    def __init__(self, installation: Installation, policy: Policy, worker: str, comparer: Comparer | None) -> None:
+        self._comparer = comparer
         self._installation = installation
         self._policy = policy
         self._log = RunLog()
@@ -63,12 +66,15 @@ class Watcher:
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
         """Fails the phase as an exception would, so that xfail, JUnit XML and other plugins treat it as one."""
         if call.when == "setup":
+            self._test.may_be_compared = call.excinfo is None
             yield
             return
         findings = self._findings_of_test()
         item.user_properties += [("clvet", finding.headline) for finding in findings if finding.severity != "note"]
         failed_already = call.excinfo is not None and not call.excinfo.errisinstance(pytest.skip.Exception)
         complaint = self._complaint(findings, expectations_are_due=call.when == "call" and call.excinfo is None)
+        compared = self._compare_results(call)
+        complaint = "\n".join(filter(None, [complaint, compared.complaint]))
         if complaint and not failed_already:
             call.excinfo = pytest.CallInfo.from_call(lambda: pytest.fail(complaint, pytrace=False), call.when).excinfo
 
@@ -82,6 +88,7 @@ class Watcher:
             "region": self._test.region,
             "judged": [finding.identity for finding in findings],
             "tolerated": [*self._test.policy.ignore, *self._test.policy.expect],
+            "is_new": compared.is_new and call.when == "teardown",
         }
         if call.when == "teardown":
             self._layer.enter(self._outside)
@@ -90,6 +97,17 @@ class Watcher:
     def pytest_sessionfinish(self) -> None:
         self._layer.collect()
         self._layer.log_progress()
+
+    def _compare_results(self, call: pytest.CallInfo[None]) -> Outcome:
+        """A test that stopped early lacks launches, and one that has failed for a difference need not fail again."""
+        test = self._test
+        is_skipped = call.excinfo is not None and call.excinfo.errisinstance(pytest.skip.Exception)
+        test.may_be_compared = test.may_be_compared and not is_skipped
+        if not self._comparer or not test.may_be_compared or test.policy.ignores("results-differ"):
+            return Outcome()
+        outcome = self._comparer.compare(test.region, is_over=call.when == "teardown")
+        test.may_be_compared = not outcome.complaint and call.excinfo is None
+        return outcome
 
     def _findings_of_test(self) -> list[Finding]:
         self._layer.collect()

@@ -28,6 +28,7 @@ clvet_require_header(cereal/cereal.hpp libcereal-dev)
 clvet_require_header(tsl/robin_map.h robin-map-dev)
 clvet_require_header(xxhash.h libxxhash-dev)
 clvet_require_header(elfutils/libdwfl.h libdw-dev)
+clvet_require_header(zstd.h libzstd-dev)
 set(CLVET_OPENCL_INCLUDE_DIR ${CLVET_PATH_CL_cl_icd_h})
 
 # The shared library of fmt must not be loaded into applications, and Debian ships no static one. Compiling fmt as
@@ -55,6 +56,11 @@ endif()
 find_library(CLVET_DW_LIBRARY dw)
 if(NOT CLVET_DW_LIBRARY)
   clvet_missing("libdw" libdw-dev)
+endif()
+# It is the static library, because the layer loads nothing new into an application.
+find_library(CLVET_ZSTD_LIBRARY libzstd.a)
+if(NOT CLVET_ZSTD_LIBRARY)
+  clvet_missing("the static library of zstd" libzstd-dev)
 endif()
 # By its full name: LLVM has a library called libunwind too, which lacks unw_backtrace.
 find_library(CLVET_UNWIND_LIBRARY libunwind.so.8)

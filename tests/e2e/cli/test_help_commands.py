@@ -39,7 +39,7 @@ def test_every_option_is_in_the_docs_and_the_manual(command, build_dir, subcomma
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [
-        ("re", "report"),
+        ("re", "report replay"),
         ("run --mode d", "default deep"),
         ("run --quiet --fa", "--fail-on"),
         ("report --id map-l", "map-leak"),

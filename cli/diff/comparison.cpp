@@ -159,7 +159,9 @@ class Comparer {
     const bool expects_rounding = has_rounded_ || rules_.has_seen_rounding;
     const bool has_integers =
         std::ranges::any_of(a_.type.members, [](const Field& field) { return field.kind != LaneKind::floating; });
-    if (has_integers && !expects_rounding) return true;
+    // Rounding would have moved the sums, so values have changed places.
+    const bool has_same_sums = left.sum == right.sum && left.magnitude == right.magnitude;
+    if ((has_integers || has_same_sums) && !expects_rounding) return true;
     // Where the sample is exact, rounding can have touched only a few values.
     constexpr double kFewValues = 16;
     const double share = expects_rounding ? 1 : std::min(1.0, kFewValues / static_cast<double>(a_.elements_in_part()));

@@ -13,6 +13,25 @@
 #include "common/base/text.hpp"
 
 namespace clvet::cli {
+namespace {
+
+/// A copy on the device brings nothing new, but passes its source on to the launches that use its target.
+std::vector<const stored::Step*> unused_uploads_of(const stored::Results& process) {
+  std::vector<const stored::Step*> unused;
+  std::set<uint64_t> used_later;
+  for (auto step = process.steps.rbegin(); step != process.steps.rend(); ++step) {
+    const auto is_used = [&](const stored::Operand& each) { return each.writes && used_later.contains(each.storage); };
+    if (step->kernel != 0 || std::ranges::any_of(step->operands, is_used)) {
+      for (const stored::Operand& operand : step->operands) used_later.insert(operand.storage);
+    } else if (std::ranges::none_of(step->operands, &stored::Operand::reads)) {
+      unused.push_back(&*step);
+    }
+  }
+  std::ranges::reverse(unused);
+  return unused;
+}
+
+}  // namespace
 
 RecordedRun::RecordedRun(std::string name, std::vector<std::unique_ptr<stored::Results>> all)
     : label(std::move(name)), processes(std::move(all)) {
@@ -20,18 +39,12 @@ RecordedRun::RecordedRun(std::string name, std::vector<std::unique_ptr<stored::R
                            [](const auto& each) { return std::tie(each->header.rank, each->header.time); });
   std::set<std::tuple<const stored::Results*, uint64_t, uint64_t>> streams;
   for (const auto& process : processes) {
-    std::map<uint64_t, uint64_t> last_launch;  // by storage
     for (const stored::Step& step : process->steps) {
       streams.emplace(process.get(), step.thread, step.queue);
-      if (step.kernel == 0) continue;
-      launches.push_back({process.get(), &step, launches.size()});
-      for (const stored::Operand& operand : step.operands) last_launch[operand.storage] = step.id;
+      if (step.kernel != 0) launches.push_back({process.get(), &step, launches.size()});
     }
-    for (const stored::Step& step : process->steps) {
-      const auto is_used = [&](const stored::Operand& operand) { return last_launch[operand.storage] > step.id; };
-      if (step.kernel == 0 && std::ranges::none_of(step.operands, is_used)) {
-        unused_transfers.push_back({process.get(), &step, unused_transfers.size()});
-      }
+    for (const stored::Step* step : unused_uploads_of(*process)) {
+      unused_transfers.push_back({process.get(), step, unused_transfers.size()});
     }
   }
   is_concurrent = streams.size() > 1;

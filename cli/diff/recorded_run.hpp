@@ -29,7 +29,7 @@ struct RecordedRun {
   std::string label;
   std::vector<std::unique_ptr<stored::Results>> processes;  // by rank, and then by their start
   std::vector<RecordedStep> launches;
-  std::vector<RecordedStep> unused_transfers;  // No later launch has their memory as an argument.
+  std::vector<RecordedStep> unused_transfers;  // They bring data that no launch uses.
   bool is_concurrent = false;                  // It has several queues, threads or processes.
 };
 

@@ -155,7 +155,12 @@ class Search {
   }
 
   void compare_launch(const StepPair& pair) {
-    const std::vector<OperandDifference> inputs = differences(pair, false);
+    std::vector<OperandDifference> inputs = differences(pair, false);
+    std::erase_if(inputs, [&](const OperandDifference& input) {
+      const bool is_copy = reorderings_.count != 0 && input.comparison.outcome == Comparison::Outcome::reordered;
+      if (is_copy) reordered_storages_.emplace(pair.a.process, input.a->storage);
+      return is_copy;
+    });
     const std::vector<OperandDifference> outputs = differences(pair, true);
     const auto is_read = [](const OperandDifference& each) {
       return each.a->reads_all_input && each.b->reads_all_input;
@@ -263,7 +268,7 @@ class Search {
       const StepPair pair{a_, transfer, b_, *partners[transfer.index]};
       const std::vector<OperandDifference> outputs = differences(pair, true);
       if (outputs.empty()) continue;
-      // Bytes have no tolerance and no order, and a copy of a launch's output has been judged there.
+      // Bytes have no tolerance and no order, and the host may have made them from a launch's output.
       if (rules_.has_seen_rounding || reorderings_.count != 0) {
         unpaired_transfers_.add(transfer);
         continue;

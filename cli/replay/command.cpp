@@ -38,15 +38,16 @@ stored::Contents contents_of(const stored::Capture& capture, const stored::Block
   return contents;
 }
 
-/// The layer's own records of this process are in the same log.
-void log_difference(const FindingRecord& finding) {
+/// Returns true if the finding is in the run's log, by which the parent sets the exit status.
+bool log_difference(const FindingRecord& finding) {
   const RecordOrigin origin = origin_of_this_process(environment_value(kRunVariable));
   const File log(std::fopen(expand_log_path(environment_value("CLVET_LOG"), origin).c_str(), "ae"));
-  if (log) write_all(fileno(log.get()), to_log_line(origin, finding));
+  const bool is_logged = log && write_all(fileno(log.get()), to_log_line(origin, finding));
+  return is_logged && !environment_value(kSupervisedVariable).empty();
 }
 
-/// Returns true if an output differs.
-bool compare_outputs(const stored::Capture& capture, Replayed replayed, double tolerance) {
+/// Returns the exit status.
+int compare_outputs(const stored::Capture& capture, Replayed replayed, double tolerance) {
   const stored::CapturedLaunch& launch = capture.launch;
   const std::string what = fmt::format("launch {} of kernel '{}'", launch.number, launch.kernel);
   auto output = replayed.outputs.begin();
@@ -70,15 +71,14 @@ bool compare_outputs(const stored::Capture& capture, Replayed replayed, double t
         .details = describe(comparison, name, captured, now, "the capture", "the replay"),
         .kernel = KernelRecord{launch.kernel}};
     finding.details.push_back(fmt::format("it was captured on {}, and replayed on {}", launch.device, replayed.device));
-    log_difference(finding);
     std::vector<std::string> left_to_the_layer;
     std::fputs(render_text(finding, read_settings(left_to_the_layer).colors(STDERR_FILENO)).c_str(), stderr);
-    return true;
+    return log_difference(finding) ? 0 : kFindingsStatus;
   }
   const std::string_view verdict = replayed.outputs.empty() ? "the capture holds no outputs to compare with"
                                                             : "its outputs agree with the captured ones";
   say(fmt::format("replayed {} on {}: {}", what, replayed.device, verdict));
-  return false;
+  return 0;
 }
 
 int replay_here(const stored::Capture& capture, const ReplayRequest& request) {
@@ -86,7 +86,7 @@ int replay_here(const stored::Capture& capture, const ReplayRequest& request) {
   const std::vector<stored::CapturedUnit> units = unpack_sources(capture, folder.path());
   std::filesystem::current_path(folder.path());
   Replayed replayed = run_on_device(capture, units, request.device);
-  return compare_outputs(capture, std::move(replayed), request.tolerance) ? kFindingsStatus : 0;
+  return compare_outputs(capture, std::move(replayed), request.tolerance);
 }
 
 }  // namespace

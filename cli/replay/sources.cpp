@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <set>
 
 #include "cli/support/console.hpp"
 #include "cli/support/files.hpp"
@@ -33,22 +33,23 @@ std::string path_option(std::string_view flag, const fs::path& path) {
 }
 
 /// Makes an #include of an absolute path look in the root's folder instead.
-void relativize_includes(std::string& text, const std::vector<stored::NamedText>& files) {
+void relativize_includes(std::string& text, const std::set<std::string_view>& paths) {
   for (const std::string_view opening : {"\"/", "</"}) {
     for (size_t at = text.find(opening); at != std::string::npos; at = text.find(opening, at + 1)) {
-      constexpr size_t kLongestPath = 4096;
-      const std::string_view rest = std::string_view(text).substr(at + 1, kLongestPath);
-      const std::string_view path = rest.substr(0, rest.find_first_of("\">\n"));
+      const std::string_view rest = std::string_view(text).substr(at + 1);
+      const std::string_view path = rest.substr(0, rest.find_first_of("\"<>\n"));
       // A space in front keeps every column where it was.
-      if (std::ranges::count(files, path, &stored::NamedText::name) != 0) text.replace(at, 2, {' ', opening.front()});
+      if (paths.contains(path)) text.replace(at, 2, {' ', opening.front()});
     }
   }
 }
 
 stored::CapturedUnit unpack_unit(stored::CapturedUnit unit, const fs::path& folder, const fs::path& root) {
   if (unit.headers.empty() && unit.files.empty()) return unit;
+  std::set<std::string_view> paths;
+  for (const stored::NamedText& file : unit.files) paths.insert(file.name);
   const auto write = [&](const fs::path& path, std::string text) {
-    relativize_includes(text, unit.files);
+    relativize_includes(text, paths);
     make_folders((folder / path).parent_path());
     write_private_file(folder / path, text);
   };
@@ -56,7 +57,7 @@ stored::CapturedUnit unpack_unit(stored::CapturedUnit unit, const fs::path& fold
   const fs::path disk = root / "disk";
   for (const stored::NamedText& header : unit.headers) write(below(given, header.name), header.text);
   for (const stored::NamedText& file : unit.files) write(below(disk, file.name), file.text);
-  relativize_includes(unit.source, unit.files);
+  relativize_includes(unit.source, paths);
 
   const auto on_disk = [&](std::string path) {
     std::erase(path, '"');

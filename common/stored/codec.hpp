@@ -23,6 +23,8 @@ inline void require(bool holds, const char* fault) {
 }
 
 inline constexpr size_t kLongestList = 16384;
+/// This bounds the records of a file and the entries of their lists together, and so the memory that reading takes.
+inline constexpr uint64_t kMostItems = 12'000'000;
 
 class Encoder {
  public:
@@ -37,9 +39,11 @@ class Encoder {
     Encoder body;
     body(record);
     (*this)(Record::kKind, body.bytes);
+    item_count += 1 + body.item_count;
   }
 
   std::string bytes;
+  uint64_t item_count = 0;
 
  private:
   void put_number(uint64_t number) {
@@ -55,6 +59,7 @@ class Encoder {
   template <class Item>
   void put(const std::vector<Item>& items) {
     put_number(items.size());
+    item_count += items.size();
     for (const Item& item : items) put(item);
   }
 
@@ -73,7 +78,8 @@ class Encoder {
 /// Throws Unreadable at the first fault. An enumeration needs an enumerator `last`.
 class Decoder {
  public:
-  explicit Decoder(std::string_view bytes) : rest_(bytes) {}
+  /// `item_count` is that of the whole file so far.
+  Decoder(std::string_view bytes, uint64_t& item_count) : rest_(bytes), item_count_(item_count) {}
 
   template <class... Values>
   void operator()(Values&... values) {
@@ -85,6 +91,11 @@ class Decoder {
     Value value{};
     take(value);
     return value;
+  }
+
+  void count_items(uint64_t count) {
+    item_count_ += count;
+    if (item_count_ > kMostItems) throw Unreadable("it is too large: it has more than 12 million records and entries");
   }
 
   bool is_at_end() const { return rest_.empty(); }
@@ -114,6 +125,7 @@ class Decoder {
   void take(std::vector<Item>& items) {
     const uint64_t count = take_number();
     require(count <= kLongestList && count <= rest_.size(), "a list is too long");
+    count_items(count);
     for (uint64_t index = 0; index < count; ++index) take(items.emplace_back());
   }
 
@@ -133,6 +145,7 @@ class Decoder {
   }
 
   std::string_view rest_;
+  uint64_t& item_count_;
 };
 
 }  // namespace clvet::stored

@@ -91,14 +91,16 @@ void for_each_record(std::string_view file, const FileFormat& format,
   const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
   if (!context) throw std::bad_alloc();
   std::string bytes;
+  uint64_t item_count = 0;
   for (const std::string_view frame : frames_in(file.substr(kPreambleSize), format)) {
     bytes.resize(ZSTD_getFrameContentSize(frame.data(), frame.size()));
     const size_t size = ZSTD_decompressDCtx(context.get(), bytes.data(), bytes.size(), frame.data(), frame.size());
     require(size == bytes.size(), "a frame does not match its checksum");
-    for (Decoder records(bytes); !records.is_at_end();) {
+    for (Decoder records(bytes, item_count); !records.is_at_end();) {
       const auto kind = records.read<uint64_t>();
       require(kind != 0, "a record has no kind");
-      Decoder body(records.read<std::string_view>());
+      records.count_items(1);
+      Decoder body(records.read<std::string_view>(), item_count);
       visit(kind, body);
     }
   }

@@ -1,6 +1,7 @@
 #include "common/stored/contents.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -16,6 +17,7 @@ namespace {
 constexpr uint64_t kLargestElement = uint64_t{1} << 24;
 constexpr uint64_t kMostElements = uint64_t{1} << 48;
 constexpr uint64_t kBytesInRun = 128;
+constexpr uint64_t kLanesInBlock = 128;
 
 std::string_view text_of(std::span<const char> bytes) { return {bytes.data(), bytes.size()}; }
 
@@ -44,34 +46,81 @@ double load_lane(const char* lane) {
   }
 }
 
-// The weights make the sum notice values that have changed places.
+/// The weights make a sum notice values that have changed places.
+double weight_of(uint64_t place) { return 1 - static_cast<double>(hash_word(place, 8)) / 512; }
+
+/// Adds lanes that lie next to each other, unless one is not finite. Eight sums at once keep the processor busy.
 template <size_t kLaneSize>
-void add_floats(std::span<char> values, const Field& field, Part& part, Contents& contents) {
-  static constexpr double kWeights[] = {1, 0.625, 0.875, 0.5, 0.75, 0.9375, 0.5625, 0.8125};
-  double sum = 0;
-  double magnitude = 0;
-  uint64_t place = 0;
-  const uint64_t size = contents.type.size;
-  const bool is_dense = field.lanes * kLaneSize == size;
-  const uint64_t stride = is_dense ? values.size() : size;
-  const uint64_t lanes = is_dense ? values.size() / kLaneSize : field.lanes;
-  for (size_t at = field.offset; at < values.size(); at += stride) {
-    char* lane = &values[at];
-    for (const char* end = lane + lanes * kLaneSize; lane != end; lane += kLaneSize) {
-      const double value = load_lane<kLaneSize>(lane) * kWeights[hash_word(place++, 3)];
-      if (std::isfinite(value)) {
-        sum += value;
-        magnitude += std::abs(value);
-      } else if (std::isnan(value)) {
-        ++contents.nans;
-        std::memset(lane, 0xff, kLaneSize);
-      } else {
-        ++contents.infinities;
-      }
+bool add_finite_block(const char* lanes, double weight, Part& part) {
+  constexpr size_t kSums = 8;
+  std::array<double, kSums> sums{};
+  std::array<double, kSums> magnitudes{};
+  for (size_t lane = 0; lane < kLanesInBlock; lane += kSums) {
+    for (size_t index = 0; index < kSums; ++index) {
+      const double value = load_lane<kLaneSize>(lanes + (lane + index) * kLaneSize);
+      sums[index] += value;
+      magnitudes[index] += std::abs(value);
     }
   }
-  part.sum += sum;
-  part.magnitude += magnitude;
+  Part block;
+  for (size_t index = 0; index < kSums; ++index) {
+    block.sum += sums[index] * weight_of(index);
+    block.magnitude += magnitudes[index] * weight_of(index);
+  }
+  if (!std::isfinite(block.magnitude)) return false;
+  part.sum += block.sum * weight;
+  part.magnitude += block.magnitude * weight;
+  return true;
+}
+
+template <size_t kLaneSize>
+void add_lanes(char* lanes, uint64_t count, double weight, Part& part, Contents& contents) {
+  if (count == kLanesInBlock && add_finite_block<kLaneSize>(lanes, weight, part)) return;
+  for (uint64_t index = 0; index < count; ++index) {
+    char* lane = lanes + index * kLaneSize;
+    const double value = load_lane<kLaneSize>(lane) * weight_of(index % 8) * weight;
+    if (std::isfinite(value)) {
+      part.sum += value;
+      part.magnitude += std::abs(value);
+    } else if (std::isnan(value)) {
+      ++contents.nans;
+      std::memset(lane, 0xff, kLaneSize);
+    } else {
+      ++contents.infinities;
+    }
+  }
+}
+
+template <size_t kLaneSize>
+void add_floats(std::span<char> values, const Field& field, Part& part, Contents& contents) {
+  const bool is_dense = field.lanes * kLaneSize == contents.type.size;
+  const uint64_t stride = is_dense ? kLanesInBlock * kLaneSize : contents.type.size;
+  uint64_t place = 0;
+  for (size_t at = field.offset; at < values.size(); at += stride) {
+    const uint64_t count = is_dense ? std::min(kLanesInBlock, (values.size() - at) / kLaneSize) : field.lanes;
+    add_lanes<kLaneSize>(&values[at], count, weight_of(place++), part, contents);
+  }
+}
+
+template <class Word>
+uint64_t unordered_digest_of_words(std::span<const char> values) {
+  uint64_t digest = 0;
+  for (size_t at = 0; at < values.size(); at += sizeof(Word)) {
+    Word word = 0;
+    std::memcpy(&word, &values[at], sizeof word);
+    const uint64_t product = hash_word(uint64_t{word} + 1, 64);
+    const uint64_t mixed = hash_word(product ^ product >> 32, 64);
+    digest += mixed ^ mixed >> 29;
+  }
+  return digest;
+}
+
+uint64_t unordered_digest_of(std::span<const char> values, uint64_t size) {
+  if (size == 1) return unordered_digest_of_words<uint8_t>(values);
+  if (size == 4) return unordered_digest_of_words<uint32_t>(values);
+  uint64_t digest = 0;
+  for (size_t at = 0; at < values.size(); at += size) digest += bulk_hash(text_of(values.subspan(at, size)));
+  return digest;
 }
 
 Part summarize_part(std::span<char> values, Contents& contents) {
@@ -143,9 +192,7 @@ void summarize(std::span<char> values, Sampling sampling, Contents& contents) {
     // The other run may have had to take a smaller sample, unless the array is tiny.
     if (values.size() > 2 * kBytesInRun) contents.parts.push_back(part);
   }
-  for (size_t at = 0; sampling.takes_unordered_digest && at < values.size(); at += size) {
-    contents.unordered_digest += bulk_hash(text_of(values.subspan(at, size)));
-  }
+  if (sampling.takes_unordered_digest) contents.unordered_digest = unordered_digest_of(values, size);
   if (is_whole) {
     contents.sample.push_back({contents.first, std::string(text_of(values))});
   } else {

@@ -42,9 +42,7 @@ Results parse_results(std::string_view file) {
   uint64_t records = 0;
   for_each_record(file, kResultsFormat, [&](uint64_t kind, Decoder& body) {
     require((records == 0) == (kind == ResultsHeader::kKind), "it does not start with one header");
-    if (++records > kMostResultRecords) {
-      throw Unreadable(fmt::format("it is too large: the limit is {} records", kMostResultRecords));
-    }
+    ++records;
     add_result_record(kind, body, results);
   });
   if (records == 0) throw Unreadable("it is cut short");

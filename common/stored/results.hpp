@@ -14,7 +14,6 @@
 namespace clvet::stored {
 
 inline constexpr FileFormat kResultsFormat{"CLVETRES", "a file of recorded results", 1, uint64_t{512} << 20};
-inline constexpr uint64_t kMostResultRecords = 2'000'000;
 
 /// The pytest plugin sets this, so that each test has files of its own.
 inline constexpr const char* kResultsByTestVariable = "CLVET_RESULTS_BY_TEST";

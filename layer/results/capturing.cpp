@@ -58,8 +58,18 @@ void say_not_captured(const LaunchKey& launch, std::string_view why) {
 
 void want_launch_of(FindingLogged& logged) {
   if (logged.launch == nullptr || logged.record.severity == Severity::note) return;
-  const std::lock_guard lock(wanted_launches().mutex);
-  wanted_launches().with_findings.try_emplace({*logged.launch->kernel->name, logged.launch->number}, false);
+  const LaunchKey launch(*logged.launch->kernel->name, logged.launch->number);
+  {
+    const std::lock_guard lock(wanted_launches().mutex);
+    if (!wanted_launches().with_findings.try_emplace(launch, false).second) return;
+  }
+  const FindingRecord& finding = logged.record;
+  if (finding.id == name_of(CheckId::uninitialized_read) && finding.kernel && finding.kernel->evidence == "device") {
+    warn(
+        printable(fmt::format("the capture of launch {} of kernel '{}' counts all that an earlier kernel could have "
+                              "written as written, so its replay may not show this {}",
+                              launch.second, launch.first, finding.id)));
+  }
 }
 
 void say_what_is_missing(Exiting& /*event*/) {
@@ -132,6 +142,8 @@ void Capturing::read_inputs(const Command& command, Job& job) {
     const Memory& memory = *objects_[number - 1];
     Reading reading{.block = {number}};
     if (!(*state)->unmodelled.writes) reading.unwritten = memory.storage->unwritten.all_within(memory.bytes());
+    // The host's own garbage is not saved, so a replay cannot give the same outputs.
+    has_unsaved_inputs_ |= !reading.unwritten.empty() && memory.storage->unwritten.generation() != 0;
     const bool is_blank = reading.unwritten.size() == 1 && reading.unwritten.front() == memory.bytes();
     if (memory.kind == MemoryKind::image) reading.unwritten.clear();
     if (!is_blank) readings_.push_back(std::move(reading));
@@ -144,7 +156,7 @@ void Capturing::read_inputs(const Command& command, Job& job) {
 }
 
 void Capturing::read_outputs(const Command& command, Job& job) {
-  if (!refusal_.empty()) return;
+  if (!refusal_.empty() || has_unsaved_inputs_) return;
   for (const Access& access : command.accesses) {
     if (!access.writes || access.parameter < 0) continue;
     const TypedRange range = typed_range(&*command.launch, access, access.region.hull());

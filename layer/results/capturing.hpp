@@ -42,6 +42,7 @@ class Capturing {
   std::vector<Reading> readings_;
   std::string refusal_;
   std::string path_;  // once it has been written
+  bool has_unsaved_inputs_ = false;
   bool is_given_up_ = false;
 };
 

@@ -215,6 +215,9 @@ void install_after_guards() {
   observe_new_memory_objects();
   observe_contexts_for_local_memory();
   if (captures()) observe_findings_for_capture();
+  observe<ObjectDestroyed>([](ObjectDestroyed& destroyed) {
+    if (destroyed.object.type == ObjectType::queue) finish_ended_jobs();
+  });
   observe(on_exiting);
   observe<Forked>([](Forked&) {
     abandon_jobs();

@@ -1,7 +1,9 @@
 #include "layer/results/recording.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <deque>
+#include <optional>
 
 #include "common/base/range_set.hpp"
 #include "layer/model/state.hpp"
@@ -14,6 +16,9 @@ namespace {
 
 constexpr size_t kInputsRemembered = 16;
 constexpr size_t kMostUploadedRanges = 256;
+
+/// From then on an input may be a copy of what atomics have put in some order.
+constinit std::atomic<bool> has_seen_atomics{false};
 
 /// This is attached to a storage, under the state's lock.
 struct History {
@@ -93,6 +98,7 @@ void Recording::describe_launch(const Command& command) {
   const Launch& launch = *command.launch;
   step_.kernel = file_->id_of_kernel(launch);
   has_atomics_ = has_atomics(launch);
+  if (has_atomics_) has_seen_atomics = true;
   step_.uses_local_memory = local_memory_of(launch) != 0;
   LaunchRecord record;
   {
@@ -173,8 +179,8 @@ void Recording::read_outputs(const Command& command, Job& job, std::span<const s
   step_.queue = command.queue->label.number;
   step_.chosen_local.assign(chosen_local.begin(), chosen_local.end());
   for (const Access& access : command.accesses) {
-    if (!access.writes) continue;
     stored::Operand& operand = operand_of(access);
+    if (!access.writes) continue;
     {
       const LockedState state;
       note_write(command, access);
@@ -190,7 +196,6 @@ void Recording::read_outputs(const Command& command, Job& job, std::span<const s
 
 void Recording::write(bool command_succeeded) {
   stored::Encoder records;
-  uint64_t count = 0;
   const uint64_t budget = ResultsFile::sample_budget();
   for (Reading& reading : readings_) {
     const Readback* readback = reading.readback;
@@ -200,12 +205,12 @@ void Recording::write(bool command_succeeded) {
     if (readback != nullptr) clear_unwritten_lanes(values, reading.contents.type);
     // A launch that uses an upload takes a sample of its own.
     const uint64_t bytes = step_.kernel != 0 ? budget : std::max<uint64_t>(budget / 8, 256);
-    summarize(values, {bytes, has_atomics_ && reading.is_output}, reading.contents);
+    summarize(values, {bytes, reading.is_output ? has_atomics_ : has_seen_atomics && readback != nullptr},
+              reading.contents);
     records.add_record(reading.contents);
-    ++count;
   }
   if (command_succeeded && step_.id != 0) records.add_record(step_);
-  if (!records.bytes.empty()) file_->append(records, count + 1);
+  if (!records.bytes.empty()) file_->append(records);
 }
 
 }  // namespace clvet::results

@@ -40,7 +40,7 @@ struct OpenFiles {
   const bool is_by_test = !environment_value(stored::kResultsByTestVariable).empty();
   bool has_stopped = false;
   uint64_t bytes = 0;  // before compression
-  uint64_t records = 0;
+  uint64_t items = 0;
 };
 
 OpenFiles& open_files() {
@@ -132,21 +132,21 @@ void ResultsFile::write_end(bool is_full) {
   if (access(path_.c_str(), F_OK) == 0) write_frame(encoded(stored::ResultsEnd{is_full}));
 }
 
-void ResultsFile::append(const stored::Encoder& records, uint64_t count) {
+void ResultsFile::append(const stored::Encoder& records) {
   // This leaves room for the records that start and end a file.
   constexpr uint64_t kReserve = 1 << 16;
   OpenFiles& files = open_files();
   const std::lock_guard lock(files.mutex);
   if (files.has_stopped) return;
   files.bytes += records.bytes.size();
-  files.records += count;
+  files.items += records.item_count;
   if (files.bytes + kReserve <= stored::kResultsFormat.largest && records.bytes.size() <= stored::kLargestFrame &&
-      files.records + kReserve <= stored::kMostResultRecords) {
+      files.items + kReserve <= stored::kMostItems) {
     return write_frame(records);
   }
   write_end(true);
-  stop_recording(fmt::format("a process records at most {} MiB in {} records", stored::kResultsFormat.largest >> 20,
-                             stored::kMostResultRecords));
+  stop_recording(fmt::format("a process records at most {} MiB and {} items", stored::kResultsFormat.largest >> 20,
+                             stored::kMostItems));
 }
 
 template <class Key>

@@ -30,7 +30,7 @@ class ResultsFile {
   uint64_t id_of_kernel(const Launch& launch);
 
   /// Appends the records as one frame, with one write.
-  void append(const stored::Encoder& records, uint64_t count = 1);
+  void append(const stored::Encoder& records);
 
  private:
   bool create(const std::string& test);

@@ -1,13 +1,20 @@
-// A libFuzzer target for the files that users hand to clvet: logs, recordings and suppression files. See scripts/fuzz.
+// A libFuzzer target for the files that users hand to clvet: logs, recordings, suppression files, recorded results
+// and captured launches. See scripts/fuzz.
 #include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdlib>
+#include <filesystem>
 
+#include "cli/diff/search.hpp"
 #include "cli/formats/formats.hpp"
 #include "cli/html/page.hpp"
+#include "cli/replay/export.hpp"
 #include "cli/report/baseline.hpp"
+#include "cli/support/console.hpp"
+#include "cli/support/files.hpp"
+#include "common/base/files.hpp"
 #include "common/base/text.hpp"
 #include "common/formats/recorder_format.hpp"
 #include "common/formats/suppressions.hpp"
@@ -70,6 +77,50 @@ void read_as_suppressions(std::string_view bytes) {
   file.match({.id = "crash", .message = "text", .stack = {{"main", "/src/app.c", 1, "/src/app"}}});
 }
 
+/// A checksum would stop every mutation, so the bytes are records that go into a sound frame.
+std::string file_with(std::string_view records, const stored::FileFormat& format) {
+  static stored::Compressor compressor;
+  return format.preamble() + compressor.frame_of(records);
+}
+
+RecordedRun run_with(std::string_view records, std::string label) {
+  std::vector<std::unique_ptr<stored::Results>> processes;
+  processes.push_back(
+      std::make_unique<stored::Results>(stored::parse_results(file_with(records, stored::kResultsFormat))));
+  return {std::move(label), std::move(processes)};
+}
+
+/// Each half of the bytes is a run.
+void read_as_results(std::string_view bytes) {
+  const RecordedRun a = run_with(bytes.substr(0, bytes.size() / 2), "a");
+  const RecordedRun b = run_with(bytes.substr(bytes.size() / 2), "b");
+  const SearchResult found = find_first_difference(a, b, kDefaultTolerance, false);
+  if (!found.finding) return;
+  Report report{.log = {.records = 1, .findings = {{.record = *found.finding, .fingerprint = "0"}}}};
+  if (found.map) report.maps["0"] = *found.map;
+  render_in_every_format(std::move(report));
+}
+
+void read_as_capture(std::string_view bytes) {
+  const stored::Capture capture = stored::parse_capture(file_with(bytes, stored::kCaptureFormat));
+  const TemporaryFolder folder;
+  export_program(capture, folder.path() / "out");
+  require_plain_text(read_whole_file(folder.path() / "out/main.c").value_or(""));
+  if (std::distance(std::filesystem::directory_iterator(folder.path()), {}) != 1) std::abort();
+}
+
+void read_as_stored(std::string_view bytes) try {
+  if (bytes.starts_with('\1')) read_as_results(bytes.substr(1));
+  if (bytes.starts_with('\2')) read_as_capture(bytes.substr(1));
+  if (bytes.starts_with(stored::kResultsFormat.magic)) stored::parse_results(bytes);
+  if (bytes.starts_with(stored::kCaptureFormat.magic)) stored::parse_capture(bytes);
+} catch (const stored::Unreadable& refusal) {
+  require_plain_text(refusal.what());
+} catch (const Misuse& refusal) {
+  // A header's name may be one that no file can have.
+  if (std::string_view(refusal.what()).empty()) std::abort();
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
@@ -78,6 +129,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
     read_as_log(bytes);
   } else if (bytes.starts_with('\0')) {
     read_as_recording(bytes.substr(1));
+  } else if (bytes.starts_with('\1') || bytes.starts_with('\2') || bytes.starts_with("CLVET")) {
+    read_as_stored(bytes);
   } else {
     read_as_suppressions(bytes);
   }

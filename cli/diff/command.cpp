@@ -122,13 +122,18 @@ int run_twice(const DiffRequest& request) {
   say("running it again, with other group sizes and other contents in unwritten memory");
   const int second_status = record_run(request.command, second, "second", shows_output);
   Differences differences = compare_folders(first, second, request);
+  if (first_status != 0 && differences.launches == 0 && differences.report.log.findings.empty()) {
+    throw Misuse(
+        fmt::format("nothing to compare: the program ended with {} before any launch", ending_of(first_status)));
+  }
   if (first_status != second_status) {
     differences.notes.push_back(fmt::format("the first run ended with {}, and the second with {}",
                                             ending_of(first_status), ending_of(second_status)));
   } else if (first_status != 0) {
     differences.notes.push_back("both runs ended with " + ending_of(first_status));
   }
-  return show(std::move(differences), request, "the two runs");
+  const int status = show(std::move(differences), request, "the two runs");
+  return first_status != second_status ? kFindingsStatus : status;
 }
 
 }  // namespace

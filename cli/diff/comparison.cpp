@@ -83,7 +83,9 @@ class Comparer {
     const bool covers_same = a_.first == b_.first && a_.count == b_.count;
     const bool differs_elsewhere = covers_same && result_.compared < a_.count && compare_parts();
     if (result_.differing == 0 && !differs_elsewhere) {
-      result_.outcome = covers_same ? Outcome::rounding : Outcome::incomparable;
+      const bool is_exact = !has_rounded_ && result_.compared == a_.count;
+      result_.outcome = is_exact ? Outcome::same : Outcome::rounding;
+      if (!covers_same) result_.outcome = Outcome::incomparable;
     } else if (covers_same && a_.unordered_digest != 0 && a_.unordered_digest == b_.unordered_digest) {
       result_.outcome = Outcome::reordered;
     } else {

@@ -64,6 +64,8 @@ bool is_wrapper(const Frame& frame) {
 }
 
 std::vector<Frame> frames_to_show(std::span<const Frame> stack) {
+  // In a replay the command itself makes the calls, and its own callers say nothing.
+  if (!stack.empty() && base_name(stack.front().module) == "clvet") return {stack.front()};
   std::vector<Frame> frames;
   std::ranges::copy_if(stack, std::back_inserter(frames), is_users_python);
   return frames.empty() ? native_frames_to_show(stack) : frames;

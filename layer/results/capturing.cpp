@@ -89,7 +89,8 @@ std::string capture_path(const stored::CapturedLaunch& launch) {
   constexpr size_t kLongestName = 200;
   std::string name = launch.kernel.substr(0, kLongestName);
   std::ranges::replace(name, '/', '_');
-  const std::string folder = current_run().absolute(settings().capture.empty() ? "." : settings().capture);
+  const std::string folder =
+      settings().capture.empty() ? current_run().first_directory : current_run().absolute(settings().capture);
   stored::make_private_folder(folder);
   return fmt::format("{}/{}-{}.clvet", folder, name, launch.number);
 }

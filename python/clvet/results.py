@@ -24,7 +24,7 @@ def folder_for_run(options: argparse.Namespace) -> str | None:
     stored, compared = options.clvet_results, options.clvet_compare
     if compared:
         try:
-            os.listdir(compared)
+            next(Path(compared).iterdir(), None)
         except OSError as error:
             raise pytest.UsageError(f"clvet: cannot read the folder {compared}: {error.strerror}") from None
         if stored and Path(stored).resolve() == Path(compared).resolve():

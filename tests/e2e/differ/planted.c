@@ -36,11 +36,11 @@ int main(int argc, char** argv) {
 #define IS(name) (strcmp(mistake, name) == 0)
   char text[2048];
   snprintf(text, sizeof text, source, IS("line") ? 17 : 20);
-  cl_program program;
-  cl_kernel advance = case_kernel(&c, text, "advance", "");
-  OK(clGetKernelInfo(advance, CL_KERNEL_PROGRAM, sizeof program, &program, NULL));
-  cl_kernel bend = clCreateKernel(program, "bend", NULL), mirror = clCreateKernel(program, "mirror", NULL);
-  cl_kernel total = clCreateKernel(program, "total", NULL);
+  cl_program program = clCreateProgramWithSource(c.context, 1, &(const char*){text}, NULL, NULL);
+  OK(clBuildProgram(program, 0, NULL, "", NULL, NULL));
+  cl_kernel advance = clCreateKernel(program, "advance", NULL), bend = clCreateKernel(program, "bend", NULL);
+  cl_kernel mirror = clCreateKernel(program, "mirror", NULL), total = clCreateKernel(program, "total", NULL);
+  OK(clReleaseProgram(program));
 
   float start[ITEMS];
   for (int i = 0; i < ITEMS; i++) start[i] = i + 1;

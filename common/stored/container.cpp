@@ -57,11 +57,13 @@ std::string FileFormat::preamble() const {
 
 Compressor::Compressor() : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
   if (!context_) throw std::bad_alloc();
-  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, 1);
   ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
 }
 
 std::string Compressor::frame_of(std::string_view records) {
+  // For a small frame, the tables of an entropy coder take more time than all the rest.
+  constexpr size_t kSmallFrame = 8192;
+  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, records.size() < kSmallFrame ? -1 : 1);
   std::string frame(ZSTD_compressBound(records.size()), '\0');
   const size_t size = ZSTD_compress2(context_.get(), frame.data(), frame.size(), records.data(), records.size());
   if (ZSTD_isError(size) != 0) throw std::bad_alloc();

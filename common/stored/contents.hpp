@@ -1,6 +1,7 @@
 // Describes an array of typed values in bounded space: a digest of all of them, and a sample.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -38,7 +39,7 @@ struct ElementType {
   }
 };
 
-/// Describes one of the equal parts of an array whose sample is not all of it.
+/// Describes one of the equal parts of an array, for what its sample leaves out.
 struct Part {
   uint64_t digest = 0;
   double sum = 0;        // of the finite floating-point lanes, each weighted by its place
@@ -58,11 +59,12 @@ struct SampleRun {
 struct Contents {
   static constexpr uint64_t kKind = 5;
   static constexpr uint64_t kParts = 32;
+  static constexpr uint64_t kSmallestPart = 1024;  // bytes
 
   /// Throws Unreadable unless the sample and the parts fit the type and the count.
   void validate() const;
 
-  uint64_t elements_in_part() const { return (count + kParts - 1) / kParts; }
+  uint64_t elements_in_part() const { return std::max((count + kParts - 1) / kParts, kSmallestPart / type.size); }
 
   uint64_t id = 0;
   ElementType type;

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <list>
 #include <optional>
+#include <utility>
 
 #include "common/base/forever.hpp"
 #include "layer/model/state.hpp"
@@ -14,9 +15,10 @@ namespace {
 using std::chrono::milliseconds;
 
 constexpr uint64_t kMostBytesHeld = uint64_t{512} << 20;
-constexpr size_t kMostJobs = 4096;
+constexpr size_t kMostJobs = 2048;
 constexpr int64_t kLongestPatience = 4000;
 constexpr int64_t kShortestPatience = 50;
+constexpr milliseconds kLongestWaitForRoom{60'000};
 
 /// A command that outlasts this many milliseconds may be waiting for the host, so each one that does halves it.
 constinit std::atomic<int64_t> patience{kLongestPatience};
@@ -27,7 +29,8 @@ struct WaitingJob {
   bool may_hold_others = true;
 };
 
-/// The state's lock guards this.
+// The state's lock guards both.
+constinit uint64_t waiting_bytes = 0;
 std::list<WaitingJob>& waiting_jobs() {
   static Forever<std::list<WaitingJob>> jobs;
   return *jobs;
@@ -52,21 +55,45 @@ std::list<WaitingJob>::iterator claim_next(std::list<WaitingJob>::iterator from)
   return found;
 }
 
+bool backlog_has_room() { return waiting_bytes <= kMostBytesHeld && waiting_jobs().size() < kMostJobs; }
+
+/// Jobs that are merely slow end by themselves. If they do not, clvet stops counting on that.
+void wait_for_room() {
+  static constinit std::atomic<bool> has_waited_in_vain{false};
+  std::shared_ptr<Job> latest;
+  {
+    const LockedState state;
+    if (backlog_has_room() || has_waited_in_vain) return;
+    WaitingJob& last = waiting_jobs().back();
+    if (last.job->is_unattended || !last.may_hold_others || std::exchange(last.is_being_polled, true)) return;
+    latest = last.job;
+  }
+  has_waited_in_vain = !latest->wait(kLongestWaitForRoom);
+  {
+    const LockedState state;
+    std::ranges::find(waiting_jobs(), latest, &WaitingJob::job)->is_being_polled = false;
+  }
+  finish_ended_jobs();
+}
+
 }  // namespace
 
 std::unique_ptr<Job> start_job(const Command& command) {
   auto job = std::make_unique<Job>(command);
-  const LockedState state;
-  uint64_t bytes = 0;
-  for (const WaitingJob& waiting : waiting_jobs()) bytes += waiting.job->bytes_held();
-  job->has_room = bytes <= kMostBytesHeld && waiting_jobs().size() <= kMostJobs;
-  job->is_unattended = this_thread.in_event_callback || state->unmodelled.ordering ||
-                       Order::is_gated(command.position) || talks_to_host(command);
-  for (const WaitingJob& waiting : waiting_jobs()) {
-    const Job& earlier = *waiting.job;
-    job->is_unattended |= earlier.is_unattended && !state->order.is_complete(earlier.position.tick) &&
-                          follows(command, earlier, state->order);
+  {
+    const LockedState state;
+    const auto is_held_up_by = [&](const WaitingJob& waiting) {
+      const Job& earlier = *waiting.job;
+      return earlier.is_unattended && !state->order.is_complete(earlier.position.tick) &&
+             follows(command, earlier, state->order);
+    };
+    job->is_unattended = this_thread.in_event_callback || state->unmodelled.ordering ||
+                         Order::is_gated(command.position) || talks_to_host(command) ||
+                         std::ranges::any_of(waiting_jobs(), is_held_up_by);
   }
+  if (!job->is_unattended) wait_for_room();
+  const LockedState state;
+  job->has_room = backlog_has_room();
   return job;
 }
 
@@ -78,13 +105,14 @@ bool try_to_wait(Job& job) {
 }
 
 void hand_over(std::unique_ptr<Job> job) {
-  if (try_to_wait(*job)) return job->when_ended();
+  if (!job->has_room || try_to_wait(*job)) return job->when_ended();
   WaitingJob waiting;
   const LockedState state;
   // Another thread may have put a command that waits for a user event in front of the reads.
   const Timeline& timeline = job->queue->timeline;
   waiting.may_hold_others =
       timeline.out_of_order || timeline.floor.tick == job->position.tick || !Order::has_gated_command(timeline);
+  waiting_bytes += job->bytes_held();
   waiting.job = std::move(job);
   waiting_jobs().push_back(std::move(waiting));
 }
@@ -101,6 +129,7 @@ void finish_ended_jobs() {
     if (has_ended) job->when_ended();
     state.emplace();
     next->is_being_polled = false;
+    if (has_ended) waiting_bytes -= job->bytes_held();
     if (has_ended) ended.push_back(std::move(job));
     next = has_ended ? waiting_jobs().erase(next) : std::next(next);
   }
@@ -128,7 +157,9 @@ size_t abandon_jobs() {
   const size_t before = abandoned->size();
   for (auto next = waiting_jobs().begin(); next != waiting_jobs().end();) {
     const auto job = next++;
-    if (!job->is_being_polled) abandoned->splice(abandoned->end(), waiting_jobs(), job);
+    if (job->is_being_polled) continue;
+    waiting_bytes -= job->job->bytes_held();
+    abandoned->splice(abandoned->end(), waiting_jobs(), job);
   }
   return abandoned->size() - before;
 }

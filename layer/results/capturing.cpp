@@ -174,7 +174,7 @@ void Capturing::take_readings() {
   for (const Reading& reading : std::exchange(readings_, {})) {
     const Readback& readback = *reading.readback;
     if (!readback.succeeded) {
-      if (!reading.block.is_output) refusal_ = "the driver would not read its memory";
+      if (!reading.block.is_output) refusal_ = "its memory could not be read";
       continue;
     }
     uint64_t begin = 0;

@@ -30,7 +30,7 @@ uint64_t packed_size(const Memory& memory);
 class Job {
  public:
   explicit Job(const Command& command) : queue(command.queue), position(command.position) {}
-  /// Releases the events. A wait must have succeeded since the last read.
+  /// Releases the events. If it has read anything, a wait must have succeeded since.
   ~Job();
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
@@ -57,7 +57,7 @@ class Job {
   std::function<void()> when_ended;
   /// The command will run out of clvet's sight, and a callback may then free the host memory that it uses.
   bool is_unattended = false;
-  bool has_room = true;
+  bool has_room = true;  // Otherwise it reads nothing, and need not be waited for.
 
  private:
   cl_int enqueue(Readback& readback) const;
@@ -67,7 +67,7 @@ class Job {
   std::vector<std::unique_ptr<Readback>> readbacks_;
   std::vector<cl_event> waits_;
   cl_event command_event_ = nullptr;
-  bool command_succeeded_ = false;
+  bool command_succeeded_ = true;  // until it is seen to fail
   bool is_flushed_ = false;
 };
 

@@ -19,7 +19,9 @@ static void launch(cl_kernel kernel, size_t items) {
 }
 
 static cl_mem zeros(size_t size) { return case_buffer(&c, CL_MEM_COPY_HOST_PTR, size, calloc(size, 1)); }
-static cl_command_queue new_queue(int properties) { return clCreateCommandQueue(c.context, c.device, properties, NULL); }
+static cl_command_queue new_queue(int properties) {
+  return clCreateCommandQueue(c.context, c.device, properties, NULL);
+}
 
 /* The kernels are the same in each variant, and only the build option -D V differs. */
 static cl_kernel variant_kernel(const char* source, cl_mem first, cl_mem second) {
@@ -172,8 +174,8 @@ static void everything(void) {
 
 /* The third launch loads an index that is out of bounds, and the fourth overwrites the evidence. */
 static void gather(void) {
-  cl_kernel kernel = kernel_with(
-      "kernel void k(global int* index, global int* x) { x[index[0]] = 1; index[0] += 2; }", zeros(4), zeros(16));
+  cl_kernel kernel = kernel_with("kernel void k(global int* index, global int* x) { x[index[0]] = 1; index[0] += 2; }",
+                                 zeros(4), zeros(16));
   for (int round = 0; round < 4; round++) launch(kernel, 1);
 }
 

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import stat
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -151,3 +152,17 @@ def test_a_bad_file_is_refused(command, recorded, scenes, tmp_path, damage, caus
 def test_misuse_names_its_cause(command, tmp_path, arguments, cause):
     result = command(*arguments, cwd=tmp_path)
     assert (result.returncode, cause in result.stderr) == (2, True), result.stderr
+
+
+def test_recording_changes_no_finding_in_deep_mode(clvet, scenes, tmp_path):
+    def findings(*options):
+        result = clvet.run([scenes, "gather"], mode="deep", options=options)
+        return [(finding.id, finding.message) for finding in result.findings]
+
+    assert findings("--results", tmp_path, "--capture", tmp_path) == findings() != []
+
+
+def test_the_layer_exports_nothing_of_zstd(build_dir):
+    symbols = subprocess.check_output(["nm", "-D", "--defined-only", build_dir / "lib/libclvet.so"], text=True)
+    assert "clFinish" in symbols
+    assert "ZSTD" not in symbols

@@ -26,7 +26,8 @@ struct Side {
 struct Differences {
   void add(SearchResult found, const std::string& test) {
     launches += found.launches_that_agree;
-    for (const std::string& note : found.notes) notes.push_back(test.empty() ? note : test + ": " + note);
+    for (const std::string& note : found.notes)
+      notes.push_back(test.empty() ? note : fmt::format("{}: {}", test, note));
     if (!found.finding) return;
     FindingRecord& record = *found.finding;
     record.key = fmt::format("{:016x}", content_hash(record.region + record.message));

@@ -44,7 +44,7 @@ std::string lane_text(const Field& field, Bytes lane) {
 }
 
 std::string lane_name(const Field& field, uint64_t lane) {
-  const std::string member = field.name.empty() ? "" : "." + field.name;
+  std::string member = field.name.empty() ? "" : "." + field.name;
   if (field.lanes == 1) return member;
   const bool is_vector = field.name.empty() && field.lanes <= 16;
   return is_vector ? fmt::format(".s{:x}", lane) : fmt::format("{}[{}]", member, lane);

@@ -190,6 +190,20 @@ static void svm(void) {
   launch(kernel, 1);
 }
 
+/* Two units are compiled apart, one with a header from memory, and then linked. */
+static void linked(void) {
+  const char* texts[] = {"#include \"lib/twice.h\"\nkernel void k(global int* x) { x[0] = twice(21); }",
+                         "int twice(int x) { return 2 * x; }", "int twice(int x);"};
+  cl_program units[3];
+  for (int i = 0; i < 3; i++) units[i] = clCreateProgramWithSource(c.context, 1, &texts[i], NULL, NULL);
+  OK(clCompileProgram(units[0], 0, NULL, "", 1, &units[2], (const char*[]){"lib/twice.h"}, NULL, NULL));
+  OK(clCompileProgram(units[1], 0, NULL, "", 0, NULL, NULL, NULL, NULL));
+  cl_kernel kernel = clCreateKernel(clLinkProgram(c.context, 0, NULL, "", 2, units, NULL, NULL, NULL), "k", NULL);
+  cl_mem x = zeros(4);
+  OK(clSetKernelArg(kernel, 0, sizeof x, &x));
+  launch(kernel, 1);
+}
+
 int main(int argc, char** argv) {
   c = case_open(argc, argv);
   variant = argc > 2 ? atoi(argv[2]) : 0;
@@ -205,5 +219,6 @@ int main(int argc, char** argv) {
   SCENE(everything);
   SCENE(gather);
   SCENE(svm);
+  SCENE(linked);
   return case_close(&c);
 }

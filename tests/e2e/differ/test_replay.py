@@ -78,9 +78,10 @@ def test_shared_memory_is_captured_unless_it_holds_pointers(command, scenes, tmp
     assert "outputs agree" in command("replay", tmp_path / "k-1.clvet").stderr
 
 
-def test_a_launch_behind_a_user_event_is_captured(command, scenes, tmp_path):
-    command("run", "--capture-launch", "k:4", "--", scenes, "gated", "1", cwd=tmp_path)
-    assert "outputs agree" in command("replay", tmp_path / "k-4.clvet").stderr
+@pytest.mark.parametrize(("scene", "number"), [("gated", 4), ("linked", 1)])
+def test_gated_launches_and_linked_programs_are_captured(command, scenes, tmp_path, scene, number):
+    command("run", "--capture-launch", f"k:{number}", "--", scenes, scene, "1", cwd=tmp_path)
+    assert "outputs agree" in command("replay", tmp_path / f"k-{number}.clvet").stderr
 
 
 def test_bad_input_is_refused(command, everything, tmp_path):

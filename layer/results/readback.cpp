@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/base/uncancellable.hpp"
+#include "layer/model/state.hpp"
 #include "layer/runtime/driver_query.hpp"
 
 namespace clvet::results {

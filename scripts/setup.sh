@@ -6,7 +6,7 @@ BUILD_PACKAGES=(
   opencl-c-headers ocl-icd-opencl-dev pocl-opencl-icd
   libcereal-dev libcli11-dev libdw-dev libfmt-dev libspdlog-dev libtomlplusplus-dev libunwind8 libxxhash-dev
   libzstd-dev
-  rapidjson-dev robin-map-dev
+  rapidjson-dev robin-map-dev spirv-headers
 )
 TEST_PACKAGES=(libgtest-dev libjemalloc2 make python3-pyopencl python3-pytest python3-pytest-xdist)
 LLVM_VERSIONS=(15 16 17 18 19 20)
@@ -38,6 +38,12 @@ install_missing() {
   apt_as_root install --yes --no-install-recommends "${missing[@]}"
 }
 
+install_if_offered() {
+  is_installed "$1" && return
+  refresh_package_lists
+  if apt-cache show "$1" &>/dev/null; then install_missing "$1"; fi
+}
+
 # One whose headers are here already, else the one that PoCL has brought, else the oldest on offer.
 choose_llvm() {
   local pattern version
@@ -63,6 +69,7 @@ install_build_packages() {
   local llvm
   llvm=$(choose_llvm)
   install_missing "libclang-$llvm-dev" "libclang-cpp$llvm-dev" "llvm-$llvm-dev"
+  install_if_offered "libllvmspirvlib-$llvm-dev"
 }
 
 # build_clvet [CMAKE_OPTION...]

@@ -4,6 +4,7 @@ import functools
 import hashlib
 import json
 import os
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -94,6 +95,30 @@ def modern_driver(private_environment, compile_c):
         if probe.returncode == 0:
             return env
     pytest.skip("needs a driver with SPIR-V and USM; scripts/test installs PoCL 7 where it finds micromamba")
+
+
+@pytest.fixture
+def on_modern_driver(modern_driver, monkeypatch):
+    for name, value in modern_driver.items():
+        monkeypatch.setenv(name, value)
+
+
+@pytest.fixture
+def compile_spirv(tmp_path):
+    """`compile_spirv(path, *flags)` gives the path of a module."""
+    translator = next(iter(sorted(Path("/usr/bin").glob("llvm-spirv-*"))), None)
+    clang = translator and shutil.which(translator.name.replace("llvm-spirv", "clang"))
+    if not clang:
+        pytest.skip("needs Clang's command and llvm-spirv")
+
+    def compile_module(source, *flags):
+        code, module = tmp_path / "module.bc", tmp_path / "module.spv"
+        command = [clang, "--target=spir64", "-cl-std=CL2.0", "-w", "-c", "-emit-llvm", *flags, source, "-o", code]
+        subprocess.run(command, check=True)
+        subprocess.run([translator, "--spirv-max-version=1.2", code, "-o", module], check=True)
+        return module
+
+    return compile_module
 
 
 @pytest.fixture

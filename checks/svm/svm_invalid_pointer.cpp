@@ -142,15 +142,20 @@ void check_range(const Command& command, const SvmRange& range, const State& sta
 /// Says how sure it is that the launch follows the argument's pointer. Returns nothing if it does not.
 std::optional<Severity> severity_of_use(const Launch& launch, size_t index) {
   if (!launch.verdict) return launch.runs ? std::optional(Severity::warning) : std::nullopt;
-  const proof::ArgumentUse& use = launch.verdict->uses[index];
+  // The prover gives no footprint in memory of unknown extent, so it is asked about a vast allocation instead.
+  std::vector<proof::Argument> arguments(launch.proof_arguments.begin(), launch.proof_arguments.end());
+  if (!arguments[index].extent_known) {
+    arguments[index].extent_known = true;
+    arguments[index].size = uint64_t{1} << 48;
+  }
+  const proof::ArgumentUse use = launch.model().prove(launch.range, arguments)->uses[index];
   if (std::max(use.read.certainty, use.written.certainty) > Certainty::possible) return Severity::error;
   return use.read.bytes.empty() && use.written.bytes.empty() ? std::nullopt : std::optional(Severity::warning);
 }
 
 /// USM lets any value be set, as SYCL does with every pointer that a kernel captures. Only its use is wrong.
 Finding* check_usm_argument(const Given& given, const Launch& launch, size_t index, const State& state, Findings& out) {
-  const std::optional<Severity> of_use = severity_of_use(launch, index);
-  if (!of_use || state.unmodelled.pointers) return nullptr;
+  if (state.unmodelled.pointers) return nullptr;
   const Memory* freed = launch.arguments()[index].memory();
   std::optional<Severity> of_pointer = Severity::error;
   if (freed == nullptr) {
@@ -158,7 +163,8 @@ Finding* check_usm_argument(const Given& given, const Launch& launch, size_t ind
     if (given.context.has_system_svm())
       of_pointer = freed != nullptr ? severity_if_stale(given.pointer, *freed) : std::nullopt;
   }
-  if (!of_pointer) return nullptr;
+  const std::optional<Severity> of_use = of_pointer ? severity_of_use(launch, index) : std::nullopt;
+  if (!of_use) return nullptr;
 
   Finding& finding = freed != nullptr ? report_freed(given, *freed, out) : report_not_svm(given, out);
   if (of_use != Severity::error) finding.detail("unless the kernel never follows this pointer").as(Severity::warning);

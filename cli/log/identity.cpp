@@ -34,7 +34,8 @@ uint64_t hash_with_code(uint64_t hash, const FindingRecord& finding) {
   constexpr size_t kFramesThatCount = 2;
   // A failed build has a line but no kernel, and had neither in the logs of release 0.1.0.
   if (finding.kernel && !finding.kernel->name.empty()) {
-    hash = hash_with(hash_with(hash, finding.kernel->symbol.empty() ? finding.kernel->name : finding.kernel->symbol), trimmed(finding.kernel->at.text));
+    hash = hash_with(hash_with(hash, finding.kernel->symbol.empty() ? finding.kernel->name : finding.kernel->symbol),
+                     trimmed(finding.kernel->at.text));
   }
   const std::vector<const Frame*> frames = own_frames(finding.stack);
   for (size_t index = 0; index < std::min(kFramesThatCount, frames.size()); ++index) {

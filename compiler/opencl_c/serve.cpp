@@ -1,10 +1,10 @@
 #include "compiler/opencl_c/serve.hpp"
 
 #include "compiler/opencl_c/catalog/catalog.hpp"
+#include "compiler/opencl_c/cpp_for_opencl.hpp"
 #include "compiler/opencl_c/frontend/parsed_unit.hpp"
 #include "compiler/opencl_c/rewrite/twin_writer.hpp"
 #include "compiler/opencl_c/summary/summarize.hpp"
-#include "compiler/opencl_c/cpp_for_opencl.hpp"
 
 namespace clvet::compiler {
 namespace {

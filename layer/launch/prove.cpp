@@ -4,9 +4,9 @@
 #include <cstring>
 
 #include "common/kernel/sampler_bits.hpp"
+#include "layer/model/addresses.hpp"
 #include "layer/runtime/call_frame.hpp"
 #include "layer/runtime/settings.hpp"
-#include "layer/model/addresses.hpp"
 
 namespace clvet::launch {
 namespace {
@@ -94,7 +94,8 @@ void add_embedded_arguments(Launch& launch) {
   if (embedded.empty()) return;
   auto all = std::make_shared<std::vector<KernelArgument>>(launch.bindings->arguments);
   const LockedState state;
-  for (const Parameter& each : embedded) all->push_back(embedded_argument(*state, *launch.bindings, each.embedding.value()));
+  for (const Parameter& each : embedded)
+    all->push_back(embedded_argument(*state, *launch.bindings, each.embedding.value()));
   launch.with_embedded = std::move(all);
 }
 

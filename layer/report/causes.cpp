@@ -21,7 +21,8 @@ constexpr std::array kSpoiling{CheckId::kernel_out_of_bounds,   CheckId::kernel_
                                CheckId::use_after_release,      CheckId::context_mismatch,
                                CheckId::barrier_divergence,     CheckId::struct_layout_mismatch};
 /// These find fault with data, which an earlier mistake may have left behind.
-constexpr std::array kOfData{CheckId::uninitialized_read, CheckId::division_by_zero, CheckId::first_nan};
+constexpr std::array kOfData{CheckId::uninitialized_read, CheckId::division_by_zero, CheckId::first_nan,
+                             CheckId::signed_overflow};
 
 bool is_of(const Finding& finding, std::span<const CheckId> checks) {
   return std::ranges::count(checks, finding.check->number) > 0;

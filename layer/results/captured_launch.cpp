@@ -23,6 +23,8 @@ stored::CapturedUnit captured_unit(const TranslationUnit& unit) {
   for (const SearchedFile& file : unit.files.value_or(std::vector<SearchedFile>())) {
     if (file.exists()) captured.files.push_back({file.path, file.contents});
   }
+  captured.il = unit.il;
+  for (const auto& [id, value] : unit.specializations) captured.specializations.push_back({id, value});
   return captured;
 }
 
@@ -87,7 +89,7 @@ std::string_view describe_argument(const KernelArgument& given, CapturedArgument
     if (memory->destroyed) return "has been released";
     argument.kind = CapturedArgument::Kind::memory;
     argument.object = add_object(*memory, capture, objects);
-    if (given.kind == Kind::svm) argument.offset = to_word(given.svm_pointer) - to_word(memory->handle);
+    if (given.kind == Kind::svm) argument.offset = to_word(given.svm_pointer) - memory->address();
   } else if (given.kind == Kind::object && given.object->type == ObjectType::sampler) {
     const auto& sampler = static_cast<const Sampler&>(*given.object);
     argument.kind = CapturedArgument::Kind::sampler;
@@ -118,7 +120,7 @@ std::string describe_for_capture(const Command& command, stored::Capture& captur
   const auto list = [&](const std::optional<GivenRange::Sizes>& sizes) {
     return std::vector<uint64_t>(range.entries(sizes).begin(), range.entries(sizes).end());
   };
-  capture.launch = {.kernel = *launch.kernel->name,
+  capture.launch = {.kernel = launch.kernel->symbol,
                     .number = launch.number,
                     .device = command.queue->device->limits.name,
                     .mode = std::string(name_of(settings().mode)),
@@ -128,7 +130,8 @@ std::string describe_for_capture(const Command& command, stored::Capture& captur
                     .has_atomics = has_atomics(launch)};
   if (!range.global || range.dimensions < 1 || range.dimensions > 3) return "it has no range";
   const KernelBindings& bindings = *launch.bindings;
-  if (!bindings.declared_svm.empty() || bindings.declared_system_svm) {
+  if (launch.with_embedded) return "an argument that is passed by value holds pointers";
+  if (!bindings.declared_pointers().empty() || bindings.declared_system_svm) {
     return "its kernel is set up to follow pointers that are stored in memory";
   }
   for (size_t index = 0; index < launch.arguments().size(); ++index) {

@@ -130,7 +130,7 @@ bool replace_svm_pointers(std::span<char> bytes, uint64_t offset) {
     const Memory* allocation = state->find_svm_or_its_end(reinterpret_cast<const void*>(word));
     if (allocation == nullptr) continue;
     // The added bit keeps the start of an allocation apart from NULL.
-    word = (word - to_word(allocation->handle)) | uint64_t{1} << 46;
+    word = (word - allocation->address()) | uint64_t{1} << 46;
     std::memcpy(&bytes[at], &word, sizeof word);
     has_found_one = true;
   }

@@ -9,8 +9,8 @@
 #include "layer/track/analysis/analysis.hpp"
 #include "layer/track/analysis/binary_store.hpp"
 #include "layer/track/discovery.hpp"
-#include "layer/track/lifetimes.hpp"
 #include "layer/track/internal/writable_state.hpp"
+#include "layer/track/lifetimes.hpp"
 
 namespace clvet::track {
 namespace {

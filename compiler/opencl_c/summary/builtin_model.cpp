@@ -4,6 +4,7 @@
 #include <array>
 
 #include "common/kernel/sampler_bits.hpp"
+#include "compiler/algebra/functions.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
 
 namespace clvet::compiler {
@@ -114,26 +115,10 @@ void BuiltinModel::record_image(const SiteNode& site, const Operand& image, cons
   }
 }
 
-NodeId BuiltinModel::linear_id(Op id, Op size) {
-  NodeId linear = Graph::kFalse;
-  for (uint32_t dimension = 3; dimension-- > 0;) {
-    NodeId position = graph_.leaf(id, types_.size_type(), dimension);
-    if (id == Op::global_id) {
-      position = graph_.binary(Op::subtract, position, graph_.leaf(Op::global_offset, types_.size_type(), dimension),
-                               types_.size_type());
-    }
-    const NodeId exists = graph_.less(graph_.constant(dimension), graph_.leaf(Op::dimensions, {32, false}, 0));
-    if (dimension > 0) position = graph_.select(exists, position, Graph::kFalse);
-    linear = graph_.binary(Op::multiply, linear, graph_.leaf(size, types_.size_type(), dimension), types_.size_type());
-    linear = graph_.binary(Op::add, linear, position, types_.size_type());
-  }
-  return linear;
-}
-
 NodeId BuiltinModel::work_item_function(std::string_view name, std::span<const Operand> arguments) {
   if (name == "get_work_dim") return graph_.leaf(Op::dimensions, {32, false}, 0);
-  if (name == "get_global_linear_id") return linear_id(Op::global_id, Op::global_size);
-  if (name == "get_local_linear_id") return linear_id(Op::local_id, Op::local_size);
+  if (name == "get_global_linear_id") return linear_id(graph_, Op::global_id, types_.size_type());
+  if (name == "get_local_linear_id") return linear_id(graph_, Op::local_id, types_.size_type());
   const auto* function = std::ranges::find(kWorkItemFunctions, name, &WorkItemFunction::name);
   if (function == kWorkItemFunctions.end() || arguments.size() != 1) return kNoNode;
   const NodeId asked = numbers_.index(arguments[0]);

@@ -26,7 +26,6 @@ class BuiltinModel {
   void record_builtin(const SiteNode& site, const clang::CallExpr& call, std::span<const Operand> arguments);
   void record_image(const SiteNode& site, const Operand& image, const Operand* sampler, const Operand& coordinates);
   NodeId work_item_function(std::string_view name, std::span<const Operand> arguments);
-  NodeId linear_id(Op id, Op size);
   std::optional<Value> image_query(std::string_view name, const clang::CallExpr& call, const Operand& image);
 
   const Catalog& catalog_;

@@ -1,4 +1,5 @@
 #include "compiler/opencl_c/summary/numbers.hpp"
+#include "compiler/algebra/functions.hpp"
 
 #include <clang/AST/Expr.h>
 
@@ -161,11 +162,6 @@ Value Numbers::unary(clang::UnaryOperatorKind op, const Operand& a, const Shape&
   });
 }
 
-NodeId Numbers::saturate(NodeId number, IntType type) {
-  const NodeId low = graph_.constant(range_of(type).low);
-  return graph_.clamp(number, low, graph_.constant(range_of(type).high));
-}
-
 NodeId Numbers::round(const Scalar& bounded, Rounding rounding) {
   const NodeId down = bounded.number;
   const NodeId up = bounded.object;
@@ -194,7 +190,7 @@ NodeId Numbers::convert_lane(const Operand& a, uint32_t lane, const Shape& resul
     // Where the float is not exact, each way of rounding gives a value of its own.
     return graph_.select(graph_.within(x, range_of(result.type)), nearest, graph_.opaque(kUnbounded));
   }
-  if (how.saturates) return saturate(x, result.type);
+  if (how.saturates) return saturate(graph_, x, result.type);
   if (a.shape.is_floating())
     return graph_.select(graph_.within(x, range_of(result.type)), x, graph_.opaque(result.type));
 
@@ -230,52 +226,11 @@ Value Numbers::choose(const Operand& mask, const Operand& if_set, const Operand&
   });
 }
 
-// These built-ins mean the same for integers and for floats that hold integers.
-NodeId Numbers::ordering_builtin(std::string_view name, std::span<const NodeId> x) {
-  if (x.size() == 1 && (name == "floor" || name == "ceil" || name == "round" || name == "trunc" || name == "rint"))
-    return x[0];
-  if (x.size() == 1 && (name == "abs" || name == "fabs")) {
-    return graph_.binary(Op::maximum, x[0], graph_.binary(Op::subtract, Graph::kFalse, x[0]));
-  }
-  if (x.size() == 2 && (name == "min" || name == "fmin")) return graph_.binary(Op::minimum, x[0], x[1]);
-  if (x.size() == 2 && (name == "max" || name == "fmax")) return graph_.binary(Op::maximum, x[0], x[1]);
-  if (x.size() == 3 && name == "clamp") {
-    return graph_.select(graph_.at_most(x[1], x[2]), graph_.clamp(x[0], x[1], x[2]), graph_.opaque(kLong));
-  }
-  return kNoNode;
-}
-
-NodeId Numbers::integer_builtin(std::string_view name, std::span<const NodeId> x, IntType type) {
-  if (name == "popcount" || name == "clz" || name == "ctz") {
-    return graph_.binary(Op::minimum, graph_.opaque({8, false}), graph_.constant(type.bits));
-  }
-  if (x.size() < 2) return kNoNode;
-  if (name == "mul24" || (name == "mad24" && x.size() == 3)) {
-    const NodeId a = graph_.convert(x[0], {24, type.is_signed}, Overflow::mul24);
-    const NodeId b = graph_.convert(x[1], {24, type.is_signed}, Overflow::mul24);
-    const Overflow overflow = type.is_signed ? Overflow::poisons : Overflow::wraps;
-    const NodeId product = graph_.binary(Op::multiply, a, b, type, overflow);
-    return name == "mul24" ? product : graph_.binary(Op::add, product, x[2], type, overflow);
-  }
-  if (name == "mul_hi" && type.bits <= 32) {
-    return graph_.binary(Op::shift_right, graph_.binary(Op::multiply, x[0], x[1]), graph_.constant(type.bits));
-  }
-  if (name == "add_sat") return saturate(graph_.binary(Op::add, x[0], x[1]), type);
-  if (name == "sub_sat") return saturate(graph_.binary(Op::subtract, x[0], x[1]), type);
-  if (name == "abs_diff") return ordering_builtin("abs", std::array{graph_.binary(Op::subtract, x[0], x[1])});
-  if (name == "hadd" || name == "rhadd") {
-    const NodeId sum =
-        graph_.binary(Op::add, graph_.binary(Op::add, x[0], x[1]), name == "hadd" ? Graph::kFalse : Graph::kTrue);
-    return graph_.binary(Op::shift_right, sum, Graph::kTrue);
-  }
-  return kNoNode;
-}
-
 // Any float, even a NaN, that is clamped between two integers lies between them however it is rounded later.
 Value Numbers::clamp_float(std::span<const Operand> arguments, const Shape& result) {
   Value value = build(result, [&](uint32_t lane) {
     const std::array<NodeId, 3> x{graph_.opaque(kLong), number(arguments[1], lane), number(arguments[2], lane)};
-    return x[1] == kNoNode || x[2] == kNoNode ? kNoNode : ordering_builtin("clamp", x);
+    return x[1] == kNoNode || x[2] == kNoNode ? kNoNode : ordering_function(graph_, "clamp", x);
   });
   for (Scalar& scalar : value) {
     const NodeId high = number(arguments[2], scalar.offset / result.lane_size);
@@ -303,8 +258,9 @@ std::optional<Value> Numbers::builtin(std::string_view name, std::span<const Ope
     llvm::SmallVector<NodeId, 3> x;
     for (const Operand& argument : arguments) x.push_back(number(argument, lane));
     if (llvm::is_contained(x, kNoNode)) return kNoNode;
-    const NodeId ordered = ordering_builtin(name, x);
-    return ordered == kNoNode && first.shape.is_integer() ? integer_builtin(name, x, first.shape.type) : ordered;
+    const NodeId ordered = ordering_function(graph_, name, x);
+    return ordered == kNoNode && first.shape.is_integer() ? integer_function(graph_, name, x, first.shape.type)
+                                                          : ordered;
   });
   return or_derived(std::move(exact), {&first}, result);
 }

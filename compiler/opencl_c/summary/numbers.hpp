@@ -46,10 +46,7 @@ class Numbers {
   NodeId as_truth_value(NodeId condition, const Shape& result);
   NodeId convert_lane(const Operand& a, uint32_t lane, const Shape& result, Conversion how);
   NodeId round(const Scalar& bounded, Rounding rounding);
-  NodeId saturate(NodeId number, IntType type);
   NodeId top_bit(const Operand& operand, uint32_t lane);
-  NodeId ordering_builtin(std::string_view name, std::span<const NodeId> x);
-  NodeId integer_builtin(std::string_view name, std::span<const NodeId> x, IntType type);
   Value or_derived(Value exact, std::initializer_list<const Operand*> operands, const Shape& result);
   Value clamp_float(std::span<const Operand> arguments, const Shape& result);
 

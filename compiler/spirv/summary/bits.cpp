@@ -70,7 +70,8 @@ Place Bits::place_at(NodeId address) {
   const auto [entry, is_new] = embedded_objects_.try_emplace(address);
   if (is_new) {
     const Embedding embedding{graph_[address].index, graph_[address].value};
-    const std::string name = fmt::format("{}+{}", parameters_[embedding.parameter].name, embedding.offset);
+    const std::string name =
+        fmt::format("{}.<pointer at byte {}>", parameters_[embedding.parameter].name, embedding.offset);
     entry->second =
         add_object({.target = SummaryAccess::Target::parameter, .index = static_cast<uint32_t>(parameters_.size())});
     parameters_.push_back({.name = name,

@@ -35,7 +35,8 @@ void check_fault(const TwinObserved& seen, proof::FaultKind kind) {
   fault.count = seen.what.work_items;
   const auto is_same = [&](const proof::Fault& proven) {
     // A twin knows the object of an embedded pointer only by its address.
-    const bool is_embedded = proven.object.kind == ObjectRef::Kind::parameter && launch.parameter(proven.object.index).embedding;
+    const bool is_embedded =
+        proven.object.kind == ObjectRef::Kind::parameter && launch.parameter(proven.object.index).embedding;
     return proven.site == fault.site && proven.kind == kind && (proven.object == fault.object || is_embedded);
   };
   if (std::ranges::any_of(launch.verdict->faults, is_same)) return;

@@ -2,7 +2,7 @@
  *
  *   run_kernels FILE[,FILE...] OPTIONS [-- KERNEL GLOBAL LOCAL ARGUMENT...]...
  *
- * Several files are compiled apart and linked. An argument is KIND:NUMBER:
+ * A file may be SPIR-V. Several are compiled apart and linked. An argument is KIND:NUMBER:
  *   int:V      a value             ramp:N     N ints 0, 1, 2...     zeros:N   N zero ints
  *   local:N    N ints              fresh:N    N unwritten ints      same:I    the Ith buffer made so far
  *   sub:N      the first N of 4096 ramp ints  image:N  N by N float4 texels
@@ -24,7 +24,8 @@ static cl_program program_from(const char* path) {
   size_t length = fread(text, 1, sizeof text, file);
   fclose(file);
   cl_int status;
-  cl_program program = clCreateProgramWithSource(c.context, 1, &source, &length, &status);
+  cl_program program = strstr(path, ".spv") ? clCreateProgramWithIL(c.context, text, length, &status)
+                                            : clCreateProgramWithSource(c.context, 1, &source, &length, &status);
   OK(status);
   return program;
 }

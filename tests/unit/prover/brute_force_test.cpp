@@ -2,9 +2,11 @@
 #include <gtest/gtest.h>
 
 #include <map>
+#include <regex>
 #include <set>
 
 #include "tests/unit/prover/random_kernel.hpp"
+#include "tests/unit/prover/spirv_module.hpp"
 #include "tests/unit/prover/test_launch.hpp"
 
 namespace clvet::proof {
@@ -202,6 +204,56 @@ TEST(BruteForce, NeitherSafeNorBadIsEverWrong) {
   EXPECT_GT(tally.proven, tally.safe * 7 / 10);
   EXPECT_GT(tally.witnessed, tally.bad / 3);
 }
+
+/// An optimiser merges the accesses of several lines, so a module's verdict is judged as a whole.
+void compare_whole(const Verdict& verdict, const Trace& trace, Tally& tally) {
+  std::set<std::tuple<uint64_t, uint64_t, int, int64_t>> bad;
+  for (const auto& [line, faults] : trace.bad) bad.insert(faults.begin(), faults.end());
+  EXPECT_TRUE(bad.empty() || !verdict.unproven_sites.empty());
+  for (const Fault& fault : verdict.faults) {
+    EXPECT_TRUE(bad.contains({fault.work_item[0], fault.work_item[1], fault.object.index, fault.offset / 4}))
+        << "false witness " << fault.work_item[0] << " at " << fault.offset;
+  }
+  for (int buffer = 0; buffer < 2; ++buffer) {
+    expect_true_footprint(verdict.uses[buffer].read, trace.touched[buffer][0], !bad.empty());
+    expect_true_footprint(verdict.uses[buffer].written, trace.touched[buffer][1], !bad.empty());
+  }
+  ++(bad.empty() ? tally.safe : tally.bad);
+  tally.proven += verdict.unproven_sites.empty() ? 1 : 0;
+  tally.witnessed += verdict.faults.empty() ? 0 : 1;
+}
+
+class BruteForceOnSpirv : public testing::TestWithParam<const char*> {};
+
+TEST_P(BruteForceOnSpirv, NeitherSafeNorBadIsEverWrong) {
+  if (!has_spirv_tools()) GTEST_SKIP() << "Clang's command or llvm-spirv is not installed";
+  const char* wanted = std::getenv("CLVET_TEST_KERNELS");
+  constexpr int kLaunchesPerKernel = 8;
+  Tally tally;
+  for (uint32_t seed = 0; seed < (wanted != nullptr ? std::stoul(wanted) : 40) && !HasFailure(); ++seed) {
+    const RandomKernel kernel(seed, "k");
+    // Otherwise the optimiser would remove accesses that the enumeration counts.
+    const std::string source = std::regex_replace(kernel.source(), std::regex("(__)?global "), "volatile __global ");
+    const std::optional<std::string> module = compile_to_spirv(source, GetParam());
+    if (!module) continue;
+    const auto program = std::make_shared<const ProgramInfo>(read_module(*module).program);
+    ASSERT_EQ(program->kernels.size(), 1U) << source;
+    if (!program->kernels[0].summary.failure.empty()) continue;
+    std::mt19937 random(seed);
+    for (int attempt = 0; attempt < kLaunchesPerKernel && !HasFailure(); ++attempt) {
+      Scenario scenario = make_scenario(random);
+      const std::optional<Trace> trace = enumerate(kernel, scenario);
+      if (trace && !trace->diverges) compare_whole(scenario.launch.prove(program), *trace, tally);
+      EXPECT_FALSE(HasFailure()) << "seed " << seed << ", launch " << attempt << "\n" << source;
+    }
+  }
+  std::cout << tally.proven << " of " << tally.safe << " safe launches proven; " << tally.witnessed << " of "
+            << tally.bad << " bad launches have a witness\n";
+  EXPECT_GT(tally.proven, tally.safe / 3);
+  EXPECT_GT(tally.witnessed, tally.bad / 3);
+}
+
+INSTANTIATE_TEST_SUITE_P(Levels, BruteForceOnSpirv, testing::Values("-O0", "-O2"));
 
 }  // namespace
 }  // namespace clvet::proof

@@ -13,7 +13,8 @@ static cl_program build(const Case* c, const char* path) {
   const char* source = text;
   const size_t length = fread(text, 1, sizeof text, file);
   fclose(file);
-  cl_program program = clCreateProgramWithSource(c->context, 1, &source, &length, NULL);
+  cl_program program = strstr(path, ".spv") ? clCreateProgramWithIL(c->context, text, length, NULL)
+                                            : clCreateProgramWithSource(c->context, 1, &source, &length, NULL);
   OK(clBuildProgram(program, 1, &c->device, "-w", NULL, NULL));
   return program;
 }

@@ -61,6 +61,17 @@ def batch(request, compile_c, tmp_path_factory):
 
 @pytest.mark.parametrize(("mode", "proofs"), [("default", "off"), ("deep", "on")], ids=["default", "deep"])
 def test_twins_compute_what_their_kernels_compute(batch, clvet, mode, proofs):
+    assert_twins_agree(batch, clvet, mode, proofs)
+
+
+@pytest.mark.usefixtures("on_modern_driver")
+@pytest.mark.parametrize("level", ["-O0", "-O1"])
+def test_twins_of_spirv_compute_what_their_kernels_compute(batch, clvet, compile_spirv, level):
+    runner, source = batch.command
+    assert_twins_agree(Batch([runner, compile_spirv(source, level)], batch.expected), clvet, "default", "off")
+
+
+def assert_twins_agree(batch, clvet, mode, proofs):
     runs = []
 
     def run(kernels):

@@ -72,8 +72,9 @@ class FindingText {
     if (!finding_.region.empty()) add_footnote("during", finding_.region);
     if (!finding_.help.empty()) add_footnote("help", finding_.help);
     if (finding_.launch && finding_.kernel && finding_.severity != Severity::note) {
-      add_footnote("capture", fmt::format("clvet run --capture-launch {}:{} -- PROGRAM", finding_.kernel->name,
-                                          finding_.launch->number));
+      const std::string& kernel = finding_.kernel->symbol.empty() ? finding_.kernel->name : finding_.kernel->symbol;
+      add_footnote("capture",
+                   fmt::format("clvet run --capture-launch {}:{} -- PROGRAM", kernel, finding_.launch->number));
     }
     add_footnote("more", "clvet explain " + finding_.id);
     return std::move(out_);

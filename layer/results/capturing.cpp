@@ -58,7 +58,7 @@ void say_not_captured(const LaunchKey& launch, std::string_view why) {
 
 void want_launch_of(FindingLogged& logged) {
   if (logged.launch == nullptr || logged.record.severity == Severity::note) return;
-  const LaunchKey launch(*logged.launch->kernel->name, logged.launch->number);
+  const LaunchKey launch(logged.launch->kernel->symbol, logged.launch->number);
   {
     const std::lock_guard lock(wanted_launches().mutex);
     if (!wanted_launches().with_findings.try_emplace(launch, false).second) return;
@@ -117,7 +117,7 @@ std::shared_ptr<Capturing> Capturing::start(const Command& command, Job& job) {
   if (!command.launch) return nullptr;
   const Launch& launch = *command.launch;
   const bool is_settled = launch.proven() && settings().proofs && settings().mode != Mode::deep;
-  const bool is_wanted = is_named_or_has_finding(*launch.kernel->name, launch.number);
+  const bool is_wanted = is_named_or_has_finding(launch.kernel->symbol, launch.number);
   if (!is_wanted && (settings().capture.empty() || is_settled)) return nullptr;
   auto capturing = std::make_shared<Capturing>();
   capturing->read_inputs(command, job);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "common/kernel/sampler_bits.hpp"
+#include "compiler/spirv/catalog/function_facts.hpp"
 
 namespace clvet::compiler::spirv {
 namespace {
@@ -37,6 +38,18 @@ void describe_type_of(const Module& module, const Types& types, const Instructio
   if (parameter.kind == ParameterKind::value && parameter.type.size == 0) {
     throw BadModule("has a parameter whose size clvet does not know");
   }
+}
+
+/// Code that is not optimised starts by storing each parameter in a variable, and only that has a name.
+Id home_of(const Module& module, const Types& types, const Function& function, const Instruction& parameter) {
+  for (const Instruction& each : function.body) {
+    if (each.op != Code::OpStore) continue;
+    const StaticPlace place = static_place_of(module, types, each[0]);
+    const bool fills_it = types.of(place.root).element == parameter.type ||
+                          types[types.of(place.root).element].kind == Type::Kind::pointer;
+    if (each[1] == parameter.result) return module.is(place.root, Code::OpVariable) && fills_it ? place.root : each[1];
+  }
+  return parameter.result;
 }
 
 }  // namespace
@@ -85,8 +98,9 @@ KernelInfo describe_signature(const Module& module, const Types& types, DebugInf
                               const Instruction& entry_point, const Function& function) {
   KernelInfo info{.name = entry_point.text(2)};
   for (const Instruction* declared : function.parameters) {
-    Parameter parameter{.name = shown_name(debug, declared->result),
-                        .span = debug.span_of(debug.declaration_of(declared->result))};
+    const Id named =
+        debug.name_of(declared->result).empty() ? home_of(module, types, function, *declared) : declared->result;
+    Parameter parameter{.name = shown_name(debug, named), .span = debug.span_of(debug.declaration_of(named))};
     if (parameter.name.empty()) parameter.name = fmt::format("arg{}", info.parameters.size());
     describe_type_of(module, types, *declared, parameter);
     const bool is_pointer = parameter.kind == ParameterKind::pointer;

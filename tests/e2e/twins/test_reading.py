@@ -52,10 +52,13 @@ def test_a_weak_definition_yields_to_another_units(kernels, tmp_path):
     assert_twin_gives_native_results(kernels, [first, second], "k 1 1 zeros:1 ramp:3")
 
 
-def test_cpp_for_opencl_is_not_checked(kernels, tmp_path):
+def test_cpp_for_opencl_is_proven_through_a_reference(kernels, tmp_path):
     source = tmp_path / "k.clcpp"
     source.write_text("void set(__global int& cell) { cell = 1; }\n__kernel void k(__global int* out) { set(*out); }")
-    assert "C++ for OpenCL" in reason_for_not_checking(kernels, source, "k 1 1 zeros:1", "-cl-std=CLC++")
+    result = kernels.checked(source, "k 1 1 zeros:1", build_options="-cl-std=CLC++")
+    if result.with_id("build-failure"):
+        pytest.skip("the driver does not build C++ for OpenCL")
+    assert (result.ids, result.summary.launches.proven) == ([], 1)
 
 
 def test_text_that_only_the_driver_knows_spoils_only_the_kernels_that_use_it(kernels, tmp_path):

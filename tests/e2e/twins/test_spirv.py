@@ -44,7 +44,8 @@ def test_misaligned_and_null_pointers_are_survived(kernels, module):
 
 def test_a_loop_that_a_skipped_read_keeps_going_is_stopped(kernels, module):
     result = kernels.checked(module, "search 1 1 zeros:1 ramp:16")
-    assert sorted(result.ids) == ["kernel-out-of-bounds", "not-checked"]
+    assert result.ids == ["kernel-out-of-bounds"]
+    assert "stopped" in result.with_id("not-checked")[0].text
 
 
 def test_without_debug_information_the_instruction_is_named(kernels, compile_spirv):

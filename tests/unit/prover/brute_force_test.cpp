@@ -165,6 +165,14 @@ void compare(const ProgramInfo& program, const KernelInfo& kernel, const Verdict
   tally.witnessed += witnessed.size();
 }
 
+std::string describe(uint32_t seed, const Scenario& scenario) {
+  const NDRange& range = scenario.launch.range;
+  return fmt::format("seed {}: global {}x{} + {}, local {}x{}{}, sizes {} {}, n {}, m {}\n", seed, range.global[0],
+                     range.global[1], range.offset[0], scenario.local[0], scenario.local[1],
+                     range.local_given ? "" : " by the driver", scenario.elements[0], scenario.elements[1],
+                     scenario.machine.variables[0], scenario.machine.variables[1]);
+}
+
 TEST(BruteForce, NeitherSafeNorBadIsEverWrong) {
   const char* wanted = std::getenv("CLVET_TEST_KERNELS");
   const uint32_t count = wanted ? std::stoul(wanted) : 100;
@@ -188,13 +196,7 @@ TEST(BruteForce, NeitherSafeNorBadIsEverWrong) {
       compare(*program, program->kernels[0], verdict, *trace, tally);
       scenario.machine.is_hostile = true;
       if (const auto hostile = enumerate(kernel, scenario)) expect_safe_under_poison(*program, verdict, *hostile);
-      const NDRange& range = scenario.launch.range;
-      EXPECT_FALSE(HasFailure()) << "seed " << seed << ": global " << range.global[0] << "x" << range.global[1] << " + "
-                                 << range.offset[0] << ", local " << scenario.local[0] << "x" << scenario.local[1]
-                                 << (range.local_given ? "" : " by the driver") << ", sizes " << scenario.elements[0]
-                                 << " " << scenario.elements[1] << ", n " << scenario.machine.variables[0] << ", m "
-                                 << scenario.machine.variables[1] << "\n"
-                                 << kernel.source();
+      EXPECT_FALSE(HasFailure()) << describe(seed, scenario) << kernel.source();
     }
   }
   std::cout << tally.proven << " of " << tally.safe << " safe sites proven; " << tally.witnessed << " of " << tally.bad
@@ -215,6 +217,7 @@ void compare_whole(const Verdict& verdict, const Trace& trace, Tally& tally) {
         << "false witness " << fault.work_item[0] << " at " << fault.offset;
   }
   for (int buffer = 0; buffer < 2; ++buffer) {
+    SCOPED_TRACE(fmt::format("buffer {}, read from byte {}", buffer, verdict.uses[buffer].read.bytes.begin));
     expect_true_footprint(verdict.uses[buffer].read, trace.touched[buffer][0], !bad.empty());
     expect_true_footprint(verdict.uses[buffer].written, trace.touched[buffer][1], !bad.empty());
   }
@@ -244,7 +247,7 @@ TEST_P(BruteForceOnSpirv, NeitherSafeNorBadIsEverWrong) {
       Scenario scenario = make_scenario(random);
       const std::optional<Trace> trace = enumerate(kernel, scenario);
       if (trace && !trace->diverges) compare_whole(scenario.launch.prove(program), *trace, tally);
-      EXPECT_FALSE(HasFailure()) << "seed " << seed << ", launch " << attempt << "\n" << source;
+      EXPECT_FALSE(HasFailure()) << describe(seed, scenario) << source;
     }
   }
   std::cout << tally.proven << " of " << tally.safe << " safe launches proven; " << tally.witnessed << " of "

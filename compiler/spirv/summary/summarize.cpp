@@ -64,6 +64,12 @@ class CallWalker {
     State state;
     Value value;
   };
+  /// A jump is remembered after its edge has been joined with others.
+  struct Jump {
+    uint32_t from;
+    uint32_t to;
+    uint64_t time;
+  };
   struct Visit {
     uint64_t time = 0;
     State::Path path;
@@ -137,7 +143,14 @@ class CallWalker {
     const auto has_gone_elsewhere = [&](const Edge& edge) {
       return edge.time > visits_[earlier].time && flow_.dominates(earlier, edge.from);
     };
-    if (std::ranges::none_of(edges_, has_gone_elsewhere)) state_.restore_path(visits_[earlier].path);
+    const auto leaves = [&](const Jump& jump) {
+      return flow_.dominates(earlier, jump.from) && (jump.to == kNoBlock || !flow_.dominates(earlier, jump.to));
+    };
+    const std::span since(std::ranges::upper_bound(jumps_, visits_[earlier].time, {}, &Jump::time), jumps_.end());
+    graph_.spend(since.size());
+    if (std::ranges::none_of(edges_, has_gone_elsewhere) && std::ranges::none_of(since, leaves)) {
+      state_.restore_path(visits_[earlier].path);
+    }
   }
 
   void run_block(uint32_t block) {
@@ -193,6 +206,7 @@ class CallWalker {
       const Value result = end.op == Code::OpReturnValue ? machine_.value_of(end[0]) : Value();
       edges_.push_back({block, kNoBlock, ++time_, state_, result});
     }
+    if (end.op == Code::OpUnreachable) jumps_.push_back({block, kNoBlock, ++time_});
     state_ = State::dead();
   }
 
@@ -208,6 +222,7 @@ class CallWalker {
       }
     }
     edges_.push_back({from, to, ++time_, std::move(taken), {}});
+    jumps_.push_back({from, to, time_});
   }
 
   Snapshot snapshot() const { return {state_, machine_.trace.mark(), time_}; }
@@ -217,6 +232,7 @@ class CallWalker {
     state_ = to.state;
     machine_.trace.rewind(to.mark);
     std::erase_if(edges_, [&](const Edge& edge) { return edge.time > to.time; });
+    jumps_.erase(std::ranges::upper_bound(jumps_, to.time, {}, &Jump::time), jumps_.end());
   }
 
   /// Leaves the state of the executions that go round again.
@@ -290,6 +306,7 @@ class CallWalker {
   const Caller caller_;
   std::vector<Visit> visits_;  // the latest of each block
   std::vector<Edge> edges_;
+  std::vector<Jump> jumps_;  // in order of time
   uint64_t time_ = 0;
 };
 

@@ -127,7 +127,7 @@ def clvet(clvet: Runner, driver):
     run = clvet.run
 
     def run_if_possible(command, *, timeout=SECONDS_BEFORE_A_HANG, **settings):
-        if not driver.has_layers and (settings.get("via") == "layer" or "OPENCL_LAYERS" in settings.get("env", {})):
+        if not driver.has_layers and (settings.get("via") == "layer" or "OPENCL_LAYERS" in (settings.get("env") or {})):
             pytest.skip("the loader has no layers")
         return run(command, timeout=timeout, **settings)
 

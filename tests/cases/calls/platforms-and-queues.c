@@ -1,6 +1,7 @@
 // Wrong calls while finding devices and making contexts and queues.
 // expect: marked
 // mode: api
+// not-on: NVIDIA, which accepts queue properties that do not exist
 #include "marked.h"
 
 static void listing(void) {

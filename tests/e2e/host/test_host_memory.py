@@ -89,12 +89,13 @@ def test_beside_address_sanitizer(clvet, correct_program):
         program = correct_program("-fsanitize=address")
     except subprocess.CalledProcessError:
         pytest.skip("the compiler has no AddressSanitizer")
-    run = clvet.run([program], mode="deep", env={"ASAN_OPTIONS": "detect_leaks=0"})
+    run = clvet.run([program], mode="deep", env={"ASAN_OPTIONS": "detect_leaks=0:protect_shadow_gap=0"})
     assert (run.status, run.ids) == (0, []), run.output
     assert "another allocator" in checks_off(run)["host-ptr-too-small"]
 
 
-def test_heap_is_still_known_under_a_limit_on_address_space(clvet, compile_c):
+def test_heap_is_still_known_under_a_limit_on_address_space(clvet, compile_c, driver):
+    driver.skip_on("NVIDIA", "finds no platform with so little address space")
     limited = ["sh", "-c", 'ulimit -v 2000000 && exec "$@"', "sh", compile_c(CASES / "pointers.c")]
     few_threads = {"POCL_MAX_PTHREAD_COUNT": "2", "MALLOC_ARENA_MAX": "2"}
     fixed = clvet.run([*limited, "fixed"], mode="deep", env=few_threads)

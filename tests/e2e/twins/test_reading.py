@@ -17,7 +17,7 @@ def assert_twin_gives_native_results(kernels, source, launch, build_options="", 
 
 def reason_for_not_checking(kernels, source, launch, build_options=""):
     result = kernels.checked(source, launch, build_options=build_options)
-    if result.with_id("build-failure") or result.summary.launches.total == 0:
+    if result.with_id("build-failed") or result.summary.launches.total == 0:
         pytest.skip("the driver does not build this program")
     assert result.summary.launches.unchecked == 1
     return result.summary.unchecked[0].reason
@@ -56,7 +56,7 @@ def test_cpp_for_opencl_is_proven_through_a_reference(kernels, tmp_path):
     source = tmp_path / "k.clcpp"
     source.write_text("void set(__global int& cell) { cell = 1; }\n__kernel void k(__global int* out) { set(*out); }")
     result = kernels.checked(source, "k 1 1 zeros:1", build_options="-cl-std=CLC++")
-    if result.with_id("build-failure"):
+    if result.with_id("build-failed"):
         pytest.skip("the driver does not build C++ for OpenCL")
     assert (result.ids, result.summary.launches.proven) == ([], 1)
 

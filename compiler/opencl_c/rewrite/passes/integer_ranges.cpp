@@ -49,6 +49,17 @@ class IntegerRangeCheck : public Pass {
     return {static_cast<uint8_t>(rewriter_.context().getIntWidth(type)), type->isSignedIntegerType()};
   }
 
+  /// Nothing can come of a value that only initialises a variable which no code names.
+  bool is_never_used(const clang::Expr& value) const {
+    const clang::Stmt* parent = rewriter_.parents().getParentIgnoreParenCasts(&value);
+    const auto* declaration = llvm::dyn_cast_or_null<clang::DeclStmt>(parent);
+    return declaration && llvm::any_of(declaration->decls(), [&](const clang::Decl* each) {
+             const auto* variable = llvm::dyn_cast<clang::VarDecl>(each);
+             return variable && !variable->isReferenced() && variable->hasInit() &&
+                    variable->getInit()->IgnoreParenImpCasts() == &value;
+           });
+  }
+
   std::optional<ValueCheck> overflow_check_for(const clang::BinaryOperator& binary) const {
     const auto* update = llvm::dyn_cast<clang::CompoundAssignOperator>(&binary);
     const clang::BinaryOperatorKind kind =
@@ -63,7 +74,7 @@ class IntegerRangeCheck : public Pass {
     const std::optional<uint32_t> site = flow_.site_using(binary);
     const bool is_wanted =
         site ? plan_.request.deep.index_range && plan_.checks_bounds(*site) : plan_.request.deep.overflow;
-    if (!is_wanted || binary.isEvaluatable(context)) return std::nullopt;
+    if (!is_wanted || binary.isEvaluatable(context) || is_never_used(binary)) return std::nullopt;
     const unsigned left = magnitude_bits(*binary.getLHS(), context);
     const unsigned right = magnitude_bits(*binary.getRHS(), context);
     if ((kind == clang::BO_Mul ? left + right : std::max(left, right) + 1) < context.getIntWidth(type))

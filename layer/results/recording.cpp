@@ -124,7 +124,8 @@ void Recording::describe_launch(const Command& command) {
 
 stored::Operand& Recording::operand_of(const Access& access) {
   size_t index = access.parameter;
-  if (access.parameter < 0) {
+  // A pointer that is embedded in an argument has no operand yet either.
+  if (index >= step_.operands.size() - other_operands_.size()) {
     const auto found = std::ranges::find(other_operands_, access.memory.get());
     index = step_.operands.size() - (other_operands_.end() - found);
     if (found == other_operands_.end()) {

@@ -204,6 +204,7 @@ void Body::repeat_while(const std::function<Operand()>& condition, const std::fu
 
 void Body::finish(Words& functions) {
   const Id type = declarations.type(Code::OpTypeFunction, signature_);
+  declarations.functions.push_back(id_);
   append(functions, Code::OpFunction, {result_type_, id_, static_cast<uint32_t>(control_), type});
   append(functions, parameters_);
   append(functions, Code::OpLabel, {entry_});

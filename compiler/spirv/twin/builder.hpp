@@ -39,6 +39,7 @@ class Declarations {
   Id built_in(spv::BuiltIn which, std::string_view name);
   void decorate(Id id, spv::Decoration decoration, const Words& operands);
 
+  std::vector<Id> functions;
   Words annotations;
   Words globals;
   std::map<Id, Id>

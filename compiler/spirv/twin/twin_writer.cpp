@@ -34,6 +34,7 @@ class ModuleWriter {
     for (const Instruction& each : module_.globals()) copy_global(each);
     for (const Id id : kept_) copy_decorations(id);
     write_entry_point();
+    export_functions();
     append(sections_[kAnnotations], declarations_.annotations);
     append(sections_[kGlobals], declarations_.globals);
 
@@ -119,6 +120,19 @@ class ModuleWriter {
       Words operands(each->operands().begin(), each->operands().end());
       operands[0] = renamed != declarations_.renamed.end() ? renamed->second : id;
       append(sections_[kAnnotations], Code::OpDecorate, operands);
+    }
+  }
+
+  // An optimiser may move the address of a local variable into an internal function, on which PoCL crashes.
+  void export_functions() {
+    const auto is_local = [&](Id variable) { return plan_.types.of(variable).storage == spv::StorageClass::Workgroup; };
+    const bool is_for_pocl = plan_.request.barrier_workaround != BarrierWorkaround::none;
+    if (!is_for_pocl || std::ranges::none_of(plan_.module_variables, is_local)) return;
+    for (const Id function : declarations_.functions) {
+      if (function == kernel_id()) continue;
+      Words linkage = with_text({}, "__clv_f" + std::to_string(function));
+      linkage.push_back(static_cast<uint32_t>(spv::LinkageType::Export));
+      declarations_.decorate(function, spv::Decoration::LinkageAttributes, linkage);
     }
   }
 

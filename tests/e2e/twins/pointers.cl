@@ -12,6 +12,10 @@ __attribute__((noinline)) int last_of(const View* view) {
   return view->cells[view->count - 1];  // bad
 }
 
+__attribute__((noinline)) int cell_of(__local int* cells, int i) {
+  return cells[i];  // bad
+}
+
 __kernel void spaces(__global int* out, __global const int* ramp, __local int* tile, int over) {
   __local int shared[8];
   int own[8];
@@ -19,7 +23,7 @@ __kernel void spaces(__global int* out, __global const int* ramp, __local int* t
   const int last = ramp[7] + over;
   out[0] = ramp[last + 8];  // bad
   out[1] = tile[last];  // bad
-  out[2] = shared[last];  // bad
+  out[2] = cell_of(shared, last);
   out[3] = own[last];  // bad
   out[4] = kPrimes[last - 4];  // bad
   out[5] = *pick(own + last, shared + last, ramp[1]);  // bad

@@ -111,7 +111,8 @@ void hide_added_flag(Returned<call::GetMemObjectInfo>& event) {
 }
 
 /// The host may write coarse-grained SVM without a mapping only where it is the device's memory too.
-void fill_new_svm(Returned<call::SVMAlloc>& event) {
+template <class Call>
+void fill_new_svm(Returned<Call>& event) {
   const std::shared_ptr<const Memory> allocation = LockedState()->find_svm(event.result);
   if (!allocation || allocation->size > kLargestFilled) return;
   const auto is_cpu = [](const auto& device) { return (device->limits.type & CL_DEVICE_TYPE_CPU) != 0; };
@@ -128,7 +129,12 @@ void observe_creations() {
 
 }  // namespace
 
-void observe_new_svm() { observe(fill_new_svm); }
+void observe_new_svm() {
+  observe(fill_new_svm<call::SVMAlloc>);
+  observe(fill_new_svm<call::HostMemAllocINTEL>);
+  observe(fill_new_svm<call::DeviceMemAllocINTEL>);
+  observe(fill_new_svm<call::SharedMemAllocINTEL>);
+}
 
 void observe_new_memory_objects() {
   observe_creations<call::CreateBuffer, call::CreateBufferWithProperties, call::CreateImage,

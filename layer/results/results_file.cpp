@@ -178,7 +178,7 @@ uint64_t ResultsFile::id_of_text(const std::string& name, const std::string& tex
 uint64_t ResultsFile::id_of_kernel(const Launch& launch) {
   const Program& program = launch.kernel->program();
   const Device& device = *launch.target->device;
-  stored::KernelBuild kernel{.name = *launch.kernel->name, .device = device.limits.name};
+  stored::KernelBuild kernel{.name = launch.kernel->symbol, .device = device.limits.name};
   ProgramText text;
   {
     const LockedState state;

@@ -6,7 +6,8 @@
  *   int:V      a value             ramp:N     N ints 0, 1, 2...     zeros:N   N zero ints
  *   local:N    N ints              fresh:N    N unwritten ints      same:I    the Ith buffer made so far
  *   sub:N      the first N of 4096 ramp ints  image:N  N by N float4 texels
- *   sampler:B  1 clamps, 0 does not           null:0 */
+ *   sampler:B  1 clamps, 0 does not           null:0
+ * With THROUGH_BINARY set, the program is made again from its binary. */
 #include "case.h"
 
 enum { kMaxBuffers = 256, kMaxFiles = 4, kParentInts = 4096 };
@@ -54,6 +55,18 @@ static cl_program build(char* paths, const char* options) {
   require_built(linked, status);
   for (cl_uint i = 0; i < count; i++) OK(clReleaseProgram(units[i]));
   return linked;
+}
+
+static cl_program through_binary(cl_program program) {
+  size_t size;
+  OK(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
+  unsigned char* binary = malloc(size);
+  OK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL));
+  OK(clReleaseProgram(program));
+  program = clCreateProgramWithBinary(c.context, 1, &c.device, &size, (const unsigned char**)&binary, NULL, NULL);
+  free(binary);
+  require_built(program, clBuildProgram(program, 0, NULL, "", NULL, NULL));
+  return program;
 }
 
 static cl_mem keep(cl_mem buffer, size_t printed_ints) {
@@ -124,6 +137,7 @@ static void print_and_release(int number) {
 int main(int argc, char** argv) {
   c = case_open(1, argv);
   cl_program program = build(argv[1], argv[2]);
+  if (getenv("THROUGH_BINARY")) program = through_binary(program);
   cl_sampler samplers[2] = {NULL, NULL};
   for (int at = 3; at < argc;) {
     cl_int status;

@@ -59,3 +59,9 @@ def test_deep_mode_lists_the_checks_that_are_off(kernels, compile_spirv):
     assert result.summary.launches.proven == 1
     assert "data-race" in result.output
     assert "SPIR-V" in result.output
+
+
+def test_a_binary_of_a_module_is_recognised(kernels, compile_spirv):
+    module = compile_spirv(POINTERS, "-O2", "-g")
+    result = kernels.checked(module, "scale 8 8 ramp:100 int:101", env={"THROUGH_BINARY": "1"})
+    assert (result.ids, result.summary.launches.unchecked) == (["kernel-out-of-bounds"], 0)

@@ -111,10 +111,13 @@ def compile_spirv(tmp_path):
     if not clang:
         pytest.skip("needs Clang's command and llvm-spirv")
 
-    def compile_module(source, *flags):
+    def compile_module(source, *flags, passes=None):
         code, module = tmp_path / "module.bc", tmp_path / "module.spv"
         command = [clang, "--target=spir64", "-cl-std=CL2.0", "-w", "-c", "-emit-llvm", *flags, source, "-o", code]
         subprocess.run(command, check=True)
+        if passes:
+            optimizer = translator.name.replace("llvm-spirv", "opt")
+            subprocess.run([optimizer, f"-passes={passes}", code, "-o", code], check=True)
         subprocess.run([translator, "--spirv-max-version=1.2", code, "-o", module], check=True)
         return module
 

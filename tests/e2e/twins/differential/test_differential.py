@@ -64,11 +64,15 @@ def test_twins_compute_what_their_kernels_compute(batch, clvet, mode, proofs):
     assert_twins_agree(batch, clvet, mode, proofs)
 
 
+# The whole optimiser would narrow the selector of a switch to a width that SPIR-V does not have.
 @pytest.mark.usefixtures("on_modern_driver")
-@pytest.mark.parametrize("level", ["-O0", "-O1"])
-def test_twins_of_spirv_compute_what_their_kernels_compute(batch, clvet, compile_spirv, level):
+@pytest.mark.parametrize(
+    "passes", [None, "cgscc(inline),function(sroa,simplifycfg,loop-rotate,gvn)"], ids=["plain", "optimised"]
+)
+def test_twins_of_spirv_compute_what_their_kernels_compute(batch, clvet, compile_spirv, passes):
     runner, source = batch.command
-    assert_twins_agree(Batch([runner, compile_spirv(source, level)], batch.expected), clvet, "default", "off")
+    module = compile_spirv(source, "-O1", "-Xclang", "-disable-llvm-passes", passes=passes)
+    assert_twins_agree(Batch([runner, module], batch.expected), clvet, "default", "off")
 
 
 def assert_twins_agree(batch, clvet, mode, proofs):

@@ -217,7 +217,7 @@ std::string Types::spell(Id id) const {
 // SPIR-V gives an integer no sign.
 TypeInfo Types::describe(Id id) const {
   const Type& type = (*this)[id];
-  const Type& lane = lane_of(type);
+  const Type lane = lane_of(type);
   TypeInfo info{.name = spell(id), .size = type.size, .alignment = type.alignment};
   if (lane.bits == 0) return info;
   info.number = lane.kind == Kind::floating ? NumberKind::floating : NumberKind::signed_integer;

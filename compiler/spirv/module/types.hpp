@@ -44,7 +44,7 @@ class Types {
   const Type& operator[](Id type) const;
   const Type& of(Id value) const { return (*this)[module_.type_of(value)]; }
   /// Gives the type of a vector's lanes, and otherwise the type itself.
-  const Type& lane_of(const Type& type) const { return type.kind == Type::Kind::vector ? (*this)[type.element] : type; }
+  Type lane_of(const Type& type) const { return type.kind == Type::Kind::vector ? (*this)[type.element] : type; }
 
   /// Gives the type and the offset of a member or an element. Throws BadModule if there is none.
   std::pair<Id, uint64_t> part(Id composite, uint64_t index) const;

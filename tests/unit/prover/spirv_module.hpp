@@ -25,6 +25,7 @@ inline std::optional<std::string> compile_to_spirv(const std::string& source, co
       fmt::format("{0} --target=spir64 -cl-std=CL2.0 -w {2} -c -emit-llvm {3}.cl -o - | {1} -o {3}.spv 2>/dev/null",
                   CLVET_CLANG, CLVET_LLVM_SPIRV, options, path);
   std::optional<std::string> module;
+  // NOLINTNEXTLINE(bugprone-command-processor): the shell joins the two tools with a pipe
   if (std::system(command.c_str()) == 0) module = read_whole_file(path + ".spv");
   std::filesystem::remove(path + ".cl");
   std::filesystem::remove(path + ".spv");

@@ -11,8 +11,8 @@ namespace {
 
 /// These only tell the driver what it may assume, which a program with a mistake may not keep to.
 bool is_hint(Code op) {
-  return op == Code::OpLifetimeStart || op == Code::OpLifetimeStop || op == Code::OpAssumeTrueKHR ||
-         op == Code::OpLoopMerge || op == Code::OpSelectionMerge || op == Code::OpLoopControlINTEL;
+  return op == Code::OpLifetimeStart || op == Code::OpLifetimeStop || op == Code::OpLoopMerge ||
+         op == Code::OpSelectionMerge || op == Code::OpLoopControlINTEL;
 }
 
 spv::FunctionControlMask control_of(const Function& function) {
@@ -140,6 +140,7 @@ class FunctionWriter {
     body_.start_block(block.label());
     for (const Instruction& instruction : block.instructions.subspan(1, block.instructions.size() - 2)) {
       if (plan_.module.is_commentary(instruction) || is_hint(instruction.op)) continue;
+      if (plan_.doubted.contains(&instruction)) continue;
       Words sources;
       if (instruction.op == Code::OpPhi) sources = sources_of(instruction);
       write_instruction(instruction, sources);

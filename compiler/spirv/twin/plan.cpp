@@ -113,7 +113,8 @@ void TwinPlan::plan_access(const Instruction& instruction, const Effect& effect)
   if (effect.form == Effect::Form::image) {
     return skip("an access to an image", instruction, "a twin of SPIR-V does not check coordinates");
   }
-  // A twin assumes nothing, so the slot of an assumption stays empty.
+  // A twin leaves out an assumption that is not proven, so its slot stays empty.
+  if (effect.form == Effect::Form::assumption) doubted.insert(&instruction);
   for (const auto& [caller, site] : sites->second) {
     if (effect.form != Effect::Form::assumption) slots[&effect][caller] = source.slots.size();
     source.slots.push_back({.site = site, .span = catalog.site(site).span});
@@ -124,6 +125,35 @@ void TwinPlan::plan_access(const Instruction& instruction, const Effect& effect)
 bool TwinPlan::waits(const Instruction& instruction) const {
   return waits_for_others(instruction) ||
          (instruction.op == Code::OpFunctionCall && waiting_functions_.contains(instruction[0]));
+}
+
+// Of the phis, only a loop's counter is followed, since a branch may decide between the operands of another.
+bool TwinPlan::may_depend_on_memory(const FunctionFacts& facts, Id condition) const {
+  constexpr size_t kMostValues = 64;
+  const auto is_counter = [&](const Instruction& phi) {
+    const uint32_t from = phi.operands().size() == 4 ? facts.flow.block_of(phi[1]) : kNoBlock;
+    const uint32_t other = from != kNoBlock ? facts.flow.block_of(phi[3]) : kNoBlock;
+    return other != kNoBlock && facts.flow[from].loop != facts.flow[other].loop &&
+           std::ranges::any_of(facts.flow[std::max(from, other)].successors, [&](uint32_t to) {
+             const std::span<const Instruction> header = facts.flow[to].instructions;
+             return facts.flow[to].loop == to && &phi >= header.data() && &phi <= &header.back();
+           });
+  };
+  std::vector<Id> values{condition};
+  for (size_t next = 0; next < values.size() && values.size() <= kMostValues; ++next) {
+    const Instruction* at = module.find(values[next]);
+    if (at == nullptr) return true;
+    if (module.is_global(*at) || at->op == Code::OpLabel) continue;
+    if (at->op == Code::OpFunctionParameter && is_kernel(facts)) continue;
+    if (at->op == Code::OpLoad && is_built_in(module, static_place_of(module, types, (*at)[0]).root)) continue;
+    const bool computes =
+        at->op >= Code::OpCompositeExtract && at->op <= Code::OpBitCount && facts.effects_of(*at).empty();
+    if (!computes && !(at->op == Code::OpPhi && is_counter(*at))) return true;
+    for (const Id operand : at->possible_ids()) {
+      if (std::ranges::count(values, operand) == 0) values.push_back(operand);
+    }
+  }
+  return values.size() > kMostValues;
 }
 
 // A skipped read gives zero, which can keep a loop going for ever.
@@ -138,6 +168,7 @@ void TwinPlan::guard_loops(const FunctionFacts& facts) {
     if (block.loop == kNoBlock || block.terminator().op != Code::OpBranchConditional) continue;
     const bool stays_if_true = flow.lies_in(block.successors[0], block.loop);
     if (stays_if_true == flow.lies_in(block.successors[1], block.loop)) continue;
+    if (!may_depend_on_memory(facts, block.terminator()[0])) continue;
     guards[&block.terminator()] = {static_cast<uint32_t>(source.slots.size()), stays_if_true,
                                    waiting_loops.contains(block.loop)};
     source.slots.push_back({.span = catalog.span_of(block.terminator())});

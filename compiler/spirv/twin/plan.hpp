@@ -47,6 +47,7 @@ class TwinPlan {
   std::map<const Effect*, std::map<Caller, uint32_t>> slots;
   std::map<const Instruction*, LoopGuard> guards;  // by the branch that can leave the loop
   std::set<Id> traced;  // It has pointers, functions whose results are traced, and variables that have companions.
+  std::set<const Instruction*> doubted;  // These assumptions are not proven.
   std::set<Id> module_variables;
   uint32_t lenient_spaces = 0;  // A bit is set for each address space with things that a look-up cannot find.
   uint32_t most_known_objects = 0;
@@ -56,6 +57,7 @@ class TwinPlan {
   void survey_module_variable(Id variable);
   void find_pointer_variables(const FunctionFacts& facts);
   void plan_access(const Instruction& instruction, const Effect& effect);
+  bool may_depend_on_memory(const FunctionFacts& facts, Id condition) const;
   void guard_loops(const FunctionFacts& facts);
   bool waits(const Instruction& instruction) const;
   void trace_all();

@@ -14,6 +14,7 @@ constexpr uint64_t kGroupTripsPerPoll = 16384;
 constexpr uint32_t kSlotsPerWord = 64;
 constexpr uint64_t kSkippedWord = offsetof(Header, has_skipped) / sizeof(uint32_t);
 constexpr uint64_t kStoppedWord = offsetof(Header, has_stopped) / sizeof(uint32_t);
+constexpr uint64_t kZeroWord = offsetof(Header, zero) / sizeof(uint32_t);
 constexpr auto kCold = spv::FunctionControlMask::DontInline;
 
 uint64_t number_of(twin_abi::Kind kind) { return static_cast<uint64_t>(kind); }
@@ -79,7 +80,7 @@ Operand Runtime::begin(Body& body, Operand report) const {
 }
 
 void Runtime::ask_for_continuations(Body& body, Operand report) {
-  const Operand zero = report[offsetof(Header, zero) / sizeof(uint32_t)];
+  const Operand zero = report[kZeroWord];
   const Id scope = body.number(static_cast<uint32_t>(spv::Scope::Workgroup), 32).id;
   const auto semantics = spv::MemorySemanticsMask::SequentiallyConsistent | spv::MemorySemanticsMask::WorkgroupMemory;
   const Words barrier{scope, scope, body.number(static_cast<uint32_t>(semantics), 32).id};
@@ -117,11 +118,26 @@ Operand Runtime::goes_on(const Context& context, uint32_t slot, Operand wants_to
   }
   const Operand since_skip = context.state[kTripsSinceSkip].load();
   body.when(wants_to && !since_skip.is(0), [&] {
-    const Operand counted = body.call(count_trip_, since_skip.type, {context.report, body.number(slot), since_skip});
+    const Operand counted = call_rarely(count_trip_, since_skip.type, {context.report, body.number(slot), since_skip});
     context.state[kTripsSinceSkip].store(counted);
     answer.store(!counted.is(kStopped));
   });
   return answer.load();
+}
+
+// Intel's vectoriser makes a conditional call even if no lane wants it, but it jumps over a loop. So the call stands in
+// a loop that runs once. PoCL would put barriers into that loop.
+Operand Runtime::call_rarely(Id function, Id result_type, const std::vector<Operand>& arguments) const {
+  const Operand report = arguments.front();
+  Body& body = *report.body;
+  if (plan_.request.barrier_workaround != BarrierWorkaround::none) return body.call(function, result_type, arguments);
+  const Id round = declarations_.fresh();
+  const Id after = declarations_.fresh();
+  body.go_to(round);
+  const Operand result = body.call(function, result_type, arguments);
+  body.act(Code::OpBranchConditional, {load_afresh(report[kZeroWord]).is(0).id, after, round});
+  body.start_block(after);
+  return result;
 }
 
 void Runtime::record(Operand report, Operand slot, Operand kind, Operand object, Operand first, Operand second) const {
@@ -228,7 +244,7 @@ void Runtime::write_check(Words& functions) const {
   const Operand bit = slot.like(1) << (slot & (kSlotsPerWord - 1));
   const Operand is_first_report = !reported.load().has_any(bit);
   reported.store(reported.load() | bit);
-  const Operand happens = body.call(
+  const Operand happens = call_rarely(
       diagnose_, declarations_.boolean(),
       {context.report, is_first_report, origin.offset, origin.size, origin.id, slot, address, width, alignment});
   const Operand since_skip = context.state[kTripsSinceSkip];

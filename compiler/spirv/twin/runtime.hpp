@@ -28,6 +28,8 @@ class Runtime {
  private:
   Operand size(Body& body, spv::BuiltIn which, std::string_view name, uint32_t axis) const;
   Operand work_item(Body& body) const;
+  /// The first argument is the report.
+  Operand call_rarely(Id function, Id result_type, const std::vector<Operand>& arguments) const;
   void record(Operand report, Operand slot, Operand kind, Operand object, Operand first, Operand second) const;
   void write_record(Words& functions) const;
   void write_diagnose(Words& functions) const;

@@ -105,12 +105,14 @@ class ModuleWriter {
     }
   }
 
-  // With some promises the driver could conclude that a check cannot fail.
+  // With some promises the driver could conclude that a check cannot fail. Indices of 64 bits do not wrap in practice,
+  // and without that promise loops are not unrolled.
   bool keeps(Id id, spv::Decoration decoration) const {
     using enum spv::Decoration;
     if (decoration == LinkageAttributes) return !is_rewritten(id);
     if (decoration == Alignment) return is_variable(module_, id);
-    return decoration != NoSignedWrap && decoration != NoUnsignedWrap && decoration != MaxByteOffset;
+    if (decoration == NoSignedWrap || decoration == NoUnsignedWrap) return plan_.types.of(id).bits == 64;
+    return decoration != MaxByteOffset;
   }
 
   void copy_decorations(Id id) {

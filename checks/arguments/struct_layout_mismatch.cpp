@@ -90,12 +90,15 @@ Finding& add_suspicion(const Kernel& kernel, size_t index, Findings& found) {
   return finding;
 }
 
-/// Returns null unless the argument is a struct that has not been examined for this place in the application.
+bool takes_struct(const Kernel& kernel, size_t index) {
+  return kernel.parameter(index) != nullptr && !kernel.parameter(index)->layout.members.empty();
+}
+
+/// Returns null if the struct has been examined for this place in the application.
 Finding* examine_argument(const Kernel& kernel, size_t index, const void* pointer, Handover handover, Findings& found) {
   handover.parameter = kernel.parameter(index);
   // An interpreter's data has no types in debug information.
-  if (handover.parameter == nullptr || handover.parameter->layout.members.empty() || has_frame_provider())
-    return nullptr;
+  if (has_frame_provider()) return nullptr;
   const bool is_value = handover.parameter->kind == ParameterKind::value;
   if (pointer == nullptr || is_value != handover.value_size.has_value()) return nullptr;
   handover.place = this_thread.frame->native_stack().id;
@@ -109,6 +112,7 @@ Finding* examine_argument(const Kernel& kernel, size_t index, const void* pointe
 
 void on_set(const call::SetKernelArg& call, const State& state, Findings& found) {
   const Kernel& kernel = *state.find<Kernel>(call.kernel);
+  if (!takes_struct(kernel, call.arg_index)) return;
   Finding* finding = examine_argument(kernel, call.arg_index, call.arg_value, {.value_size = call.arg_size}, found);
   if (finding != nullptr)
     finding->shares_cause(cause::garbled_argument(kernel))
@@ -118,9 +122,10 @@ void on_set(const call::SetKernelArg& call, const State& state, Findings& found)
 template <class Call>
 void on_set_svm(const Call& call, const State& state, Findings& found) {
   const Kernel& kernel = *state.find<Kernel>(call.kernel);
+  if (!takes_struct(kernel, call.arg_index)) return;
   const Parameter* parameter = kernel.parameter(call.arg_index);
   const std::shared_ptr<const Memory>& memory = state.find_svm(call.arg_value);
-  if (parameter == nullptr || memory == nullptr) return;
+  if (memory == nullptr) return;
   const Handover handover{.has_several = memory->size >= 2 * parameter->type.size};
   Finding* finding = examine_argument(kernel, call.arg_index, call.arg_value, handover, found);
   if (finding != nullptr)
@@ -206,8 +211,8 @@ void on_command(const Command& command, const State& /*state*/, Findings& found)
 
 void listen(Listener& listener) {
   listener.on(on_set);
-  listener.on(on_set_svm<call::SetKernelArgSVMPointer>);
-  listener.on(on_set_svm<call::SetKernelArgMemPointerINTEL>);
+  listener.on_every(on_set_svm<call::SetKernelArgSVMPointer>);
+  listener.on_every(on_set_svm<call::SetKernelArgMemPointerINTEL>);
   listener.on(on_command);
 }
 

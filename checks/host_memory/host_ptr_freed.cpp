@@ -83,7 +83,8 @@ void on_deallocated(const DeallocatedInUse& event, const State& state, Findings&
   }
 }
 
-void check_frames_of_commands(const HandlesUsed& event, const State& state, Findings& out) {
+template <class Event>
+void check_frames_of_commands(const Event& event, const State& state, Findings& out) {
   for (const host::StackMemoryUse& use : host::memory_uses(state).on_stacks()) {
     if (state.order.is_complete(use.tick) || !use.frame.has_returned()) continue;
     out.add("a function has returned while {} still uses {} of its stack frame", name_of(use.call_stack.call),
@@ -139,7 +140,8 @@ void check_memory_of_objects(const Command& command, const State&, Findings& out
 void listen(Listener& listener) {
   listen_to_host_ranges<check_before_call>(listener);
   listener.on(on_deallocated);
-  listener.on(check_frames_of_commands);
+  listener.on(check_frames_of_commands<HandlesUsed>);
+  listener.on(check_frames_of_commands<CallRepeated>);
   listener.on(check_memory_of_objects);
 }
 

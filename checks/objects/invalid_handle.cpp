@@ -97,12 +97,11 @@ void on_argument(const ArgumentHandle& argument, const State& state, Findings& o
 }
 
 /// Whatever the parameter's type, arg_value must point to a value and cannot itself be a handle.
-void on_untyped_argument(const call::SetKernelArg& call, const State& state, Findings& out) {
-  const bool is_reported = std::ranges::count(out.list, out.check, &Finding::check) > 0;
-  if (call.arg_size != sizeof(cl_mem) || is_reported) return;
+void on_untyped_argument(const ArgumentValue& value, const State& state, Findings& out) {
+  const auto& [kernel, call] = value;
+  if (call.arg_size != sizeof(cl_mem) || std::ranges::count(out.list, out.check, &Finding::check) > 0) return;
   const Object* object = state.find_object(call.arg_value);
   if (object == nullptr || object->adopted) return;
-  const Kernel& kernel = *state.find<Kernel>(call.kernel);
   if (kernel.signature != nullptr && is_enabled(CheckId::kernel_arg_mismatch)) return;
   out.add("clSetKernelArg got {} itself as arg_value for {} of kernel '{}'", object->describe(),
           kernel.describe_argument(call.arg_index), *kernel.name)
@@ -117,7 +116,7 @@ void on_untyped_argument(const call::SetKernelArg& call, const State& state, Fin
 void listen(Listener& listener) {
   listener.on(on_handles);
   listener.on(on_argument);
-  listener.on(on_untyped_argument);
+  listener.on_every(on_untyped_argument);
 }
 
 }  // namespace clvet::checks::invalid_handle

@@ -78,6 +78,6 @@ void on_command(const Command& command, const State& state, Findings& out) {
 
 }  // namespace
 
-void listen(Listener& listener) { listener.on(on_command); }
+void listen(Listener& listener) { listener.on_every(on_command); }
 
 }  // namespace clvet::checks::queue_hazard

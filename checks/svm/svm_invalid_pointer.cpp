@@ -302,8 +302,8 @@ void listen(Listener& listener) {
   listener.on(on_enqueued_free);
   listener.on(on_usm_free<call::MemFreeINTEL>);
   listener.on(on_usm_free<call::MemBlockingFreeINTEL>);
-  listener.on(on_set_argument<call::SetKernelArgSVMPointer>);
-  listener.on(on_set_argument<call::SetKernelArgMemPointerINTEL>);
+  listener.on_every(on_set_argument<call::SetKernelArgSVMPointer>);
+  listener.on_every(on_set_argument<call::SetKernelArgMemPointerINTEL>);
   listener.on(on_set_address);
   listener.on(on_declare);
 }

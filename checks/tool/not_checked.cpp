@@ -32,7 +32,7 @@ void on_interop(const Call&, const State&, Findings& out) {
 
 void listen(Listener& listener) {
   listener.on(on_skipped);
-  listener.on(on_command);
+  listener.on_every(on_command);
   listener.on(on_interop<call::EnqueueAcquireGLObjects>);
   listener.on(on_interop<call::EnqueueAcquireEGLObjectsKHR>);
 }

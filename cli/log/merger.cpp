@@ -169,6 +169,7 @@ void Merger::add(const RecordOrigin& origin, const SummaryRecord& summary) {
   ++summaries_;
   SummaryRecord& totals = log_.totals;
   totals.calls += summary.calls;
+  totals.repeated_calls += summary.repeated_calls;
   totals.suppressed += summary.suppressed;
   add_launches(totals.launches, summary.launches);
   for (const auto& [name, launches] : summary.kernels) {

@@ -88,7 +88,8 @@ struct ProgressRecord {
 
 struct SummaryRecord {
   uint64_t calls = 0;
-  uint64_t errors = 0;  // distinct findings, like the next three
+  uint64_t repeated_calls = 0;  // those of `calls` that did not need every check again
+  uint64_t errors = 0;          // distinct findings, like the next three
   uint64_t warnings = 0;
   uint64_t notes = 0;
   uint64_t suppressed = 0;

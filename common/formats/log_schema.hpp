@@ -194,6 +194,7 @@ void list_fields(Is<ProgressRecord> auto& progress, auto& field) {
 
 void list_fields(Is<SummaryRecord> auto& summary, auto& field) {
   field("calls", summary.calls);
+  field("repeated_calls", summary.repeated_calls, kIfSet);
   field("errors", summary.errors);
   field("warnings", summary.warnings);
   field("notes", summary.notes);

@@ -130,6 +130,8 @@ constexpr auto kOptions = std::to_array<Option>({
     {"--kernels", "CLVET_KERNELS", "GLOB,...", "Which kernels get kernel checks; -name excludes", set_kernels},
     {"--proofs", "CLVET_PROOFS", "on|off", "With off, every access is checked on the device",
      set_switch<&Settings::proofs>},
+    {"--prepared-launches", "CLVET_PREPARED_LAUNCHES", "on|off", "With off, a repeated launch is checked in full again",
+     set_switch<&Settings::prepared_launches>},
     {"--bad-access", "CLVET_BAD_ACCESS", kBadAccessActions, "What a kernel's bad access does once it is reported",
      set_choice<&Settings::bad_access, kBadAccessActions>},
     {"--hang-after", "CLVET_HANG_AFTER", "SECONDS", "Report a hang and end the process when one wait lasts this long",

@@ -50,6 +50,7 @@ struct Settings {
   std::vector<std::string> disable;
   std::vector<std::string> kernels;  // globs; those that start with '-' exclude
   bool proofs = true;
+  bool prepared_launches = true;
   BadAccess bad_access = BadAccess::skip;
   std::optional<double> hang_after;  // seconds
   std::string suppress;

@@ -19,7 +19,7 @@ namespace clvet {
 namespace {
 
 /// Says whether the command may need a twin, or may have to be kept from the driver. The state must be locked.
-bool needs_own_enqueue(const RecordedCommand& command) {
+bool needs_own_enqueue(const StoredCommand& command) {
   if (!command.launch) return std::ranges::any_of(command.allocations, &Memory::destroyed);
   const auto is_doubtful = [](const KernelArgument& argument) {
     if (argument.kind == KernelArgument::Kind::unset) return true;

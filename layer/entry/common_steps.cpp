@@ -15,10 +15,7 @@
 
 namespace clvet {
 
-CommonSteps::CommonSteps(CallId id, std::span<const uint64_t> words, const Dispatch& next, const Caller& caller,
-                         bool needs_whole_stack, const char* extension_name)
-    : frame(id, words, next, caller) {
-  frame.extension_name = extension_name;
+CommonSteps::CommonSteps(CallFrame& call_frame, bool needs_whole_stack) : frame(call_frame) {
   catch_exceptions([&] {
     // Unwinding is slow, so it is best done before any lock is taken.
     if (needs_whole_stack) frame.call_stack();
@@ -37,7 +34,7 @@ void CommonSteps::classify_handles(const State& state) {
 
 bool CommonSteps::resolve_handles(std::optional<LockedState>& lock) {
   const State& state = **lock;
-  ++calls_seen;
+  ++calls_seen.checked_in_full;
   handles_.reserve(4);
   classify_handles(state);
   if (sound_) return true;
@@ -88,6 +85,7 @@ void CommonSteps::refuse(std::optional<cl_int> status) {
 
 bool CommonSteps::finish_checks(const State& state) {
   Findings& found = aftermath.found;
+  frame.passed_checks = found.list.empty() && !frame.refused;
   if (!found.list.empty()) {
     refuse(found.refusal());
     defer_gated_findings(found);

@@ -19,8 +19,7 @@ class CommonSteps {
 
  public:
   /// It raises CallEntered, and the destructor raises CallLeft.
-  CommonSteps(CallId id, std::span<const uint64_t> words, const Dispatch& next, const Caller& caller,
-              bool needs_whole_stack, const char* extension_name);
+  CommonSteps(CallFrame& call_frame, bool needs_whole_stack);
   ~CommonSteps();
 
   /// Looks up the call's handles, and says whether all are sound. It lets go of the lock while it asks the driver
@@ -57,7 +56,7 @@ class CommonSteps {
   /// Says whether the driver gets the call and the state follows it.
   bool is_tracked() const { return sound_ && !frame.refused; }
 
-  CallFrame frame;
+  CallFrame& frame;
   track::Aftermath aftermath;
   std::pmr::vector<Position> awaited{&arena_};  // by a call that blocks
 

@@ -28,19 +28,19 @@ template <class Call>
 constinit std::array<ExtensionTarget, kIsUnknown<Call> ? 192 : 6> extension_targets{};
 
 template <class Call>
-[[gnu::noinline]] typename Call::Result call_target(Call call, const ExtensionTarget& target) {
+[[gnu::noinline]] typename Call::Result call_target(Call call, const ExtensionTarget& target, const Caller& caller) {
   call.function = reinterpret_cast<decltype(call.function)>(target.address);
   if constexpr (kIsUnknown<Call>) call.name = target.name;
-  return intercept(call, *target.next, Caller{});
+  return intercept(call, *target.next, caller);
 }
 
 // For an unknown function this reads more words than the caller passed.
 template <class Call, size_t Slot, class... Arguments>
 __attribute__((no_sanitize("address"))) typename Call::Result extension_entry_point(Arguments... arguments) {
   if constexpr (kIsUnknown<Call>) {
-    return call_target(Call{{arguments...}}, extension_targets<Call>[Slot]);
+    return call_target(Call{{arguments...}}, extension_targets<Call>[Slot], CLVET_CALLER(true));
   } else {
-    return call_target(Call{arguments...}, extension_targets<Call>[Slot]);
+    return call_target(Call{arguments...}, extension_targets<Call>[Slot], CLVET_CALLER(true));
   }
 }
 

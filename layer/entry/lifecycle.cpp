@@ -38,6 +38,7 @@ void install_everything(const Dispatch& next) {
   for (const std::string& error : suppressions().errors) warn(error);
   register_checks();
   install_subsystems();
+  if (!settings().prepared_launches) forbid_repeats();
 }
 
 void start_afresh_after_fork() {

@@ -11,8 +11,6 @@
 namespace clvet {
 namespace {
 
-constinit std::atomic<const Dispatch*> exports_loader{nullptr};
-
 /// Returns the library in which `scope` finds OpenCL, unless that is this one.
 void* loader_seen_from(void* scope) {
   Dl_info found{};
@@ -34,9 +32,8 @@ void* find_loader(const void* caller) {
 
 }  // namespace
 
-const Dispatch& loader_behind_exports(const void* caller) {
-  const Dispatch* known = exports_loader.load(std::memory_order_acquire);
-  if (known != nullptr) return *known;
+const Dispatch& find_loader_behind_exports(const void* caller) {
+  const Dispatch* known = nullptr;
   // No lock is held here, because dlopen takes one that a thread in a library's constructor already holds.
   const Inside inside;
   void* loader = find_loader(caller);

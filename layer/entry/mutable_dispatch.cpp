@@ -96,7 +96,7 @@ void apply_settings(const DispatchConfig& config, const Kernel& kernel, KernelBi
 }
 
 /// Proves the command's launch again, and puts it into its buffer.
-void store_changed(const void* command_buffer, size_t index, RecordedCommand& command) {
+void store_changed(const void* command_buffer, size_t index, StoredCommand& command) {
   Launch& launch = *command.launch;
   launch.verdict = nullptr;
   launch.no_verdict = std::nullopt;
@@ -154,10 +154,10 @@ cl_int update_commands(call::UpdateMutableCommandsKHR call, const Dispatch& next
 
 void rebind_addresses(const void* command_buffer, CommandBuffer& buffer) {
   for (size_t index = 0; index < buffer.commands.size(); ++index) {
-    const RecordedCommand& old = *buffer.commands[index];
+    const StoredCommand& old = *buffer.commands[index];
     const std::shared_ptr<KernelBindings> bindings = old.launch ? rebound(*old.launch->bindings) : nullptr;
     if (!bindings) continue;
-    const auto command = std::make_shared<RecordedCommand>(old);
+    const auto command = std::make_shared<StoredCommand>(old);
     command->launch->bindings = bindings;
     store_changed(command_buffer, index, *command);
     buffer.commands[index] = command;

@@ -83,7 +83,9 @@ cl_int run_as(Call call, CommandRun& run) {
     call.local_work_size = pointer_to(range.local);
   }
   const auto words = call.words();
-  CommonSteps steps(Call::kId, words, driver(), Caller{}, false, nullptr);
+  const Caller no_caller;
+  CallFrame frame(Call::kId, words, driver(), no_caller);
+  CommonSteps steps(frame, false);
   Command command(steps.arena());
   prepare_command(run, command);
   check_recorded(call, run, command, steps);

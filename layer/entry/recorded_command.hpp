@@ -9,7 +9,7 @@
 namespace clvet {
 
 struct CommandRun {
-  const RecordedCommand& recorded;
+  const StoredCommand& recorded;
   cl_command_queue queue;
   CallStack enqueued;
   std::vector<Position> waits;

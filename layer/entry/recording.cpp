@@ -37,7 +37,7 @@ void copy_arrays(Call& call, std::list<std::string>& data, const State& state) {
 }
 
 template <class Call>
-void list_objects_of_call(const Call& call, RecordedCommand& recorded, const State& state) {
+void list_objects_of_call(const Call& call, StoredCommand& recorded, const State& state) {
   const std::span<const ArgumentInfo> arguments = info_of(Call::kId).arguments;
   const auto words = call.words();
   for (size_t index = 0; index < arguments.size(); ++index) {
@@ -52,7 +52,7 @@ void list_objects_of_call(const Call& call, RecordedCommand& recorded, const Sta
 
 /// The command does not run now, so the checks get it with no accesses that other commands could conflict with.
 /// Returns the status with which a check wants it refused.
-std::optional<cl_int> explain_refusal(const RecordedCommand& recorded) {
+std::optional<cl_int> explain_refusal(const StoredCommand& recorded) {
   Findings found;
   {
     const LockedState state;
@@ -83,7 +83,7 @@ bool looks_malformed(const Launch& launch, const track::Recording& recording) {
 }
 
 /// Returns the status with which to refuse the command, if the driver would crash on it.
-std::optional<cl_int> check_recording(RecordedCommand& recorded) {
+std::optional<cl_int> check_recording(StoredCommand& recorded) {
   Findings found;
   std::optional<cl_int> refusal;
   {
@@ -99,7 +99,7 @@ std::optional<cl_int> check_recording(RecordedCommand& recorded) {
   return refusal;
 }
 
-void store(const track::Recording& recording, RecordedCommand recorded) {
+void store(const track::Recording& recording, StoredCommand recorded) {
   if (recorded.launch) launch::prove(*recorded.launch);
   {
     const LockedState state;
@@ -115,7 +115,7 @@ void store(const track::Recording& recording, RecordedCommand recorded) {
 
 cl_int check_and_record(const track::Recording& recording, const CoreCommand& command,
                         const std::function<cl_int()>& forward) {
-  RecordedCommand recorded{.call = command};
+  StoredCommand recorded{.call = command};
   std::optional<cl_int> refusal;
   catch_exceptions([&] {
     recorded.call_stack = this_thread.frame->call_stack();
@@ -137,7 +137,7 @@ void note_unfollowed_command(const track::Recording& recording) {
   track::note_unmodelled_call(name_of(this_thread.frame->id));
 }
 
-void list_objects(RecordedCommand& recorded, const State& state) {
+void list_objects(StoredCommand& recorded, const State& state) {
   recorded.held.clear();
   std::visit([&](const auto& call) { list_objects_of_call(call, recorded, state); }, recorded.call);
   if (!recorded.launch) return;

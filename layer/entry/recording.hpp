@@ -15,7 +15,7 @@ cl_int check_and_record(const track::Recording& recording, const CoreCommand& co
 void note_unfollowed_command(const track::Recording& recording);
 
 /// Lists what a command must keep alive, from its call and its launch. The state must be locked.
-void list_objects(RecordedCommand& recorded, const State& state);
+void list_objects(StoredCommand& recorded, const State& state);
 
 template <class Call>
 cl_int record_command(Call call, const Dispatch& next) {

@@ -8,7 +8,7 @@
 #include "layer/entry/call_fields.hpp"
 #include "layer/entry/common_steps.hpp"
 #include "layer/entry/lifecycle.hpp"
-#include "layer/entry/repeated_argument.hpp"
+#include "layer/entry/repeated_calls.hpp"
 #include "layer/entry/trackers.hpp"
 #include "layer/launch/prove.hpp"
 #include "layer/model/check_hooks.hpp"
@@ -31,12 +31,8 @@ class Wrapper {
  public:
   using Result = ResultOf<Call>;
 
-  Wrapper(const Call& call, const Dispatch& next, const Caller& caller)
-      : call_(call),
-        words_(call.words()),
-        next_(next),
-        steps_(Call::kId, words_, next, caller, kEnqueues, extension_name_of(call)),
-        command_(steps_.arena()) {}
+  Wrapper(const Call& call, const Dispatch& next, CallFrame& frame)
+      : call_(call), next_(next), steps_(frame, kEnqueues), command_(steps_.arena()) {}
 
   Result run() {
     const int errno_before = errno;
@@ -83,6 +79,9 @@ class Wrapper {
     if (argument) steps_.check_argument_handle(*argument, state);
     if (kTracker.refusal != nullptr) steps_.refuse(kTracker.refusal(call_, state));
     run_checks(call_, state, found());
+    if constexpr (std::same_as<Call, call::SetKernelArg>) {
+      run_checks(ArgumentValue{*state.find<Kernel>(call_.kernel), call_}, state, found());
+    }
     if constexpr (requires { as_core_call(call_); }) run_checks(as_core_call(call_), state, found());
     if (kTracker.add_awaited != nullptr) kTracker.add_awaited(call_, *lock, steps_.awaited);
     if (steps_.finish_checks(state) && kTracker.begin != nullptr) kTracker.begin(call_, *lock, steps_.aftermath);
@@ -167,10 +166,12 @@ class Wrapper {
     if (!succeeded) return track::abandon(command_, lock);
     if (kTracker.locate_mapping != nullptr) kTracker.locate_mapping(call_, result, command_, lock);
     track::commit(command_, lock, event_made_by(call_));
+    if constexpr (Repeatable<Call>) {
+      if (allows_repeats && frame().passed_checks) launch::prepare(call_, command_);
+    }
   }
 
   Call call_;
-  const decltype(std::declval<Call>().words()) words_;
   const Dispatch& next_;
   CommonSteps steps_;
   std::conditional_t<kEnqueues, Command, NoCommand> command_;
@@ -178,11 +179,33 @@ class Wrapper {
 };
 
 template <class Call>
-[[gnu::noinline]] typename Call::Result check_and_forward(const Call& call, const Dispatch& next,
-                                                          const Caller& caller) {
+[[gnu::noinline]] typename Call::Result check_in_full(const Call& call, const Dispatch& next, CallFrame& frame) {
+  return static_cast<typename Call::Result>(Wrapper<Call>(call, next, frame).run());
+}
+
+template <class Call>
+typename Call::Result check_in_frame(const Call& call, const Dispatch& next, const Caller& caller) {
   if (has_given_up()) return call.forward(next);
   ensure_started(next);
-  return static_cast<typename Call::Result>(Wrapper<Call>(call, next, caller).run());
+  const auto words = call.words();
+  CallFrame frame(Call::kId, words, next, caller);
+  frame.extension_name = extension_name_of(call);
+  if constexpr (Repeatable<Call>) {
+    if (allows_repeats && repeat_call(call, next, frame)) return frame.status;
+  }
+  return check_in_full(call, next, frame);
+}
+
+template <class Call>
+[[gnu::noinline]] typename Call::Result check_and_forward(const Call& call, const Dispatch& next,
+                                                          const Caller& caller) {
+  return check_in_frame(call, next, caller);
+}
+
+/// A repeat is over so soon that calls between its parts would be much of its cost.
+template <Repeatable Call>
+[[gnu::noinline, gnu::flatten]] cl_int check_and_forward(const Call& call, const Dispatch& next, const Caller& caller) {
+  return check_in_frame(call, next, caller);
 }
 
 template <class Call>
@@ -190,10 +213,8 @@ template <class Call>
                                                               const Caller& caller) {
   // This is clvet's own call, or one that it has seen: with both a preload and a layer, each call arrives twice.
   if (this_thread.inside) return call.forward(next);
-  if constexpr (std::same_as<Call, call::SetKernelArg>) {
-    if (const std::optional<cl_int> status = set_argument_again(call, next, caller)) return *status;
-  }
-  return check_and_forward(call, next, caller);
+  // The copies keep the compiler from storing the call before it has made that test.
+  return check_and_forward(Call(call), next, Caller(caller));
 }
 
 }  // namespace clvet

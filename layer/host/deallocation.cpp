@@ -51,6 +51,7 @@ void check_deallocation(ByteRange bytes, Deallocation kind, bool& in_use) {
     for (const HostMemoryUse* use : uses) {
       if (use->is_idle(*state)) {
         use->memory->storage->attached.get<LostHostMemory>() = {kind, bytes, call_stack};
+        ++use->memory->storage->changes;
       } else if (busy == nullptr) {
         busy = use;
       }

@@ -88,7 +88,7 @@ void* allocate_own_pages(size_t size) {
   return next_libc().memalign(page_size(), pages_around({0, size}).end);
 }
 
-void free_any_block(void* block, const void* caller) {
+void free_any_block(void* block, const void* caller) noexcept {
   const HeapMap::Entry entry = heap_map.at(reinterpret_cast<uintptr_t>(block));
   if (entry.status == Status::live) [[likely]]
     return retire_block(entry.bytes, caller);

@@ -45,7 +45,7 @@ void poison_new_block(void* block, size_t size);
 void* allocate_own_pages(size_t size);
 
 /// `caller` is the application's return address.
-void free_any_block(void* block, const void* caller);
+void free_any_block(void* block, const void* caller) noexcept;
 void* reallocate_block(void* block, size_t size, const void* caller);
 size_t claim_usable_size(void* block);
 

@@ -41,6 +41,8 @@ void note_use_of_host_memory(const Access& access, const Command& command, const
     writable_uses(state).add({local->frame, command.position.tick, command.call_stack, bytes}, command.position, state);
   }
   auto* shared = access.storage().attached.find<SharesHostMemory>();
+  // What the checks say of such memory depends on more than this storage, so a launch on it never stays prepared.
+  if (local != nullptr || shared != nullptr) ++access.storage().changes;
   if (shared == nullptr || command.unmaps) return;
   shared->last_use = command.call_stack;
   shared->assumed |= command.has_assumed_accesses();
@@ -52,6 +54,7 @@ void note_use_of_host_memory(const Access& access, const Command& command, const
 
 void add_sharer(const std::shared_ptr<const Memory>& memory, const std::shared_ptr<const Memory>& other) {
   auto& shared = memory->storage->attached.get<SharesHostMemory>();
+  ++memory->storage->changes;
   std::erase_if(shared.others, [](const auto& known) { return known.expired() || known.lock()->destroyed; });
   if (shared.others.size() < MemoryUses::kMaxOverlapping) shared.others.push_back(other);
 }

@@ -61,7 +61,7 @@ void on_vacancy_asked(VacancyAsked& asked) {
 
 }  // namespace
 
-void free_unless_usm(void* block) {
+void free_unless_usm(void* block) noexcept {
   const ByteRange bytes = ByteRange::sized(to_word(block), next_libc().malloc_usable_size(block));
   if (!bytes.contains(usm_being_freed) || bytes.size() > kMaxUsmBytes / 2) return next_libc().free(block);
   usm_being_freed = 0;

@@ -10,7 +10,7 @@ namespace clvet::host {
 extern constinit thread_local uintptr_t usm_being_freed __attribute__((tls_model("initial-exec")));
 
 /// Frees a block of the driver's, unless it holds that pointer. It takes no lock.
-void free_unless_usm(void* block);
+void free_unless_usm(void* block) noexcept;
 
 void install_usm_quarantine();
 

@@ -55,6 +55,15 @@ bool may_write_anywhere(const Launch& launch) {
   });
 }
 
+uint64_t changes_to_storages(const Command& command) {
+  uint64_t sum = 0;
+  for (auto access = command.accesses.begin(); access != command.accesses.end(); ++access) {
+    const auto has_same_storage = [&](const Access& earlier) { return &earlier.storage() == &access->storage(); };
+    if (std::none_of(command.accesses.begin(), access, has_same_storage)) sum += access->storage().changes;
+  }
+  return sum;
+}
+
 }  // namespace
 
 void add_accesses(const State& state, Command& command) {
@@ -85,6 +94,7 @@ void add_accesses(const State& state, Command& command) {
       command.accesses.push_back({share(*memory), Region::of(memory->bytes()), true, Certainty::possible});
   }
   command.writes_usm_indirectly = launch.bindings->has_indirect_access(UsmKind::device) && may_write_anywhere(launch);
+  command.launch->changes += changes_to_storages(command);
 }
 
 }  // namespace clvet::launch

@@ -50,6 +50,7 @@ void snapshot_unnumbered(const call::EnqueueNDRangeKernel& call, const LockedSta
   launch.kernel = state->share<Kernel>(call.kernel);
   track::rebind_svm_arguments(*launch.kernel, state);
   launch.bindings = launch.kernel->bindings;
+  launch.changes = state->changes() + launch.kernel->changes;
   launch.target = launch.kernel->target_for(*state->find<Queue>(call.command_queue)->device);
   launch.given.dimensions = call.work_dim;
   change_range(launch, call.global_work_offset, call.global_work_size, call.local_work_size);

@@ -69,7 +69,7 @@ cl_int submit(call::EnqueueTask call, const Dispatch& next, const Command& comma
   return plan_and_run(call, as_range(call), next, command);
 }
 
-void count_submitted(const Launch& launch) {
+[[gnu::noinline]] void count_submitted(const Launch& launch) {
   const LaunchPlan plan = plan_without_changes(launch);
   const auto* unchecked = std::get_if<RunUnchecked>(&plan);
   count_launch(launch, unchecked != nullptr ? LaunchOutcome(unchecked->reason) : outcome::Proven{});

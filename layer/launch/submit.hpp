@@ -8,7 +8,7 @@ namespace clvet::launch {
 cl_int submit(call::EnqueueNDRangeKernel call, const Dispatch& next, const Command& command);
 cl_int submit(call::EnqueueTask call, const Dispatch& next, const Command& command);
 
-/// Counts a launch that the driver has got within its own command buffer.
+/// Counts a launch that the driver has got as it is, within its own command buffer or as a repeat.
 void count_submitted(const Launch& launch);
 
 }  // namespace clvet::launch

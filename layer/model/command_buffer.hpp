@@ -23,7 +23,7 @@ using CoreCommand =
 /// Commands are known by their places in their buffer.
 using CommandIndices = std::set<size_t>;
 
-struct RecordedCommand {
+struct StoredCommand {
   CoreCommand call;
   std::shared_ptr<const std::list<std::string>> data;  // that `call` points to; a launch has its range in the snapshot
   std::optional<Launch> launch;
@@ -36,7 +36,7 @@ struct RecordedCommand {
 
 struct CommandBuffer {
   std::vector<std::shared_ptr<const Queue>> queues;
-  std::vector<std::shared_ptr<const RecordedCommand>> commands;
+  std::vector<std::shared_ptr<const StoredCommand>> commands;
   CommandIndices last;  // those that no other command waits for
   bool is_mutable = false;
   bool is_finalized = false;

@@ -52,6 +52,12 @@ struct ArgumentHandle {
   const void* place;  // the call's arg_value
 };
 
+/// Holds the value of clSetKernelArg. It is raised after call::SetKernelArg, for checks that look at the very bytes.
+struct ArgumentValue {
+  const Kernel& kernel;
+  const call::SetKernelArg& call;
+};
+
 /// The application makes its last release of an object, or frees an SVM allocation. The state does not show it yet.
 struct LastRelease {
   const Object& object;
@@ -61,6 +67,11 @@ struct LastRelease {
 struct AbandonedDownload {
   const Download& download;
   const Object& queue;
+};
+
+/// A call repeats an earlier one, and so raises no HandlesUsed. Checks hear of it once a command has used stack memory.
+struct CallRepeated {
+  const CallFrame& frame;
 };
 
 /// A call blocks until the command is complete.
@@ -104,20 +115,18 @@ struct Skipped {
 struct ProcessExit {};
 
 // ---- Observers hear of these. No lock is held unless the event carries the state. Observers also hear of HandlesUsed
-// and ArgumentHandle, with the lock held.
+// and ArgumentHandle, with the lock held. Of a repeated call they hear only Enqueued or EnqueuedAgain, so a subsystem
+// that must see each launch or argument calls forbid_repeats().
+
+constinit inline bool allows_repeats = true;
+
+inline void forbid_repeats() { allows_repeats = false; }
 
 struct CallEntered {
   CallFrame& frame;
 };
 
-/// This replaces CallEntered, HandlesUsed and ArgumentHandle on the fast path of clSetKernelArg. The lock is held.
-struct ArgumentSetAgain {
-  CallFrame& frame;
-  const Kernel& kernel;
-  const KernelArgument& argument;
-};
-
-/// The driver has taken an argument of clSetKernelArg, off the fast path. The lock is held.
+/// The driver has taken an argument of clSetKernelArg that is no repeat. The lock is held.
 struct ArgumentStored {
   const Kernel& kernel;
   const KernelArgument& argument;
@@ -158,11 +167,15 @@ struct Forwarded {
   ResultOf<Call>& result;
 };
 
-/// The driver has taken the command, and the state shows it.
+/// The driver has taken the command, and the state shows it. After a repeated launch the lock may be shared, and then
+/// covers only the command's queue and storages.
 struct Enqueued {
   const Command& command;
   const State& state;
 };
+
+/// This replaces Enqueued for a launch that has done to its storages just what it did the last time.
+struct EnqueuedAgain : Enqueued {};
 
 /// The application is about to learn that commands are complete, or have failed; State::order shows which. It is
 /// raised on a driver's thread too, just before a callback, where nothing may block.

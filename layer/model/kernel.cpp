@@ -10,7 +10,7 @@ bool KernelBindings::can_be_repeated() const {
   return !reaches_undeclared && std::ranges::count(arguments, KernelArgument::Kind::opaque, &KernelArgument::kind) == 0;
 }
 
-std::vector<const void*> KernelBindings::declared_pointers() const {
+std::vector<const void*> KernelDeclarations::declared_pointers() const {
   std::vector<const void*> all;
   for (const auto& [name, pointers] : declared) all.insert(all.end(), pointers.begin(), pointers.end());
   return all;

@@ -64,22 +64,28 @@ constexpr bool names_pointer_list(cl_kernel_exec_info name) {
          name == CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT;
 }
 
-/// Holds what the application has set on a kernel. Launches share it, so a tracker copies a shared one to change it.
-struct KernelBindings {
-  /// Says whether clvet could set all of it on a kernel object of its own. It cannot repeat an extension's part.
-  bool can_be_repeated() const;
-
-  /// Returns the pointers of all of the lists that clSetKernelExecInfo has given.
+/// Holds what clSetKernelExecInfo has said of a kernel.
+struct KernelDeclarations {
+  /// Returns the pointers of all of the lists.
   std::vector<const void*> declared_pointers() const;
 
   static uint8_t bit_of(UsmKind kind) { return static_cast<uint8_t>(1U << static_cast<unsigned>(kind)); }
   bool has_indirect_access(UsmKind kind) const { return (indirect_access & bit_of(kind)) != 0; }
 
-  std::vector<KernelArgument> arguments;
+  friend bool operator==(const KernelDeclarations&, const KernelDeclarations&) = default;
+
   std::map<cl_kernel_exec_info, std::vector<const void*>> declared;  // Each call replaces the list of its name.
   bool declared_system_svm = false;
   uint8_t indirect_access = 0;      // a bit for each kind of USM that the kernel may reach without a declaration
   bool reaches_undeclared = false;  // an extension allows it to
+};
+
+/// Holds what the application has set on a kernel. Launches share it, so a tracker copies a shared one to change it.
+struct KernelBindings : KernelDeclarations {
+  /// Says whether clvet could set all of it on a kernel object of its own. It cannot repeat an extension's part.
+  bool can_be_repeated() const;
+
+  std::vector<KernelArgument> arguments;
 };
 
 /// Describes how an argument came to have its value.
@@ -90,10 +96,10 @@ struct ArgumentHistory {
     CallStack call_stack;
   };
 
-  uint32_t thread = 0;         // that set it
-  bool launched = false;       // by that thread
-  bool passed_checks = false;  // with this very value, so they need not see it again
-  CallStack failed_stack;      // the latest attempt, if it failed
+  uint32_t thread = 0;            // that set it
+  mutable bool launched = false;  // by that thread
+  bool passed_checks = false;     // The call that set it had no finding, and the driver took it.
+  CallStack failed_stack;         // the latest attempt, if it failed
   cl_int failed_status = CL_SUCCESS;
   std::vector<Displaced> displaced;
 };
@@ -129,7 +135,6 @@ struct KernelFunction {
 
 struct Kernel : Object, KernelFunction {
   static constexpr ObjectType kType = ObjectType::kernel;
-  static constexpr uint32_t kManyThreads = UINT32_MAX;
 
   Kernel() : Object(kType) {}
 
@@ -147,12 +152,13 @@ struct Kernel : Object, KernelFunction {
 
   /// Notes that the calling thread sets an argument or launches.
   void note_thread() {
-    sole_thread = sole_thread == 0 || sole_thread == thread_number() ? thread_number() : kManyThreads;
+    if (std::exchange(last_thread, thread_number()) != thread_number()) ++changes;
   }
 
   std::shared_ptr<const KernelBindings> bindings;
   std::vector<ArgumentHistory> history;  // by parameter
-  uint32_t sole_thread = 0;
+  uint64_t changes = 0;                  // of its declarations and of its last thread
+  uint32_t last_thread = 0;
   uint32_t thread_in_call = 0;  // that is setting an argument now
   CallStack stack_in_call;
 };

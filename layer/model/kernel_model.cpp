@@ -1,6 +1,7 @@
 #include "layer/model/kernel_model.hpp"
 
 #include <array>
+#include <set>
 
 #include "common/base/forever.hpp"
 #include "common/base/hash.hpp"
@@ -20,6 +21,14 @@ ForkSafeMutex& mutex_of(const KernelModel& model) {
 }
 
 }  // namespace
+
+std::vector<uint32_t> KernelModel::scalars_in(const KernelInfo& kernel) {
+  std::set<uint32_t> parameters;
+  for (const Node& node : kernel.summary.nodes) {
+    if (node.op == Op::argument && node.index < kernel.parameters.size()) parameters.insert(node.index);
+  }
+  return {parameters.begin(), parameters.end()};
+}
 
 std::shared_ptr<const proof::Verdict> KernelModel::prove(const proof::NDRange& range,
                                                          std::span<const proof::Argument> arguments) const {

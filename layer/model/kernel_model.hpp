@@ -4,6 +4,7 @@
 #include <span>
 
 #include <functional>
+#include <vector>
 #include "common/kernel/explanation.hpp"
 #include "prover/prover.hpp"
 
@@ -15,7 +16,11 @@ class KernelModel {
  public:
   KernelModel(std::shared_ptr<const ProgramInfo> whole, const KernelInfo& kernel, proof::Prover::Options options,
               std::function<Explanation()> explain = {})
-      : program(std::move(whole)), info(kernel), prover_(program, kernel, options), explain_(std::move(explain)) {}
+      : program(std::move(whole)),
+        info(kernel),
+        proof_scalars(scalars_in(kernel)),
+        prover_(program, kernel, options),
+        explain_(std::move(explain)) {}
 
   std::shared_ptr<const proof::Verdict> prove(const proof::NDRange& range,
                                               std::span<const proof::Argument> arguments) const;
@@ -25,8 +30,11 @@ class KernelModel {
 
   const std::shared_ptr<const ProgramInfo> program;
   const KernelInfo& info;
+  const std::vector<uint32_t> proof_scalars;  // the parameters whose values can bear on a verdict
 
  private:
+  static std::vector<uint32_t> scalars_in(const KernelInfo& kernel);
+
   mutable proof::Prover prover_;  // it remembers recent verdicts
   std::function<Explanation()> explain_;
   mutable std::shared_ptr<const Explanation> explanation_;

@@ -56,6 +56,7 @@ struct Launch {
   CallStack enqueued;          // For a launch in a command buffer, `call_stack` is its recording and this the enqueue.
   uint64_t number = 0;         // from 1, among the launches of kernels with this name
   uint64_t earlier_frees = 0;  // State::free_count() at the enqueue
+  uint64_t changes = 0;  // those of the state, the kernel and the storages, summed before any check saw the launch
   std::shared_ptr<const Kernel> kernel;
   std::shared_ptr<const KernelBindings> bindings;
   const KernelTarget* target = nullptr;  // one of the kernel's; null when it was not built for the queue's device

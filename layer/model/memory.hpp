@@ -13,6 +13,7 @@
 #include "layer/model/region.hpp"
 #include "layer/model/unwritten_bytes.hpp"
 #include "layer/model/write_history.hpp"
+#include "layer/runtime/spin_lock.hpp"
 #include "prover/prover.hpp"
 
 namespace clvet {
@@ -140,6 +141,12 @@ struct Storage {
   UnwrittenBytes unwritten;
   WriteHistory writes;
   Attachments attached;
+  mutable SpinLock lock;  // for those who share the state's lock
+
+  /// Counts the changes that can alter what a check says of a launch, apart from those to `uses` and `mappings`.
+  /// Whoever changes an attachment that such a check reads must count it too.
+  mutable uint64_t changes = 0;
+  uint64_t accesses_recorded = 0;
 
   void remember(Use use, const Order& order);
 };

@@ -13,6 +13,7 @@
 #include "layer/model/order.hpp"
 #include "layer/runtime/attachments.hpp"
 #include "layer/runtime/call_stack.hpp"
+#include "layer/runtime/spin_lock.hpp"
 
 namespace clvet {
 
@@ -102,6 +103,7 @@ struct Queue : Object {
   cl_command_queue_properties properties = 0;
   bool synchronous = false;  // Each enqueue returns only when its command is complete.
   Timeline timeline;
+  mutable SpinLock lock;  // for those who share the state's lock
 };
 
 struct Sampler : Object {

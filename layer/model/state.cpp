@@ -60,6 +60,7 @@ void State::add(const std::shared_ptr<Object>& object, const char* noun) {
   if (object->type == ObjectType::context) {
     for (const auto& device : static_cast<Context&>(*object).devices) ++edit(*device).holders;
   }
+  if (is_svm(*object) || device_address_of(*object) != 0) note_change();
   if (is_svm(*object)) {
     const auto allocation = std::static_pointer_cast<const Memory>(object);
     std::shared_ptr<const Memory>& entry = svm_[allocation->address()];
@@ -93,6 +94,7 @@ void State::destroy_if_unheld(Object& dead, DestroyedObjects& destroyed) {
     if (!dead.adopted) add_tombstone(dead);
   }
   if (const auto entry = addressed_buffers_.find(device_address_of(dead)); entry != addressed_buffers_.end()) {
+    note_change();
     if (entry->second.get() == &dead) addressed_buffers_.erase(entry);
   }
   if (dead.type == ObjectType::queue) order.retire(static_cast<Queue&>(dead).timeline);
@@ -140,6 +142,7 @@ const Memory* State::find_freed_svm(const void* address) const {
 
 void State::free_svm(const Memory& freed, CallStack call_stack) {
   Memory& allocation = edit(freed);
+  note_change();
   allocation.free_number = free_count() + 1;
   freed_svm_.push_front(clvet::share(allocation));
   if (freed_svm_.size() > kMaxFreedSvm) freed_svm_.pop_back();
@@ -177,6 +180,7 @@ void State::forget_unwritten_usm() {
 }
 
 void State::mark_all_inherited() {
+  note_change();
   for (const Object* object : live_objects()) edit(*object).inherited = true;
 }
 

@@ -18,7 +18,7 @@
 #include "layer/model/memory.hpp"
 #include "layer/model/object.hpp"
 #include "layer/model/order.hpp"
-#include "layer/runtime/fork_safe_mutex.hpp"
+#include "layer/runtime/shared_mutex.hpp"
 
 namespace clvet {
 
@@ -89,6 +89,10 @@ class State {
   /// The epoch grows whenever a handle dies or takes on another meaning.
   uint64_t handle_epoch() const { return handle_epoch_; }
 
+  /// Counts the changes, to no object in particular, that can alter what the checks say of a launch.
+  uint64_t changes() const { return changes_; }
+  void note_change() { ++changes_; }
+
   /// Returns the live objects and SVM allocations, oldest first.
   std::vector<const Object*> live_objects() const;
 
@@ -131,7 +135,8 @@ class State {
   void mark_all_inherited();
 
   Order order;
-  Storage host_memory;  // as transfers use it, with addresses for offsets
+  Storage host_memory;                         // as transfers use it, with addresses for offsets
+  mutable bool has_used_stack_memory = false;  // From then on, any call may show that such memory is gone.
   Unmodelled unmodelled;
   std::array<std::optional<FailedCreation>, 9> failed_creations;  // the latest, by ObjectType
   std::optional<FailedCreation> failed_svm_allocation;
@@ -151,6 +156,7 @@ class State {
   uint64_t births_ = 0;
   uint64_t deaths_ = 0;
   uint64_t handle_epoch_ = 0;
+  uint64_t changes_ = 0;
   std::map<uintptr_t, std::shared_ptr<const Memory>> svm_;
   std::map<uintptr_t, std::shared_ptr<const Memory>> addressed_buffers_;
   std::set<const Memory*> tracked_usm_;  // the live USM that tracks its unwritten bytes
@@ -159,7 +165,7 @@ class State {
 };
 
 struct GuardedState {
-  ForkSafeMutex mutex{LockRank::state};
+  ForkSafeSharedMutex mutex{LockRank::state};
   State state;
 };
 
@@ -171,13 +177,29 @@ class WritableState;
 /// across a driver call, a callback or the helper.
 class LockedState {
  public:
+  /// Only a repeated call may share the lock. It then changes nothing but a kernel of which its thread is the last
+  /// user, and the queue and storages whose own locks it holds.
+  enum class Hold : uint8_t { exclusive, shared };
+
   LockedState() { guarded_.mutex.lock(); }
-  ~LockedState() { guarded_.mutex.unlock(); }
+  explicit LockedState(Hold hold) : hold_(hold) { is_shared() ? guarded_.mutex.lock_shared() : guarded_.mutex.lock(); }
+  ~LockedState() { is_shared() ? guarded_.mutex.unlock_shared() : guarded_.mutex.unlock(); }
   LockedState(const LockedState&) = delete;
   LockedState& operator=(const LockedState&) = delete;
 
   const State& operator*() const { return guarded_.state; }
   const State* operator->() const { return &guarded_.state; }
+
+  bool is_shared() const { return hold_ == Hold::shared; }
+
+  /// Returns true if the lock was shared. It then lets go of that first, so the state may change meanwhile.
+  bool make_exclusive() {
+    if (!is_shared()) return false;
+    guarded_.mutex.unlock_shared();
+    hold_ = Hold::exclusive;
+    guarded_.mutex.lock();
+    return true;
+  }
 
  private:
   friend class track::WritableState;
@@ -189,6 +211,7 @@ class LockedState {
   }
 
   GuardedState& guarded_ = instance();
+  Hold hold_ = Hold::exclusive;
 };
 
 /// Only a dying process may use this, since another thread, or this one, may be changing the state.

@@ -9,8 +9,7 @@ constexpr size_t kMaxUnwrittenRanges = 4096;
 
 }  // namespace
 
-void UnwrittenBytes::note_written(const Region& region) {
-  if (ranges_.empty()) return;
+void UnwrittenBytes::remove(const Region& region) {
   if (region.rows * region.slices > kMaxRowsTracked) {
     ranges_.remove(region.hull());
   } else {

@@ -23,7 +23,9 @@ class UnwrittenBytes {
   UnwrittenBytes() = default;
   explicit UnwrittenBytes(uint64_t size) { ranges_.add({0, size}); }
 
-  void note_written(const Region& region);
+  void note_written(const Region& region) {
+    if (!ranges_.empty()) remove(region);
+  }
 
   /// Anything may have written any byte, which outdates the shadows on the device too.
   void forget();
@@ -45,6 +47,8 @@ class UnwrittenBytes {
   uint32_t generation() const { return generation_; }
 
  private:
+  void remove(const Region& region);
+
   RangeSet ranges_;
   ByteRange from_host_;  // from the first byte that `host_origin_` brought to the last
   HostOrigin host_origin_;

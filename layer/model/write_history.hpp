@@ -28,6 +28,17 @@ class WriteHistory {
     writes_[0] = write;
   }
 
+  /// The latest launch has run again, as launch `number`, and has made the same writes.
+  void renew(uint64_t number) {
+    const Write latest = writes_[0];
+    if (latest.launch == number) return;
+    for (Write& write : writes_) {
+      if (write.kernel != latest.kernel || write.launch != latest.launch) break;
+      write.launch = number;
+      ++count_;
+    }
+  }
+
   /// Returns the latest write that may have reached these bytes, or null. The creation of a buffer is none.
   const Write* last_of(ByteRange bytes) const;
 

@@ -55,6 +55,12 @@ void add_causes(const KernelTally& tally, uint64_t unchecked, SummaryRecord& sum
 
 }  // namespace
 
+uint64_t CallCounts::repeated() const {
+  uint64_t sum = 0;
+  for (const Repeats& each : repeats) sum += each.count;
+  return sum;
+}
+
 void count_cause(KernelTally& tally, const Unchecked& reason) {
   const bool is_first = tally.by_cause[static_cast<size_t>(reason.cause)]++ == 0;
   if (!is_first || reason.detail.empty()) return;
@@ -83,7 +89,8 @@ SummaryRecord current_summary() {
   summary.off = checks_off();
   {
     const LockedState lock;
-    summary.calls = calls_seen;
+    summary.calls = calls_seen.total();
+    summary.repeated_calls = calls_seen.repeated();
   }
   std::vector<std::pair<std::string, TwinReason>> twin_reasons;
   std::unique_lock lock(tallies().mutex);
@@ -118,7 +125,7 @@ void log_progress() {
 
 void reset_tallies() {
   const LockedState state;
-  calls_seen = 0;
+  calls_seen = {};
   const std::lock_guard lock(tallies().mutex);
   for (auto& [name, tally] : tallies().by_name) {
     tally.started = tally.proven = tally.twins = tally.reports_read = tally.unchecked = tally.refused = 0;

@@ -10,6 +10,7 @@
 #include "common/formats/log_format.hpp"
 #include "layer/model/finding.hpp"
 #include "layer/model/unchecked.hpp"
+#include "layer/runtime/reader_slots.hpp"
 
 namespace clvet {
 
@@ -23,7 +24,7 @@ struct TwinReason {
 /// Counts the launches of all kernels with one name.
 struct KernelTally {
   std::string name;
-  uint64_t started = 0;  // The state's lock guards this.
+  std::atomic<uint64_t> started{0};
   std::atomic<uint64_t> proven{0};
   std::atomic<uint64_t> twins{0};
   std::atomic<uint64_t> reports_read{0};  // of those twins
@@ -48,8 +49,22 @@ void count_cause(KernelTally& tally, const Unchecked& reason);
 /// The tally lives as long as the process.
 KernelTally& tally_of(const std::string& kernel_name);
 
-/// The state's lock, which every call takes, guards this count.
-constinit inline uint64_t calls_seen = 0;
+/// The state's lock, which every call takes, guards these counts. Threads that share it each have one for their
+/// repeats.
+struct CallCounts {
+  struct alignas(kCacheLine) Repeats {
+    uint64_t count = 0;
+  };
+
+  uint64_t repeated() const;
+  uint64_t total() const { return checked_in_full + repeated(); }
+
+  uint64_t checked_in_full = 0;
+  std::array<Repeats, ReaderSlots::kCount> repeats;
+};
+constinit inline CallCounts calls_seen;
+
+inline void count_repeated_call() { ++calls_seen.repeats[ReaderSlots::own_slot()].count; }
 
 /// Returns the summary as it stands now. Call it with no lock held.
 SummaryRecord current_summary();

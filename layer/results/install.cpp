@@ -196,6 +196,7 @@ void start_recording() {
 
 void install_before_guards() {
   if (!is_asked_for()) return;
+  forbid_repeats();
 #define CLVET_CALL(name, result, parameters, arguments) observe_end_of_call<call::name>();
 #include "generated/call_list.inc"
 #include "generated/extension_call_list.inc"

@@ -7,10 +7,12 @@
 #include <span>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 
 #include "common/api/calls.hpp"
 #include "generated/dispatch.hpp"
 #include "layer/runtime/call_stack.hpp"
+#include "layer/runtime/stack_cache.hpp"
 #include "layer/runtime/thread.hpp"
 
 namespace clvet {
@@ -45,38 +47,41 @@ struct UnknownExtension {
 };
 }  // namespace call
 
+namespace recorder {
+struct CallEntry;
+}
+
 class CallFrame {
  public:
+  /// The words and the caller must outlive the frame.
   CallFrame(CallId id, std::span<const uint64_t> words, const Dispatch& next, const Caller& caller)
-      : id(id), words(words), outer_(this_thread), caller_(caller) {
-    this_thread.inside = true;
-    this_thread.next = &next;
-    this_thread.frame = this;
-  }
+      : id(id),
+        words(words),
+        was_inside_(std::exchange(this_thread.inside, true)),
+        outer_next_(std::exchange(this_thread.next, &next)),
+        outer_(std::exchange(this_thread.frame, this)),
+        caller_(caller) {}
   ~CallFrame() {
-    this_thread.inside = outer_.inside;
-    this_thread.next = outer_.next;
-    this_thread.frame = outer_.frame;
+    this_thread.inside = was_inside_;
+    this_thread.next = outer_next_;
+    this_thread.frame = outer_;
   }
   CallFrame(const CallFrame&) = delete;
   CallFrame& operator=(const CallFrame&) = delete;
 
   /// Returns the whole stack, captured on first use. Only the calling thread may ask.
   CallStack call_stack() const {
-    if (!call_stack_) call_stack_ = capture_call_stack(id, caller_);
-    return *call_stack_;
+    if (stack_ == kNotCaptured) capture();
+    return {stack_, region_, id};
   }
 
   /// Returns the caller's frame alone where that is cheaper. It suits calls that are frequent and rarely of interest.
   CallStack caller_stack() const {
-    return call_stack_ || !caller_.is_application ? call_stack() : stack_of_caller(id, caller_);
+    return stack_ != kNotCaptured || !caller_.is_application ? call_stack() : stack_of_caller(id, caller_);
   }
 
   /// Returns the whole stack, which gets past a wrapper's frames, unless an interpreter's frames would make that slow.
   CallStack native_stack() const { return has_frame_provider() ? caller_stack() : call_stack(); }
-
-  /// Returns the call that this one interrupted by way of a callback.
-  const CallFrame* outer() const { return outer_.frame; }
 
   const CallId id;
   const std::span<const uint64_t> words;  // the arguments, as info_of(id) lists them
@@ -86,13 +91,28 @@ class CallFrame {
   uint64_t result = 0;
   bool refused = false;
   bool explained = false;        // a check has reported this call as wrong
+  bool passed_checks = false;    // No check had anything to say before the driver got it.
   bool event_is_clvets = false;  // The application asked for no event, and the watchdog did.
-  uint64_t ticket = 0;           // the flight recorder's own
+
+  // These are the flight recorder's own.
+  uint64_t ticket = 0;
+  recorder::CallEntry* entry = nullptr;
 
  private:
-  ThreadState outer_;
-  Caller caller_;
-  mutable std::optional<CallStack> call_stack_;
+  static constexpr StackId kNotCaptured = UINT32_MAX;
+
+  void capture() const {
+    region_ = current_region();
+    stack_ = has_frame_provider() ? 0 : recognise_stack(caller_);
+    if (stack_ == 0) stack_ = capture_call_stack(id, caller_).id;
+  }
+
+  bool was_inside_;
+  const Dispatch* outer_next_;
+  CallFrame* outer_;  // the call that this one interrupted by way of a callback
+  const Caller& caller_;
+  mutable StackId stack_ = kNotCaptured;
+  mutable RegionId region_ = 0;
 };
 
 }  // namespace clvet

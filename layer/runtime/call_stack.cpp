@@ -48,8 +48,6 @@ StackTables& stack_tables() {
 
 using Unwinder = int (*)(void**, int);
 constinit std::atomic<Unwinder> unwinder{backtrace};
-constinit std::atomic<FrameProvider> frame_provider{nullptr};
-constinit std::atomic<RegionId> active_region{0};
 
 InternedStack& stack_entry(StackId stack) {
   return stack_chunks[stack / kStacksPerChunk].load(std::memory_order_acquire)[stack % kStacksPerChunk];
@@ -126,11 +124,8 @@ CallStack capture_call_stack(CallId call) {
 }
 
 CallStack capture_call_stack(CallId call, const Caller& caller) {
-  if (caller.address == nullptr || frame_provider.load(std::memory_order_relaxed) != nullptr)
-    return capture_call_stack(call);
-  StackId stack = recognise_stack(caller);
-  if (stack == 0) stack = unwind_from(caller);
-  return {stack, current_region(), call};
+  if (caller.address == nullptr || has_frame_provider()) return capture_call_stack(call);
+  return {unwind_from(caller), current_region(), call};
 }
 
 CallStack stack_of_caller(CallId call, const Caller& caller) {
@@ -143,10 +138,6 @@ CallStack stack_of_caller(CallId call, const Caller& caller) {
   }
   return {stack, current_region(), call};
 }
-
-void set_frame_provider(FrameProvider provider) { frame_provider = provider; }
-
-bool has_frame_provider() { return frame_provider.load(std::memory_order_relaxed) != nullptr; }
 
 uintptr_t intern_frame(Frame frame) {
   StackTables& tables = stack_tables();
@@ -171,8 +162,6 @@ void set_region(std::string_view name) {
   if (added) tables.regions.emplace_back(name);
   active_region = entry->second;
 }
-
-RegionId current_region() { return active_region.load(std::memory_order_relaxed); }
 
 std::string region_name(RegionId region) {
   StackTables& tables = stack_tables();

@@ -1,6 +1,7 @@
 // Captures the application's call stacks. They are interned, so remembering one costs four bytes.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -21,6 +22,8 @@ struct CallStack {
   CallId call = CallId::none;
 
   bool known() const { return id != 0 || call != CallId::none; }
+
+  friend bool operator==(const CallStack&, const CallStack&) = default;
 };
 
 /// Describes how an entry point was called.
@@ -51,7 +54,7 @@ std::span<const uintptr_t> addresses_of(StackId stack);
 /// Returns the calling thread's whole stack, with the current region.
 CallStack capture_call_stack(CallId call);
 
-/// Does the same from the caller on, and is far quicker for a stack that was seen before.
+/// Does the same from the caller on, and offers the stack to the cache.
 CallStack capture_call_stack(CallId call, const Caller& caller);
 
 /// Returns the caller's frame alone.
@@ -60,8 +63,9 @@ CallStack stack_of_caller(CallId call, const Caller& caller);
 /// A frame provider writes an interpreter's frames, innermost first, as values from intern_frame(). They follow the
 /// native frames that lie above the interpreter. It runs at each capture and returns how many it wrote.
 using FrameProvider = size_t (*)(std::span<uintptr_t> frames);
-void set_frame_provider(FrameProvider provider);
-bool has_frame_provider();
+constinit inline std::atomic<FrameProvider> frame_provider{nullptr};
+
+inline bool has_frame_provider() { return frame_provider.load(std::memory_order_relaxed) != nullptr; }
 
 /// Returns a stand-in address for a frame that is not native code. Each call makes a new one, so callers cache them.
 uintptr_t intern_frame(Frame frame);
@@ -70,7 +74,10 @@ Frame interned_frame(uintptr_t address);
 
 /// Names what the whole process is doing from now on, such as the current test. An empty name ends the region.
 void set_region(std::string_view name);
-RegionId current_region();
 std::string region_name(RegionId region);
+
+constinit inline std::atomic<RegionId> active_region{0};
+
+inline RegionId current_region() { return active_region.load(std::memory_order_relaxed); }
 
 }  // namespace clvet

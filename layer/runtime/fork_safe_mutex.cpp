@@ -1,4 +1,5 @@
 #include "layer/runtime/fork_safe_mutex.hpp"
+#include "layer/runtime/reader_slots.hpp"
 
 #include <pthread.h>
 
@@ -13,15 +14,19 @@ constinit std::mutex forking;
 
 }  // namespace
 
-ForkSafeMutex::ForkSafeMutex(LockRank rank) : RankedMutex(rank), next_(newest_mutex.load()) {
+ForkSafeMutex::ForkSafeMutex(LockRank rank, ReaderSlots* readers)
+    : RankedMutex(rank), readers_(readers), next_(newest_mutex.load()) {
   while (!newest_mutex.compare_exchange_weak(next_, this)) {
   }
-  if (next_ == nullptr) pthread_atfork(lock_all, unlock_all, unlock_all);
+  if (next_ == nullptr) pthread_atfork(lock_all, unlock_all, unlock_all_in_child);
 }
 
 void ForkSafeMutex::abandon_all() {
   held_lock_ranks = 0;
-  for (ForkSafeMutex* each = newest_mutex.load(); each != nullptr; each = each->next_) new (&each->mutex_) std::mutex;
+  for (ForkSafeMutex* each = newest_mutex.load(); each != nullptr; each = each->next_) {
+    new (&each->mutex_) std::mutex;
+    if (each->readers_ != nullptr) each->readers_->abandon();
+  }
 }
 
 void ForkSafeMutex::lock_all() {
@@ -31,6 +36,7 @@ void ForkSafeMutex::lock_all() {
     for (ForkSafeMutex* each = newest_mutex.load(); each != nullptr; each = each->next_) {
       if (each->rank_ != static_cast<LockRank>(rank)) continue;
       each->mutex_.lock();
+      if (each->readers_ != nullptr) each->readers_->close();
       each->held_for_fork_ = true;
     }
   }
@@ -40,9 +46,18 @@ void ForkSafeMutex::unlock_all() {
   for (ForkSafeMutex* each = newest_mutex.load(); each != nullptr; each = each->next_) {
     if (!each->held_for_fork_) continue;
     each->held_for_fork_ = false;
+    if (each->readers_ != nullptr) each->readers_->open();
     each->mutex_.unlock();
   }
   forking.unlock();
+}
+
+// A reader holds its slot for a moment even when it finds the slots closed.
+void ForkSafeMutex::unlock_all_in_child() {
+  for (ForkSafeMutex* each = newest_mutex.load(); each != nullptr; each = each->next_) {
+    if (each->readers_ != nullptr) each->readers_->abandon();
+  }
+  unlock_all();
 }
 
 }  // namespace clvet

@@ -4,10 +4,13 @@
 
 namespace clvet {
 
+class ReaderSlots;
+
 /// This mutex is held across fork(), so the child never inherits half-changed data. It must never be destroyed.
 class ForkSafeMutex : public RankedMutex {
  public:
-  explicit ForkSafeMutex(LockRank rank);
+  /// A fork also waits for the readers, if the mutex has any.
+  explicit ForkSafeMutex(LockRank rank, ReaderSlots* readers = nullptr);
 
   /// Frees every mutex, whoever held it. It is for the copy of a dying process, which has one thread.
   static void abandon_all();
@@ -15,7 +18,9 @@ class ForkSafeMutex : public RankedMutex {
  private:
   static void lock_all();
   static void unlock_all();
+  static void unlock_all_in_child();
 
+  ReaderSlots* readers_;
   ForkSafeMutex* next_ = nullptr;
   bool held_for_fork_ = false;
 };

@@ -27,15 +27,16 @@ class RankedMutex {
     note_held(true);
   }
 
-  bool try_lock() {
-    const bool taken = mutex_.try_lock();
-    if (taken) note_held(true);
-    return taken;
-  }
-
   void unlock() {
     note_held(false);
     mutex_.unlock();
+  }
+
+  /// Notes a hold for the assertions alone.
+  void note_held([[maybe_unused]] bool held) const {
+#ifndef NDEBUG
+    held_lock_ranks = held ? held_lock_ranks | rank_bit() : held_lock_ranks & ~rank_bit();
+#endif
   }
 
  protected:
@@ -44,12 +45,6 @@ class RankedMutex {
 
  private:
   uint32_t rank_bit() const { return 1U << static_cast<unsigned>(rank_); }
-
-  void note_held([[maybe_unused]] bool held) const {
-#ifndef NDEBUG
-    held_lock_ranks = held ? held_lock_ranks | rank_bit() : held_lock_ranks & ~rank_bit();
-#endif
-  }
 };
 
 }  // namespace clvet

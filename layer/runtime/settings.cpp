@@ -59,7 +59,7 @@ bool find_preloaded() {
 
 }  // namespace
 
-const Settings& settings() { return loaded_settings().values; }
+const Settings& load_settings() { return loaded_settings().values; }
 const std::vector<std::string>& settings_complaints() { return loaded_settings().complaints; }
 
 bool is_preloaded() {

@@ -9,8 +9,13 @@
 
 namespace clvet {
 
+const Settings& load_settings();
+
 /// Returns the environment's settings as they were when the library was loaded.
-const Settings& settings();
+inline const Settings& settings() {
+  static const Settings& loaded = load_settings();
+  return loaded;
+}
 const std::vector<std::string>& settings_complaints();
 
 /// Says whether the library came before libc and the loader, so that its own definitions interpose theirs.

@@ -119,7 +119,7 @@ bool is_mutable(const void* command_buffer) {
   return buffer != nullptr && buffer->is_mutable;
 }
 
-void add_command(const Recording& recording, RecordedCommand command) {
+void add_command(const Recording& recording, StoredCommand command) {
   hold(command.held);
   const LockedState lock;
   TrackedBuffer* buffer = find_command_buffer(recording.command_buffer);
@@ -132,7 +132,7 @@ void add_command(const Recording& recording, RecordedCommand command) {
   note_done_by(recording, *buffer, {index});
   if (command.launch && recording.mutable_handle != nullptr)
     buffer->mutable_commands[*recording.mutable_handle] = index;
-  buffer->commands.push_back(std::make_shared<const RecordedCommand>(std::move(command)));
+  buffer->commands.push_back(std::make_shared<const StoredCommand>(std::move(command)));
 }
 
 void add_barrier(const Recording& recording) {
@@ -151,9 +151,9 @@ std::optional<MutableCommand> find_mutable_command(const void* command_buffer, c
   return MutableCommand{index, *buffer->commands[index]};
 }
 
-void replace_command(const void* command_buffer, size_t index, RecordedCommand command) {
+void replace_command(const void* command_buffer, size_t index, StoredCommand command) {
   hold(command.held);
-  auto other = std::make_shared<const RecordedCommand>(std::move(command));
+  auto other = std::make_shared<const StoredCommand>(std::move(command));
   {
     const LockedState lock;
     if (TrackedBuffer* buffer = find_command_buffer(command_buffer)) buffer->commands[index].swap(other);

@@ -32,16 +32,16 @@ cl_command_queue queue_of(const Recording& recording);
 bool is_mutable(const void* command_buffer);
 
 // The driver has taken these.
-void add_command(const Recording& recording, RecordedCommand command);
+void add_command(const Recording& recording, StoredCommand command);
 void add_barrier(const Recording& recording);
 
 struct MutableCommand {
   size_t index;
-  RecordedCommand command;
+  StoredCommand command;
 };
 
 std::optional<MutableCommand> find_mutable_command(const void* command_buffer, const void* mutable_handle);
-void replace_command(const void* command_buffer, size_t index, RecordedCommand command);
+void replace_command(const void* command_buffer, size_t index, StoredCommand command);
 
 /// Unknown commands may have written this memory before the known ones read it.
 void note_written(const std::set<std::shared_ptr<const Memory>>& memory);

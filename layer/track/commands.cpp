@@ -68,7 +68,9 @@ void record_writes(const Command& command, State& state) {
     const Access& source = command.accesses[0];
     const Access& target = command.accesses[1];
     UnwrittenBytes& unwritten = state.edit(target.storage()).unwritten;
-    return unwritten.note_copied(source.storage().unwritten, source.region.hull(), target.region.offset);
+    unwritten.note_copied(source.storage().unwritten, source.region.hull(), target.region.offset);
+    if (!unwritten.empty()) ++target.storage().changes;
+    return;
   }
   for (const Access& access : command.accesses) {
     if (access.writes) state.edit(access.storage()).unwritten.note_written(access.region);
@@ -95,7 +97,7 @@ void record_launch(Kernel& kernel) {
   }
 }
 
-void add_event(const Command& command, State& state, cl_event handle) {
+[[gnu::noinline]] void add_event(const Command& command, State& state, cl_event handle) {
   auto event = std::make_shared<Event>();
   event->handle = handle;
   event->made = command.call_stack;
@@ -120,10 +122,14 @@ void map_unknown_region(Command& command, const State& state, cl_mem handle, cl_
 }  // namespace
 
 void place(Command& command, const LockedState& lock, cl_command_queue queue, std::span<const cl_event> wait_list) {
-  State& state = WritableState::of(lock);
-  command.queue = state.share<Queue>(queue);
+  command.queue = lock->share<Queue>(queue);
   command.blocking |= command.queue->synchronous;
-  for (cl_event event : wait_list) command.waits.push_back(state.find<Event>(event)->position);
+  for (cl_event event : wait_list) command.waits.push_back(lock->find<Event>(event)->position);
+  append(command, lock);
+}
+
+void append(Command& command, const LockedState& lock) {
+  State& state = WritableState::of(lock);
   // The launch may read what it has written itself, so this cannot wait until the checks have run.
   if (command.writes_usm_indirectly) state.forget_unwritten_usm();
   command.position = state.order.append(state.edit(*command.queue).timeline, command.waits, command.fence);
@@ -149,7 +155,9 @@ void commit(const Command& command, const LockedState& lock, cl_event event) {
   if (!command.blocking) record_uses(command, state);
   if (command.maps) record_mapping(command, state);
   for (const Access& access : command.accesses) {
-    state.edit(access.storage()).mappings.note_command(command.position, state.order);
+    Storage& storage = state.edit(access.storage());
+    storage.mappings.note_command(command.position, state.order);
+    ++storage.accesses_recorded;
   }
   if (command.unmaps) {
     Storage& storage = state.edit(command.accesses.front().storage());
@@ -162,6 +170,21 @@ void commit(const Command& command, const LockedState& lock, cl_event event) {
   for (const auto& allocation : command.frees) state.free_svm(*allocation, command.call_stack);
   if (event != nullptr) add_event(command, state, event);
   notify_observers(Enqueued{command, state});
+}
+
+[[gnu::flatten]] void commit_again(const Command& command, Tick previous, const LockedState& lock, cl_event event) {
+  State& state = WritableState::of(lock);
+  const Launch& launch = *command.launch;
+  for (const Access& access : command.accesses) {
+    Storage& storage = state.edit(access.storage());
+    if (access.writes) storage.writes.renew(launch.number);
+    for (auto use = storage.uses.rbegin(); use != storage.uses.rend() && use->position.tick == previous; ++use) {
+      use->position = command.position;
+    }
+  }
+  record_launch(state.edit(*launch.kernel));
+  if (event != nullptr) add_event(command, state, event);
+  notify_observers(EnqueuedAgain{{command, state}});
 }
 
 void locate_mapping(const call::EnqueueMapBuffer& call, void* pointer, Command& command, const LockedState& lock) {

@@ -10,11 +10,17 @@ namespace clvet::track {
 /// Gives a described command its place in its queue's order.
 void place(Command& command, const LockedState& lock, cl_command_queue queue, std::span<const cl_event> wait_list);
 
+/// Does the same for a command that has its queue and its waits.
+void append(Command& command, const LockedState& lock);
+
 /// Ends a mapping before its unmap is forwarded, so that two threads cannot both end it.
 void claim_unmap(const Command& command, const LockedState& lock);
 
 /// Records a command that the driver has taken. `event` is the one it made, if any.
 void commit(const Command& command, const LockedState& lock, cl_event event);
+
+/// Does the same, with less work, for a launch whose run at `previous` was the last command on each of its storages.
+void commit_again(const Command& command, Tick previous, const LockedState& lock, cl_event event);
 
 /// Undoes `claim_unmap` for a command that the driver has refused.
 void abandon(const Command& command, const LockedState& lock);

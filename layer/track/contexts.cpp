@@ -118,6 +118,7 @@ void record(const call::SetCommandQueueProperty& call, cl_int) {
   const WritableState state;
   Queue* queue = state->find<Queue>(call.command_queue);
   if (queue == nullptr) return;
+  state->note_change();
   queue->properties =
       call.enable != CL_FALSE ? queue->properties | call.properties : queue->properties & ~call.properties;
   const bool out_of_order = (queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;

@@ -3,9 +3,6 @@
 namespace clvet::track {
 namespace {
 
-// A longer list is a wild count, which the driver may refuse without reading it.
-constexpr uint32_t kMaxListLength = 1 << 20;
-
 bool may_be_null(CallId call, const ArgumentInfo& argument) {
   if (argument.object == ObjectType::platform) return true;
   if (argument.object == ObjectType::queue) return name_of(call).starts_with("clCommand");

@@ -8,6 +8,9 @@
 
 namespace clvet::track {
 
+/// A longer list is a wild count, which the driver may refuse without reading it.
+inline constexpr uint32_t kMaxListLength = 1 << 20;
+
 /// Returns what the state knows about one handle.
 HandleUse classify(const State& state, const void* handle, ObjectType expected);
 

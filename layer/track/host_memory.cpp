@@ -11,6 +11,7 @@ void redirect_mapping(const Command& map, void* pointer, const LockedState& lock
 
 void note_unwritten_by_host(const Memory& memory, std::span<const ByteRange> ranges, UnwrittenBytes::HostOrigin origin,
                             const LockedState& lock) {
+  ++memory.storage->changes;
   WritableState::of(lock).edit(*memory.storage).unwritten.note_unwritten_by_host(ranges, origin);
 }
 

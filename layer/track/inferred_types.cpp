@@ -1,6 +1,7 @@
 // Keeps each storage's InferredType up to date.
 #include "layer/track/inferred_types.hpp"
 
+#include <tuple>
 #include "layer/model/events.hpp"
 #include "layer/model/inferred_type.hpp"
 #include "layer/runtime/observers.hpp"
@@ -18,6 +19,7 @@ void sample(const Storage& storage, ByteRange bytes, const void* source, bool wa
   if (numbers == Numbers::unknown && was_read) return;
   storage.attached.get<InferredType>() = {
       .numbers = numbers, .bytes = bytes, .call_stack = call_stack, .sampled = true};
+  ++storage.changes;
 }
 
 template <class Call>
@@ -68,19 +70,32 @@ void note_results(const Command& command, const Access& access) {
               .sampled = contents.sampled};
 }
 
+void note_write(const Command& command, const State& state, const Access& access, InferredType* contents) {
+  if (contents != nullptr && contents->bytes.overlaps(access.region.hull())) contents->numbers = Numbers::unknown;
+  if (access.memory->has_unseen_writers()) return;
+  if (command.launch) {
+    note_results(command, access);
+  } else if (command.host_source) {
+    note_upload(command, state, access);
+  }
+}
+
+/// Returns what decides whether a launch gets a finding, as opposed to how that is worded.
+std::tuple<Numbers, ByteRange, bool> evidence_in(const InferredType* contents) {
+  if (contents == nullptr || contents->numbers == Numbers::unknown) return {};
+  return {contents->numbers, contents->bytes, contents->kernel != nullptr};
+}
+
 void on_enqueued(Enqueued& enqueued) {
   const Command& command = enqueued.command;
   if (command.unmaps) return;
   for (const Access& access : command.accesses) {
     if (!access.writes && !(command.maps && command.maps->writes())) continue;
-    InferredType* contents = access.storage().attached.find<InferredType>();
-    if (contents != nullptr && contents->bytes.overlaps(access.region.hull())) contents->numbers = Numbers::unknown;
-    if (access.memory->has_unseen_writers()) continue;
-    if (command.launch) {
-      note_results(command, access);
-    } else if (command.host_source) {
-      note_upload(command, enqueued.state, access);
-    }
+    const Storage& storage = access.storage();
+    InferredType* contents = storage.attached.find<InferredType>();
+    const auto before = evidence_in(contents);
+    note_write(command, enqueued.state, access, contents);
+    if (evidence_in(storage.attached.find<InferredType>()) != before) ++storage.changes;
   }
 }
 

@@ -60,16 +60,17 @@ void note_setter(ArgumentHistory& history, const KernelArgument& old, bool is_sa
     history.thread = thread;
   }
   history.launched = false;
-  history.passed_checks = false;
 }
 
 /// Says whether the driver has taken the argument.
 bool leave_kernel(Kernel& kernel, cl_uint index, const CallFrame& frame) {
   if (kernel.thread_in_call != thread_number()) kernel.stack_in_call = frame.native_stack();
   kernel.thread_in_call = 0;
+  kernel.note_thread();
   if (index >= kernel.parameter_count) return false;
   ArgumentHistory& history = kernel.history[index];
   history.failed_status = frame.status;
+  history.passed_checks = frame.passed_checks && frame.status == CL_SUCCESS;
   if (frame.status != CL_SUCCESS) history.failed_stack = kernel.stack_in_call;
   return frame.status == CL_SUCCESS;
 }
@@ -89,38 +90,6 @@ void record_address(const Call& call, const CallFrame& frame, void* function) {
   if (kernel == nullptr || !leave_kernel(*kernel, call.arg_index, frame)) return;
   const auto* pointer = reinterpret_cast<const void*>(to_word(call.arg_value));
   store_argument(*state, *kernel, call.arg_index, argument_from(*state, pointer, {Call::kId, function}));
-}
-
-void store_object(KernelArgument& argument, const Object* object) {
-  if (argument.object.get() != object) argument.object = object != nullptr ? share(*object) : nullptr;
-}
-
-/// Says whether this thread alone uses the kernel, and the driver has taken a value of this size for the argument.
-bool can_set_again(const Kernel& kernel, const call::SetKernelArg& call) {
-  if (!kernel.usable() || kernel.sole_thread != thread_number() || call.arg_index >= kernel.parameter_count) {
-    return false;
-  }
-  const KernelArgument& argument = kernel.bindings->arguments[call.arg_index];
-  const ArgumentHistory& history = kernel.history[call.arg_index];
-  const bool has_bytes = argument.kind == ArgumentKind::value || argument.kind == ArgumentKind::object;
-  return has_bytes && history.thread == this_thread.number && call.arg_value != nullptr &&
-         call.arg_size == argument.size && history.failed_status == CL_SUCCESS;
-}
-
-bool has_value(const KernelArgument& argument, const call::SetKernelArg& call) {
-  if (argument.object && !argument.object->usable()) return false;
-  return std::memcmp(argument.bytes.data(), call.arg_value, call.arg_size) == 0;
-}
-
-/// Says whether a driver that took the present value will take this one: both are plain values, or both usable buffers.
-bool is_like_present_value(const KernelArgument& argument, const std::optional<ArgumentHandle>& handle) {
-  if (!handle) return argument.kind == ArgumentKind::value;
-  if (handle->use.status != HandleUse::Status::usable) return false;
-  if (handle->use.object == argument.object.get()) return true;
-  const auto is_buffer = [](const Object* object) {
-    return object != nullptr && object->type == ObjectType::memory && static_cast<const Memory*>(object)->is_buffer();
-  };
-  return is_buffer(argument.object.get()) && is_buffer(handle->use.object);
 }
 
 }  // namespace
@@ -187,27 +156,6 @@ void record_outcome(const call::SetKernelArgMemPointerINTEL& call, const CallFra
 
 void record_outcome(const call::SetKernelArgDevicePointerEXT& call, const CallFrame& frame) {
   record_address(call, frame, reinterpret_cast<void*>(call.function));
-}
-
-bool record_repeated_argument(const call::SetKernelArg& call, CallFrame& frame, ValueCheck passes_checks) {
-  const WritableState state;
-  Kernel* kernel = state->find<Kernel>(call.kernel);
-  if (kernel == nullptr || !can_set_again(*kernel, call)) return false;
-  ArgumentHistory& history = kernel->history[call.arg_index];
-  KernelArgument& argument = edit_bindings(*state, *kernel).arguments[call.arg_index];
-  if (!history.passed_checks || !has_value(argument, call)) {
-    const std::optional<ArgumentHandle> handle = handle_in_argument(*state, call);
-    if (!is_like_present_value(argument, handle) || !passes_checks(call, handle, *state)) return false;
-    std::memcpy(argument.bytes.data(), call.arg_value, call.arg_size);
-    if (handle) store_object(argument, handle->use.object);
-    history.passed_checks = true;
-  }
-  argument.call_stack = frame.native_stack();
-  history.launched = false;
-
-  ++calls_seen;
-  notify_observers(ArgumentSetAgain{frame, *kernel, argument});
-  return true;
 }
 
 const Memory* successor_of(const KernelArgument& argument, const State& state) {

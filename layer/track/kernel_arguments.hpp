@@ -25,13 +25,6 @@ void record_outcome(const call::SetKernelArgDevicePointerEXT& call, const CallFr
 KernelArgument argument_from(const State& state, const Kernel& kernel, const call::SetKernelArg& call);
 KernelArgument argument_from(const State& state, const void* pointer, KernelArgument::Setter setter);
 
-/// Says whether every check accepts the value.
-using ValueCheck = bool (*)(const call::SetKernelArg&, const std::optional<ArgumentHandle>&, const State&);
-
-/// This is the fast path of clSetKernelArg. It records the value before the driver has it, if this thread alone uses
-/// the kernel and the driver has taken a like value before. Otherwise it changes nothing and returns false.
-bool record_repeated_argument(const call::SetKernelArg& call, CallFrame& frame, ValueCheck passes_checks);
-
 /// Returns the memory that now lies at the address of an argument which has none, or whose own is gone.
 const Memory* successor_of(const KernelArgument& argument, const State& state);
 

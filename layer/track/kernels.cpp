@@ -131,7 +131,8 @@ std::shared_ptr<Kernel> read_kernel(cl_kernel handle) {
   const CallId maker = this_thread.frame != nullptr ? this_thread.frame->id : CallId::none;
   const bool is_fresh = maker == CallId::CreateKernel || maker == CallId::CreateKernelsInProgram;
   const KernelArgument initial{is_fresh ? KernelArgument::Kind::unset : KernelArgument::Kind::opaque};
-  kernel->bindings = std::make_shared<KernelBindings>(KernelBindings{std::vector(kernel->parameter_count, initial)});
+  kernel->bindings =
+      std::make_shared<KernelBindings>(KernelBindings{{}, std::vector(kernel->parameter_count, initial)});
 
   for (const ProgramBuild& build : builds_of(*program)) {
     if (auto target = read_target(handle, *kernel, build)) kernel->targets.push_back(std::move(*target));
@@ -182,11 +183,11 @@ cl_int forward(call::GetKernelSuggestedLocalWorkSize call, const Dispatch& next)
   return call.forward(with_extension);
 }
 
-void apply_exec_info(const call::SetKernelExecInfo& call, KernelBindings& bindings) {
+void apply_exec_info(const call::SetKernelExecInfo& call, KernelDeclarations& declarations) {
   if (names_pointer_list(call.param_name)) {
     const auto* pointers = static_cast<const void* const*>(call.param_value);
     const size_t count = pointers != nullptr ? call.param_value_size / sizeof(void*) : 0;
-    bindings.declared[call.param_name].assign(pointers, pointers + count);
+    declarations.declared[call.param_name].assign(pointers, pointers + count);
     return;
   }
   // Drivers take a flag of any size, and some read only its first byte.
@@ -195,20 +196,27 @@ void apply_exec_info(const call::SetKernelExecInfo& call, KernelBindings& bindin
   };
   for (const auto& [kind, name] : kIndirectAccessNames) {
     if (name != call.param_name) continue;
-    const uint8_t bit = KernelBindings::bit_of(kind);
-    bindings.indirect_access = is_set() ? bindings.indirect_access | bit : bindings.indirect_access & ~bit;
+    const uint8_t bit = KernelDeclarations::bit_of(kind);
+    declarations.indirect_access = is_set() ? declarations.indirect_access | bit : declarations.indirect_access & ~bit;
     return;
   }
   if (call.param_name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM) {
-    bindings.declared_system_svm = is_set();
+    declarations.declared_system_svm = is_set();
   } else {
-    bindings.reaches_undeclared = true;
+    declarations.reaches_undeclared = true;
   }
 }
 
 void record(const call::SetKernelExecInfo& call, cl_int) {
   const WritableState state;
-  if (Kernel* kernel = state->find<Kernel>(call.kernel)) apply_exec_info(call, edit_bindings(*state, *kernel));
+  Kernel* kernel = state->find<Kernel>(call.kernel);
+  if (kernel == nullptr) return;
+  KernelDeclarations declarations = *kernel->bindings;
+  apply_exec_info(call, declarations);
+  // SYCL says the same again before each launch.
+  if (declarations == *kernel->bindings) return;
+  static_cast<KernelDeclarations&>(edit_bindings(*state, *kernel)) = std::move(declarations);
+  ++kernel->changes;
 }
 
 }  // namespace clvet::track

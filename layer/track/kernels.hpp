@@ -21,6 +21,6 @@ void record(const call::SetKernelExecInfo& call, cl_int);
 cl_int forward(call::GetKernelSuggestedLocalWorkSize call, const Dispatch& next);
 
 /// Changes the bindings as a call that the driver has taken does.
-void apply_exec_info(const call::SetKernelExecInfo& call, KernelBindings& bindings);
+void apply_exec_info(const call::SetKernelExecInfo& call, KernelDeclarations& declarations);
 
 }  // namespace clvet::track

@@ -7,7 +7,7 @@ if(NOT benchmark_FOUND OR NOT OpenCL_FOUND)
 endif()
 
 add_custom_target(benchmarks)
-foreach(source allocator.c calls.cpp footprint.c growth.c workloads.c)
+foreach(source allocator.c calls.cpp footprint.c growth.c threads.c workloads.c)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} EXCLUDE_FROM_ALL ${source})
   target_include_directories(${name} PRIVATE ../cases)

@@ -37,15 +37,11 @@ bool is_reinterpreted(const Kernel& kernel, cl_uint index) {
 }
 
 template <class Float, class Integer>
-void check_bits(const call::SetKernelArg& call, const Kernel& kernel, const TypeInfo& type, Findings& out) {
-  Integer integer = 0;
-  std::memcpy(&integer, call.arg_value, sizeof integer);
-  const auto real = std::bit_cast<Float>(integer);
-  const char* float_name = sizeof real == 4 ? "float" : "double";
-  const bool takes_float = type.number == NumberKind::floating;
-  if (!(takes_float ? is_plainly_integer(integer) : is_plainly_float(real, integer))) return;
+[[gnu::cold, gnu::noinline]] void report_bits(const call::SetKernelArg& call, const Kernel& kernel,
+                                              const TypeInfo& type, Integer integer, Float real, Findings& out) {
   if (is_reinterpreted(kernel, call.arg_index)) return;
-  if (takes_float) {
+  const char* float_name = sizeof real == 4 ? "float" : "double";
+  if (type.number == NumberKind::floating) {
     report_mismatch(kernel, call.arg_index,
                     fmt::format("is a {}, but seems to be given the int {}", float_name, integer), out)
         .as(Severity::warning)
@@ -61,7 +57,18 @@ void check_bits(const call::SetKernelArg& call, const Kernel& kernel, const Type
   }
 }
 
-void check_for_handle(const call::SetKernelArg& call, const Kernel& kernel, const State& state, Findings& out) {
+template <class Float, class Integer>
+void check_bits(const call::SetKernelArg& call, const Kernel& kernel, const TypeInfo& type, Findings& out) {
+  Integer integer = 0;
+  std::memcpy(&integer, call.arg_value, sizeof integer);
+  const auto real = std::bit_cast<Float>(integer);
+  const bool takes_float = type.number == NumberKind::floating;
+  if (!(takes_float ? is_plainly_integer(integer) : is_plainly_float(real, integer))) return;
+  report_bits(call, kernel, type, integer, real, out);
+}
+
+[[gnu::noinline]] void check_for_handle(const call::SetKernelArg& call, const Kernel& kernel, const State& state,
+                                        Findings& out) {
   const void* value = nullptr;
   std::memcpy(&value, call.arg_value, sizeof value);
   const Memory* memory = state.find<Memory>(value);
@@ -71,9 +78,9 @@ void check_for_handle(const call::SetKernelArg& call, const Kernel& kernel, cons
       .advise("check the order of the arguments, or declare the parameter as a __global pointer");
 }
 
-void on_set(const call::SetKernelArg& call, const State& state, Findings& out) {
+void on_set(const ArgumentValue& value, const State& state, Findings& out) {
+  const auto& [kernel, call] = value;
   if (call.arg_value == nullptr || (call.arg_size != 4 && call.arg_size != 8)) return;
-  const Kernel& kernel = *state.find<Kernel>(call.kernel);
   const Parameter* parameter = kernel.parameter(call.arg_index);
   if (parameter == nullptr || parameter->kind != ParameterKind::value || parameter->type.size != call.arg_size) return;
   const TypeInfo& type = parameter->type;
@@ -85,6 +92,6 @@ void on_set(const call::SetKernelArg& call, const State& state, Findings& out) {
 
 }  // namespace
 
-void listen(Listener& listener) { listener.on(on_set); }
+void listen(Listener& listener) { listener.on_every(on_set); }
 
 }  // namespace clvet::checks::kernel_arg_mismatch::values

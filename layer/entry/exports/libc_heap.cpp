@@ -28,6 +28,29 @@ template <class... Alignment>
   return host::own_page_blocks_left.load(std::memory_order_relaxed) > 0 ? host::allocate_own_pages(size) : nullptr;
 }
 
+/// A driver allocates many times for each call, so the hooks pass that on before they need a stack frame.
+[[gnu::always_inline]] inline const host::Libc* libc_if_inside() {
+  return clvet::this_thread.inside ? host::known_libc.load(std::memory_order_acquire) : nullptr;
+}
+
+[[gnu::noinline]] void* allocate_zeroed(size_t count, size_t each) {
+  const host::Libc& libc = host::next_libc();
+  if (!host::lists_blocks(libc)) return libc.calloc(count, each);
+  size_t size = 0;
+  if (__builtin_mul_overflow(count, each, &size)) return libc.calloc(count, each);
+  void* block = own_pages_if_wanted(size);
+  block = block != nullptr ? std::memset(block, 0, size) : libc.calloc(count, each);
+  return host::allocated(block, size, host::Contents::defined);
+}
+
+[[gnu::noinline]] int allocate_aligned_into(void** block, size_t alignment, size_t size) {
+  const host::Libc& libc = host::next_libc();
+  if (!host::lists_blocks(libc)) return libc.posix_memalign(block, alignment, size);
+  const int error = libc.posix_memalign(block, alignment, size);
+  if (error == 0) host::allocated(*block, size, host::Contents::undefined);
+  return error;
+}
+
 ByteRange pages_at(const void* address, size_t size) {
   return host::pages_around(ByteRange::sized(reinterpret_cast<uintptr_t>(address), size));
 }
@@ -44,13 +67,8 @@ CLVET_INTERPOSE void* malloc(size_t size) noexcept {
 }
 
 CLVET_INTERPOSE void* calloc(size_t count, size_t each) noexcept {
-  const host::Libc& libc = host::next_libc();
-  if (!host::lists_blocks(libc)) return libc.calloc(count, each);
-  size_t size = 0;
-  if (__builtin_mul_overflow(count, each, &size)) return libc.calloc(count, each);
-  void* block = own_pages_if_wanted(size);
-  block = block != nullptr ? std::memset(block, 0, size) : libc.calloc(count, each);
-  return host::allocated(block, size, host::Contents::defined);
+  const host::Libc* libc = libc_if_inside();
+  return libc != nullptr ? libc->calloc(count, each) : allocate_zeroed(count, each);
 }
 
 CLVET_INTERPOSE void free(void* block) noexcept {
@@ -72,11 +90,8 @@ CLVET_INTERPOSE void* reallocarray(void* block, size_t count, size_t each) noexc
 }
 
 CLVET_INTERPOSE int posix_memalign(void** block, size_t alignment, size_t size) noexcept {
-  const host::Libc& libc = host::next_libc();
-  if (!host::lists_blocks(libc)) return libc.posix_memalign(block, alignment, size);
-  const int error = libc.posix_memalign(block, alignment, size);
-  if (error == 0) host::allocated(*block, size, host::Contents::undefined);
-  return error;
+  const host::Libc* libc = libc_if_inside();
+  return libc != nullptr ? libc->posix_memalign(block, alignment, size) : allocate_aligned_into(block, alignment, size);
 }
 
 CLVET_INTERPOSE void* aligned_alloc(size_t alignment, size_t size) noexcept {

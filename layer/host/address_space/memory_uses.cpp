@@ -41,6 +41,7 @@ void MemoryUses::add(HostMemoryUse use, const State& state) {
 }
 
 void MemoryUses::add(const StackMemoryUse& use, const Position& position, const State& state) {
+  state.has_used_stack_memory = true;
   std::erase_if(on_stacks_, [&](const StackMemoryUse& old) {
     return state.order.is_complete(old.tick) ||
            (old.frame.slot == use.frame.slot && state.order.precedes(old.tick, position));

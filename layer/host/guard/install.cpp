@@ -37,6 +37,7 @@ void install() {
   if (!watches_accesses() && !finds_unwritten_bytes()) return;
   if (finds_unwritten_bytes() && !host::sees_heap())
     note_check_off(CheckId::uninitialized_read, "for uploads, because the heap cannot be seen");
+  forbid_repeats();
   if (is_enabled(CheckId::host_access_in_flight)) host::give_blocks_own_pages(kBlocksWithOwnPages);
   host::set_guard_page_query(is_read_protected);
   signals::add_filter(is_guard_fault);

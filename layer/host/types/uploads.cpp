@@ -24,6 +24,7 @@ void keep_scene(const Memory& memory, const void* source, CallStack call_stack) 
   auto scene = std::make_shared<const Scene>(source);
   const LockedState state;
   memory.storage->attached.get<Upload>() = {std::move(scene), call_stack};
+  ++memory.storage->changes;
 }
 
 template <class Call>

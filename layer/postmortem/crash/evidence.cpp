@@ -17,14 +17,12 @@ namespace clvet::crash {
 namespace {
 
 constexpr size_t kMappingsKept = 128;
-constexpr size_t kThreadsKept = 256;
 
 struct Evidence {
   std::array<std::shared_ptr<const Mapping>, kMappingsKept> mappings;       // The state's lock guards this ring.
   std::array<std::shared_ptr<const Memory>, kMappingsKept> mapped_objects;  // A mapping does not keep its object.
   size_t mappings_seen = 0;
-  std::array<CallStack, kThreadsKept> calls;  // Each thread writes its latest enqueue or wait here.
-  std::vector<std::string> hints;             // The reporter's lock guards these.
+  std::vector<std::string> hints;  // The reporter's lock guards these.
 };
 
 Evidence& evidence() {
@@ -41,8 +39,8 @@ void remember_mapping(Enqueued& event) {
 }
 
 template <class Event>
-void remember_call(Event& /*event*/) {
-  if (this_thread.number < kThreadsKept) evidence().calls[this_thread.number] = this_thread.frame->call_stack();
+void on_slow_call(Event& /*event*/) {
+  remember_call(this_thread.frame->call_stack());
 }
 
 void remember_hint(FindingLogged& event) {
@@ -63,7 +61,7 @@ std::vector<std::shared_ptr<const Mapping>> latest_mappings() {
 std::vector<CallInProgress> calls_with_stacks() {
   std::vector<CallInProgress> calls;
   for (RecordedCall& call : recorder::calls_in_progress()) {
-    const CallStack latest = call.thread < kThreadsKept ? evidence().calls[call.thread] : CallStack{};
+    const CallStack latest = call.thread < latest_calls.size() ? latest_calls[call.thread].call_stack : CallStack{};
     const bool is_that_call = latest.known() && name_of(latest.call) == call.name;
     calls.push_back({std::move(call), is_that_call ? latest : CallStack{}});
   }
@@ -129,8 +127,8 @@ void describe_crash(const FatalSignal& fatal, std::span<const uintptr_t> stack) 
 void collect_evidence() {
   evidence();
   observe(remember_mapping);
-  observe(remember_call<Submitting>);
-  observe(remember_call<Waiting>);
+  observe(on_slow_call<Submitting>);
+  observe(on_slow_call<Waiting>);
   observe(remember_hint);
 }
 

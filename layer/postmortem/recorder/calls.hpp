@@ -1,11 +1,122 @@
+// Writes the entry of a call. All of this is inline, because a repeated call has little else to do.
 #pragma once
 
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <span>
+
+#include "layer/model/command.hpp"
+#include "layer/model/state.hpp"
 #include "layer/postmortem/recorder/file.hpp"
+#include "layer/postmortem/recorder/notes.hpp"
 #include "layer/runtime/call_frame.hpp"
+#include "layer/runtime/reader_slots.hpp"
 
 namespace clvet::recorder {
 
+// These are the places of arguments in their calls.
+inline constexpr uint32_t kArgumentIndex = 1;  // These two belong to clSetKernelArg.
+inline constexpr uint32_t kArgumentValue = 3;
+inline constexpr uint32_t kLaunchKernel = 1;  // The rest belong to clEnqueueNDRangeKernel.
+inline constexpr uint32_t kGlobalSize = 4;
+inline constexpr uint32_t kLocalSize = 5;
+inline constexpr uint32_t kWaitList = 7;
+
+inline constexpr int kListItemsKept = 2;
+
 /// Only a call in progress is sure to still own its entry.
-inline CallEntry& entry_of(const CallFrame& frame) { return file->calls[frame.ticket % file->calls.size()]; }
+inline CallEntry& entry_of(const CallFrame& frame) { return *frame.entry; }
+
+inline bool is_in_progress(CallEntry& entry) {
+  return std::atomic_ref(entry.left).load(std::memory_order_acquire) == 0 &&
+         std::atomic_ref(entry.sequence).load(std::memory_order_acquire) != 0;
+}
+
+/// Passes over calls in progress: one that hangs must outlast the calls of other threads.
+[[gnu::noinline]] CallEntry& claim_another_entry(CallFrame& frame);
+
+inline CallEntry& claim_next_entry(CallFrame& frame) {
+  frame.ticket = std::atomic_ref(file->header.last_sequence).fetch_add(1, std::memory_order_relaxed) + 1;
+  return file->calls[frame.ticket % file->calls.size()];
+}
+
+/// The entry stays hidden until it is published.
+inline CallEntry& open_entry(CallFrame& frame, StackId stack) {
+  CallEntry* entry = &claim_next_entry(frame);
+  if (is_in_progress(*entry)) entry = &claim_another_entry(frame);
+  frame.entry = entry;
+  // The ring is larger than the processor's nearest caches.
+#pragma GCC unroll 8
+  for (size_t offset = 0; offset < sizeof *entry; offset += kCacheLine) {
+    __builtin_prefetch(reinterpret_cast<const char*>(entry + 1) + offset, 1);
+  }
+  store_ordered(entry->sequence, 0);
+  store_ordered(entry->left, 0);
+  entry->entered = now();
+  if (entry->entered >= next_calibration.load(std::memory_order_relaxed)) calibrate(entry->entered);
+  entry->made = 0;
+  entry->thread = thread_number();
+  entry->stack = note_of_stack(stack);
+  entry->call = static_cast<uint16_t>(frame.id);
+  entry->pointee_count = 0;
+  return *entry;
+}
+
+inline void publish_entry(const CallFrame& frame) { store_ordered(entry_of(frame).sequence, frame.ticket); }
+
+inline void close_entry(const CallFrame& frame) {
+  CallEntry& entry = entry_of(frame);
+  if (entry.sequence != frame.ticket) return;  // It began in the parent of a fork.
+  entry.result = frame.result;
+  entry.status = frame.status;
+  store_ordered(entry.left, now());
+}
+
+inline void add_pointee(CallEntry& entry, Pointee pointee) {
+  if (entry.pointee_count < entry.pointees.size()) entry.pointees[entry.pointee_count++] = pointee;
+}
+
+[[gnu::noinline]] void add_value(CallEntry& entry, const Kernel& kernel, const KernelArgument& argument);
+
+inline void add_range(CallEntry& entry, const GivenRange& range) {
+  for (cl_uint axis = 0; range.dimensions <= 3 && axis < range.dimensions; ++axis) {
+    if (range.global) add_pointee(entry, {(*range.global)[axis], kGlobalSize});
+    if (range.local) add_pointee(entry, {(*range.local)[axis], kLocalSize});
+  }
+}
+
+/// These write at once what the observers of any other call write step by step.
+template <class Call>
+void enter_repeated_argument(const Call& call, CallFrame& frame, const Kernel& kernel) {
+  const KernelArgument& argument = kernel.bindings->arguments[call.arg_index];
+  CallEntry& entry = open_entry(frame, argument.call_stack.id);
+  const auto words = call.words();
+  std::memcpy(entry.words.data(), words.data(), sizeof words);
+  entry.words[0] = word_of(kernel.label);
+  entry.object_arguments = 1;
+  entry.name = note_of_name(kernel.name->c_str());
+  if (argument.kind == KernelArgument::Kind::object)
+    add_pointee(entry, {word_of(argument.object->label), kArgumentValue, 1});
+  if (argument.kind == KernelArgument::Kind::value) add_value(entry, kernel, argument);
+  publish_entry(frame);
+}
+
+inline void enter_repeated_launch(const call::EnqueueNDRangeKernel& call, CallFrame& frame, const Command& command,
+                                  const State& state) {
+  const Kernel& kernel = *command.launch->kernel;
+  CallEntry& entry = open_entry(frame, command.call_stack.id);
+  const auto words = call.words();
+  std::memcpy(entry.words.data(), words.data(), sizeof words);
+  entry.words[0] = word_of(command.queue->label);
+  entry.words[kLaunchKernel] = word_of(kernel.label);
+  entry.object_arguments = 1U | 1U << kLaunchKernel;
+  entry.name = note_of_name(kernel.name->c_str());
+  for (cl_uint index = 0; index < std::min<cl_uint>(call.num_events_in_wait_list, kListItemsKept); ++index) {
+    add_pointee(entry, {word_of(state.find_object(call.event_wait_list[index])->label), kWaitList, 1});
+  }
+  add_range(entry, command.launch->given);
+  publish_entry(frame);
+}
 
 }  // namespace clvet::recorder

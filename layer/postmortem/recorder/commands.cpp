@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <atomic>
 #include <deque>
+#include <mutex>
 
 #include "common/base/forever.hpp"
 #include "layer/model/events.hpp"
@@ -11,11 +13,13 @@
 namespace clvet::recorder {
 namespace {
 
-/// The state's lock guards this. The commands of a lane complete in order, so only the first of each is examined.
+/// The state's lock guards this, and those who share that lock have a lane to themselves. The commands of a lane
+/// complete in order, so only the first of each is examined.
 struct CommandsByLane {
   std::vector<std::deque<CommandInFlight>> by_lane;
   std::vector<uint32_t> busy_lanes;
-  uint32_t next_slot = 0;
+  SpinLock busy_lanes_lock;
+  std::atomic<uint32_t> next_slot{0};
 };
 
 CommandsByLane& commands_by_lane() {
@@ -24,6 +28,13 @@ CommandsByLane& commands_by_lane() {
 }
 
 bool is_listed(const CommandInFlight& command) { return file->commands[command.slot].sequence == command.sequence; }
+
+[[gnu::noinline]] void mark_busy(uint32_t lane) {
+  CommandsByLane& all = commands_by_lane();
+  if (lane >= all.by_lane.size()) all.by_lane.resize(lane + 1);
+  const std::lock_guard lock(all.busy_lanes_lock);
+  all.busy_lanes.push_back(lane);
+}
 
 /// Takes the file's next slot for the command, and returns the lane's list.
 std::deque<CommandInFlight>& list(CommandInFlight& command, CommandEntry entry) {
@@ -35,14 +46,14 @@ std::deque<CommandInFlight>& list(CommandInFlight& command, CommandEntry entry) 
   listed = entry;
   store_ordered(listed.sequence, command.sequence);
 
-  if (command.tick.lane >= all.by_lane.size()) all.by_lane.resize(command.tick.lane + 1);
+  if (command.tick.lane >= all.by_lane.size() || all.by_lane[command.tick.lane].empty()) mark_busy(command.tick.lane);
   std::deque<CommandInFlight>& lane = all.by_lane[command.tick.lane];
-  if (lane.empty()) all.busy_lanes.push_back(command.tick.lane);
   while (!lane.empty() && !is_listed(lane.front())) lane.pop_front();
   return lane;
 }
 
-void on_command_enqueued(Enqueued& event) {
+template <class Event>
+[[gnu::flatten]] void on_command_enqueued(Event& event) {
   if (event.command.blocking || event.state.order.is_complete(event.command.position.tick)) return;
   auto [command, entry] = describe_command(event.command);
   std::deque<CommandInFlight>& lane = list(command, entry);
@@ -61,7 +72,7 @@ void on_commands_completed(Completed& /*event*/) {
   });
 }
 
-void forget_commands(Forked& /*event*/) { commands_by_lane() = {}; }
+void forget_commands(Forked& /*event*/) { new (&commands_by_lane()) CommandsByLane(); }
 
 }  // namespace
 
@@ -93,7 +104,8 @@ void note_progress(const CommandProgress& progress, const CommandEntry* entry) {
 
 void observe_commands() {
   commands_by_lane();
-  observe(on_command_enqueued);
+  observe(on_command_enqueued<Enqueued>);
+  observe(on_command_enqueued<EnqueuedAgain>);
   observe(on_commands_completed);
   observe(forget_commands);
 }

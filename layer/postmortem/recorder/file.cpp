@@ -25,9 +25,7 @@ namespace {
 constexpr int kReadWrite = PROT_READ | PROT_WRITE;
 constexpr int kNamesTried = 100;
 
-constinit uint64_t first_tick = 0;
 constinit uint64_t first_nanosecond = 0;
-constinit std::atomic<uint64_t> next_calibration{0};
 
 std::string& file_path() {
   static Forever<std::string> path;
@@ -37,15 +35,6 @@ std::string& file_path() {
 template <class Clock>
 uint64_t nanoseconds_of() {
   return std::chrono::duration_cast<std::chrono::nanoseconds>(Clock::now().time_since_epoch()).count();
-}
-
-/// The processor's counter costs a third of the system's clock.
-uint64_t read_ticks() {
-#ifdef __x86_64__
-  return __builtin_ia32_rdtsc();
-#else
-  return nanoseconds_of<std::chrono::steady_clock>();
-#endif
 }
 
 /// A process that calls exec keeps its id, so the name may be taken.
@@ -65,6 +54,11 @@ int reserve_blocks(int descriptor) {
   return posix_fallocate(descriptor, 0, sizeof(File));
 }
 
+/// A new mapping replaces the old one, because calls in progress point into it.
+void* map_in_place(int flags, int descriptor) {
+  return mmap(file, sizeof(File), kReadWrite, file != nullptr ? flags | MAP_FIXED : flags, descriptor, 0);
+}
+
 void* map_new_file(std::string& path) {
   struct stat log{};
   const bool is_stream = lstat(log_path().c_str(), &log) == 0 && !S_ISREG(log.st_mode) &&
@@ -75,7 +69,7 @@ void* map_new_file(std::string& path) {
 
   int error = reserve_blocks(*descriptor);
   if (error == 0) {
-    void* mapped = mmap(nullptr, sizeof(File), kReadWrite, MAP_SHARED, *descriptor, 0);
+    void* mapped = map_in_place(MAP_SHARED, *descriptor);
     if (mapped != MAP_FAILED) return mapped;
     error = errno;
   }
@@ -115,10 +109,9 @@ void open_file() {
   void* mapped = map_new_file(path);
   if (mapped == MAP_FAILED) {
     path.clear();
-    mapped = mmap(nullptr, sizeof(File), kReadWrite, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mapped = map_in_place(MAP_PRIVATE | MAP_ANONYMOUS, -1);
   }
   if (mapped == MAP_FAILED) throw std::bad_alloc();
-  if (file != nullptr) munmap(file, sizeof(File));  // The old mapping is the parent's.
   file = static_cast<File*>(mapped);
   write_header();
   set_recorder_path(path);
@@ -138,18 +131,14 @@ void record_death(int signal, uint64_t address) {
 bool rescue_file(const siginfo_t& info, const ucontext_t& /*context*/) {
   const uintptr_t offset = reinterpret_cast<uintptr_t>(info.si_addr) - reinterpret_cast<uintptr_t>(file);
   if (info.si_signo != SIGBUS || file == nullptr || offset >= sizeof(File)) return false;
-  return mmap(file, sizeof(File), kReadWrite, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
+  return map_in_place(MAP_PRIVATE | MAP_ANONYMOUS, -1) != MAP_FAILED;
 }
 
-uint64_t now() {
-  const uint64_t ticks = std::max<int64_t>(1, static_cast<int64_t>(read_ticks() - first_tick));
-  if (ticks >= next_calibration.load(std::memory_order_relaxed)) {
-    next_calibration.store(2 * ticks, std::memory_order_relaxed);
-    const uint64_t elapsed = nanoseconds_of<std::chrono::steady_clock>() - first_nanosecond;
-    std::atomic_ref(file->header.tick_length)
-        .store(static_cast<double>(elapsed) / static_cast<double>(ticks), std::memory_order_relaxed);
-  }
-  return ticks;
+void calibrate(uint64_t ticks) {
+  next_calibration.store(2 * ticks, std::memory_order_relaxed);
+  const uint64_t elapsed = nanoseconds_of<std::chrono::steady_clock>() - first_nanosecond;
+  std::atomic_ref(file->header.tick_length)
+      .store(static_cast<double>(elapsed) / static_cast<double>(ticks), std::memory_order_relaxed);
 }
 
 }  // namespace clvet::recorder

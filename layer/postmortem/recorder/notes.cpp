@@ -17,15 +17,6 @@ namespace {
 
 constexpr size_t kNativeFramesKept = 12;
 constexpr size_t kInterpretedFramesKept = 6;
-constexpr uint64_t kStackKey = uint64_t{1} << 63;
-constexpr int kIndexBits = 15;
-
-/// Entries are only ever added, and it is never more than half full.
-struct IndexEntry {
-  std::atomic<uint64_t> key;
-  Note note;
-};
-constinit std::array<IndexEntry, size_t{1} << kIndexBits> note_index{};
 
 struct NoteWriter {
   ForkSafeMutex mutex{LockRank::leaf};
@@ -41,7 +32,7 @@ NoteWriter& note_writer() {
 
 /// Finds the key's entry, or the empty one where it belongs.
 IndexEntry& index_entry(uint64_t key) {
-  for (size_t at = hash_word(key, kIndexBits);; at = (at + 1) % note_index.size()) {
+  for (size_t at = hash_word(key, kNoteIndexBits);; at = (at + 1) % note_index.size()) {
     const uint64_t found = note_index[at].key.load(std::memory_order_acquire);
     if (found == key || found == 0) return note_index[at];
   }
@@ -96,7 +87,7 @@ std::vector<Frame> frames_to_keep(StackId stack) {
   return frames;
 }
 
-[[gnu::noinline]] Note add_stack(StackId stack) {
+Note add_stack(StackId stack) {
   if (notes_are_full()) return 0;
   const std::vector<Frame> frames = frames_to_keep(stack);
   NoteWriter& writer = note_writer();
@@ -111,7 +102,7 @@ std::vector<Frame> frames_to_keep(StackId stack) {
   return index_note(writer, kStackKey | stack, note);
 }
 
-[[gnu::noinline]] Note add_name(const char* name) {
+Note add_name(const char* name) {
   NoteWriter& writer = note_writer();
   const std::lock_guard lock(writer.mutex);
   return index_note(writer, reinterpret_cast<uintptr_t>(name), append_text(writer, name));
@@ -119,18 +110,11 @@ std::vector<Frame> frames_to_keep(StackId stack) {
 
 }  // namespace
 
-Note note_of_name(const char* name) {
-  const uint64_t key = reinterpret_cast<uintptr_t>(name);
+Note find_or_add_note(uint64_t key) {
   const IndexEntry& entry = index_entry(key);
-  return entry.key.load(std::memory_order_acquire) == key ? entry.note : add_name(name);
+  if (entry.key.load(std::memory_order_acquire) == key) return entry.note;
+  return (key & kStackKey) != 0 ? add_stack(static_cast<StackId>(key)) : add_name(reinterpret_cast<const char*>(key));
 }
-
-Note note_of_stack(StackId stack) {
-  const IndexEntry& entry = index_entry(kStackKey | stack);
-  return entry.key.load(std::memory_order_acquire) == (kStackKey | stack) ? entry.note : add_stack(stack);
-}
-
-ObjectWord word_of(const Label& label) { return uint64_t{note_of_name(label.noun)} << 32 | label.number; }
 
 void forget_notes() {
   NoteWriter& writer = note_writer();

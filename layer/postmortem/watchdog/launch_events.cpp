@@ -36,14 +36,16 @@ struct PendingEvent {
 };
 constinit thread_local PendingEvent pending __attribute__((tls_model("initial-exec")));
 
-bool may_watch(KernelTally& tally) {
-  if (settings().hang_after) return watched_count < kMostWatchedForHangs;
-  if (watched_count.load(std::memory_order_relaxed) >= kMostWatched) return false;
+int64_t coarse_time() {
   timespec time{};
   clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
-  const int64_t now = time.tv_sec * 1'000'000'000 + time.tv_nsec;
-  const int64_t until = std::max(tally.watched_until.load(std::memory_order_relaxed), now);
-  if (until - now >= kEventsInBurst * kNanosecondsPerEvent) return false;
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+bool may_watch(KernelTally& tally) {
+  if (settings().hang_after) return watched_count < kMostWatchedForHangs;
+  if (!wants_event(tally)) return false;
+  const int64_t until = std::max(tally.watched_until.load(std::memory_order_relaxed), coarse_time());
   tally.watched_until.store(until + kNanosecondsPerEvent, std::memory_order_relaxed);
   return true;
 }
@@ -138,11 +140,17 @@ void observe_launch_call() {
 
 }  // namespace
 
+bool wants_event(const KernelTally& tally) {
+  return watched_count.load(std::memory_order_relaxed) < kMostWatched &&
+         tally.watched_until.load(std::memory_order_relaxed) - coarse_time() < kEventsInBurst * kNanosecondsPerEvent;
+}
+
 std::vector<WatchedLaunch> watched_launches() { return watched(); }
 bool has_watched_launches() { return watched_count.load(std::memory_order_relaxed) != 0; }
 
 void observe_launches() {
   watched();
+  if (settings().hang_after) forbid_repeats();
   observe_launch_call<call::EnqueueNDRangeKernel>();
   observe_launch_call<call::EnqueueTask>();
   observe(drop_completed);

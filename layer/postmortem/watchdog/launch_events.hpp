@@ -17,6 +17,9 @@ struct WatchedLaunch {
   std::shared_ptr<const Launch> launch;
 };
 
+/// Says whether the kernel's next launch should raise Forwarding, Forwarded and Returned even if it is a repeat.
+bool wants_event(const KernelTally& tally);
+
 /// Lists them in the order of their calls. The caller holds the state's lock.
 std::vector<WatchedLaunch> watched_launches();
 bool has_watched_launches();

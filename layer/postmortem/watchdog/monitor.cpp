@@ -65,7 +65,7 @@ std::optional<std::string> sample_threads() {
   }
   const std::optional<std::string> threads = describe_idle_threads(blocked, of_drivers);
   const LockedState lock;
-  return threads ? std::optional(*threads + std::to_string(calls_seen)) : std::nullopt;
+  return threads ? std::optional(*threads + std::to_string(calls_seen.total())) : std::nullopt;
 }
 
 std::set<const Gate*> gates_of_live_events(const State& state) {

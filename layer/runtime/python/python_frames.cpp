@@ -64,7 +64,7 @@ void install() {
   interpreter = Interpreter::find();
   if (!interpreter) return;
   known_frames();  // Its mutex must not be made while another is held.
-  set_frame_provider(provide_frames);
+  frame_provider = provide_frames;
 }
 
 }  // namespace clvet::python

@@ -1,0 +1,113 @@
+#include "layer/launch/repeat.hpp"
+
+#include <span>
+#include <utility>
+
+#include "layer/launch/submit.hpp"
+#include "layer/model/check_hooks.hpp"
+#include "layer/report/count_launch.hpp"
+#include "layer/report/tally.hpp"
+#include "layer/track/commands.hpp"
+#include "layer/track/handles.hpp"
+#include "layer/track/repeated_arguments.hpp"
+
+namespace clvet::launch {
+namespace {
+
+class LockedObjects {
+ public:
+  explicit LockedObjects(const PreparedLaunch& prepared) : counts(prepared.lock_objects()), prepared_(prepared) {}
+  ~LockedObjects() { prepared_.unlock_objects(); }
+  LockedObjects(const LockedObjects&) = delete;
+  LockedObjects& operator=(const LockedObjects&) = delete;
+
+  const PreparedLaunch::StorageCounts counts;
+
+ private:
+  const PreparedLaunch& prepared_;
+};
+
+/// Returns false if a check would have something to say of the list.
+[[gnu::noinline]] bool read_wait_list(const call::EnqueueNDRangeKernel& call, const State& state, Command& command) {
+  const cl_uint count = call.num_events_in_wait_list;
+  if ((call.event_wait_list == nullptr) != (count == 0) || count > track::kMaxListLength) return false;
+  command.waits.clear();
+  for (cl_event handle : std::span(call.event_wait_list, count)) {
+    const Event* event = state.find<Event>(handle);
+    if (event == nullptr || !event->usable() || event->context != command.queue->context) return false;
+    command.waits.push_back(event->position);
+  }
+  return true;
+}
+
+}  // namespace
+
+[[gnu::flatten]] bool Repeat::begin(const call::EnqueueNDRangeKernel& call, const CallFrame& frame, CallStack place,
+                                    LockedState& lock) {
+  const bool has_waits = call.event_wait_list != nullptr || call.num_events_in_wait_list != 0;
+  const Kernel* kernel = nullptr;
+  do {
+    kernel = track::kernel_of_this_thread(*lock, call.kernel);
+    auto* all = kernel != nullptr ? kernel->attached.find<PreparedLaunches>() : nullptr;
+    const auto* found = all != nullptr ? all->find(call, place, *kernel) : nullptr;
+    prepared_ = found != nullptr ? found->get() : nullptr;
+    if (prepared_ == nullptr) return false;
+  } while ((has_waits || !prepared_->may_share_state) && lock.make_exclusive());
+  Command& command = prepared_->command;
+  Launch& launch = *command.launch;
+  prepared_->is_in_use.store(true, std::memory_order_relaxed);
+  launch.kernel = share(*kernel);
+
+  const LockedObjects objects(*prepared_);
+  if (launch.changes != lock->changes() + kernel->changes + objects.counts.changes) return false;
+  if (lock->has_used_stack_memory && !passes_checks(CallRepeated{frame}, *lock)) return false;
+  if ((has_waits || !command.waits.empty()) && !read_wait_list(call, *lock, command)) return false;
+
+  // In order, a launch that follows itself has nothing new to be ordered with.
+  earlier_accesses_ = objects.counts.accesses_recorded;
+  const bool follows_itself =
+      std::exchange(prepared_->accesses_after_last_run, PreparedLaunch::kDisturbed) == earlier_accesses_;
+  if (follows_itself) previous_run_ = command.position.tick;
+  track::append(command, lock);
+  if ((!follows_itself || has_waits) && !passes_repeat_checks(command, *lock)) {
+    // The place that it took stays empty, like that of a command which the driver refuses. This outdates the launch.
+    --launch.changes;
+    return false;
+  }
+  prepared_->was_repeated = true;
+  launch.number = ++kernel->tally->started;
+  return true;
+}
+
+[[gnu::flatten]] void Repeat::end(cl_int status, cl_event event) {
+  const Launch& launch = *command().launch;
+  if (status != CL_SUCCESS) return count_refused_launch(command().launch);
+  if (launch.verdict) {
+    ++launch.kernel->tally->proven;
+  } else {
+    count_submitted(launch);
+  }
+
+  const bool may_share = prepared_->may_share_state && event == nullptr;
+  LockedState lock(may_share ? LockedState::Hold::shared : LockedState::Hold::exclusive);
+  if (launch.kernel->last_thread != this_thread.number) lock.make_exclusive();
+  const LockedObjects objects(*prepared_);
+  const bool is_undisturbed = objects.counts.accesses_recorded == earlier_accesses_;
+  if (is_undisturbed && previous_run_ != Tick()) {
+    track::commit_again(command(), previous_run_, lock, event);
+    prepared_->accesses_after_last_run = earlier_accesses_;
+    return;
+  }
+  track::commit(command(), lock, event);
+  if (is_undisturbed && prepared_->may_share_state) {
+    prepared_->accesses_after_last_run = earlier_accesses_ + command().accesses.size();
+  }
+}
+
+void Repeat::give_back() {
+  // The kernel owns the prepared launch, so it goes last.
+  const std::shared_ptr<const Kernel> kernel = std::move(prepared_->command.launch->kernel);
+  prepared_->is_in_use.store(false, std::memory_order_release);
+}
+
+}  // namespace clvet::launch

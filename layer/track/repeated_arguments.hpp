@@ -1,0 +1,67 @@
+// Tracks a call that sets an argument as its thread has done before, with a value that the driver is sure to take.
+#pragma once
+
+#include <concepts>
+#include <cstring>
+#include "layer/model/check_hooks.hpp"
+#include "layer/model/events.hpp"
+#include "layer/model/kernel.hpp"
+#include "layer/model/state.hpp"
+
+namespace clvet::track {
+
+/// Returns null unless the kernel is usable, and no other thread has used it since this one did.
+inline const Kernel* kernel_of_this_thread(const State& state, cl_kernel handle) {
+  const Kernel* kernel = state.find<Kernel>(handle);
+  if (kernel == nullptr || !kernel->usable()) return nullptr;
+  return kernel->last_thread == this_thread.number && kernel->thread_in_call == 0 ? kernel : nullptr;
+}
+
+template <class Call>
+concept RepeatableArgument =
+    std::same_as<Call, call::SetKernelArg> || std::same_as<Call, call::SetKernelArgSVMPointer> ||
+    std::same_as<Call, call::SetKernelArgMemPointerINTEL>;
+
+inline bool has_same_shape(const KernelArgument& argument, const call::SetKernelArg& call) {
+  return argument.kind != KernelArgument::Kind::svm && argument.size == call.arg_size &&
+         argument.bytes.empty() == (call.arg_value == nullptr);
+}
+
+inline bool has_same_value(const KernelArgument& argument, const call::SetKernelArg& call) {
+  // A constant size lets the compiler compare in place.
+  const char* bytes = argument.bytes.data();
+  if (argument.bytes.size() == sizeof(cl_mem)) return std::memcmp(bytes, call.arg_value, sizeof(cl_mem)) == 0;
+  if (argument.bytes.size() == sizeof(cl_int)) return std::memcmp(bytes, call.arg_value, sizeof(cl_int)) == 0;
+  return argument.bytes.empty() || std::memcmp(bytes, call.arg_value, call.arg_size) == 0;
+}
+
+// These two are for the calls that take an address.
+bool has_same_shape(const KernelArgument& argument, const auto& call) {
+  return argument.kind == KernelArgument::Kind::svm && argument.setter.call == call.kId && argument.object != nullptr;
+}
+
+bool has_same_value(const KernelArgument& argument, const auto& call) { return argument.svm_pointer == call.arg_value; }
+
+/// Stores a new value or place, unless a check objects or the driver might.
+template <class Call>
+bool change_repeated_argument(const Call& call, CallStack place, const Kernel& kernel, const LockedState& lock);
+
+/// Records the value before the driver has it, and returns its kernel. If the call is no repeat, it changes nothing and
+/// returns null. The lock may be shared.
+template <RepeatableArgument Call>
+const Kernel* repeat_argument(const Call& call, const CallFrame& frame, CallStack place, const LockedState& lock) {
+  const Kernel* kernel = kernel_of_this_thread(*lock, call.kernel);
+  if (kernel == nullptr || call.arg_index >= kernel->parameter_count) return nullptr;
+  const ArgumentHistory& history = kernel->history[call.arg_index];
+  const KernelArgument& present = kernel->bindings->arguments[call.arg_index];
+  if (!history.passed_checks || history.thread != kernel->last_thread || !has_same_shape(present, call)) return nullptr;
+  if (lock->has_used_stack_memory && !passes_checks(CallRepeated{frame}, *lock)) return nullptr;
+
+  const bool is_alive = !present.object || present.object->usable();
+  const bool is_same = is_alive && present.call_stack == place && has_same_value(present, call);
+  if (!is_same && !change_repeated_argument(call, place, *kernel, lock)) return nullptr;
+  history.launched = false;
+  return kernel;
+}
+
+}  // namespace clvet::track

@@ -90,10 +90,6 @@ Finding& add_suspicion(const Kernel& kernel, size_t index, Findings& found) {
   return finding;
 }
 
-bool takes_struct(const Kernel& kernel, size_t index) {
-  return kernel.parameter(index) != nullptr && !kernel.parameter(index)->layout.members.empty();
-}
-
 /// Returns null if the struct has been examined for this place in the application.
 Finding* examine_argument(const Kernel& kernel, size_t index, const void* pointer, Handover handover, Findings& found) {
   handover.parameter = kernel.parameter(index);
@@ -112,7 +108,7 @@ Finding* examine_argument(const Kernel& kernel, size_t index, const void* pointe
 
 void on_set(const call::SetKernelArg& call, const State& state, Findings& found) {
   const Kernel& kernel = *state.find<Kernel>(call.kernel);
-  if (!takes_struct(kernel, call.arg_index)) return;
+  if (!kernel.takes_struct(call.arg_index)) return;
   Finding* finding = examine_argument(kernel, call.arg_index, call.arg_value, {.value_size = call.arg_size}, found);
   if (finding != nullptr)
     finding->shares_cause(cause::garbled_argument(kernel))
@@ -122,7 +118,7 @@ void on_set(const call::SetKernelArg& call, const State& state, Findings& found)
 template <class Call>
 void on_set_svm(const Call& call, const State& state, Findings& found) {
   const Kernel& kernel = *state.find<Kernel>(call.kernel);
-  if (!takes_struct(kernel, call.arg_index)) return;
+  if (!kernel.takes_struct(call.arg_index)) return;
   const Parameter* parameter = kernel.parameter(call.arg_index);
   const std::shared_ptr<const Memory>& memory = state.find_svm(call.arg_value);
   if (memory == nullptr) return;
@@ -211,8 +207,8 @@ void on_command(const Command& command, const State& /*state*/, Findings& found)
 
 void listen(Listener& listener) {
   listener.on(on_set);
-  listener.on_every(on_set_svm<call::SetKernelArgSVMPointer>);
-  listener.on_every(on_set_svm<call::SetKernelArgMemPointerINTEL>);
+  listener.on(on_set_svm<call::SetKernelArgSVMPointer>);
+  listener.on(on_set_svm<call::SetKernelArgMemPointerINTEL>);
   listener.on(on_command);
 }
 

@@ -84,7 +84,7 @@ void on_deallocated(const DeallocatedInUse& event, const State& state, Findings&
 }
 
 template <class Event>
-void check_frames_of_commands(const Event& event, const State& state, Findings& out) {
+void check_frames_of_commands(const Event& /*event*/, const State& state, Findings& out) {
   for (const host::StackMemoryUse& use : host::memory_uses(state).on_stacks()) {
     if (state.order.is_complete(use.tick) || !use.frame.has_returned()) continue;
     out.add("a function has returned while {} still uses {} of its stack frame", name_of(use.call_stack.call),
@@ -93,7 +93,7 @@ void check_frames_of_commands(const Event& event, const State& state, Findings& 
         .rule("{}", "host memory must stay valid until the commands that use it are complete")
         .advise("wait for the command before returning, or use memory that outlives the function")
         .at(use.call_stack)
-        .see("noticed by", event.frame.call_stack());
+        .see("noticed by", this_thread.frame != nullptr ? this_thread.frame->call_stack() : CallStack());
   }
 }
 

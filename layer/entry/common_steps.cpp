@@ -16,6 +16,7 @@
 namespace clvet {
 
 CommonSteps::CommonSteps(CallFrame& call_frame, bool needs_whole_stack) : frame(call_frame) {
+  if (this_thread.number == 0) number_new_thread();
   catch_exceptions([&] {
     // Unwinding is slow, so it is best done before any lock is taken.
     if (needs_whole_stack) frame.call_stack();

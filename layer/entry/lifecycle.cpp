@@ -51,6 +51,7 @@ void start_afresh_after_fork() {
 void in_child_of_fork() {
   new (&starting) RankedMutex(LockRank::startup);
   process_started = false;
+  takes_repeats = false;
 }
 
 void finish_process(int status, void* /*unused*/) {
@@ -97,6 +98,7 @@ void start_process(const Dispatch& next) {
     }
     log_start();
   });
+  takes_repeats = !are_repeats_forbidden && !has_given_up();
   process_started.store(true, std::memory_order_release);
 }
 

@@ -14,7 +14,7 @@ void on_library_load();
 /// Runs when the library's destructors run.
 void on_library_unload();
 
-[[gnu::noinline]] void start_process(const Dispatch& next);
+void start_process(const Dispatch& next);
 
 /// Runs at each call. The first call in a process, or in the child of a fork, opens the log.
 inline void ensure_started(const Dispatch& next) {

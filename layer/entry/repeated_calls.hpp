@@ -2,8 +2,7 @@
 // most of what the checks said of it still holds.
 #pragma once
 
-#include <cerrno>
-#include <concepts>
+#include <optional>
 
 #include "layer/entry/call_fields.hpp"
 #include "layer/launch/repeat.hpp"
@@ -17,66 +16,70 @@
 
 namespace clvet {
 
-template <class Call>
-concept Repeatable = track::RepeatableArgument<Call> || std::same_as<Call, call::EnqueueNDRangeKernel>;
-
 /// The driver has refused what it took before.
-[[gnu::cold]] void leave_failed_repeat(CallFrame& frame);
+[[gnu::cold, gnu::noinline]] void leave_failed_repeat(CallFrame& frame);
 
 /// Forwards and records a repeated launch whose event the watchdog wants.
-void forward_watched_repeat(call::EnqueueNDRangeKernel call, const Dispatch& next, CallFrame& frame,
-                            launch::Repeat& repeat);
+[[gnu::noinline]] void forward_watched_repeat(call::EnqueueNDRangeKernel call, const Dispatch& next, CallFrame& frame,
+                                              launch::Repeat& repeat);
 
-/// Does what catch_exceptions does, for work within a call's frame that cannot reach the application.
+/// Does what catch_exceptions does, for work inside clvet that cannot reach the application and leaves errno alone.
 template <class Work>
 void run_own_work(Work&& work) {
-  const int saved_errno = errno;
   try {
     work();
   } catch (const std::exception& error) {
     give_up(error);
   }
-  errno = saved_errno;
 }
 
-/// These return false if the call is no repeat. Otherwise its status is in the frame.
-template <track::RepeatableArgument Call>
-bool repeat_call(const Call& call, const Dispatch& next, CallFrame& frame) {
-  bool is_repeat = false;
-  run_own_work([&] {
-    const CallStack place = frame.native_stack();
-    const LockedState lock(LockedState::Hold::shared);
-    const Kernel* kernel = track::repeat_argument(call, frame, place, lock);
-    if (kernel == nullptr) return;
-    count_repeated_call();
-    recorder::enter_repeated_argument(call, frame, *kernel);
-    is_repeat = true;
-  });
-  if (!is_repeat) return false;
-
-  assert_no_lock_held();
-  if (read_outcome(call, call.forward(next), frame)) {
-    recorder::close_entry(frame);
-    return true;
-  }
+template <class Call>
+[[gnu::cold, gnu::noinline]] void leave_failed_argument(const Call& call, const Dispatch& next, const Caller& caller,
+                                                        recorder::Ticket ticket, cl_int status) {
+  const auto words = call.words();
+  CallFrame frame(Call::kId, words, next, caller);
+  frame.ticket = ticket;
+  read_outcome(call, status, frame);
   run_own_work([&] { track::set_opaque_argument(call.kernel, call.arg_index); });
   leave_failed_repeat(frame);
-  return true;
 }
 
-inline bool repeat_call(const call::EnqueueNDRangeKernel& call, const Dispatch& next, CallFrame& frame) {
+/// These return the status of the call, or nothing if it is no repeat.
+template <track::RepeatableArgument Call>
+std::optional<cl_int> repeat_call(const Call& call, const Dispatch& next, const Caller& caller) {
+  const Inside inside;
+  recorder::Ticket ticket;
+  run_own_work([&] {
+    const LockedState lock(LockedState::Hold::shared);
+    const auto [kernel, argument] = track::repeat_argument(call, caller, lock);
+    if (kernel == nullptr) return;
+    count_repeated_call();
+    ticket = recorder::enter_repeated_argument(call, *kernel, *argument);
+  });
+  if (ticket.entry == nullptr) return std::nullopt;
+
+  assert_no_lock_held();
+  const cl_int status = call.forward(next);
+  if (status == CL_SUCCESS) {
+    recorder::close_entry(ticket, to_word(CL_SUCCESS), CL_SUCCESS);
+  } else {
+    leave_failed_argument(call, next, caller, ticket, status);
+  }
+  return status;
+}
+
+inline std::optional<cl_int> repeat_call(const call::EnqueueNDRangeKernel& call, const Dispatch& next,
+                                         CallFrame& frame) {
   launch::Repeat repeat;
-  bool is_repeat = false;
   run_own_work([&] {
     const CallStack place = frame.call_stack();
     LockedState lock(LockedState::Hold::shared);
-    if (!repeat.begin(call, frame, place, lock)) return;
+    if (!repeat.begin(call, place, lock)) return;
     count_repeated_call();
-    recorder::enter_repeated_launch(call, frame, repeat.command(), *lock);
     crash::remember_call(place);
-    is_repeat = true;
+    frame.ticket = recorder::enter_repeated_launch(call, repeat.command(), *lock);
   });
-  if (!is_repeat) return false;
+  if (frame.ticket.entry == nullptr) return std::nullopt;
 
   assert_no_lock_held();
   if (watchdog::wants_event(*repeat.command().launch->kernel->tally)) {
@@ -85,8 +88,12 @@ inline bool repeat_call(const call::EnqueueNDRangeKernel& call, const Dispatch& 
     const bool succeeded = read_outcome(call, call.forward(next), frame);
     run_own_work([&] { repeat.end(frame.status, succeeded ? event_made_by(call) : nullptr); });
   }
-  frame.status == CL_SUCCESS ? recorder::close_entry(frame) : leave_failed_repeat(frame);
-  return true;
+  if (frame.status == CL_SUCCESS) {
+    recorder::close_entry(frame.ticket, frame.result, frame.status);
+  } else {
+    leave_failed_repeat(frame);
+  }
+  return frame.status;
 }
 
 }  // namespace clvet

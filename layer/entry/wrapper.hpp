@@ -166,8 +166,8 @@ class Wrapper {
     if (!succeeded) return track::abandon(command_, lock);
     if (kTracker.locate_mapping != nullptr) kTracker.locate_mapping(call_, result, command_, lock);
     track::commit(command_, lock, event_made_by(call_));
-    if constexpr (Repeatable<Call>) {
-      if (allows_repeats && frame().passed_checks) launch::prepare(call_, command_);
+    if constexpr (std::same_as<Call, call::EnqueueNDRangeKernel>) {
+      if (takes_repeats && frame().passed_checks) launch::prepare(call_, command_);
     }
   }
 
@@ -179,33 +179,38 @@ class Wrapper {
 };
 
 template <class Call>
-[[gnu::noinline]] typename Call::Result check_in_full(const Call& call, const Dispatch& next, CallFrame& frame) {
+[[gnu::noinline]] typename Call::Result check_in_frame(const Call& call, const Dispatch& next, CallFrame& frame) {
+  if (has_given_up()) return call.forward(next);
+  ensure_started(next);
   return static_cast<typename Call::Result>(Wrapper<Call>(call, next, frame).run());
 }
 
 template <class Call>
-typename Call::Result check_in_frame(const Call& call, const Dispatch& next, const Caller& caller) {
-  if (has_given_up()) return call.forward(next);
-  ensure_started(next);
+[[gnu::noinline]] typename Call::Result check_in_full(const Call& call, const Dispatch& next, const Caller& caller) {
   const auto words = call.words();
   CallFrame frame(Call::kId, words, next, caller);
   frame.extension_name = extension_name_of(call);
-  if constexpr (Repeatable<Call>) {
-    if (allows_repeats && repeat_call(call, next, frame)) return frame.status;
-  }
-  return check_in_full(call, next, frame);
+  return check_in_frame(call, next, frame);
 }
 
 template <class Call>
-[[gnu::noinline]] typename Call::Result check_and_forward(const Call& call, const Dispatch& next,
-                                                          const Caller& caller) {
-  return check_in_frame(call, next, caller);
+typename Call::Result check_and_forward(const Call& call, const Dispatch& next, const Caller& caller) {
+  return check_in_full(call, next, caller);
 }
 
-/// A repeat is over so soon that calls between its parts would be much of its cost.
-template <Repeatable Call>
+// A repeat is over so soon that calls between its parts would be much of its cost, so these two are flattened.
+template <track::RepeatableArgument Call>
 [[gnu::noinline, gnu::flatten]] cl_int check_and_forward(const Call& call, const Dispatch& next, const Caller& caller) {
-  return check_in_frame(call, next, caller);
+  const std::optional<cl_int> status = takes_repeats ? repeat_call(call, next, caller) : std::nullopt;
+  return status ? *status : check_in_full(call, next, caller);
+}
+
+template <std::same_as<call::EnqueueNDRangeKernel> Call>
+[[gnu::noinline, gnu::flatten]] cl_int check_and_forward(const Call& call, const Dispatch& next, const Caller& caller) {
+  const auto words = call.words();
+  CallFrame frame(Call::kId, words, next, caller);  // Both ways need its stack.
+  const std::optional<cl_int> status = takes_repeats ? repeat_call(call, next, frame) : std::nullopt;
+  return status ? *status : check_in_frame(call, next, frame);
 }
 
 template <class Call>

@@ -52,11 +52,12 @@ size_t claim_usable_size(void* block);
 /// The common cases come first, and need no stack frame: a driver's block, and a small one of the application's.
 [[gnu::always_inline]] inline void free_block(void* block, const void* caller) {
   const auto start = reinterpret_cast<uintptr_t>(block);
-  const Libc* libc = known_libc.load(std::memory_order_acquire);
   HeapMap::Cell* cell = heap_map.cell_at(start);
-  if (libc == nullptr || cell == nullptr) return free_any_block(block, caller);
+  if (cell == nullptr) return free_any_block(block, caller);
+  // There is no cell before a block has been listed, and by then the table is filled in.
+  const Libc* libc = &libc_table;
   const uint16_t listed = cell->load(std::memory_order_relaxed);
-  if (listed == 0 && !is_early_block(block)) return usm_being_freed == 0 ? libc->free(block) : free_unless_usm(block);
+  if (listed == 0) return usm_being_freed == 0 ? libc->free_unlisted(block) : free_any_block(block, caller);
   if (!HeapMap::is_small_and_live(listed, start)) return free_any_block(block, caller);
   if (quarantine != nullptr && !this_thread.inside) return libc->free(quarantine->exchange_small(block, *cell, caller));
   if (this_thread.number != 0 && !this_thread.inside) return free_any_block(block, caller);

@@ -42,8 +42,7 @@ class LockedObjects {
 
 }  // namespace
 
-[[gnu::flatten]] bool Repeat::begin(const call::EnqueueNDRangeKernel& call, const CallFrame& frame, CallStack place,
-                                    LockedState& lock) {
+[[gnu::flatten]] bool Repeat::begin(const call::EnqueueNDRangeKernel& call, CallStack place, LockedState& lock) {
   const bool has_waits = call.event_wait_list != nullptr || call.num_events_in_wait_list != 0;
   const Kernel* kernel = nullptr;
   do {
@@ -60,14 +59,14 @@ class LockedObjects {
 
   const LockedObjects objects(*prepared_);
   if (launch.changes != lock->changes() + kernel->changes + objects.counts.changes) return false;
-  if (lock->has_used_stack_memory && !passes_checks(CallRepeated{frame}, *lock)) return false;
+  if (lock->has_used_stack_memory && !passes_checks(CallRepeated{}, *lock)) return false;
   if ((has_waits || !command.waits.empty()) && !read_wait_list(call, *lock, command)) return false;
 
   // In order, a launch that follows itself has nothing new to be ordered with.
   earlier_accesses_ = objects.counts.accesses_recorded;
   const bool follows_itself =
       std::exchange(prepared_->accesses_after_last_run, PreparedLaunch::kDisturbed) == earlier_accesses_;
-  if (follows_itself) previous_run_ = command.position.tick;
+  if (follows_itself) previous_run_ = {command.position.tick, launch.number};
   track::append(command, lock);
   if ((!follows_itself || has_waits) && !passes_repeat_checks(command, *lock)) {
     // The place that it took stays empty, like that of a command which the driver refuses. This outdates the launch.
@@ -93,8 +92,8 @@ class LockedObjects {
   if (launch.kernel->last_thread != this_thread.number) lock.make_exclusive();
   const LockedObjects objects(*prepared_);
   const bool is_undisturbed = objects.counts.accesses_recorded == earlier_accesses_;
-  if (is_undisturbed && previous_run_ != Tick()) {
-    track::commit_again(command(), previous_run_, lock, event);
+  if (is_undisturbed && previous_run_.number != 0 && launch.kernel->last_thread == this_thread.number) {
+    track::commit_again(command(), prepared_->storages, previous_run_, lock, event);
     prepared_->accesses_after_last_run = earlier_accesses_;
     return;
   }

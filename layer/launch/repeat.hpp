@@ -2,6 +2,7 @@
 #pragma once
 
 #include "layer/launch/prepared.hpp"
+#include "layer/track/commands.hpp"
 
 namespace clvet::launch {
 
@@ -16,7 +17,7 @@ class Repeat {
 
   /// Gives the launch its place in the queue's order, if it is prepared and the checks of ordering find nothing.
   /// Otherwise it returns false, and the launch has to be checked in full.
-  bool begin(const call::EnqueueNDRangeKernel& call, const CallFrame& frame, CallStack place, LockedState& lock);
+  bool begin(const call::EnqueueNDRangeKernel& call, CallStack place, LockedState& lock);
 
   const Command& command() const { return prepared_->command; }
 
@@ -27,8 +28,8 @@ class Repeat {
   void give_back();
 
   PreparedLaunch* prepared_ = nullptr;
-  uint64_t earlier_accesses_ = 0;  // to its storages, when it was checked
-  Tick previous_run_;              // if that was the last command on each of them
+  uint64_t earlier_accesses_ = 0;   // to its storages, when it was checked
+  track::EarlierRun previous_run_;  // if that was the last command on each of them
 };
 
 }  // namespace clvet::launch

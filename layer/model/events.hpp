@@ -70,9 +70,7 @@ struct AbandonedDownload {
 };
 
 /// A call repeats an earlier one, and so raises no HandlesUsed. Checks hear of it once a command has used stack memory.
-struct CallRepeated {
-  const CallFrame& frame;
-};
+struct CallRepeated {};
 
 /// A call blocks until the command is complete.
 struct Wait {
@@ -118,9 +116,9 @@ struct ProcessExit {};
 // and ArgumentHandle, with the lock held. Of a repeated call they hear only Enqueued or EnqueuedAgain, so a subsystem
 // that must see each launch or argument calls forbid_repeats().
 
-constinit inline bool allows_repeats = true;
+constinit inline bool are_repeats_forbidden = false;
 
-inline void forbid_repeats() { allows_repeats = false; }
+inline void forbid_repeats() { are_repeats_forbidden = true; }
 
 struct CallEntered {
   CallFrame& frame;

@@ -147,6 +147,10 @@ struct Kernel : Object, KernelFunction {
     return signature != nullptr && index < parameter_count ? &signature->parameters[index] : nullptr;
   }
 
+  bool takes_struct(size_t index) const {
+    return parameter(index) != nullptr && !parameter(index)->layout.members.empty();
+  }
+
   /// Returns text such as "'points' (argument 0)", or "argument 0" when its name is not known.
   std::string describe_argument(size_t index) const;
 
@@ -158,6 +162,7 @@ struct Kernel : Object, KernelFunction {
   std::shared_ptr<const KernelBindings> bindings;
   std::vector<ArgumentHistory> history;  // by parameter
   uint64_t changes = 0;                  // of its declarations and of its last thread
+  mutable uint32_t recorded_name = 0;    // the flight recorder's note of it
   uint32_t last_thread = 0;
   uint32_t thread_in_call = 0;  // that is setting an argument now
   CallStack stack_in_call;

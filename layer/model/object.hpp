@@ -24,6 +24,7 @@ struct Label {
   const char* noun = "";
   uint32_t number = 0;  // from 1, for each noun
   std::string name;
+  mutable uint64_t recorded = 0;  // the flight recorder's word for it
 
   std::string text() const;
 };

@@ -26,10 +26,8 @@ bool is_listed_before(Tick earlier, const Position& later) {
 Position Order::append(Timeline& timeline, std::span<const Position> waits, Fence fence) {
   if (!timeline.out_of_order) {
     if (timeline.lanes.empty()) timeline.lanes.push_back(new_lane());
-    const uint32_t lane = timeline.lanes.front();
     if (!waits.empty()) timeline.floor.after = join(timeline.floor, waits);
-    timeline.floor.tick = {lane, ++lanes_[lane].issued};
-    return timeline.floor;
+    return append_in_order(timeline);
   }
 
   Position next;

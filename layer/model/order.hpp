@@ -46,6 +46,13 @@ class Order {
   /// Gives a new command its place on a queue.
   Position append(Timeline& timeline, std::span<const Position> waits, Fence fence);
 
+  /// Does the same for a command that waits for no event, on a queue that is in order and has had a command.
+  const Position& append_in_order(Timeline& timeline) {
+    const uint32_t lane = timeline.lanes.front();
+    timeline.floor.tick = {lane, ++lanes_[lane].issued};
+    return timeline.floor;
+  }
+
   /// Returns a position that stands for every command on the queue so far.
   Position end_of(Timeline& timeline) const;
 

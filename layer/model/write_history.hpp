@@ -28,13 +28,11 @@ class WriteHistory {
     writes_[0] = write;
   }
 
-  /// The latest launch has run again, as launch `number`, and has made the same writes.
-  void renew(uint64_t number) {
-    const Write latest = writes_[0];
-    if (latest.launch == number) return;
+  /// A launch has run again. If the latest writes are its own, it has made them anew.
+  void renew(const std::string* kernel, uint64_t earlier_launch, uint64_t launch) {
     for (Write& write : writes_) {
-      if (write.kernel != latest.kernel || write.launch != latest.launch) break;
-      write.launch = number;
+      if (write.launch != earlier_launch || write.kernel != kernel) break;
+      write.launch = launch;
       ++count_;
     }
   }

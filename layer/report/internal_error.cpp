@@ -9,6 +9,7 @@ namespace clvet {
 
 void give_up(const std::exception& error) noexcept {
   if (given_up.exchange(true)) return;
+  takes_repeats = false;
   try {
     warn(fmt::format("checking stops here, after an internal error: {}", error.what()));
     check_and_report(Skipped{"the rest of this process", fmt::format("clvet had an internal error: {}", error.what())});

@@ -64,7 +64,7 @@ struct CallCounts {
 };
 constinit inline CallCounts calls_seen;
 
-inline void count_repeated_call() { ++calls_seen.repeats[ReaderSlots::own_slot()].count; }
+inline void count_repeated_call() { ++calls_seen.repeats[ReaderSlots::own_index()].count; }
 
 /// Returns the summary as it stands now. Call it with no lock held.
 SummaryRecord current_summary();

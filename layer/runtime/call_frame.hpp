@@ -49,7 +49,13 @@ struct UnknownExtension {
 
 namespace recorder {
 struct CallEntry;
-}
+
+/// Names a call's entry in the flight recorder.
+struct Ticket {
+  uint64_t sequence = 0;
+  CallEntry* entry = nullptr;
+};
+}  // namespace recorder
 
 class CallFrame {
  public:
@@ -71,7 +77,10 @@ class CallFrame {
 
   /// Returns the whole stack, captured on first use. Only the calling thread may ask.
   CallStack call_stack() const {
-    if (stack_ == kNotCaptured) capture();
+    if (stack_ == kNotCaptured) {
+      region_ = current_region();
+      stack_ = stack_from(id, caller_);
+    }
     return {stack_, region_, id};
   }
 
@@ -80,7 +89,7 @@ class CallFrame {
     return stack_ != kNotCaptured || !caller_.is_application ? call_stack() : stack_of_caller(id, caller_);
   }
 
-  /// Returns the whole stack, which gets past a wrapper's frames, unless an interpreter's frames would make that slow.
+  /// This is native_stack_from(), for a frame.
   CallStack native_stack() const { return has_frame_provider() ? caller_stack() : call_stack(); }
 
   const CallId id;
@@ -93,19 +102,10 @@ class CallFrame {
   bool explained = false;        // a check has reported this call as wrong
   bool passed_checks = false;    // No check had anything to say before the driver got it.
   bool event_is_clvets = false;  // The application asked for no event, and the watchdog did.
-
-  // These are the flight recorder's own.
-  uint64_t ticket = 0;
-  recorder::CallEntry* entry = nullptr;
+  recorder::Ticket ticket;
 
  private:
   static constexpr StackId kNotCaptured = UINT32_MAX;
-
-  void capture() const {
-    region_ = current_region();
-    stack_ = has_frame_provider() ? 0 : recognise_stack(caller_);
-    if (stack_ == 0) stack_ = capture_call_stack(id, caller_).id;
-  }
 
   bool was_inside_;
   const Dispatch* outer_next_;

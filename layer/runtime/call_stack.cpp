@@ -11,6 +11,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "common/base/errno_kept.hpp"
 #include "common/base/forever.hpp"
 #include "layer/runtime/fork_safe_mutex.hpp"
 #include "layer/runtime/settings.hpp"
@@ -124,6 +125,7 @@ CallStack capture_call_stack(CallId call) {
 }
 
 CallStack capture_call_stack(CallId call, const Caller& caller) {
+  const ErrnoKept errno_kept;
   if (caller.address == nullptr || has_frame_provider()) return capture_call_stack(call);
   return {unwind_from(caller), current_region(), call};
 }

@@ -18,14 +18,14 @@ ForkSafeMutex::ForkSafeMutex(LockRank rank, ReaderSlots* readers)
     : RankedMutex(rank), readers_(readers), next_(newest_mutex.load()) {
   while (!newest_mutex.compare_exchange_weak(next_, this)) {
   }
-  if (next_ == nullptr) pthread_atfork(lock_all, unlock_all, unlock_all_in_child);
+  if (next_ == nullptr) pthread_atfork(lock_all, unlock_all, unlock_all);
 }
 
 void ForkSafeMutex::abandon_all() {
   held_lock_ranks = 0;
   for (ForkSafeMutex* each = newest_mutex.load(); each != nullptr; each = each->next_) {
     new (&each->mutex_) std::mutex;
-    if (each->readers_ != nullptr) each->readers_->abandon();
+    if (each->readers_ != nullptr) each->readers_->unlock_all();
   }
 }
 
@@ -36,7 +36,7 @@ void ForkSafeMutex::lock_all() {
     for (ForkSafeMutex* each = newest_mutex.load(); each != nullptr; each = each->next_) {
       if (each->rank_ != static_cast<LockRank>(rank)) continue;
       each->mutex_.lock();
-      if (each->readers_ != nullptr) each->readers_->close();
+      if (each->readers_ != nullptr) each->readers_->lock_all();
       each->held_for_fork_ = true;
     }
   }
@@ -46,18 +46,10 @@ void ForkSafeMutex::unlock_all() {
   for (ForkSafeMutex* each = newest_mutex.load(); each != nullptr; each = each->next_) {
     if (!each->held_for_fork_) continue;
     each->held_for_fork_ = false;
-    if (each->readers_ != nullptr) each->readers_->open();
+    if (each->readers_ != nullptr) each->readers_->unlock_all();
     each->mutex_.unlock();
   }
   forking.unlock();
-}
-
-// A reader holds its slot for a moment even when it finds the slots closed.
-void ForkSafeMutex::unlock_all_in_child() {
-  for (ForkSafeMutex* each = newest_mutex.load(); each != nullptr; each = each->next_) {
-    if (each->readers_ != nullptr) each->readers_->abandon();
-  }
-  unlock_all();
 }
 
 }  // namespace clvet

@@ -18,7 +18,6 @@ class ForkSafeMutex : public RankedMutex {
  private:
   static void lock_all();
   static void unlock_all();
-  static void unlock_all_in_child();
 
   ReaderSlots* readers_;
   ForkSafeMutex* next_ = nullptr;

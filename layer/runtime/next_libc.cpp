@@ -9,7 +9,6 @@ namespace {
 constexpr size_t kEarlyAlignment = alignof(std::max_align_t);
 
 constinit size_t early_used = 0;
-constinit Libc libc_table{};
 
 void* early_malloc(size_t size) noexcept {
   if (size >= early_bytes.size() - early_used) return nullptr;
@@ -19,6 +18,10 @@ void* early_malloc(size_t size) noexcept {
 }
 
 void* early_calloc(size_t count, size_t size) noexcept { return early_malloc(count * size); }
+
+void free_unless_early(void* block) noexcept {
+  if (!is_early_block(block)) libc_table.free(block);
+}
 
 bool lies_in_glibc(void* function) {
   Dl_info found{};
@@ -41,6 +44,7 @@ const Libc& look_up_libc() {
   CLVET_LIBC_FUNCTIONS(CLVET_LOOK_UP)
 #undef CLVET_LOOK_UP
   found.allocator_is_glibc = lies_in_glibc(reinterpret_cast<void*>(found.malloc));
+  found.free_unlisted = early_used == 0 ? found.free : free_unless_early;
   libc_table = found;
   return libc_table;
 }

@@ -59,10 +59,14 @@ struct Libc {
   CLVET_LIBC_FUNCTIONS(CLVET_MEMBER)
 #undef CLVET_MEMBER
 
+  /// This is `free`, behind a test for early blocks if there are any.
+  decltype(&::free) free_unlisted;
+
   /// Only with glibc's allocator do blocks lie as far apart as the heap's map needs, and does `new` go through malloc.
   bool allocator_is_glibc;
 };
 
+constinit inline Libc libc_table{};
 constinit inline std::atomic<const Libc*> known_libc{nullptr};
 const Libc& look_up_libc();
 

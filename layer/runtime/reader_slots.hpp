@@ -1,9 +1,8 @@
-// The threads that share a lock each announce themselves in a cache line of their own, so they never wait for each
-// other. The thread that wants the lock for itself has to look at all of those lines instead.
+// The threads that share a lock each take a spin lock in a cache line of their own, so they never wait for each other.
+// The thread that wants the lock for itself takes all of those that are in use.
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <bit>
 #include <cstdint>
 
@@ -12,39 +11,24 @@
 
 namespace clvet {
 
-inline constexpr size_t kCacheLine = 64;
-
+/// The mutex that the slots belong to must be held for all but own_index().
 class ReaderSlots {
  public:
   static constexpr size_t kCount = 64;
 
   /// Threads that have one slot take turns.
-  static size_t own_slot() { return this_thread.number % kCount; }
+  static size_t own_index() { return this_thread.number % kCount; }
 
-  /// Returns false, without the slot, while the slots are closed.
-  bool try_enter() {
-    const uint64_t bit = uint64_t{1} << own_slot();
-    if ((used_.load() & bit) == 0) used_ |= bit;
-    slots_[own_slot()].lock.lock();
-    if (!is_closed_.load()) return true;
-    leave();
-    return false;
+  SpinLock& start_using_own() {
+    used_ |= uint64_t{1} << own_index();
+    return slots_[own_index()].lock;
   }
-  void leave() { slots_[own_slot()].lock.unlock(); }
 
-  /// Keeps new readers out, and waits for the present ones. One thread at a time may call it.
-  void close() {
-    is_closed_.store(true);
-    for (uint64_t rest = used_.load(); rest != 0; rest &= rest - 1) {
-      slots_[std::countr_zero(rest)].lock.wait_until_free();
-    }
+  void lock_all() {
+    for (uint64_t rest = used_; rest != 0; rest &= rest - 1) slots_[std::countr_zero(rest)].lock.lock();
   }
-  void open() { is_closed_.store(false, std::memory_order_release); }
-
-  /// Frees every slot. It is for the child of a fork, which has none of the threads that held them.
-  void abandon() {
-    for (Slot& slot : slots_) slot.lock.unlock();
-    open();
+  void unlock_all() {
+    for (uint64_t rest = used_; rest != 0; rest &= rest - 1) slots_[std::countr_zero(rest)].lock.unlock();
   }
 
  private:
@@ -53,8 +37,7 @@ class ReaderSlots {
   };
 
   std::array<Slot, kCount> slots_;
-  std::atomic<uint64_t> used_{0};
-  std::atomic<bool> is_closed_{false};
+  uint64_t used_ = 0;
 };
 
 }  // namespace clvet

@@ -7,35 +7,40 @@
 
 namespace clvet {
 
-/// Unlike std::shared_mutex it survives a fork, and those who share it write no common memory.
+/// Unlike std::shared_mutex it survives a fork, and those who share it write no common memory. A thread has
+/// one slot, so a process can have only one such mutex.
 class ForkSafeSharedMutex {
  public:
   explicit ForkSafeSharedMutex(LockRank rank) : mutex_(rank, &readers_) {}
 
   [[gnu::noinline]] void lock() {
     mutex_.lock();
-    readers_.close();
+    readers_.lock_all();
   }
   [[gnu::noinline]] void unlock() {
-    readers_.open();
+    readers_.unlock_all();
     mutex_.unlock();
   }
 
   void lock_shared() {
-    if (!readers_.try_enter()) enter_after_writer();
+    if (!own_slot->try_lock()) wait_for_slot();
     mutex_.note_held(true);
   }
   void unlock_shared() {
     mutex_.note_held(false);
-    readers_.leave();
+    own_slot->unlock();
   }
 
  private:
-  // The slots are open while this thread holds the mutex.
-  [[gnu::noinline]] void enter_after_writer() {
+  // A writer may take long, so the wait for it is on the mutex.
+  [[gnu::noinline]] void wait_for_slot() {
     const std::lock_guard lock(mutex_);
-    readers_.try_enter();
+    own_slot = &readers_.start_using_own();
+    own_slot->lock();
   }
+
+  static constinit inline SpinLock no_slot{true};
+  static constinit inline thread_local SpinLock* own_slot __attribute__((tls_model("initial-exec"))) = &no_slot;
 
   ReaderSlots readers_;
   ForkSafeMutex mutex_;

@@ -1,24 +1,28 @@
-// These are for holds of some nanoseconds, during which the holder calls nothing that blocks.
+// A spin lock is for holds of some nanoseconds, during which the holder calls nothing that blocks.
 #pragma once
 
 #include <atomic>
+#include <cstddef>
 
 namespace clvet {
 
-/// Returns once the flag is false. It soon sleeps, because the thread that set the flag may be waiting for this core.
-void wait_until_clear(const std::atomic<bool>& flag);
+inline constexpr size_t kCacheLine = 64;
 
 class SpinLock {
  public:
+  constexpr SpinLock() = default;
+  constexpr explicit SpinLock(bool is_taken) : is_taken_(is_taken) {}
+
+  bool try_lock() { return !is_taken_.exchange(true, std::memory_order_acquire); }
   void lock() {
-    while (is_taken_.exchange(true)) wait_until_clear(is_taken_);
+    if (!try_lock()) wait_and_lock();
   }
   void unlock() { is_taken_.store(false, std::memory_order_release); }
-  void wait_until_free() const {
-    if (is_taken_.load()) wait_until_clear(is_taken_);
-  }
 
  private:
+  /// It soon sleeps, because the holder may be waiting for this core.
+  [[gnu::noinline]] void wait_and_lock() noexcept;
+
   std::atomic<bool> is_taken_{false};
 };
 

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "common/base/hash.hpp"
+#include "layer/runtime/resolved_addresses.hpp"
 
 namespace clvet {
 namespace {
@@ -26,6 +27,12 @@ _Unwind_Reason_Code add_return_slot(_Unwind_Context* frame, void* argument) {
   return _URC_NO_REASON;
 }
 
+/// A thread's outermost two frames follow from the frame of libc that they call, so they need no comparing.
+void drop_start_up_slots(std::vector<ReturnSlot>& slots) {
+  const size_t fewest = std::max<size_t>(slots.size(), 3) - 2;
+  while (slots.size() > fewest && resolved_addresses.libc.contains(slots[slots.size() - 2].address)) slots.pop_back();
+}
+
 }  // namespace
 
 void offer_stack(const Caller& caller, StackId stack) {
@@ -37,6 +44,7 @@ void offer_stack(const Caller& caller, StackId stack) {
   layout->slots.reserve(addresses_of(stack).size());
   _Unwind_Backtrace(add_return_slot, layout.get());
   if (layout->slots.size() != addresses_of(stack).size() || !layout->is_on_stack()) return;
+  drop_start_up_slots(layout->slots);
   layout->next = bucket.first.load();
   while (!bucket.first.compare_exchange_weak(layout->next, layout.get())) {
   }

@@ -56,6 +56,18 @@ inline StackId recognise_stack(const Caller& caller) {
   return 0;
 }
 
+/// Returns the calling thread's whole stack.
+inline StackId stack_from(CallId call, const Caller& caller) {
+  const StackId known = has_frame_provider() ? 0 : recognise_stack(caller);
+  return known != 0 ? known : capture_call_stack(call, caller).id;
+}
+
+/// Returns the whole stack, which gets past a wrapper's frames, unless an interpreter's frames would make that slow.
+inline CallStack native_stack_from(CallId call, const Caller& caller) {
+  if (has_frame_provider() && caller.is_application) return stack_of_caller(call, caller);
+  return {stack_from(call, caller), current_region(), call};
+}
+
 /// Tells of a stack that had to be unwound. Those that come often are remembered.
 void offer_stack(const Caller& caller, StackId stack);
 

@@ -28,6 +28,9 @@ extern constinit thread_local ThreadState this_thread __attribute__((tls_model("
 /// Says whether this process has made its first OpenCL call. It is false again in the child of a fork.
 constinit inline std::atomic<bool> process_started{false};
 
+/// Says that the process has started, still checks its calls, and has no subsystem that forbids repeats.
+constinit inline std::atomic<bool> takes_repeats{false};
+
 uint32_t number_new_thread();
 
 inline uint32_t thread_number() { return this_thread.number != 0 ? this_thread.number : number_new_thread(); }

@@ -130,6 +130,10 @@ void place(Command& command, const LockedState& lock, cl_command_queue queue, st
 
 void append(Command& command, const LockedState& lock) {
   State& state = WritableState::of(lock);
+  if (lock.is_shared()) {
+    command.position = state.order.append_in_order(state.edit(*command.queue).timeline);
+    return;
+  }
   // The launch may read what it has written itself, so this cannot wait until the checks have run.
   if (command.writes_usm_indirectly) state.forget_unwritten_usm();
   command.position = state.order.append(state.edit(*command.queue).timeline, command.waits, command.fence);
@@ -172,17 +176,19 @@ void commit(const Command& command, const LockedState& lock, cl_event event) {
   notify_observers(Enqueued{command, state});
 }
 
-[[gnu::flatten]] void commit_again(const Command& command, Tick previous, const LockedState& lock, cl_event event) {
+void commit_again(const Command& command, std::span<const Storage* const> storages, EarlierRun previous,
+                  const LockedState& lock, cl_event event) {
   State& state = WritableState::of(lock);
   const Launch& launch = *command.launch;
-  for (const Access& access : command.accesses) {
-    Storage& storage = state.edit(access.storage());
-    if (access.writes) storage.writes.renew(launch.number);
-    for (auto use = storage.uses.rbegin(); use != storage.uses.rend() && use->position.tick == previous; ++use) {
+  for (const Storage* each : storages) {
+    Storage& storage = state.edit(*each);
+    storage.writes.renew(launch.kernel->name, previous.number, launch.number);
+    for (auto use = storage.uses.rbegin(); use != storage.uses.rend() && use->position.tick == previous.tick; ++use) {
       use->position = command.position;
     }
   }
-  record_launch(state.edit(*launch.kernel));
+  for (const ArgumentHistory& argument : launch.kernel->history)
+    argument.launched |= argument.thread == this_thread.number;
   if (event != nullptr) add_event(command, state, event);
   notify_observers(EnqueuedAgain{{command, state}});
 }

@@ -1,6 +1,6 @@
 #include "layer/track/repeated_arguments.hpp"
 
-#include <cstring>
+#include <algorithm>
 
 #include "layer/model/check_hooks.hpp"
 #include "layer/model/kernel.hpp"
@@ -23,11 +23,6 @@ bool is_like_present_value(const KernelArgument& argument, const std::optional<A
   return is_buffer(argument.object.get()) && is_buffer(handle->use.object);
 }
 
-/// What the host's struct looks like is worked out anew for each place that passes one.
-bool takes_struct(const Kernel& kernel, cl_uint index) {
-  return kernel.parameter(index) != nullptr && !kernel.parameter(index)->layout.members.empty();
-}
-
 [[gnu::noinline]] bool store_object_if_good(const call::SetKernelArg& call, State& state, Kernel& kernel) {
   const std::optional<ArgumentHandle> handle = handle_in_argument(state, call);
   if (!is_like_present_value(kernel.bindings->arguments[call.arg_index], handle) || refusal(call, state)) return false;
@@ -38,20 +33,22 @@ bool takes_struct(const Kernel& kernel, cl_uint index) {
 }
 
 bool store_if_good(const call::SetKernelArg& call, CallStack place, State& state, Kernel& kernel) {
-  if (kernel.bindings->arguments[call.arg_index].call_stack != place && takes_struct(kernel, call.arg_index))
+  // What the host's struct looks like is worked out anew for each place that passes one.
+  if (kernel.bindings->arguments[call.arg_index].call_stack != place && kernel.takes_struct(call.arg_index))
     return false;
   const bool may_be_handle = call.arg_size == sizeof(cl_mem);
   if (!(may_be_handle ? store_object_if_good(call, state, kernel)
                       : passes_repeat_checks(ArgumentValue{kernel, call}, state)))
     return false;
   KernelArgument& argument = edit_bindings(state, kernel).arguments[call.arg_index];
-  if (!argument.bytes.empty()) std::memcpy(argument.bytes.data(), call.arg_value, call.arg_size);
+  std::copy_n(static_cast<const char*>(call.arg_value), argument.bytes.size(), argument.bytes.data());
   argument.call_stack = place;
   return true;
 }
 
 bool store_if_good(const auto& call, CallStack place, State& state, Kernel& kernel) {
-  if (!state.find_svm(call.arg_value) || !passes_repeat_checks(call, state)) return false;
+  if (kernel.takes_struct(call.arg_index) || !state.find_svm(call.arg_value) || !passes_repeat_checks(call, state))
+    return false;
   KernelArgument& argument = edit_bindings(state, kernel).arguments[call.arg_index];
   argument = argument_from(state, call.arg_value, argument.setter);
   argument.call_stack = place;
@@ -61,7 +58,8 @@ bool store_if_good(const auto& call, CallStack place, State& state, Kernel& kern
 }  // namespace
 
 template <class Call>
-bool change_repeated_argument(const Call& call, CallStack place, const Kernel& kernel, const LockedState& lock) {
+[[gnu::noinline]] bool change_repeated_argument(const Call& call, CallStack place, const Kernel& kernel,
+                                                const LockedState& lock) {
   State& state = WritableState::of(lock);
   return store_if_good(call, place, state, state.edit(kernel));
 }

@@ -7,6 +7,7 @@
 #include "layer/model/events.hpp"
 #include "layer/model/kernel.hpp"
 #include "layer/model/state.hpp"
+#include "layer/runtime/stack_cache.hpp"
 
 namespace clvet::track {
 
@@ -46,22 +47,30 @@ bool has_same_value(const KernelArgument& argument, const auto& call) { return a
 template <class Call>
 bool change_repeated_argument(const Call& call, CallStack place, const Kernel& kernel, const LockedState& lock);
 
-/// Records the value before the driver has it, and returns its kernel. If the call is no repeat, it changes nothing and
-/// returns null. The lock may be shared.
-template <RepeatableArgument Call>
-const Kernel* repeat_argument(const Call& call, const CallFrame& frame, CallStack place, const LockedState& lock) {
-  const Kernel* kernel = kernel_of_this_thread(*lock, call.kernel);
-  if (kernel == nullptr || call.arg_index >= kernel->parameter_count) return nullptr;
-  const ArgumentHistory& history = kernel->history[call.arg_index];
-  const KernelArgument& present = kernel->bindings->arguments[call.arg_index];
-  if (!history.passed_checks || history.thread != kernel->last_thread || !has_same_shape(present, call)) return nullptr;
-  if (lock->has_used_stack_memory && !passes_checks(CallRepeated{frame}, *lock)) return nullptr;
+struct SetArgument {
+  const Kernel* kernel = nullptr;
+  const KernelArgument* argument = nullptr;
+};
 
-  const bool is_alive = !present.object || present.object->usable();
-  const bool is_same = is_alive && present.call_stack == place && has_same_value(present, call);
-  if (!is_same && !change_repeated_argument(call, place, *kernel, lock)) return nullptr;
+/// Records the value before the driver has it. If the call is no repeat, it changes nothing and returns nulls. The lock
+/// may be shared.
+template <RepeatableArgument Call>
+SetArgument repeat_argument(const Call& call, const Caller& caller, const LockedState& lock) {
+  const Kernel* kernel = kernel_of_this_thread(*lock, call.kernel);
+  if (kernel == nullptr || call.arg_index >= kernel->parameter_count) return {};
+  const ArgumentHistory& history = kernel->history[call.arg_index];
+  const KernelArgument* argument = &kernel->bindings->arguments[call.arg_index];
+  if (!history.passed_checks || history.thread != kernel->last_thread || !has_same_shape(*argument, call)) return {};
+  if (lock->has_used_stack_memory && !passes_checks(CallRepeated{}, *lock)) return {};
+
+  const CallStack place = native_stack_from(Call::kId, caller);
+  const bool is_alive = !argument->object || argument->object->usable();
+  if (!is_alive || argument->call_stack != place || !has_same_value(*argument, call)) {
+    if (!change_repeated_argument(call, place, *kernel, lock)) return {};
+    argument = &kernel->bindings->arguments[call.arg_index];
+  }
   history.launched = false;
-  return kernel;
+  return {kernel, argument};
 }
 
 }  // namespace clvet::track

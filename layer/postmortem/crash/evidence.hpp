@@ -6,7 +6,8 @@
 
 #include "layer/model/events/postmortem.hpp"
 #include "layer/runtime/call_stack.hpp"
-#include "layer/runtime/reader_slots.hpp"
+#include "layer/runtime/spin_lock.hpp"
+#include "layer/runtime/thread.hpp"
 
 namespace clvet::crash {
 

@@ -15,11 +15,12 @@ namespace {
 
 void on_call_entered(CallEntered& event) {
   CallFrame& frame = event.frame;
-  CallEntry& entry = open_entry(frame, frame.caller_stack().id);
+  frame.ticket = open_entry(frame.id, frame.caller_stack().id);
+  CallEntry& entry = entry_of(frame);
   entry.name = frame.extension_name != nullptr ? note_of_name(frame.extension_name) : 0;
   entry.object_arguments = 0;
   std::ranges::copy(frame.words, entry.words.begin());
-  publish_entry(frame);
+  publish_entry(frame.ticket);
 }
 
 void on_argument_stored(ArgumentStored& event) {
@@ -46,7 +47,7 @@ void on_handles(HandlesUsed& event) {
     entry.words[argument] = word_of(*label);
     entry.object_arguments |= 1U << argument;
     if (use.object != nullptr && use.object->type == ObjectType::kernel) {
-      entry.name = note_of_name(static_cast<const Kernel*>(use.object)->name->c_str());
+      entry.name = note_of_name(*static_cast<const Kernel*>(use.object));
     }
   }
 }
@@ -85,11 +86,11 @@ void trace_call(CallLeft& event) {
 
 }  // namespace
 
-CallEntry& claim_another_entry(CallFrame& frame) {
+Ticket claim_another_entry() {
   for (size_t tries = 1;; ++tries) {
     ++std::atomic_ref(file->header.sequences_skipped);
-    CallEntry& entry = claim_next_entry(frame);
-    if (!is_in_progress(entry) || tries == file->calls.size()) return entry;
+    const Ticket ticket = claim_next_entry();
+    if (!is_in_progress(*ticket.entry) || tries == file->calls.size()) return ticket;
   }
 }
 
@@ -97,6 +98,10 @@ void add_value(CallEntry& entry, const Kernel& kernel, const KernelArgument& arg
   const Parameter* parameter = kernel.parameter(entry.words[kArgumentIndex]);
   uint32_t type = kValueBytes;
   if (parameter != nullptr) type |= static_cast<uint32_t>(parameter->type.number) | parameter->type.lane_size << 8;
+  if (uint32_t bits = 0; argument.bytes.size() == sizeof bits) {
+    std::memcpy(&bits, argument.bytes.data(), sizeof bits);
+    return add_pointee(entry, {bits, type});
+  }
   const size_t size = std::min(argument.bytes.size(), entry.pointees.size() * sizeof(uint64_t));
   for (size_t offset = 0; offset < size; offset += sizeof(uint64_t)) {
     uint64_t word = 0;
@@ -125,7 +130,7 @@ void observe_calls() {
     forbid_repeats();
     observe(trace_call);  // This must run while the slot is still the call's own.
   }
-  observe<CallLeft>([](CallLeft& event) { close_entry(event.frame); });
+  observe<CallLeft>([](CallLeft& event) { close_entry(event.frame.ticket, event.frame.result, event.frame.status); });
 }
 
 }  // namespace clvet::recorder

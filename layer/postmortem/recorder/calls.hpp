@@ -11,7 +11,7 @@
 #include "layer/postmortem/recorder/file.hpp"
 #include "layer/postmortem/recorder/notes.hpp"
 #include "layer/runtime/call_frame.hpp"
-#include "layer/runtime/reader_slots.hpp"
+#include "layer/runtime/spin_lock.hpp"
 
 namespace clvet::recorder {
 
@@ -26,7 +26,7 @@ inline constexpr uint32_t kWaitList = 7;
 inline constexpr int kListItemsKept = 2;
 
 /// Only a call in progress is sure to still own its entry.
-inline CallEntry& entry_of(const CallFrame& frame) { return *frame.entry; }
+inline CallEntry& entry_of(const CallFrame& frame) { return *frame.ticket.entry; }
 
 inline bool is_in_progress(CallEntry& entry) {
   return std::atomic_ref(entry.left).load(std::memory_order_acquire) == 0 &&
@@ -34,42 +34,45 @@ inline bool is_in_progress(CallEntry& entry) {
 }
 
 /// Passes over calls in progress: one that hangs must outlast the calls of other threads.
-[[gnu::noinline]] CallEntry& claim_another_entry(CallFrame& frame);
+[[gnu::noinline]] Ticket claim_another_entry();
 
-inline CallEntry& claim_next_entry(CallFrame& frame) {
-  frame.ticket = std::atomic_ref(file->header.last_sequence).fetch_add(1, std::memory_order_relaxed) + 1;
-  return file->calls[frame.ticket % file->calls.size()];
+inline Ticket claim_next_entry() {
+  const uint64_t sequence = std::atomic_ref(file->header.last_sequence).fetch_add(1, std::memory_order_relaxed) + 1;
+  CallEntry* entry = &file->calls[sequence % file->calls.size()];
+  // GCC would otherwise work the address out anew for each field.
+  asm("" : "+r"(entry));
+  return {sequence, entry};
 }
 
 /// The entry stays hidden until it is published.
-inline CallEntry& open_entry(CallFrame& frame, StackId stack) {
-  CallEntry* entry = &claim_next_entry(frame);
-  if (is_in_progress(*entry)) entry = &claim_another_entry(frame);
-  frame.entry = entry;
+inline Ticket open_entry(CallId call, StackId stack) {
+  Ticket ticket = claim_next_entry();
+  if (is_in_progress(*ticket.entry)) ticket = claim_another_entry();
+  CallEntry& entry = *ticket.entry;
   // The ring is larger than the processor's nearest caches.
 #pragma GCC unroll 8
-  for (size_t offset = 0; offset < sizeof *entry; offset += kCacheLine) {
-    __builtin_prefetch(reinterpret_cast<const char*>(entry + 1) + offset, 1);
+  for (size_t offset = 0; offset < sizeof entry; offset += kCacheLine) {
+    __builtin_prefetch(reinterpret_cast<const char*>(&entry + 1) + offset, 1);
   }
-  store_ordered(entry->sequence, 0);
-  store_ordered(entry->left, 0);
-  entry->entered = now();
-  if (entry->entered >= next_calibration.load(std::memory_order_relaxed)) calibrate(entry->entered);
-  entry->made = 0;
-  entry->thread = thread_number();
-  entry->stack = note_of_stack(stack);
-  entry->call = static_cast<uint16_t>(frame.id);
-  entry->pointee_count = 0;
-  return *entry;
+  store_ordered(entry.sequence, 0);
+  store_ordered(entry.left, 0);
+  entry.entered = now();
+  if (entry.entered >= next_calibration.load(std::memory_order_relaxed)) calibrate(entry.entered);
+  entry.made = 0;
+  entry.thread = this_thread.number;
+  entry.stack = note_of_stack(stack);
+  entry.call = static_cast<uint16_t>(call);
+  entry.pointee_count = 0;
+  return ticket;
 }
 
-inline void publish_entry(const CallFrame& frame) { store_ordered(entry_of(frame).sequence, frame.ticket); }
+inline void publish_entry(Ticket ticket) { store_ordered(ticket.entry->sequence, ticket.sequence); }
 
-inline void close_entry(const CallFrame& frame) {
-  CallEntry& entry = entry_of(frame);
-  if (entry.sequence != frame.ticket) return;  // It began in the parent of a fork.
-  entry.result = frame.result;
-  entry.status = frame.status;
+inline void close_entry(Ticket ticket, uint64_t result, cl_int status) {
+  CallEntry& entry = *ticket.entry;
+  if (entry.sequence != ticket.sequence) return;  // It began in the parent of a fork.
+  entry.result = result;
+  entry.status = status;
   store_ordered(entry.left, now());
 }
 
@@ -88,35 +91,41 @@ inline void add_range(CallEntry& entry, const GivenRange& range) {
 
 /// These write at once what the observers of any other call write step by step.
 template <class Call>
-void enter_repeated_argument(const Call& call, CallFrame& frame, const Kernel& kernel) {
-  const KernelArgument& argument = kernel.bindings->arguments[call.arg_index];
-  CallEntry& entry = open_entry(frame, argument.call_stack.id);
+Ticket enter_repeated_argument(const Call& call, const Kernel& kernel, const KernelArgument& argument) {
+  const Ticket ticket = open_entry(Call::kId, argument.call_stack.id);
+  CallEntry& entry = *ticket.entry;
   const auto words = call.words();
   std::memcpy(entry.words.data(), words.data(), sizeof words);
-  entry.words[0] = word_of(kernel.label);
   entry.object_arguments = 1;
-  entry.name = note_of_name(kernel.name->c_str());
-  if (argument.kind == KernelArgument::Kind::object)
-    add_pointee(entry, {word_of(argument.object->label), kArgumentValue, 1});
-  if (argument.kind == KernelArgument::Kind::value) add_value(entry, kernel, argument);
-  publish_entry(frame);
+  if (argument.kind == KernelArgument::Kind::object) {
+    entry.pointee_count = 1;
+    entry.pointees[0] = {word_of(argument.object->label), kArgumentValue, 1};
+  } else if (argument.kind == KernelArgument::Kind::value) {
+    add_value(entry, kernel, argument);
+  }
+  entry.words[0] = word_of(kernel.label);
+  entry.name = note_of_name(kernel);
+  publish_entry(ticket);
+  return ticket;
 }
 
-inline void enter_repeated_launch(const call::EnqueueNDRangeKernel& call, CallFrame& frame, const Command& command,
-                                  const State& state) {
+inline Ticket enter_repeated_launch(const call::EnqueueNDRangeKernel& call, const Command& command,
+                                    const State& state) {
   const Kernel& kernel = *command.launch->kernel;
-  CallEntry& entry = open_entry(frame, command.call_stack.id);
+  const Ticket ticket = open_entry(call.kId, command.call_stack.id);
+  CallEntry& entry = *ticket.entry;
   const auto words = call.words();
   std::memcpy(entry.words.data(), words.data(), sizeof words);
   entry.words[0] = word_of(command.queue->label);
   entry.words[kLaunchKernel] = word_of(kernel.label);
   entry.object_arguments = 1U | 1U << kLaunchKernel;
-  entry.name = note_of_name(kernel.name->c_str());
+  entry.name = note_of_name(kernel);
   for (cl_uint index = 0; index < std::min<cl_uint>(call.num_events_in_wait_list, kListItemsKept); ++index) {
     add_pointee(entry, {word_of(state.find_object(call.event_wait_list[index])->label), kWaitList, 1});
   }
   add_range(entry, command.launch->given);
-  publish_entry(frame);
+  publish_entry(ticket);
+  return ticket;
 }
 
 }  // namespace clvet::recorder

@@ -87,8 +87,9 @@ std::pair<CommandInFlight, CommandEntry> describe_command(const Command& command
   const CallFrame& frame = *this_thread.frame;
   const CallEntry& call = entry_of(frame);
   const std::string* kernel = command.launch ? command.launch->kernel->name : nullptr;
-  return {{frame.ticket, command.position.tick, command.call_stack, command.queue->label.number, 0, kernel},
-          {frame.ticket, call.entered, word_of(command.queue->label), call.thread, call.stack, call.name, call.call}};
+  return {{frame.ticket.sequence, command.position.tick, command.call_stack, command.queue->label.number, 0, kernel},
+          {frame.ticket.sequence, call.entered, word_of(command.queue->label), call.thread, call.stack, call.name,
+           call.call}};
 }
 
 void note_progress(const CommandProgress& progress, const CommandEntry* entry) {

@@ -12,10 +12,7 @@ namespace clvet::recorder {
 void install() {
   signals::add_filter(rescue_file);
   open_file();
-  observe<Forked>([](Forked&) {
-    open_file();
-    forget_notes();
-  });
+  observe<Forked>([](Forked&) { reopen_file_with_notes(); });
   observe<Exiting>([](Exiting&) { remove_file(); });
   observe_calls();
   observe_commands();

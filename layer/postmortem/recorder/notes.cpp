@@ -5,6 +5,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "common/base/errno_kept.hpp"
 #include "common/base/forever.hpp"
 #include "common/base/hash.hpp"
 #include "common/formats/symbol_protocol.hpp"
@@ -111,18 +112,18 @@ Note add_name(const char* name) {
 }  // namespace
 
 Note find_or_add_note(uint64_t key) {
+  const ErrnoKept errno_kept;
   const IndexEntry& entry = index_entry(key);
   if (entry.key.load(std::memory_order_acquire) == key) return entry.note;
   return (key & kStackKey) != 0 ? add_stack(static_cast<StackId>(key)) : add_name(reinterpret_cast<const char*>(key));
 }
 
-void forget_notes() {
-  NoteWriter& writer = note_writer();
-  const std::lock_guard lock(writer.mutex);
-  for (IndexEntry& entry : note_index) entry.key = 0;
-  writer.used = sizeof(Note);
-  writer.keys = 0;
-  writer.texts.clear();
+void reopen_file_with_notes() {
+  const std::string notes(file->notes.data(), note_writer().used);
+  const uint32_t are_full = file->header.notes_full;
+  open_file();
+  notes.copy(file->notes.data(), notes.size());
+  file->header.notes_full = are_full;
 }
 
 }  // namespace clvet::recorder

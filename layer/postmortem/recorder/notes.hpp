@@ -5,6 +5,7 @@
 #include <atomic>
 #include "common/base/hash.hpp"
 #include "common/formats/recorder_format.hpp"
+#include "layer/model/kernel.hpp"
 #include "layer/model/object.hpp"
 #include "layer/runtime/call_stack.hpp"
 
@@ -31,9 +32,21 @@ inline Note note_of_key(uint64_t key) {
 /// The text must stay at its address as long as the process lives.
 inline Note note_of_name(const char* name) { return note_of_key(reinterpret_cast<uintptr_t>(name)); }
 inline Note note_of_stack(StackId stack) { return note_of_key(kStackKey | stack); }
-inline ObjectWord word_of(const Label& label) { return uint64_t{note_of_name(label.noun)} << 32 | label.number; }
 
-/// Call this for a new file, in which the old offsets mean nothing.
-void forget_notes();
+/// These two keep their answer in the object. They first run when it is made, with the state's lock held.
+inline ObjectWord word_of(const Label& label) {
+  if (label.recorded == 0) [[unlikely]]
+    label.recorded = uint64_t{note_of_name(label.noun)} << 32 | label.number;
+  return label.recorded;
+}
+
+inline Note note_of_name(const Kernel& kernel) {
+  if (kernel.recorded_name == 0) [[unlikely]]
+    kernel.recorded_name = note_of_name(kernel.name->c_str());
+  return kernel.recorded_name;
+}
+
+/// Opens a new file that starts with the notes of the old one, whose offsets are known in many places.
+void reopen_file_with_notes();
 
 }  // namespace clvet::recorder

@@ -57,7 +57,7 @@ void on_object_created(ObjectCreated& event) {
                     .stack = note_of_stack(object.made.id),
                     .call = static_cast<uint16_t>(object.made.call)};
   if (object.type == ObjectType::memory) entry.size = static_cast<const Memory&>(object).size;
-  if (object.type == ObjectType::kernel) entry.kernel = note_of_name(static_cast<const Kernel&>(object).name->c_str());
+  if (object.type == ObjectType::kernel) entry.kernel = note_of_name(static_cast<const Kernel&>(object));
   list_entry(object.serial, entry);
   if (this_thread.frame == nullptr || object.adopted) return;
   CallEntry& call = entry_of(*this_thread.frame);
@@ -93,7 +93,7 @@ void on_svm_free(Entering<Call>& event) {
 }
 
 void list_mapping(const Mapping& mapping) {
-  const uint64_t key = kMappingKey | this_thread.frame->ticket;
+  const uint64_t key = kMappingKey | this_thread.frame->ticket.sequence;
   mapping.attached.get<ListedMapping>().key = key;
   list_entry(key, {.object = word_of(mapping.memory_label),
                    .size = mapping.host_region.hull().size(),

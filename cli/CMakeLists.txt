@@ -16,7 +16,9 @@ clvet_add_part(cli_diff FOLDER diff COLD USES cli_report stored)
 clvet_add_part(cli_replay FOLDER replay COLD USES cli_diff cli_run kernel)
 clvet_add_part(cli_doctor FOLDER doctor COLD USES cli_run)
 clvet_add_part(cli_help FOLDER help COLD USES cli_support)
-clvet_add_part(cli FOLDER main TYPE EXECUTABLE USES cli_doctor cli_help cli_replay)
+clvet_add_part(cli_check FOLDER check COLD USES cli_formats kernel)
+clvet_add_part(cli_profile FOLDER profile COLD USES cli_support)
+clvet_add_part(cli FOLDER main TYPE EXECUTABLE USES cli_check cli_doctor cli_help cli_profile cli_replay)
 set_target_properties(clvet_cli PROPERTIES OUTPUT_NAME clvet)
 
 # Only the reading of logs takes time to run. The rest would take longer to optimise than it is worth.

@@ -58,7 +58,7 @@ void compare_with_host(Finding& finding, const Handover& handover) {
   });
   if (hosts.empty()) return;
 
-  const bool size_matters = handover.has_several || handover.value_size;
+  const bool size_matters = (handover.has_several && !kernel.is_open) || handover.value_size;
   const auto differs = [&](const StructLayout& host) {
     return first_difference(kernel, host, size_matters).has_value();
   };
@@ -148,6 +148,7 @@ uint64_t packed_size(const StructLayout& layout) {
 
 /// Returns the size of element with which an overrun buffer would hold just as many as the launch needs.
 std::optional<uint64_t> size_that_fits(const Launch& launch, uint32_t index) {
+  if (launch.parameter(index).layout.is_open) return std::nullopt;
   const TypeInfo& type = launch.parameter(index).type;
   uint64_t reach = 0;
   for (const proof::Fault& fault : launch.verdict->faults) {
@@ -177,13 +178,14 @@ void check_buffer(const Launch& launch, uint32_t index, const Memory& memory, Fi
   Finding& finding = add_suspicion(*launch.kernel, index, found);
   finding.about(memory).shares_cause(cause::misread(memory)).shares_cause("layout " + parameter.layout.name);
   if (fitting) {
+    const uint64_t size = size_for_kernel(launch, index);
     finding.is_tentative = false;
     finding
-        .detail("the launch needs {} elements of '{}'; {} has {}, which is {} for each, not {}", memory.size / *fitting,
-                parameter.name, memory.describe(), counted(memory.size, "byte"), *fitting, parameter.layout.size)
+        .detail("the launch needs {} elements of '{}'; {} has {}, which is {} for each, not {}", size / *fitting,
+                parameter.name, memory.describe(), counted(size, "byte"), *fitting, parameter.layout.size)
         .detail("the kernel's struct:\n{}", side_by_side(parameter.layout, nullptr, nullptr))
         .advise("compare the struct that sized the buffer with this one; if they agree, give the buffer {} bytes",
-                memory.size / *fitting * parameter.layout.size);
+                size / *fitting * parameter.layout.size);
   }
   if (upload == nullptr) return;
   const Handover handover{

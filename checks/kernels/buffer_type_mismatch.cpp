@@ -1,4 +1,5 @@
 #include "checks/kernels/launch_wording.hpp"
+#include "checks/kernels/uploaded_type.hpp"
 #include "common/base/text.hpp"
 #include "layer/model/causes.hpp"
 #include "layer/model/inferred_type.hpp"
@@ -22,7 +23,7 @@ bool was_sized_for(uint64_t reach, uint64_t size, uint64_t element) {
 
 void check_size(const Command& command, const Access& access, Findings& found) {
   const TypeInfo& type = command.launch->info().parameters[access.parameter].type;
-  const uint64_t size = access.memory->size;
+  const uint64_t size = size_for_kernel(*command.launch, access.parameter);
   if (type.size <= 1 || size % type.size == 0 || !access.memory->is_buffer() || access.certainty < Certainty::some)
     return;
   // Scalars are often read as vectors, with the last few left to other code.
@@ -30,6 +31,7 @@ void check_size(const Command& command, const Access& access, Findings& found) {
   if (is_vector && size % type.lane_size == 0 && !(type.name.ends_with('3') && size % (3 * type.lane_size) == 0))
     return;
   const Launch& launch = *command.launch;
+  if (launch.parameter(access.parameter).layout.is_open) return;
   const proof::ArgumentUse& use = launch.verdict->uses[access.parameter];
   const proof::Footprint& footprint = access.writes ? use.written : use.read;
   const uint64_t accessed = launch.access(footprint.site).width;
@@ -61,36 +63,37 @@ bool is_evidence(const InferredType& held, const proof::Footprint& read, const T
   // The zeros among uploaded numbers could be the very members that the kernel picks out.
   if (declared.size != declared.lane_size && read.at_most < read.bytes.size()) return false;
   return held.shared_with == nullptr ||
-         inferred_types::recognise(held.shared_with, held.bytes.size(), false) == held.numbers;
+         inferred_types::take_sample(held.shared_with, held.bytes.size(), false).numbers == held.sample.numbers;
 }
 
-void check_numbers(const Command& command, const Access& access, Findings& found) {
-  const InferredType* held = access.storage().attached.find<InferredType>();
+/// Returns true after a finding.
+bool check_numbers(const Command& command, const Access& access, const InferredType& held, Findings& found) {
   const proof::Footprint& read = command.launch->verdict->uses[access.parameter].read_first;
-  if (held == nullptr || held->numbers == Numbers::unknown || read.numeric_site == kNoSite) return;
+  if (held.sample.numbers == Numbers::unknown || read.numeric_site == kNoSite) return false;
   const AccessSite& site = command.launch->program_info().sites[read.numeric_site];
   const Numbers wanted = inferred_types::numbers_of(site.type);
-  if (wanted == Numbers::unknown || wanted == held->numbers) return;
+  if (wanted == Numbers::unknown || wanted == held.sample.numbers) return false;
   const Region bytes = Region::of(read.bytes.shifted(access.memory->offset));
-  if (!certain_overlap(Region::of(held->bytes), Certainty::all, bytes, read.certainty)) return;
-  if (!is_evidence(*held, read, command.launch->info().parameters[access.parameter].type)) return;
+  if (!certain_overlap(Region::of(held.bytes), Certainty::all, bytes, read.certainty)) return false;
+  if (!is_evidence(held, read, command.launch->info().parameters[access.parameter].type)) return false;
 
   const Launch& launch = *command.launch;
   const ObjectRef object{ObjectRef::Kind::parameter, static_cast<uint32_t>(access.parameter)};
-  const char* actual = numbers_name(held->numbers);
+  const char* actual = numbers_name(held.sample.numbers);
   Finding& finding = found.add("kernel '{}' reads '{}' as {}, but it holds {} values", *launch.kernel->name,
                                object_name(launch, object), site.type.name, actual);
   locate(finding, launch, site.span, "read as " + site.type.name);
   describe_object(finding, launch, object);
-  if (held->kernel != nullptr) {
-    finding.detail("kernel '{}' last wrote these bytes, as {}", *held->kernel, actual).see("written", held->call_stack);
+  if (held.kernel != nullptr) {
+    finding.detail("kernel '{}' last wrote these bytes, as {}", *held.kernel, actual).see("written", held.call_stack);
   } else {
-    finding.detail("the first {} bytes that the host gave it make sense only as {}", held->bytes.size(), actual)
-        .see("uploaded", held->call_stack);
+    finding.detail("the first {} bytes that the host gave it make sense only as {}", held.bytes.size(), actual)
+        .see("uploaded", held.call_stack);
   }
   finding.advise("nothing converts a buffer's contents; use the same element type on both sides")
       .shares_cause(cause::misread(*access.memory))
       .rank = Rank::cause;
+  return true;
 }
 
 void on_command(const Command& command, const State&, Findings& found) {
@@ -99,8 +102,10 @@ void on_command(const Command& command, const State&, Findings& found) {
   for (const Access& access : command.accesses) {
     if (access.parameter < 0) continue;
     if (access.parameter != previous) check_size(command, access, found);
-    if (!access.writes) check_numbers(command, access, found);
     previous = access.parameter;
+    const InferredType* held = access.writes ? nullptr : access.storage().attached.find<InferredType>();
+    if (held != nullptr && !check_numbers(command, access, *held, found) && held->sample.ordinary.any())
+      check_uploaded_type(*command.launch, access, *held, found);
   }
 }
 

@@ -9,11 +9,15 @@ namespace {
 // A stray pointer this low is NULL plus an offset.
 constexpr uint64_t kNullPage = 65536;
 
-/// Describes the object that an access missed. A pointer to it may reach the bytes [-before, size).
+constexpr std::string_view kByLimit = ", by the bound that the program declared";
+
+/// Describes the object that an access missed. A pointer to it may reach the bytes [first, end).
 struct Target {
-  Wide before = 0;
-  Wide size = 0;
+  Wide first = 0;
+  Wide end = 0;
   const TypeInfo* element = nullptr;
+  Wide before = 0;  // The pointer lies this far into the object.
+  bool is_limited = false;
 };
 
 Target target_of(const Launch& launch, ObjectRef object) {
@@ -22,7 +26,10 @@ Target target_of(const Launch& launch, ObjectRef object) {
     return {0, variable.size, &variable.element};
   }
   const proof::Argument& argument = launch.proof_arguments[object.index];
-  return {argument.before, argument.size, &launch.parameter(object.index).type};
+  const Wide before = argument.before;
+  const Limit* limit = launch.limit(object.index);
+  const ByteRange allowed = limit != nullptr ? limit->bytes : ByteRange::sized(0, argument.before + argument.size);
+  return {allowed.begin - before, allowed.end - before, &launch.parameter(object.index).type, before, limit != nullptr};
 }
 
 bool is_null(const Launch& launch, ObjectRef object) {
@@ -40,11 +47,14 @@ void report_stray_pointer(const Launch& launch, const KernelFault& fault, const 
   if (live != nullptr) {
     where = fmt::format("outside the {} that its pointer came from", live->label.noun);
   }
+  const std::optional<Limit> limit = live != nullptr ? limit_of(*live) : std::nullopt;
+  if (limit) where += kByLimit;
   if (freed != nullptr) where = freed->describe() + " after it was freed";
 
   Finding& finding = found.add("kernel '{}' {} {}", *launch.kernel->name, verb, where);
   locate(finding, launch, launch.access(fault.site).span, describe_access(launch, fault), fault.evidence);
   if (const Memory* near = live != nullptr ? live : freed) describe_address(finding, address, *near);
+  if (limit) describe_limit(finding, *limit);
   if (freed != nullptr) finding.see("freed", freed->released);
   describe_witness(finding, launch, fault);
   finding.rule("an access must lie wholly inside the object its pointer came from");
@@ -73,7 +83,7 @@ Extent extent_of(const Launch& launch, const KernelFault& fault, const Target& t
     const proof::Footprint& inside = launch.access(fault.site).writes ? use.written : use.read;
     if (inside.certainty >= Certainty::some) begin = std::min<Wide>(begin, inside.bytes.begin);
   }
-  return {object_name(launch, fault.object), static_cast<uint64_t>(target.before + target.size),
+  return {object_name(launch, fault.object), static_cast<uint64_t>(target.before + target.end),
           static_cast<int64_t>(begin), static_cast<int64_t>(std::min<Wide>(end, INT64_MAX))};
 }
 
@@ -86,14 +96,15 @@ void report(const Launch& launch, const KernelFault& fault, const State& state, 
 
   const Target target = target_of(launch, fault.object);
   const bool null = is_null(launch, fault.object);
-  const bool too_early = fault.offset < -target.before;
+  const bool too_early = fault.offset < target.first;
   const Wide end = Wide{fault.offset} + fault.width;
   const std::string& name = object_name(launch, fault.object);
   const std::string where =
       null        ? fmt::format("through '{}', which is NULL", name)
-      : too_early ? fmt::format("{} before the start of '{}'", counted(-target.before - fault.offset, "byte"), name)
-                  : fmt::format("{} past the end of '{}'", counted(end - target.size, "byte"), name);
-  Finding& finding = found.add("kernel '{}' {} {}", *launch.kernel->name, verb, where);
+      : too_early ? fmt::format("{} before the start of '{}'", counted(target.first - fault.offset, "byte"), name)
+                  : fmt::format("{} past the end of '{}'", counted(end - target.end, "byte"), name);
+  Finding& finding =
+      found.add("kernel '{}' {} {}{}", *launch.kernel->name, verb, where, target.is_limited ? kByLimit : "");
   locate(finding, launch, access.span, describe_access(launch, fault), fault.evidence);
   describe_object(finding, launch, fault.object);
 

@@ -3,6 +3,7 @@
 #include <set>
 #include <tuple>
 
+#include "checks/wording.hpp"
 #include "common/base/text.hpp"
 #include "prover/search/plan.hpp"
 
@@ -76,6 +77,10 @@ void describe_object(Finding& finding, const Launch& launch, ObjectRef object) {
                    describe_constant("cl_channel_order", memory->image.format.image_channel_order),
                    describe_constant("cl_channel_type", memory->image.format.image_channel_data_type),
                    counted(memory->size, "byte"));
+  } else if (const Limit* limit = launch.limit(object.index)) {
+    finding.detail("{} is {}: {}", who, memory->describe(), counted(memory->size, "byte"));
+    if (argument.before != 0) finding.detail("the pointer lies {} into it", counted(argument.before, "byte"));
+    describe_limit(finding, *limit);
   } else if (argument.before != 0) {
     finding.detail("{} points {} into {} of {}, which leaves {}", who, counted(argument.before, "byte"),
                    memory->describe(), counted(memory->size, "byte"), room_for(argument.size, declared.type));
@@ -85,6 +90,13 @@ void describe_object(Finding& finding, const Launch& launch, ObjectRef object) {
   } else {
     finding.detail("{} is {}: {}", who, memory->describe(), room_for(argument.size, declared.type));
   }
+}
+
+void describe_limit(Finding& finding, const Limit& limit) {
+  finding
+      .detail("the program has limited kernels to its {}, with clvet_limit or by taking it from a pool",
+              bytes_text(limit.bytes))
+      .see("limit declared", limit.call_stack, "clvet_limit");
 }
 
 std::string describe_work_item(const Launch& launch, const WorkItem& id) {

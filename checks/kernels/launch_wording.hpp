@@ -24,6 +24,9 @@ Finding& locate(Finding& finding, const Launch& launch, const SourceSpan& span, 
 /// Says what an object is and how large, and where it came from.
 void describe_object(Finding& finding, const Launch& launch, ObjectRef object);
 
+/// Follows a detail that has named the object.
+void describe_limit(Finding& finding, const Limit& limit);
+
 /// Returns text such as "work-item 7 of a global size of 64".
 std::string describe_work_item(const Launch& launch, const WorkItem& id);
 
@@ -60,6 +63,12 @@ void require_used_value(Finding& finding, const Launch& launch, uint32_t site);
 
 inline bool has_proven_overflow(const Launch& launch, Overflow kind) {
   return std::ranges::count(launch.verdict->overflows, kind, &proof::IndexOverflow::kind) != 0;
+}
+
+/// Returns the size of an argument's memory, which ends where its limit does.
+inline uint64_t size_for_kernel(const Launch& launch, size_t index) {
+  const Limit* limit = launch.limit(index);
+  return limit != nullptr ? limit->bytes.end : launch.arguments()[index].memory()->size;
 }
 
 inline bool has_verdict(const Command& command) { return command.launch && command.launch->verdict; }

@@ -17,6 +17,7 @@ struct TextStyle {
 std::string as_text(const Report& report, TextStyle style);
 /// Each line is "file:line:column: severity: message", which editors jump to.
 std::string as_gnu(const Report& report, bool notes);
+std::string gnu_line(const FindingRecord& finding);
 std::string as_list_of_launches(const Report& report, bool color);
 std::string as_json(const Report& report);
 

@@ -25,14 +25,16 @@ std::string place_for_editor(const FindingRecord& finding) {
 
 }  // namespace
 
+std::string gnu_line(const FindingRecord& finding) {
+  return printable(fmt::format("{}: {}: {} [{}]", place_for_editor(finding), name_of(finding.severity), finding.message,
+                               finding.id)) +
+         '\n';
+}
+
 std::string as_gnu(const Report& report, bool notes) {
   std::string text;
   for (const MergedFinding& merged : report.log.findings) {
-    const FindingRecord& finding = merged.record;
-    if (finding.severity == Severity::note && !notes) continue;
-    text += printable(fmt::format("{}: {}: {} [{}]", place_for_editor(finding), name_of(finding.severity),
-                                  finding.message, finding.id));
-    text += '\n';
+    if (notes || merged.record.severity != Severity::note) text += gnu_line(merged.record);
   }
   return text;
 }

@@ -6,11 +6,13 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "cli/check/command.hpp"
 #include "cli/diff/command.hpp"
 #include "cli/doctor/doctor.hpp"
 #include "cli/doctor/probe.hpp"
 #include "cli/help/explain.hpp"
 #include "cli/main/grammar.hpp"
+#include "cli/profile/command.hpp"
 #include "cli/replay/command.hpp"
 #include "cli/report/command.hpp"
 #include "cli/run/run.hpp"
@@ -36,16 +38,16 @@ bool is_color_choice(const std::string& word) {
   return !find_option("--color")->apply(word, unused);
 }
 
-/// Spells out a bare --color, and takes the program and its arguments off the end of `clvet run` and `clvet diff`.
+/// Spells out a bare --color, and takes a program with its arguments, or build options, off the end.
 Arguments take_program(Arguments& arguments) {
   const bool is_run = !arguments.empty() && arguments.front() == "run";
-  const bool is_diff = !arguments.empty() && arguments.front() == "diff";
+  const bool has_tail = !arguments.empty() && (arguments.front() == "diff" || arguments.front() == "check");
   for (size_t index = 1; index < arguments.size(); ++index) {
     std::string& word = arguments[index];
     if (word == "--color" && (index + 1 == arguments.size() || !is_color_choice(arguments[index + 1]))) {
       word = "--color=always";
     }
-    if (word == "--" ? is_run || is_diff : is_run && !word.starts_with('-')) {
+    if (word == "--" ? is_run || has_tail : is_run && !word.starts_with('-')) {
       Arguments program(arguments.begin() + index + (word == "--" ? 1 : 0), arguments.end());
       arguments.resize(index);
       return program;
@@ -115,6 +117,8 @@ class CommandLine {
     add_report();
     add_diff();
     add_replay();
+    add_check();
+    add_profile();
     add_help_commands();
     add_commands_for_tools();
   }
@@ -161,20 +165,22 @@ class CommandLine {
     run_.options[option.variable] = value;
   }
 
-  void add_run_options(CLI::App& command) {
-    for (const Option& option : all_options()) {
-      const std::string flag(option.flag);
-      const std::string help = fmt::format("{} [{}]", option.help, option.variable);
-      if (option.value.empty()) {
-        command.add_flag_callback(flag, [this, &option] { store_run_option(option, {"1"}); }, help);
-        continue;
-      }
-      const auto store = [this, &option](const Arguments& values) {
-        store_run_option(option, values);
-        return true;
-      };
-      command.add_option(flag, store, help)->type_name(std::string(option.value))->take_all();
+  void add_run_option(CLI::App& command, const Option& option) {
+    const std::string flag(option.flag);
+    const std::string help = fmt::format("{} [{}]", option.help, option.variable);
+    if (option.value.empty()) {
+      command.add_flag_callback(flag, [this, &option] { store_run_option(option, {"1"}); }, help);
+      return;
     }
+    const auto store = [this, &option](const Arguments& values) {
+      store_run_option(option, values);
+      return true;
+    };
+    command.add_option(flag, store, help)->type_name(std::string(option.value))->take_all();
+  }
+
+  void add_run_options(CLI::App& command) {
+    for (const Option& option : all_options()) add_run_option(command, option);
     command.add_option(kReportFlag, run_.report, "Afterwards, write a report: .html, .sarif, .json, .xml or text")
         ->type_name("FILE");
   }
@@ -244,18 +250,38 @@ class CommandLine {
     add_color(command);
   }
 
+  static CLI::Option* add_device(CLI::App& command, std::string& name) {
+    return command.add_option("--device", name, "A part of the name of a device, or of its platform")
+        ->type_name("NAME");
+  }
+
   void add_replay() {
     CLI::App& command = add_command("replay", "FILE", "Run a captured launch alone, and compare its outputs", [this] {
       replay_.run = run_;
       return replay(replay_);
     });
     command.add_option("file", replay_.file, "A file that 'clvet run --capture' has saved")->type_name("FILE");
-    command.add_option("--device", replay_.device, "A part of the name of a device, or of its platform")
-        ->type_name("NAME");
+    add_device(command, replay_.device);
     command.add_option("--export", replay_.export_folder, "Write a C program with its data instead")->type_name("DIR");
     add_tolerance(command, replay_.tolerance);
     command.add_flag(kUnderLayerFlag, replay_.is_under_layer)->group("");
     add_run_options(command);
+  }
+
+  void add_check() {
+    CLI::App& command = add_command("check", "FILE.cl... [-- BUILD OPTIONS]", "Check kernels' source, with no device",
+                                    [this] { return check_files({checked_files_, run_.command, run_.options}); });
+    command.footer("Each finding is one line, file:line:column: severity: message. Build options come after --.");
+    command.add_option("files", checked_files_, "Files of OpenCL C, each a program of its own")->type_name("FILE.cl");
+    for (const char* flag : {"--target", "--disable", "--suppress"}) add_run_option(command, *find_option(flag));
+  }
+
+  void add_profile() {
+    CLI::App& command = add_command("profile", "", "Print a device's limits and features, for --target",
+                                    [this] { return profile(profile_); });
+    CLI::Option* device = add_device(command, profile_.device);
+    command.add_flag("--minimum", profile_.minimum, "Print what the specification promises of every device")
+        ->excludes(device);
   }
 
   void add_help_commands() {
@@ -316,6 +342,8 @@ class CommandLine {
   ReportRequest report_;
   DiffRequest diff_;
   ReplayRequest replay_;
+  ProfileRequest profile_;
+  Arguments checked_files_;
   ColorChoice color_ = ColorChoice::automatic;
   std::string topic_;
   ListFormat list_format_ = ListFormat::text;

@@ -32,6 +32,7 @@ complete -o default -F _clvet clvet
 
 std::string words_for_value(std::string value) {
   if (value.starts_with("ID")) return "$checks";
+  if (value.starts_with("FILE|")) return "$(compgen -f -- \"$word\") " + value.substr(value.find('|') + 1);
   if (value.find('|') == std::string::npos) return "";
   std::ranges::replace(value, '|', ' ');
   return value;

@@ -30,6 +30,8 @@ It then takes its options from the variables that are shown in brackets below.
 ends as the program did, except that 0 becomes 66 when an error was found.
 .B clvet report
 exits 66 when a finding fails \-\-baseline or \-\-fail\-on.
+.B clvet check
+exits 66 after an error or a warning.
 .B clvet doctor
 exits 1 when it finds a problem.
 Misuse exits 2.
@@ -45,6 +47,7 @@ What clvet has worked out about kernels. It can be deleted at any time. The defa
 clvet run \-\- ./app
 clvet report \-o report.html
 clvet explain \-48
+clvet check \-\-target minimum blur.cl \-\- \-DRADIUS=3
 .fi
 .SH SEE ALSO
 .BR clinfo (1)

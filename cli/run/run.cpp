@@ -21,6 +21,7 @@
 #include "common/formats/catalog.hpp"
 #include "common/formats/options.hpp"
 #include "common/formats/paths.hpp"
+#include "common/formats/profile.hpp"
 #include "common/stored/results.hpp"
 
 namespace clvet::cli {
@@ -130,6 +131,9 @@ int run(const RunRequest& request) {
   if (request.command.empty()) throw Misuse("no program to run; use: clvet run [options] -- PROGRAM [ARGUMENTS]");
   const Settings settings = settings_for(request);
   if (request.options.contains("CLVET_SUPPRESS")) load_suppressions_or_refuse(settings.suppress);
+  if (request.options.contains("CLVET_TARGET")) load_profile_or_refuse(settings.target);
+  if (!settings.target.empty() && settings.target != kMinimumTarget)
+    set_variables({{"CLVET_TARGET", std::filesystem::absolute(settings.target)}});
   set_variables(injection_variables());
   if (settings.mode != Mode::api) set_variables(framework_cache_variables());
 

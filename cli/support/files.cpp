@@ -10,6 +10,7 @@
 
 #include "cli/support/console.hpp"
 #include "common/base/files.hpp"
+#include "common/formats/profile.hpp"
 
 namespace clvet::cli {
 
@@ -49,6 +50,14 @@ Suppressions load_suppressions_or_refuse(const std::string& path) {
   if (errors.empty()) return suppressions;
   for (size_t index = 0; index + 1 < errors.size(); ++index) say(errors[index]);
   throw Misuse(errors.back());
+}
+
+DeviceProfile load_profile_or_refuse(const std::string& target) {
+  try {
+    return load_profile(target);
+  } catch (const BadProfile& error) {
+    throw Misuse(error.what());
+  }
 }
 
 }  // namespace clvet::cli

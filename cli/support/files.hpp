@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "common/base/device_profile.hpp"
 #include "common/formats/suppressions.hpp"
 
 namespace clvet::cli {
@@ -40,5 +41,8 @@ void write_private_file(const std::string& path, std::string_view text);
 
 /// Prints every error in the file, and throws Misuse if there is any.
 Suppressions load_suppressions_or_refuse(const std::string& path);
+
+/// Takes the value of --target. Throws Misuse.
+DeviceProfile load_profile_or_refuse(const std::string& target);
 
 }  // namespace clvet::cli

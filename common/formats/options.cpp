@@ -134,6 +134,8 @@ constexpr auto kOptions = std::to_array<Option>({
      set_choice<&Settings::bad_access, kBadAccessActions>},
     {"--hang-after", "CLVET_HANG_AFTER", "SECONDS", "Report a hang and end the process when one wait lasts this long",
      set_hang_after},
+    {"--target", "CLVET_TARGET", "FILE|minimum", "Also check against this device, from 'clvet profile'",
+     set_path<&Settings::target>},
     {"--suppress", "CLVET_SUPPRESS", "FILE", "A TOML file of findings to leave out", set_path<&Settings::suppress>},
     {"--results", "CLVET_RESULTS", "DIR", "Record what each command wrote, for 'clvet diff'",
      set_path<&Settings::results>},

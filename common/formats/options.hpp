@@ -52,6 +52,7 @@ struct Settings {
   bool proofs = true;
   BadAccess bad_access = BadAccess::skip;
   std::optional<double> hang_after;  // seconds
+  std::string target;                // a profile's path, or "minimum"
   std::string suppress;
   std::string results;  // a folder, like the next
   std::string capture;

@@ -4,21 +4,13 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
-#include <sstream>
 
 #include "common/base/files.hpp"
 #include "common/base/text.hpp"
 #include "common/formats/options.hpp"
 #include "common/formats/suppressions.hpp"
 #include "common/formats/toml_input.hpp"
-
-// toml++ 3.3 asserts that a table's header starts with a key, and under NDEBUG it assumes so. With neither, it reports
-// the error. TOML_ASSERT is its documented hook.
-#pragma push_macro("NDEBUG")
-#undef NDEBUG
-#define TOML_ASSERT(condition) static_cast<void>(0)
-#include <toml++/toml.h>
-#pragma pop_macro("NDEBUG")
+#include "common/formats/toml_parser.hpp"
 
 namespace clvet {
 namespace {
@@ -123,17 +115,11 @@ class FileReader {
   Suppressions& result_;
 };
 
-std::string toml_string(const std::string& text) {
-  std::ostringstream out;
-  out << toml::toml_formatter(toml::value<std::string>(printable(text)), toml::format_flags::allow_unicode_strings);
-  return out.str();
-}
-
 }  // namespace
 
 Suppressions Suppressions::parse(std::string_view text, const std::string& path) {
   Suppressions result{.path = path};
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+  if (is_utf16(text)) {
     result.errors.push_back(fmt::format("{}:1: the file is UTF-16; save it as UTF-8", printable(path)));
   } else {
     FileReader(result).read(text);

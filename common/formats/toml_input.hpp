@@ -7,6 +7,9 @@
 
 namespace clvet {
 
+/// Tells by the byte order mark that Windows writes.
+inline bool is_utf16(std::string_view text) { return text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"); }
+
 /// Keeps the number of characters, and so every line and column.
 std::string to_toml_input(std::string_view text);
 

@@ -73,10 +73,14 @@ struct DeviceFacts {
   std::vector<std::string> extensions;
   std::vector<std::string> features;  // CL_DEVICE_OPENCL_C_FEATURES; empty before OpenCL 3.0
   bool image_support = true;
+  /// Only a target lists its versions of OpenCL C. No driver can be asked, so a source gets nothing beyond these facts.
+  std::vector<uint32_t> languages;
+
+  bool is_target() const { return !languages.empty(); }
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(address_bits, opencl_version, extensions, features, image_support);
+    archive(address_bits, opencl_version, extensions, features, image_support, languages);
   }
 };
 

@@ -31,7 +31,7 @@ struct DebugRequest {
   }
 };
 
-/// Says how to get from a frame to a struct, or to an array of them, that one of its variables leads to.
+/// Says how to get from a frame to a struct or a number, or to an array of them, that one of its variables leads to.
 struct StructRoute {
   static constexpr int32_t kFrameAddress = -1;  // the canonical frame address of DWARF
   static constexpr int32_t kModuleBias = -2;

@@ -33,15 +33,29 @@ struct HelperRequest {
   }
 };
 
+/// Holds something that the compiler says about a place in a source.
+struct SourceRemark {
+  SourceSpan span;
+  std::string text;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(span, text);
+  }
+};
+
 /// Holds the inputs, beyond the unit itself, with which the helper read a unit.
 struct UnitReading {
   std::vector<SearchedFile> files;  // This lists only what the helper looked for on the disk.
   Answers answers;
   std::vector<Question> open_questions;  // They are sorted, and one probe can ask them all.
+  // Only a reading without a driver has these two.
+  std::vector<SourceRemark> errors;
+  std::vector<SourceRemark> enabled_extensions;  // by a #pragma
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(files, answers, open_questions);
+    archive(files, answers, open_questions, errors, enabled_extensions);
   }
 };
 

@@ -160,10 +160,12 @@ struct KernelInfo {
   bool waits_for_group = false;                   // It has a barrier or another such call, in `group_calls` or not.
   AccessSummary summary;
   std::vector<uint32_t> warnings;  // These index ProgramInfo::warnings, for the kernel and its callees.
+  uint64_t own_local_memory = 0;   // The __local variables that it uses take this many bytes.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(name, span, parameters, required_group_size, sites, group_calls, waits_for_group, summary, warnings);
+    archive(name, span, parameters, required_group_size, sites, group_calls, waits_for_group, summary, warnings,
+            own_local_memory);
   }
 };
 

@@ -81,6 +81,8 @@ std::optional<LayoutDifference> first_difference(const StructLayout& kernel, con
     const Member* namesake = namesake_of(member, host);
     if (namesake != nullptr && namesake->offset != member.offset) return LayoutDifference{&member, namesake};
     const Member* there = member_at(host, member.offset);
+    // The host may give an open array no elements, or leave it out.
+    if (there == nullptr && kernel.is_open && &member == &kernel.members.back()) continue;
     // A member that only the kernel has is the difference, rather than those that it pushes along.
     const Member* displaced = namesake == nullptr && there != nullptr ? namesake_of(*there, kernel) : nullptr;
     if (displaced != nullptr && displaced->offset != there->offset) return LayoutDifference{&member, there};

@@ -31,10 +31,12 @@ struct StructLayout {
   std::string name;
   uint64_t size = 0;
   std::vector<Member> members;  // by ascending offset
+  bool is_open = false;         // It ends in an array of one element or none, which stands for any number.
+  bool is_number = false;       // It is no struct, but a number or a vector, which is its only member.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(name, size, members);
+    archive(name, size, members, is_open, is_number);
   }
 };
 

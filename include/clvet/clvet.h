@@ -4,6 +4,7 @@
 #define CLVET_CLVET_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #if defined(__linux__) && !defined(CLVET_DISABLE_ANNOTATIONS)
 #include <dlfcn.h>
@@ -39,6 +40,14 @@ static inline int clvet_is_loaded(void) {
 static inline void clvet_name(const void* object, const char* name) {
   void (*function)(const void*, const char*) = NULL;
   if (clvet_find_("clvet_layer_name", &function)) function(object, name);
+}
+
+/* From their next launch on, kernels may touch only these bytes of a cl_mem buffer, or of an SVM or USM allocation. The
+ * offset counts from the pointer that is given. Each call replaces the object's limit, and a size of SIZE_MAX lifts it.
+ */
+static inline void clvet_limit(const void* object, size_t offset, size_t size) {
+  void (*function)(const void*, size_t, size_t) = NULL;
+  if (clvet_find_("clvet_layer_limit", &function)) function(object, offset, size);
 }
 
 /* Findings say which region their call was made in. Regions nest, and apply to the whole process. */

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "common/kernel/sampler_bits.hpp"
+#include "layer/launch/limits.hpp"
 #include "layer/model/addresses.hpp"
 #include "layer/runtime/call_frame.hpp"
 #include "layer/runtime/settings.hpp"
@@ -115,6 +116,7 @@ OrUnchecked<std::shared_ptr<const proof::Verdict>> find_verdict(Launch& launch) 
       return Unchecked{argument_not_seen, launch.kernel->describe_argument(index)};
     }
   }
+  if (has_limits.load(std::memory_order_relaxed)) apply_limits(launch);
   return launch.model().prove(launch.range, launch.proof_arguments);
 }
 
@@ -123,6 +125,7 @@ OrUnchecked<std::shared_ptr<const proof::Verdict>> find_verdict(Launch& launch) 
 void prove(Launch& launch) {
   assert_no_lock_held();
   launch.with_embedded.reset();
+  launch.limits.reset();
   auto found = find_verdict(launch);
   if (auto* reason = std::get_if<Unchecked>(&found)) {
     launch.no_verdict = std::move(*reason);

@@ -1,5 +1,7 @@
 #include "layer/model/inferred_type.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -11,6 +13,7 @@ namespace clvet::inferred_types {
 namespace {
 
 constexpr ptrdiff_t kLeastEvidence = 4;  // words that are not zero
+constexpr size_t kShortDigits = 4;       // About one large integer in a thousand is such a float.
 constexpr uint32_t kMagnitude = 0x7fffffff;
 
 /// Read as a float, such an integer would be subnormal or not a number.
@@ -81,17 +84,8 @@ bool are_floats(std::span<const uint32_t> words) {
   return low_bits == 0 || (std::popcount(exponents) >= 3 && words.size() >= 16);
 }
 
-}  // namespace
-
-Numbers numbers_of(const TypeInfo& type) {
-  if (type.number == NumberKind::other || type.lane_size < 4) return Numbers::unknown;
-  if (type.number != NumberKind::floating) return Numbers::integers;
-  return type.lane_size == 4 ? Numbers::floats : Numbers::doubles;
-}
-
+/// Tells from enough words that are neither 0 nor -1.
 Numbers recognise(std::span<const uint32_t> words) {
-  const auto tells = [](uint32_t word) { return word != 0 && word != UINT32_MAX; };
-  if (std::ranges::count_if(words, tells) < kLeastEvidence) return Numbers::unknown;
   if (std::ranges::all_of(words, is_sentinel)) return Numbers::unknown;
   if (std::ranges::all_of(words, is_small_integer)) return Numbers::integers;
   if (is_half_empty(words)) return are_round_doubles(words) ? Numbers::doubles : Numbers::unknown;
@@ -99,15 +93,67 @@ Numbers recognise(std::span<const uint32_t> words) {
   return are_floats(words) ? Numbers::floats : Numbers::unknown;
 }
 
-Numbers recognise(const void* source, size_t size, bool is_readable) {
+bool is_widened_int(uint32_t low, uint32_t high) { return high == 0 || (high == UINT32_MAX && low > kMagnitude); }
+
+bool is_everyday_double(uint32_t low, uint32_t high) { return high != 0 ? begins_everyday_double(high) : low == 0; }
+
+bool all_pairs(std::span<const uint32_t> words, bool (*test)(uint32_t low, uint32_t high)) {
+  for (size_t i = 0; i + 1 < words.size(); i += 2) {
+    if (!test(words[i], words[i + 1])) return false;
+  }
+  return words.size() % 2 == 0;
+}
+
+Sample sample_of(std::span<const uint32_t> words) {
+  Sample sample;
+  sample.telling_words = std::ranges::count_if(words, [](uint32_t word) { return word != 0 && word != UINT32_MAX; });
+  if (sample.telling_words == 0) return sample;
+  if (sample.telling_words >= kLeastEvidence) sample.numbers = recognise(words);
+  const auto note = [&](Scalar type, bool is_ordinary) { sample.ordinary[static_cast<size_t>(type)] = is_ordinary; };
+  note(Scalar::int32, sample.numbers == Numbers::integers || std::ranges::all_of(words, is_small_integer));
+  note(Scalar::int64, all_pairs(words, is_widened_int));
+  note(Scalar::float32, sample.numbers == Numbers::floats || std::ranges::all_of(words, is_everyday_float));
+  note(Scalar::float64, all_pairs(words, is_everyday_double));
+  std::copy_n(words.begin(), std::min(words.size(), Sample::kKeptWords), sample.first_words.begin());
+  return sample;
+}
+
+}  // namespace
+
+Scalar scalar_of(NumberKind number, uint32_t lane_size) {
+  if (number == NumberKind::other || (lane_size != 4 && lane_size != 8)) return Scalar::other;
+  if (number == NumberKind::floating) return lane_size == 4 ? Scalar::float32 : Scalar::float64;
+  return lane_size == 4 ? Scalar::int32 : Scalar::int64;
+}
+
+Numbers numbers_of(const TypeInfo& type) {
+  if (type.number == NumberKind::other || type.lane_size < 4) return Numbers::unknown;
+  if (type.number != NumberKind::floating) return Numbers::integers;
+  return type.lane_size == 4 ? Numbers::floats : Numbers::doubles;
+}
+
+Sample take_sample(const void* source, size_t size, bool is_readable) {
   std::array<uint32_t, kSampledBytes / sizeof(uint32_t)> buffer{};
   const std::span words = std::span(buffer).first(std::min(size, kSampledBytes) / sizeof(uint32_t));
   if (is_readable) {
     std::memcpy(words.data(), source, words.size_bytes());
   } else if (!try_read(words.data(), source, words.size_bytes())) {
-    return Numbers::unknown;
+    return {};
   }
-  return recognise(words);
+  return sample_of(words);
+}
+
+bool are_short_decimals(std::span<const uint32_t> words) {
+  const auto is_short = [](uint32_t word) {
+    // The library writes the fewest digits that give the float back.
+    const std::string text = fmt::format("{}", std::bit_cast<float>(word));
+    std::string digits = text.substr(0, text.find('e'));
+    std::erase(digits, '.');
+    return digits.find_last_not_of('0') - digits.find_first_not_of("-0") < kShortDigits;
+  };
+  return !std::ranges::all_of(words, is_sentinel) && std::ranges::all_of(words, [&](uint32_t word) {
+    return word == 0 || (is_everyday_float(word) && is_short(word));
+  });
 }
 
 }  // namespace clvet::inferred_types

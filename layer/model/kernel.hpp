@@ -142,6 +142,12 @@ struct Kernel : Object, KernelFunction {
     return signature != nullptr && index < parameter_count ? &signature->parameters[index] : nullptr;
   }
 
+  bool takes_constant_pointer(size_t index) const {
+    if (const Parameter* known = parameter(index))
+      return known->kind == ParameterKind::pointer && known->space == AddressSpace::constant;
+    return !qualifiers.empty() && qualifiers[index] == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+  }
+
   /// Returns text such as "'points' (argument 0)", or "argument 0" when its name is not known.
   std::string describe_argument(size_t index) const;
 

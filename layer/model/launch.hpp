@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "layer/model/kernel.hpp"
+#include "layer/model/limit.hpp"
 
 namespace clvet {
 
@@ -36,6 +37,9 @@ struct Launch {
 
   /// After a proof, the pointers that are embedded in arguments follow the declared ones.
   const std::vector<KernelArgument>& arguments() const { return with_embedded ? *with_embedded : bindings->arguments; }
+
+  /// Returns the limit that an argument had at the proof, or null.
+  const Limit* limit(size_t index) const { return limits && (*limits)[index] ? &*(*limits)[index] : nullptr; }
 
   /// Says whether the original kernel can run with nothing left to check.
   bool proven() const { return verdict && verdict->unproven_sites.empty() && info().summary.failure.empty(); }
@@ -67,6 +71,7 @@ struct Launch {
   // The proof leaves either a verdict with the arguments as the prover took them, or the reason why it has none.
   std::pmr::vector<proof::Argument> proof_arguments;
   std::shared_ptr<const std::vector<KernelArgument>> with_embedded;
+  std::shared_ptr<const std::vector<std::optional<Limit>>> limits;  // by parameter; null when none has one
   std::shared_ptr<const proof::Verdict> verdict;
   std::optional<Unchecked> no_verdict;
 

@@ -89,6 +89,9 @@ class State {
   /// The epoch grows whenever a handle dies or takes on another meaning.
   uint64_t handle_epoch() const { return handle_epoch_; }
 
+  /// Returns the serial of the latest object.
+  uint64_t births() const { return births_; }
+
   /// Returns the live objects and SVM allocations, oldest first.
   std::vector<const Object*> live_objects() const;
 

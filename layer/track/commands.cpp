@@ -6,6 +6,7 @@
 #include "layer/runtime/quirks.hpp"
 #include "layer/track/discovery.hpp"
 #include "layer/track/downloads.hpp"
+#include "layer/track/flushes.hpp"
 #include "layer/track/internal/writable_state.hpp"
 
 namespace clvet::track {
@@ -127,6 +128,7 @@ void place(Command& command, const LockedState& lock, cl_command_queue queue, st
   // The launch may read what it has written itself, so this cannot wait until the checks have run.
   if (command.writes_usm_indirectly) state.forget_unwritten_usm();
   command.position = state.order.append(state.edit(*command.queue).timeline, command.waits, command.fence);
+  if (!wait_list.empty()) note_unflushed_waits(command, state, wait_list);
 }
 
 void claim_unmap(const Command& command, const LockedState& lock) {

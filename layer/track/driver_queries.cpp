@@ -11,6 +11,7 @@
 #include "layer/runtime/driver_query.hpp"
 #include "layer/runtime/observers.hpp"
 #include "layer/runtime/safe_memory.hpp"
+#include "layer/track/target_builds.hpp"
 
 namespace clvet::driver_queries {
 namespace {
@@ -124,6 +125,7 @@ void install() {
   observe(after_kernels<call::CreateKernelsInProgram>);
   observe_queries(QueryCalls{});
   observe(after_any_call);
+  target_builds::install();
 }
 
 }  // namespace clvet::driver_queries

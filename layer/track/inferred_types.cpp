@@ -14,10 +14,11 @@ void sample(const Storage& storage, ByteRange bytes, const void* source, bool wa
   const InferredType* known = storage.attached.find<InferredType>();
   if ((known != nullptr && known->sampled) || bytes.begin % sizeof(uint32_t) != 0) return;
   bytes = ByteRange::sized(bytes.begin, std::min<uint64_t>(bytes.size(), kSampledBytes));
-  const Numbers numbers = recognise(source, bytes.size(), was_read);
-  if (numbers == Numbers::unknown && was_read) return;
+  const Sample taken = take_sample(source, bytes.size(), was_read);
+  const bool is_final = taken.numbers != Numbers::unknown || !was_read;
+  if (!is_final && taken.ordinary.none()) return;
   storage.attached.get<InferredType>() = {
-      .numbers = numbers, .bytes = bytes, .call_stack = call_stack, .sampled = true};
+      .sample = taken, .bytes = bytes, .call_stack = call_stack, .sampled = is_final};
 }
 
 template <class Call>
@@ -61,7 +62,7 @@ void note_results(const Command& command, const Access& access) {
   const uint32_t site = launch.verdict->uses[access.parameter].written.numeric_site;
   if (site == kNoSite) return;
   InferredType& contents = access.storage().attached.get<InferredType>();
-  contents = {.numbers = numbers_of(launch.program_info().sites[site].type),
+  contents = {.sample = {numbers_of(launch.program_info().sites[site].type)},
               .bytes = access.region.hull(),
               .call_stack = command.call_stack,
               .kernel = launch.kernel->name,
@@ -74,7 +75,7 @@ void on_enqueued(Enqueued& enqueued) {
   for (const Access& access : command.accesses) {
     if (!access.writes && !(command.maps && command.maps->writes())) continue;
     InferredType* contents = access.storage().attached.find<InferredType>();
-    if (contents != nullptr && contents->bytes.overlaps(access.region.hull())) contents->numbers = Numbers::unknown;
+    if (contents != nullptr && contents->bytes.overlaps(access.region.hull())) contents->sample = {};
     if (access.memory->has_unseen_writers()) continue;
     if (command.launch) {
       note_results(command, access);

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from clvet import launch, results
+from clvet import launch, pools, results
 from clvet.installation import Installation, NotInstalledError
 from clvet.policy import Policy
 from clvet.run_log import check_baseline
@@ -34,6 +34,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--clvet-report", metavar="FILE", help="Also write a report: .html, .sarif, .json or .xml")
     group.addoption("--clvet-log", metavar="FILE", help="Also keep the log in this file")
     group.addoption("--clvet-baseline", metavar="LOG", help="Fail no test for a finding that this older log has")
+    group.addoption("--clvet-target", metavar="FILE|minimum", help="Also check against this device")
     group.addoption("--clvet-results", metavar="DIR", help="Store what each test's launches wrote")
     group.addoption("--clvet-compare", metavar="DIR", help="Fail a test at its first launch that differs from DIR")
     parser.addini("clvet_tolerance", "The relative error that --clvet-compare allows floating-point values")
@@ -42,17 +43,21 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("clvet_fail_on", "What fails a test: error, warning or unchecked", default="error")
     parser.addini("clvet_ignore", "Ids of checks that fail no test", type="args")
     parser.addini("clvet_suppress", "A suppression file, relative to the root folder")
+    parser.addini("clvet_target", "A profile to check against, relative to the root folder, or 'minimum'")
+    parser.addini("clvet_pool_limits", "Whether blocks of pyopencl's pools end at the size asked for", "bool", True)
     parser.addini("clvet_options", "More options of 'clvet run'", type="args")
 
 
 def _is_asked_for(options: argparse.Namespace) -> bool:
-    names = ("clvet", "clvet_mode", "clvet_report", "clvet_log", "clvet_baseline", "clvet_results", "clvet_compare")
-    return any(getattr(options, name, None) for name in names)
+    suffixes = ("", "_mode", "_report", "_log", "_baseline", "_target", "_results", "_compare")
+    return any(getattr(options, f"clvet{suffix}", None) for suffix in suffixes)
 
 
 def _run_options(config: pytest.Config, options: argparse.Namespace) -> list[str]:
     suppress = config.getini("clvet_suppress")
+    target = config.getini("clvet_target")
     flags = {
+        "--target": options.clvet_target or (target if target in ("", "minimum") else config.rootpath / target),
         "--mode": options.clvet_mode or config.getini("clvet_mode"),
         "--suppress": suppress and config.rootpath / suppress,
         "--log": options.clvet_log,
@@ -80,7 +85,13 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
             launch.restart_under_clvet(_find_installation(), _run_options(early_config, options) + report)
         elif "PYTEST_XDIST_WORKER" not in os.environ:
             _launch_in_place(early_config, options)
+        _watch_pools(early_config)
     yield
+
+
+def _watch_pools(config: pytest.Config) -> None:
+    if config.getini("clvet_pool_limits"):
+        pools.watch()
 
 
 def _launch_in_place(config: pytest.Config, options: argparse.Namespace) -> None:
@@ -116,6 +127,7 @@ def pytest_configure(config: pytest.Config) -> None:
     worker = getattr(config, "workerinput", {}).get("workerid", "")
     if not worker and _IS_LAUNCHED not in config.stash:
         _launch_in_place(config, config.option)
+    _watch_pools(config)
     installation, policy = _find_installation(), Policy.of_run(config)
     try:
         if policy.baseline and not worker:

@@ -106,6 +106,14 @@ std::optional<uint64_t> offset_of_member(Dwarf_Die& member) {
 
 StructLayout layout_of(Dwarf_Die type) {
   StructLayout layout{.name = name_of_type(type), .size = size_of_type(type)};
+  if (!is_struct(without_typedefs(type))) {
+    Member only{.type = layout.name, .size = layout.size};
+    describe_numbers(type, only);
+    // Narrower numbers are how bytes are moved.
+    if (only.lane_size >= sizeof(uint32_t)) layout.members.push_back(std::move(only));
+    layout.is_number = true;
+    return layout;
+  }
   if (!add_members(without_typedefs(type), "", 0, 0, layout.members)) layout.members.clear();
   std::ranges::stable_sort(layout.members, {}, &Member::offset);
   return layout;

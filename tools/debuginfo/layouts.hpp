@@ -30,7 +30,7 @@ bool is_struct(Dwarf_Die type);
 /// Returns nothing for a static member, a bit-field, a virtual base, and for what is no member at all.
 std::optional<uint64_t> offset_of_member(Dwarf_Die& member);
 
-/// The layout has no members if clvet cannot describe all of them.
+/// Takes a struct, a number or a vector. The layout has no members if clvet cannot describe all of them.
 StructLayout layout_of(Dwarf_Die type);
 
 }  // namespace clvet

@@ -13,7 +13,8 @@ namespace {
 // This reaches the elements of `self->system->particles`, which is a std::vector.
 constexpr size_t kMostLoads = 3;
 constexpr size_t kMostVisitsPerVariable = 4000;
-constexpr size_t kMostRoutes = 20'000;
+constexpr size_t kMostRoutes = 24'000;
+constexpr size_t kMostRoutesToNumbers = 4000;  // They must leave room for the structs.
 
 /// Holds a register or another base plus an offset. It is the address of a variable, or else its very value.
 struct Location {
@@ -95,14 +96,22 @@ class RouteFinder {
     } else if (is_struct(type)) {
       add_route(declared, route);
       visit_members(type, route);
+    } else if (++numbers_ <= kMostRoutesToNumbers) {
+      add_route(declared, route);
     }
+  }
+
+  static bool is_plain_number(Dwarf_Die type) {
+    type = without_typedefs(type);
+    return dwarf_tag(&type) == DW_TAG_base_type;
   }
 
   void visit_members(Dwarf_Die& type, const StructRoute& route) {
     each_child(type, [&](Dwarf_Die& member) {
       const std::optional<uint64_t> offset = offset_of_member(member);
       const std::optional<Dwarf_Die> declared = offset ? type_of(member) : std::nullopt;
-      if (!declared) return;
+      // The struct's own layout describes a plain number in it.
+      if (!declared || is_plain_number(*declared)) return;
       StructRoute inner{route.base, route.offsets};
       inner.offsets.back() += static_cast<int64_t>(*offset);
       visit_object(*declared, inner);
@@ -133,6 +142,7 @@ class RouteFinder {
   std::optional<Location> frame_base_;
   std::map<Dwarf_Off, uint32_t> layouts_;
   size_t visits_ = 0;
+  size_t numbers_ = 0;
 };
 
 }  // namespace

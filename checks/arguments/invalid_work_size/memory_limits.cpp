@@ -34,19 +34,12 @@ void check_local(const Launch& launch, const DeviceLimits& limits, Findings& out
       .advise("local memory is for one work-group: size it by the local size, not by the problem");
 }
 
-bool is_constant(const Kernel& kernel, size_t index) {
-  if (const Parameter* parameter = kernel.parameter(index)) {
-    return parameter->kind == ParameterKind::pointer && parameter->space == AddressSpace::constant;
-  }
-  return !kernel.qualifiers.empty() && kernel.qualifiers[index] == CL_KERNEL_ARG_ADDRESS_CONSTANT;
-}
-
 void check_constant(const Launch& launch, const DeviceLimits& limits, Findings& out) {
   const Kernel& kernel = *launch.kernel;
   for (size_t index = 0; limits.constant_memory != 0 && index < launch.arguments().size(); ++index) {
     const Memory* memory = launch.arguments()[index].memory();
     if (memory == nullptr || memory->size <= limits.constant_memory || !memory->is_buffer()) continue;
-    if (!is_constant(kernel, index)) continue;
+    if (!kernel.takes_constant_pointer(index)) continue;
     Finding& finding =
         out.add("kernel '{}' gets {} for the __constant parameter {}, above the limit of {}", *kernel.name,
                 counted(memory->size, "byte"), kernel.describe_argument(index), limits.constant_memory);

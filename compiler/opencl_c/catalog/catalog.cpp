@@ -243,6 +243,11 @@ void Catalog::add_kernel(const clang::FunctionDecl* kernel) {
   for (const clang::FunctionDecl* function : reachable_from(kernel)) {
     llvm::append_range(info.sites, facts_of(function).sites);
     info.waits_for_group |= facts_of(function).makes_group_call;
+    for (const clang::Decl* declared : function->decls()) {
+      const auto* variable = llvm::dyn_cast<clang::VarDecl>(declared);
+      if (variable && variable->isUsed() && space_of(variable->getType()) == AddressSpace::local)
+        info.own_local_memory += size_of(variable->getType(), function->getASTContext());
+    }
   }
   std::ranges::sort(info.sites);
   kernels_.push_back(kernel);

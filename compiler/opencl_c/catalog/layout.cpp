@@ -22,6 +22,15 @@ void add_members(const clang::RecordDecl& record, const std::string& prefix, uin
   }
 }
 
+bool ends_in_open_array(clang::QualType type, const clang::ASTContext& context) {
+  if (const clang::ConstantArrayType* array = context.getAsConstantArrayType(type)) return array->getSize().ule(1);
+  const clang::RecordDecl* record = type->getAsRecordDecl();
+  if (!record || record->isUnion()) return type->isIncompleteArrayType();
+  const clang::FieldDecl* last = nullptr;
+  for (const clang::FieldDecl* field : record->fields()) last = field;
+  return last && !last->getName().contains_insensitive("pad") && ends_in_open_array(last->getType(), context);
+}
+
 }  // namespace
 
 StructLayout describe_layout(clang::QualType type, const clang::ASTContext& context) {
@@ -29,6 +38,7 @@ StructLayout describe_layout(clang::QualType type, const clang::ASTContext& cont
   StructLayout layout{.name = described.name, .size = described.size};
   const clang::RecordDecl* record = described.size > 0 ? type->getAsRecordDecl() : nullptr;
   if (record && !record->isUnion()) add_members(*record->getDefinition(), "", 0, context, layout.members);
+  layout.is_open = record && ends_in_open_array(type, context);
   if (const auto* vector = type->getAs<clang::VectorType>(); vector && vector->getNumElements() == 3) {
     const TypeInfo lane = describe_type(vector->getElementType(), context);
     for (const char* name : {"x", "y", "z"}) {

@@ -22,8 +22,34 @@ constexpr const char* kDriverHeader = "clvet-driver.h";
 // OpenCL C 3.1 has the grammar of 3.0. The built-ins that it adds come to Clang as extensions.
 constexpr uint32_t kNewestGrammar = 300;
 
+std::string extension_argument_of_target(const DeviceFacts& target) {
+  // The driver header needs these.
+  std::string argument = "-cl-ext=-all,+cl_clang_storage_class_specifiers,+__cl_clang_variadic_functions";
+  for (const std::string& name : llvm::concat<const std::string>(target.extensions, target.features))
+    argument += ",+" + name;
+  return argument;
+}
+
+/// Clang's header defines the macros of many extensions and features for every device, and others for none.
+std::string macros_of_target(const DeviceFacts& target, uint32_t language) {
+  std::string text;
+  const auto keep_only = [&](std::string_view prefix, const std::vector<std::string>& names) {
+    const std::string start = fmt::format("#define {}", prefix);
+    for (size_t at = 0; (at = kOpenclBaseHeader.find(start, at)) != std::string_view::npos;) {
+      at += start.size() - prefix.size();
+      text +=
+          fmt::format("#undef {}\n", kOpenclBaseHeader.substr(at, kOpenclBaseHeader.find_first_of(" (\n", at) - at));
+    }
+    for (const std::string& name : names) text += fmt::format("#undef {0}\n#define {0} 1\n", name);
+  };
+  keep_only("cl_", target.extensions);
+  if (language >= 300) keep_only("__opencl_c_", target.features);
+  return text;
+}
+
 // The driver has the last word on what is valid, so Clang gets everything that cannot change a valid program's meaning.
 std::string extension_argument(const DeviceFacts& device) {
+  if (device.is_target()) return extension_argument_of_target(device);
   std::string argument = "-cl-ext=+all";
   if (!llvm::is_contained(device.extensions, "cl_khr_fp64") && !llvm::is_contained(device.extensions, "cl_amd_fp64")) {
     argument += ",-cl_khr_fp64,-__opencl_c_fp64";
@@ -49,7 +75,7 @@ std::string driver_header(const DeviceFacts& device, uint32_t language, const In
         "int printf(__constant const char* format, ...);\n";
   }
   text += "#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable\n";
-  return text + macro_directives(inquiry);
+  return text + (device.is_target() ? macros_of_target(device, language) : macro_directives(inquiry));
 }
 
 }  // namespace

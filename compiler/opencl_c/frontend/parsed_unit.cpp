@@ -16,6 +16,7 @@
 #include "compiler/opencl_c/frontend/builtin_overloads.hpp"
 #include "compiler/opencl_c/frontend/clang_setup.hpp"
 #include "compiler/opencl_c/frontend/driver_macros.hpp"
+#include "compiler/opencl_c/frontend/remarks.hpp"
 #include "compiler/opencl_c/frontend/token_recorder.hpp"
 
 namespace clvet::compiler {
@@ -28,8 +29,9 @@ constexpr int kMaxCorrections = 8;
 /// Makes an obstacle of each of Clang's errors, and keeps the warnings that are of interest.
 class DiagnosticCollector : public clang::DiagnosticConsumer {
  public:
-  DiagnosticCollector(const TokenStream& stream, Inquiry& inquiry, std::vector<ClangWarning>& warnings)
-      : stream_(stream), inquiry_(inquiry), warnings_(warnings) {}
+  DiagnosticCollector(const TokenStream& stream, Inquiry& inquiry, std::vector<ClangWarning>& warnings,
+                      std::vector<SourceRemark>& errors)
+      : stream_(stream), inquiry_(inquiry), warnings_(warnings), errors_(errors) {}
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
     if (level < clang::DiagnosticsEngine::Warning) return;
@@ -40,6 +42,8 @@ class DiagnosticCollector : public clang::DiagnosticConsumer {
     const std::string place =
         diagnostic.hasSourceManager() ? place_prefix(location, diagnostic.getSourceManager()) : "";
     Obstacle error{.reason = "Clang cannot parse it: " + place + message.str().str(), .is_error = true};
+    if (!inquiry_.has_driver() && diagnostic.hasSourceManager())
+      errors_.push_back(remark_at(location, diagnostic.getSourceManager(), message.str().str()));
 
     const std::optional<uint32_t> position = location.isValid() ? stream_.position_of(location) : std::nullopt;
     // A name that Clang stumbles over may be a macro of the driver's.
@@ -67,6 +71,7 @@ class DiagnosticCollector : public clang::DiagnosticConsumer {
   const TokenStream& stream_;
   Inquiry& inquiry_;
   std::vector<ClangWarning>& warnings_;
+  std::vector<SourceRemark>& errors_;
 };
 
 bool is_argument_of_printf(const TokenStream& stream, uint32_t position) {
@@ -135,15 +140,17 @@ class ParsedUnit::Parse {
   UnitReading reading() const {
     return {.files = files_.searched(),
             .answers = inquiry_.answers(),
-            .open_questions = questions_for_probe(inquiry_, device_)};
+            .open_questions = questions_for_probe(inquiry_, device_),
+            .errors = errors_,
+            .enabled_extensions = enabled_extensions_};
   }
 
  private:
   void create_diagnostics() {
 #if CLANG_VERSION_MAJOR >= 20
-    compiler_.createDiagnostics(*files_.file_system(), new DiagnosticCollector(tokens_, inquiry_, warnings_));
+    compiler_.createDiagnostics(*files_.file_system(), new DiagnosticCollector(tokens_, inquiry_, warnings_, errors_));
 #else
-    compiler_.createDiagnostics(new DiagnosticCollector(tokens_, inquiry_, warnings_));
+    compiler_.createDiagnostics(new DiagnosticCollector(tokens_, inquiry_, warnings_, errors_));
 #endif
   }
 
@@ -173,6 +180,7 @@ class ParsedUnit::Parse {
     clang::Preprocessor& preprocessor = compiler_.getPreprocessor();
     watch_macros(preprocessor, options_, tokens_, inquiry_);
     watch_header_search(preprocessor, options_.include_folders, files_, inquiry_, corrected_.order);
+    if (!inquiry_.has_driver()) watch_extensions(preprocessor, enabled_extensions_);
     // The watcher then also sees the tokens of directives, where pasting may have made names that no callback tells of.
     preprocessor.setPreprocessToken(true);
     preprocessor.setTokenWatcher([this, &preprocessor, record = record_tokens(preprocessor, tokens_),
@@ -229,6 +237,8 @@ class ParsedUnit::Parse {
   const UnitOptions options_;
   UnitFiles files_;
   std::vector<ClangWarning> warnings_;
+  std::vector<SourceRemark> errors_;
+  std::vector<SourceRemark> enabled_extensions_;
   uint32_t drivers_language_ = 0;
   bool has_compared_overloads_ = false;
   clang::CompilerInstance compiler_;
@@ -238,6 +248,7 @@ class ParsedUnit::Parse {
 std::unique_ptr<ParsedUnit> ParsedUnit::parse(const HelperRequest& request, size_t unit) {
   std::unique_ptr<ParsedUnit> best;
   for (const uint32_t language : kDefaultLanguages) {
+    if (best && request.device.is_target() && !llvm::is_contained(request.device.languages, language)) continue;
     std::unique_ptr<ParsedUnit> parsed;
     Setup setup{.default_language = language};
     for (int corrections = 0;; ++corrections) {

@@ -84,7 +84,7 @@ std::optional<uintptr_t> follow(const StructRoute& route, const Scene& scene, co
 
 }  // namespace
 
-std::vector<StructLayout> structs_in(const Scene& scene) {
+std::vector<StructLayout> types_in(const Scene& scene) {
   std::vector<Module> modules;
   for (const Scene::Frame& frame : scene.frames()) {
     const std::optional<Module> module = find_module(frame.return_address - 1);
@@ -105,6 +105,12 @@ std::vector<StructLayout> structs_in(const Scene& scene) {
       if (start && offset % layout.size == 0 && offset / layout.size < route.count) found.push_back(layout);
     }
   }
+  return found;
+}
+
+std::vector<StructLayout> structs_in(const Scene& scene) {
+  std::vector<StructLayout> found = types_in(scene);
+  std::erase_if(found, [](const StructLayout& layout) { return layout.is_number; });
   return found;
 }
 

@@ -1,4 +1,4 @@
-// Finds which of the host's structs lie behind a pointer, from the debug information of the frames that passed it.
+// Finds which of the host's types lie behind a pointer, from the debug information of the frames that passed it.
 #pragma once
 
 #include <vector>
@@ -8,7 +8,8 @@
 
 namespace clvet::host {
 
-/// Several structs can start at one address. Call it with no lock held.
+/// Several structs and numbers can start at one address. Call these with no lock held.
+std::vector<StructLayout> types_in(const Scene& scene);
 std::vector<StructLayout> structs_in(const Scene& scene);
 
 /// Each pair of a parameter and a place of the host's is examined only once.

@@ -49,7 +49,8 @@ void on_upload(Submitting& submitting) {
 void install_uploads() {
   prepare_structs();
   // An interpreter's data has no types in debug information.
-  if (!is_enabled(CheckId::struct_layout_mismatch) || has_frame_provider()) return;
+  if (has_frame_provider()) return;
+  if (!is_enabled(CheckId::struct_layout_mismatch) && !is_enabled(CheckId::buffer_type_mismatch)) return;
   observe(on_made_from_host<call::CreateBuffer>);
   observe(on_made_from_host<call::CreateBufferWithProperties>);
   observe(on_made_from_host<call::CreateBufferWithPropertiesINTEL>);

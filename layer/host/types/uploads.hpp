@@ -1,4 +1,4 @@
-// Keeps the scene in which a buffer got its contents, since only a later launch tells whether they are structs.
+// Keeps the scene in which a buffer got its contents, since only a later launch tells which type they should have.
 #pragma once
 
 #include <memory>

@@ -26,7 +26,7 @@ using Entries = std::vector<uint64_t>;
 struct AllocationTable {
   std::shared_ptr<const Buffer> buffer;  // null when the next launch must write a new table
   uint64_t count = 0;
-  std::set<uintptr_t> stale;  // An allocation at each of these addresses has been made or freed since.
+  std::set<uintptr_t> stale;  // An allocation at each of these addresses has been made, limited or freed since.
   uint64_t stale_entries_sent = 0;
   uint64_t changes = 0;
 
@@ -40,6 +40,7 @@ struct AllocationTable {
 /// indirect access, so each combination that is in use has a table.
 struct AllocationTables {
   std::map<uint8_t, AllocationTable> by_indirect_access;
+  std::map<uintptr_t, uintptr_t> limited;  // The entries of these allocations start where their limits do.
 };
 
 AllocationTable& table_for(const Launch& launch) {
@@ -49,10 +50,12 @@ AllocationTable& table_for(const Launch& launch) {
 void note_change(const Context& context, uint64_t address) {
   auto* tables = context.attached.find<AllocationTables>();
   if (tables == nullptr || address == 0) return;
+  const auto limited = tables->limited.extract(address);
   for (auto& [indirect_access, table] : tables->by_indirect_access) {
     ++table.changes;
     if (!table.buffer) continue;
     table.stale.insert(address);
+    if (limited) table.stale.insert(limited.mapped());
     table.drop_if_too_stale();
   }
 }
@@ -79,6 +82,8 @@ void on_freed(Returned<Call>& freed) {
   if (const auto context = state->share<Context>(freed.call.context)) note_change(*context, freed.frame.words[1]);
 }
 
+void on_limit_changed(LimitChanged& changed) { note_change(*changed.memory.context, changed.memory.address()); }
+
 void on_svm_free_enqueued(Enqueued& enqueued) {
   for (const auto& allocation : enqueued.command.frees) note_change(*allocation->context, allocation->address());
 }
@@ -86,7 +91,10 @@ void on_svm_free_enqueued(Enqueued& enqueued) {
 void append_entry(Entries& entries, const Memory& allocation, bool is_declared) {
   uint64_t id = twin_abi::kAllocation | static_cast<uint32_t>(AddressSpace::global) << twin_abi::kSpaceShift;
   if (!is_declared) id |= twin_abi::kUndeclared;
-  entries.insert(entries.end(), {allocation.address(), allocation.size, id});
+  const std::optional<Limit> limit = allocation.destroyed ? std::nullopt : limit_of(allocation);
+  const ByteRange bytes = (limit ? limit->bytes : ByteRange{0, allocation.size}).shifted(allocation.address());
+  if (limit) allocation.context->attached.get<AllocationTables>().limited[allocation.address()] = bytes.begin;
+  entries.insert(entries.end(), {bytes.begin, bytes.size(), id});
 }
 
 uint64_t count_of(const Entries& entries) { return entries.size() / twin_abi::kAllocationWords; }
@@ -163,6 +171,7 @@ void watch_allocations() {
   observe(on_freed<call::SVMFree>);
   observe(on_freed<call::MemFreeINTEL>);
   observe(on_freed<call::MemBlockingFreeINTEL>);
+  observe(on_limit_changed);
   observe(on_svm_free_enqueued);
 }
 

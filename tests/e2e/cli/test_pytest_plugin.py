@@ -185,3 +185,14 @@ def test_suppressed_findings_are_counted(run_pytest):
     files = {"test_old.py": OVERRUNS, "known.toml": known}
     result = run_pytest("--clvet", files=files, env={"CLVET_SUPPRESS": "known.toml"})
     assert (result.returncode, "suppressed: 1" in result.stdout) == (0, True), result.stdout
+
+
+def test_arrays_pools_and_a_target(run_pytest):
+    files = {"small.toml": "clvet_profile = 1\nmax_work_item_sizes = [1, 1, 1]\nmax_work_group_size = 1\n"}
+    result = run_pytest("--clvet-target=small.toml", "-o", "clvet_fail_on=warning", "arrays.py", files=files)
+    assert (result.returncode, " 21 passed" in result.stdout) == (0, True), result.stdout
+
+
+def test_pools_can_be_left_alone(run_pytest):
+    result = run_pytest("--clvet", "-o", "clvet_pool_limits=false", "arrays.py", "-k", "past_a_pooled and buffers")
+    assert "expected kernel-out-of-bounds, but found nothing" in result.stdout

@@ -71,6 +71,8 @@ void on_refused(const driver_queries::KernelsRefused& refused, const State&, Fin
   if (refused.frame.status == CL_INVALID_PROGRAM_EXECUTABLE) return report_unbuilt(out, program);
   const std::optional<std::string> name = name_asked_by(refused.frame);
   if (!name) return;
+  // pyopencl takes any attribute of a program for a kernel, and tools such as pytest look for attributes like __test__.
+  if (has_frame_provider() && name->starts_with('_')) return;
   const bool is_absent = refused.names && std::ranges::find(*refused.names, *name) == refused.names->end();
   if (refused.frame.status != CL_INVALID_KERNEL_NAME && !is_absent) return;
 

@@ -26,6 +26,8 @@ void check_size(const Command& command, const Access& access, Findings& found) {
   const uint64_t size = size_for_kernel(*command.launch, access.parameter);
   if (type.size <= 1 || size % type.size == 0 || !access.memory->is_buffer() || access.certainty < Certainty::some)
     return;
+  // pyopencl's pools round sizes up to one less than a round number.
+  if ((size + 1) % 4 == 0 && has_frame_provider()) return;
   // Scalars are often read as vectors, with the last few left to other code.
   const bool is_vector = type.lane_size != 0 && type.size > type.lane_size;
   if (is_vector && size % type.lane_size == 0 && !(type.name.ends_with('3') && size % (3 * type.lane_size) == 0))

@@ -102,7 +102,7 @@ class FileChecker {
       at = {file, span.line, span.column, span.length, span.line_text};
     }
     verdict_.findings.push_back({.id = std::string(name_of(check)),
-                                 .severity = info_of(check).severity,
+                                 .severity = check == CheckId::build_failed ? Severity::error : Severity::warning,
                                  .message = message,
                                  .kernel = KernelRecord{kernel, std::move(at)}});
   }

@@ -3,6 +3,7 @@
 
 #include "layer/model/events.hpp"
 #include "layer/model/inferred_type.hpp"
+#include "layer/model/limit.hpp"
 #include "layer/runtime/observers.hpp"
 #include "layer/runtime/settings.hpp"
 
@@ -85,6 +86,11 @@ void on_enqueued(Enqueued& enqueued) {
   }
 }
 
+/// A pool has handed the memory out again, so its next upload is a first one.
+void on_limit_changed(LimitChanged& changed) {
+  if (auto* contents = changed.memory.storage->attached.find<InferredType>()) contents->sampled = false;
+}
+
 }  // namespace
 
 void install() {
@@ -94,6 +100,7 @@ void install() {
   observe(on_buffer_made<call::CreateBufferWithPropertiesINTEL>);
   observe(on_submitting);
   observe(on_enqueued);
+  observe(on_limit_changed);
 }
 
 }  // namespace clvet::inferred_types

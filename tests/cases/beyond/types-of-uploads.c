@@ -57,7 +57,7 @@ int main(int argc, char** argv) {
   run_untyped("add", kCount, DATA(ints, longs));     // <- buffer-type-mismatch: int long
   run_untyped("copy", kCount, DATA(ints, longs));    // <- buffer-type-mismatch: int long
   run_untyped("gather", kCount, DATA(ints, longs));  // <- buffer-type-mismatch: int long
-  run("add", kCount, DATA(ints, longs));             // <- buffer-type-mismatch: cl_long debug
+  run("add", kCount, DATA(ints, longs));             // <- buffer-type-mismatch: long debug
   run_untyped("add", 2 * kCount, ONLY(sparse));
   run_untyped("gather", 2 * kCount, ONLY(sparse));
   run_untyped("even", kCount, ONLY(sparse));

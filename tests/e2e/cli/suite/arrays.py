@@ -91,7 +91,9 @@ def test_a_limit_is_met_and_lifted(pool):
 @pytest.mark.clvet(expect="buffer-type-mismatch")
 @pytest.mark.parametrize("values", [np.arange(100), np.array([3, 1, 2]), np.ones(1, np.float32)])
 def test_the_wrong_dtype(values):
-    next_kernel(queue, values.shape, None, cl.array.to_device(queue, values).data)
+    pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue))
+    cl.array.to_device(queue, np.arange(values.nbytes // 4, dtype=np.int32), allocator=pool)
+    next_kernel(queue, values.shape, None, cl.array.to_device(queue, values, allocator=pool).data)
     queue.finish()
 
 

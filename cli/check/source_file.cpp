@@ -29,7 +29,7 @@ std::string why_unreadable(const std::optional<std::string>& text) {
   if (is_utf16(*text)) return "it is UTF-16; save it as UTF-8";
   // A source may end in NULs, as one that was saved from a C string does.
   const bool is_binary = text->find('\0') < text->find_last_not_of('\0');
-  return is_binary ? "it is no text, and only OpenCL C can be checked without a device" : "";
+  return is_binary ? "it holds NUL bytes, so it is no text; only OpenCL C can be checked without a device" : "";
 }
 
 HelperResponse ask_helper(const TranslationUnit& unit, const DeviceFacts& device) {

@@ -17,6 +17,11 @@ bool is_python_start_up(const Frame& frame) {
          file == "<frozen runpy>";
 }
 
+/// The Python package wraps the pools of pyopencl, which must not change the stacks that users have stored.
+bool is_clvets_python(const Frame& frame) {
+  return frame.file.ends_with("/clvet/pools.py") || frame.file.ends_with("/clvet/limits.py");
+}
+
 bool is_start_up(const Frame& frame) {
   return frame.function == "_start" || base_name(frame.module).starts_with("libc.so");
 }
@@ -36,6 +41,7 @@ std::vector<Frame> application_stack(std::vector<Frame> native, const std::vecto
   native.erase(std::ranges::find_if(native, is_interpreter), native.end());
   native.insert(native.end(), interpreted.begin(),
                 std::find_if(interpreted.begin() + 1, interpreted.end(), is_python_start_up));
+  std::erase_if(native, is_clvets_python);
   return native;
 }
 

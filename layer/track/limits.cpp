@@ -9,9 +9,8 @@ namespace {
 
 void store_limit(const Memory& memory, std::optional<Limit> limit) {
   if (limit && limit->bytes == ByteRange{0, memory.size}) limit.reset();
-  if (!limit && !limit_of(memory)) return;
   memory.attached.get<std::optional<Limit>>() = limit;
-  has_limits.store(true, std::memory_order_relaxed);
+  if (limit) has_limits.store(true, std::memory_order_relaxed);
   notify_observers(LimitChanged{memory});
 }
 

@@ -36,14 +36,16 @@ static void with_svm(cl_mem in) {
   OK(clFinish(c.queue));
   RELEASE(kernel);
 
-  if (!(device_number(CL_DEVICE_SVM_CAPABILITIES) & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM)) {
-    follow(arena, PICK(79, 80));  // <- kernel-out-of-bounds: declared 320
-    clvet_limit(arena, 512, 64);
-    follow(arena, PICK(128, 127));  // <- kernel-out-of-bounds: declared 512
-    clvet_limit(arena, 0, SIZE_MAX);
-    follow(arena, 0);
-    follow(arena, 255);
-  }
+  // Where any address of the host is valid, a pointer that is loaded from memory has no known object.
+  const cl_device_info system_usm = 0x4194;
+  SKIP_UNLESS(!(device_number(CL_DEVICE_SVM_CAPABILITIES) & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) &&
+              !device_number(system_usm));
+  follow(arena, PICK(79, 80));  // <- kernel-out-of-bounds: declared 320
+  clvet_limit(arena, 512, 64);
+  follow(arena, PICK(128, 127));  // <- kernel-out-of-bounds: declared 512
+  clvet_limit(arena, 0, SIZE_MAX);
+  follow(arena, 0);
+  follow(arena, 255);
   clSVMFree(c.context, arena);
 }
 

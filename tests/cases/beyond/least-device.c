@@ -3,7 +3,6 @@
 // mode: default
 // options: --target minimum
 // needs: cpu
-// also: invalid-argument
 #include "marked.h"
 
 static const char* kSource =

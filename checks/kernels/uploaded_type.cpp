@@ -95,11 +95,11 @@ class UploadEvidence {
 
   /// A kernel that takes pairs apart has two sites for that, and one that reads all has an exact footprint.
   bool is_indexed_by_data() const {
-    const bool has_one_site = std::ranges::all_of(launch_.info().summary.accesses, [&](const SummaryAccess& access) {
+    if (!std::ranges::binary_search(launch_.verdict->unproven_sites, read_.site)) return false;
+    return std::ranges::all_of(launch_.info().summary.accesses, [&](const SummaryAccess& access) {
       return access.target != SummaryAccess::Target::parameter || access.object != parameter_ ||
              access.site == read_.site;
     });
-    return has_one_site && std::ranges::binary_search(launch_.verdict->unproven_sites, read_.site);
   }
 
   const Launch& launch_;

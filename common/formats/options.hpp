@@ -53,6 +53,7 @@ struct Settings {
   bool prepared_launches = true;
   BadAccess bad_access = BadAccess::skip;
   std::optional<double> hang_after;  // seconds
+  std::string target;                // a profile's path, or "minimum"
   std::string suppress;
   std::string results;  // a folder, like the next
   std::string capture;

@@ -13,6 +13,7 @@
 #include "layer/track/callbacks.hpp"
 #include "layer/track/driver_queries.hpp"
 #include "layer/track/inferred_types.hpp"
+#include "layer/track/target_builds.hpp"
 
 namespace clvet {
 
@@ -29,6 +30,7 @@ void install_subsystems() {
   host::install();
   host::install_uploads();
   driver_queries::install();
+  target_builds::install();
   track::install_callbacks();
   // The recorder notes a call before twins read their reports, so that it shows what a crash there interrupted.
   recorder::install();

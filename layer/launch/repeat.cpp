@@ -10,6 +10,7 @@
 #include "layer/track/commands.hpp"
 #include "layer/track/handles.hpp"
 #include "layer/track/repeated_arguments.hpp"
+#include "layer/track/flushes.hpp"
 
 namespace clvet::launch {
 namespace {
@@ -73,6 +74,7 @@ class LockedObjects {
     --launch.changes;
     return false;
   }
+  if (has_waits) track::note_unflushed_waits(command, *lock, {call.event_wait_list, call.num_events_in_wait_list});
   prepared_->was_repeated = true;
   launch.number = ++kernel->tally->started;
   return true;

@@ -93,6 +93,9 @@ class State {
   uint64_t changes() const { return changes_; }
   void note_change() { ++changes_; }
 
+  /// Returns the serial of the latest object.
+  uint64_t births() const { return births_; }
+
   /// Returns the live objects and SVM allocations, oldest first.
   std::vector<const Object*> live_objects() const;
 

@@ -6,6 +6,7 @@
 #include "layer/runtime/quirks.hpp"
 #include "layer/track/discovery.hpp"
 #include "layer/track/downloads.hpp"
+#include "layer/track/flushes.hpp"
 #include "layer/track/internal/writable_state.hpp"
 
 namespace clvet::track {
@@ -126,6 +127,7 @@ void place(Command& command, const LockedState& lock, cl_command_queue queue, st
   command.blocking |= command.queue->synchronous;
   for (cl_event event : wait_list) command.waits.push_back(lock->find<Event>(event)->position);
   append(command, lock);
+  if (!wait_list.empty()) note_unflushed_waits(command, *lock, wait_list);
 }
 
 void append(Command& command, const LockedState& lock) {

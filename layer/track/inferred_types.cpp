@@ -4,6 +4,7 @@
 #include <tuple>
 #include "layer/model/events.hpp"
 #include "layer/model/inferred_type.hpp"
+#include "layer/model/limit.hpp"
 #include "layer/runtime/observers.hpp"
 #include "layer/runtime/settings.hpp"
 
@@ -15,10 +16,11 @@ void sample(const Storage& storage, ByteRange bytes, const void* source, bool wa
   const InferredType* known = storage.attached.find<InferredType>();
   if ((known != nullptr && known->sampled) || bytes.begin % sizeof(uint32_t) != 0) return;
   bytes = ByteRange::sized(bytes.begin, std::min<uint64_t>(bytes.size(), kSampledBytes));
-  const Numbers numbers = recognise(source, bytes.size(), was_read);
-  if (numbers == Numbers::unknown && was_read) return;
+  const Sample taken = take_sample(source, bytes.size(), was_read);
+  const bool is_final = taken.numbers != Numbers::unknown || !was_read;
+  if (!is_final && taken.ordinary.none()) return;
   storage.attached.get<InferredType>() = {
-      .numbers = numbers, .bytes = bytes, .call_stack = call_stack, .sampled = true};
+      .sample = taken, .bytes = bytes, .call_stack = call_stack, .sampled = is_final};
   ++storage.changes;
 }
 
@@ -63,7 +65,7 @@ void note_results(const Command& command, const Access& access) {
   const uint32_t site = launch.verdict->uses[access.parameter].written.numeric_site;
   if (site == kNoSite) return;
   InferredType& contents = access.storage().attached.get<InferredType>();
-  contents = {.numbers = numbers_of(launch.program_info().sites[site].type),
+  contents = {.sample = {numbers_of(launch.program_info().sites[site].type)},
               .bytes = access.region.hull(),
               .call_stack = command.call_stack,
               .kernel = launch.kernel->name,
@@ -71,7 +73,7 @@ void note_results(const Command& command, const Access& access) {
 }
 
 void note_write(const Command& command, const State& state, const Access& access, InferredType* contents) {
-  if (contents != nullptr && contents->bytes.overlaps(access.region.hull())) contents->numbers = Numbers::unknown;
+  if (contents != nullptr && contents->bytes.overlaps(access.region.hull())) contents->sample = {};
   if (access.memory->has_unseen_writers()) return;
   if (command.launch) {
     note_results(command, access);
@@ -81,9 +83,9 @@ void note_write(const Command& command, const State& state, const Access& access
 }
 
 /// Returns what decides whether a launch gets a finding, as opposed to how that is worded.
-std::tuple<Numbers, ByteRange, bool> evidence_in(const InferredType* contents) {
-  if (contents == nullptr || contents->numbers == Numbers::unknown) return {};
-  return {contents->numbers, contents->bytes, contents->kernel != nullptr};
+std::tuple<Sample, ByteRange, bool> evidence_in(const InferredType* contents) {
+  if (contents == nullptr || contents->sample == Sample()) return {};
+  return {contents->sample, contents->bytes, contents->kernel != nullptr};
 }
 
 void on_enqueued(Enqueued& enqueued) {
@@ -99,6 +101,11 @@ void on_enqueued(Enqueued& enqueued) {
   }
 }
 
+/// A pool has handed the memory out again, so its next upload is a first one.
+void on_limit_changed(LimitChanged& changed) {
+  if (auto* contents = changed.memory.storage->attached.find<InferredType>()) contents->sampled = false;
+}
+
 }  // namespace
 
 void install() {
@@ -108,6 +115,7 @@ void install() {
   observe(on_buffer_made<call::CreateBufferWithPropertiesINTEL>);
   observe(on_submitting);
   observe(on_enqueued);
+  observe(on_limit_changed);
 }
 
 }  // namespace clvet::inferred_types

@@ -25,11 +25,15 @@ struct NDRange {
 
 /// Holds one argument's value, as far as it bears on addresses.
 struct Argument {
+  /// Returns the lowest offset from the pointer that may be reached.
+  Wide first() const { return Wide{excluded} - before; }
+
   std::span<const std::byte> value;  // Only a parameter that is passed by value has this.
 
-  // A pointer may reach the bytes [-before, size). NULL has size 0.
+  // A pointer may reach the bytes [first(), size). NULL has size 0.
   bool extent_known = true;  // false for memory that clvet did not see allocated
   uint64_t before = 0;       // above 0 for a pointer into the middle of an SVM allocation
+  uint64_t excluded = 0;     // A limit rules out this many bytes at the start of the allocation.
   uint64_t size = 0;
   uint64_t alignment = 0;     // a power of two that the pointer is a multiple of; 0 for that of the parameter's type
   uint64_t misalignment = 0;  // The pointer has that alignment once this is subtracted from it.

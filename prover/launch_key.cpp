@@ -48,6 +48,7 @@ void KeyMaker::start(const Inputs& inputs, LaunchKey& key) const {
     if (kind != ParameterKind::pointer && kind != ParameterKind::image) continue;
     const Argument& argument = inputs.arguments[index];
     words.push_back(argument.size);
+    words.push_back(argument.excluded);
     words.push_back(argument.extent_known * 4U + argument.may_read * 2U + argument.may_write);
     const std::array placement{argument.before, argument.alignment, argument.misalignment};
     for (const uint64_t word : kind == ParameterKind::image ? argument.image_extent : placement) words.push_back(word);

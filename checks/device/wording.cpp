@@ -29,9 +29,8 @@ bool is_in_local_memory(const TwinObserved& seen) {
 
 int64_t offset_in_object(const TwinObserved& seen) {
   const ObjectRef object = seen.object();
-  const uint64_t before =
-      object.kind == ObjectRef::Kind::parameter ? seen.launch.proof_arguments[object.index].before : 0;
-  return static_cast<int64_t>(seen.what.first - before);
+  const Wide first = object.kind == ObjectRef::Kind::parameter ? seen.launch.proof_arguments[object.index].first() : 0;
+  return static_cast<int64_t>(seen.what.first + first);
 }
 
 const char* access_noun(const AccessSite& site) {

@@ -69,7 +69,7 @@ enum LaunchWord : uint32_t {
 
 enum ObjectWord : uint32_t {
   kSize,            // This holds the size of the whole object, or a sampler's CLK_ bits.
-  kBeforeAndFlags,  // bytes of the object below the pointer, and id flags in the top byte
+  kBeforeAndFlags,  // bytes of the object below the pointer (signed, for a limit), and id flags in the top byte
   kPlainObjectWords,
   kStamps = kPlainObjectWords,  // offset in the scratch buffer
   kWindowBegin,                 // the bytes of the object that have stamps

@@ -126,8 +126,8 @@ __CLV_INLINE __clv_object __clv_make(ulong base, ulong size, uint id) {
 #define __clv_space(object) ((object).id >> __CLV_SPACE_SHIFT)
 
 __CLV_INLINE __clv_object __clv_argument(ulong pointer, ulong size, ulong before_and_flags, uint id) {
-  ulong before = before_and_flags << 8 >> 8;
-  return __clv_make(pointer - before, size, id | (uint)((before_and_flags - before) >> __CLV_FLAGS_SHIFT));
+  long before = (long)(before_and_flags << 8) >> 8;
+  return __clv_make(pointer - before, size, id | (uint)(before_and_flags >> 56 << 56 >> __CLV_FLAGS_SHIFT));
 }
 
 // One byte has different addresses in its own space and in the generic one.

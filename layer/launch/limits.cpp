@@ -10,6 +10,7 @@ namespace {
 void narrow_to(ByteRange allowed, proof::Argument& argument) {
   // An argument of no bytes would pass for NULL.
   const uint64_t end = std::max<uint64_t>(allowed.end, 1);
+  argument.excluded = end - allowed.size();
   argument.size = end - std::min(end, argument.before);
 }
 

@@ -31,9 +31,9 @@ NodeId add_is_valid(Trial& trial, const SummaryAccess& access, NodeId condition)
   }
   if (access.offset == kNoNode) return condition;
   const ObjectRef object = object_reached_by(access);
-  const Wide before = object.kind == ObjectRef::Kind::parameter ? trial.arguments[object.index].before : 0;
+  const Wide first = object.kind == ObjectRef::Kind::parameter ? trial.arguments[object.index].first() : 0;
   return trial.add(Op::both, condition,
-                   add_lies_within(trial, access.offset, access.end, -before, trial.size_of(object)));
+                   add_lies_within(trial, access.offset, access.end, first, trial.size_of(object)));
 }
 
 }  // namespace

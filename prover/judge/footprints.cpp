@@ -31,7 +31,7 @@ void Footprints::begin(const Inputs& inputs) {
 
 Interval Footprints::extent_of(uint32_t parameter) const {
   const Argument& argument = inputs_->arguments[parameter];
-  return {-Wide{argument.before}, argument.size};
+  return {argument.first(), argument.size};
 }
 
 bool Footprints::is_better_witness(const SummaryAccess& access, const SummaryAccess* than) const {

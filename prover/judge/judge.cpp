@@ -182,7 +182,7 @@ void Judge::judge_memory(const SummaryAccess& access) {
     const Wide widest = region.box(end - offset).high;
     footprints_.add(access, offsets, saturating_product(count_values(region, offset), widest));
     if (argument.extent_known) {
-      check_bounds(access, {-Wide{argument.before}, argument.size}, offsets);
+      check_bounds(access, {argument.first(), argument.size}, offsets);
     } else {
       mark_unproven(access.site);
     }

@@ -23,7 +23,8 @@ void on_observed(const TwinObserved& seen, const State&, Findings& out) {
     const size_t parameter = seen.object().index;
     const Memory* memory = seen.launch.arguments()[parameter].memory();
     if (memory != nullptr)
-      name_short_write(finding, *memory, seen.launch.earlier_writes[parameter], memory->offset + seen.what.first);
+      name_short_write(finding, *memory, seen.launch.earlier_writes[parameter],
+                       memory->offset + seen.launch.proof_arguments[parameter].excluded + seen.what.first);
   }
 }
 

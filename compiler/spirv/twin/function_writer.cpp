@@ -106,11 +106,12 @@ class FunctionWriter {
 
   void define_argument(uint32_t index, Operand words) {
     constexpr uint64_t kBeforeMask = UINT64_MAX >> 8;
+    constexpr uint64_t kBeforeSign = kBeforeMask / 2 + 1;
     const Id pointer = facts_.function.parameters[index]->result;
     const auto space = static_cast<uint32_t>(plan_.kernel.info.parameters[index].space);
     const Operand packed = words[twin_abi::kBeforeAndFlags].load();
     const Operand flags = (packed & ~kBeforeMask) >> twin_abi::kFlagsShift;
-    origins_.define(pointer, {packed & kBeforeMask, words[twin_abi::kSize].load(),
+    origins_.define(pointer, {((packed + kBeforeSign) & kBeforeMask) - kBeforeSign, words[twin_abi::kSize].load(),
                               flags | (index | space << twin_abi::kSpaceShift)});
     if (plan_.source.looks_up_pointers) make_known(pointer);
   }

@@ -10,7 +10,8 @@ namespace clvet::twin {
 namespace {
 
 // Memory of unknown extent is given one that no access can leave.
-constexpr uint64_t kVastDistance = uint64_t{1} << 55;
+constexpr uint64_t kVastDistance = uint64_t{1} << 54;
+constexpr uint64_t kBeforeMask = UINT64_MAX >> 8;
 
 uint64_t flags_of(const proof::Argument& argument) {
   return (argument.may_read ? 0 : twin_abi::kNoRead) | (argument.may_write ? 0 : twin_abi::kNoWrite);
@@ -36,9 +37,9 @@ HiddenArguments::HiddenArguments(const Launch& launch, const TwinSource& twin)
   for (ObjectWords& words : objects) words[twin_abi::kWritten] = twin_abi::kNoShadow;
   for (size_t i = 0; i < launch.kernel->parameter_count; ++i) {
     const proof::Argument& argument = launch.proof_arguments[i];
-    const uint64_t before = argument.extent_known ? argument.before : kVastDistance;
+    const uint64_t before = argument.extent_known ? argument.before - argument.excluded : kVastDistance;
     objects[i][twin_abi::kSize] = before + (argument.extent_known ? argument.size : kVastDistance);
-    objects[i][twin_abi::kBeforeAndFlags] = before | flags_of(argument) << twin_abi::kFlagsShift;
+    objects[i][twin_abi::kBeforeAndFlags] = (before & kBeforeMask) | flags_of(argument) << twin_abi::kFlagsShift;
     // A sampler that clvet did not see made is taken to clamp.
     if (launch.info().parameters[i].kind == ParameterKind::sampler)
       objects[i][twin_abi::kSize] = argument.sampler.value_or(UINT32_MAX);

@@ -47,7 +47,7 @@ void check_fault(const TwinObserved& seen, proof::FaultKind kind) {
                          static_cast<int32_t>(seen.what.second)};
   } else {
     fault.offset =
-        static_cast<int64_t>(seen.what.first - (is_parameter ? launch.proof_arguments[fault.object.index].before : 0));
+        static_cast<int64_t>(seen.what.first + (is_parameter ? launch.proof_arguments[fault.object.index].first() : 0));
     fault.width = seen.what.second;
   }
   check_and_report(DeviceFault{launch, fault});

@@ -116,8 +116,8 @@ class ScratchLayout {
     const uint64_t readers = reserve(granules, abi::kReaderBytes);
     for (const size_t i : shared.parameters) {
       ObjectWords& words = objects_[i];
-      words[abi::kWindowBegin] =
-          begin - launch_.arguments()[i].memory()->offset;  // wraps around when it lies below the object
+      const uint64_t start = launch_.arguments()[i].memory()->offset + launch_.proof_arguments[i].excluded;
+      words[abi::kWindowBegin] = begin - start;  // wraps around when it lies below the object
       words[abi::kWindowSize] = shared.written.end - begin;
       words[abi::kGranuleShift] = std::countr_zero(shared.granule);
       words[abi::kStamps] = stamps;

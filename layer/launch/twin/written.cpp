@@ -142,7 +142,8 @@ bool WrittenShadows::prepare(const Command& command, HiddenArguments& hidden) {
     for (const Access& access : command.accesses) {
       if (&access.storage() != storage || !is_by_pointer(command, access)) continue;
       hidden.written[access.parameter] = shadow->buffer.memory.get();
-      hidden.objects[access.parameter][twin_abi::kWritten] = access.memory->offset;
+      hidden.objects[access.parameter][twin_abi::kWritten] =
+          access.memory->offset + command.launch->proof_arguments[access.parameter].excluded;
     }
   }
   return shadows_.size() == needed.size();

@@ -58,6 +58,13 @@ int main(int argc, char** argv) {
   run_on("fill", first, in, (Shape){{PICK(100, 101)}});  // <- kernel-out-of-bounds: declared 400 1024
   clvet_limit(second, 400, 400);
   run_on("scatter", second, in, (Shape){{8}, .a = PICK(192, 193)});  // <- kernel-out-of-bounds: declared 800
+  cl_mem fourth = floats(256), fifth = floats(256);
+  clvet_limit(fourth, 400, 400);
+  clvet_limit(fifth, 400, 400);
+  run_on("fill", fourth, in, (Shape){{100}, .a = PICK(100, 99)});  // <- kernel-out-of-bounds: declared before 396
+  run_on("scatter", fifth, in, (Shape){{8}, .a = PICK(100, 99)});  // <- kernel-out-of-bounds: declared before 396
+  RELEASE(fourth);
+  RELEASE(fifth);
   clvet_limit(third, 0, PICK(8, 0));
   run_on("if_given", third, in, (Shape){{1}, .a = 1});  // <- kernel-out-of-bounds: declared
 

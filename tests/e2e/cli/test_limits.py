@@ -33,11 +33,12 @@ int main(int argc, char **argv) {
   return clFinish(c.queue);
 }
 """
+BEFORE_THE_START = "4 bytes before the start of 'out', by the bound that the program declared"
 PAST_THE_END = "4 bytes past the end of 'out', by the bound that the program declared"
 
 
 @pytest.mark.parametrize("memory", ["buffer", "usm"])
-@pytest.mark.parametrize(("index", "words"), [(100, None), (199, None), (200, PAST_THE_END)])
+@pytest.mark.parametrize(("index", "words"), [(99, BEFORE_THE_START), (100, None), (199, None), (200, PAST_THE_END)])
 def test_in_a_twin_of_spirv(clvet, on_modern_driver, compile_c, compile_spirv, tmp_path, memory, index, words):
     (tmp_path / "put.cl").write_text(KERNEL)
     module = compile_spirv(tmp_path / "put.cl", "-g")

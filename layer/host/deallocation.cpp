@@ -1,9 +1,9 @@
 #include "layer/host/deallocation.hpp"
 
 #include <atomic>
-#include <cerrno>
 #include <vector>
 
+#include "common/base/errno_kept.hpp"
 #include "common/base/forever.hpp"
 #include "layer/host/address_space/memory_uses.hpp"
 #include "layer/host/address_space/quarantine.hpp"
@@ -69,10 +69,9 @@ void set_checks_deallocations(bool checks) { checks_deallocations = checks; }
 bool report_if_in_use(ByteRange bytes, Deallocation kind) {
   if (this_thread.inside || !checks_deallocations || !process_started || has_given_up()) return false;
   if (kind >= Deallocation::munmap && !has_uses_of_mapped_pages()) return false;
-  const int saved_errno = errno;
+  const ErrnoKept errno_kept;
   bool in_use = false;
   catch_exceptions([&] { check_deallocation(bytes, kind, in_use); });
-  errno = saved_errno;
   return in_use;
 }
 

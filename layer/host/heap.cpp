@@ -1,11 +1,11 @@
 #include "layer/host/heap.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <cstring>
 #include <new>
 #include <utility>
 
+#include "common/base/errno_kept.hpp"
 #include "layer/host/address_space/pages.hpp"
 #include "layer/host/deallocation.hpp"
 #include "layer/host/poison.hpp"
@@ -31,13 +31,12 @@ void close_quarantine(void* /*unused*/) {
   static pthread_key_t key;
   static const bool has_key = pthread_key_create(&key, close_quarantine) == 0;
   had_quarantine = true;
-  const int saved_errno = errno;
+  const ErrnoKept errno_kept;
   void* memory = has_key ? next_libc().malloc(sizeof(Quarantine)) : nullptr;
   if (memory != nullptr) {
     quarantine = new (memory) Quarantine(kQuarantineBudget / this_thread.number);
     pthread_setspecific(key, quarantine);
   }
-  errno = saved_errno;
 }
 
 [[gnu::always_inline]] inline void retire_block(ByteRange block, const void* caller) {

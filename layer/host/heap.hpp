@@ -26,8 +26,10 @@ constinit inline std::atomic<int> own_page_blocks_left{0};
 
 enum class Contents : uint8_t { undefined, defined };
 
+[[gnu::always_inline]] inline bool is_for_application() { return !this_thread.inside && !this_thread.works_for_driver; }
+
 [[gnu::always_inline]] inline bool lists_blocks(const Libc& libc) {
-  return libc.allocator_is_glibc && !this_thread.inside;
+  return libc.allocator_is_glibc && is_for_application();
 }
 
 void poison_new_block(void* block, size_t size);

@@ -86,22 +86,6 @@ bool PreparedLaunch::is_like(const call::EnqueueNDRangeKernel& call, CallStack p
          std::ranges::all_of(fixed_values, has_same_bytes);
 }
 
-PreparedLaunch::StorageCounts PreparedLaunch::lock_objects() const {
-  StorageCounts counts;
-  command.queue->lock.lock();
-  for (const Storage* storage : storages) {
-    storage->lock.lock();
-    counts.changes += storage->changes;
-    counts.accesses_recorded += storage->accesses_recorded;
-  }
-  return counts;
-}
-
-void PreparedLaunch::unlock_objects() const {
-  for (const Storage* storage : storages) storage->lock.unlock();
-  command.queue->lock.unlock();
-}
-
 std::unique_ptr<PreparedLaunch>* PreparedLaunches::find(const call::EnqueueNDRangeKernel& call, CallStack place,
                                                         const Kernel& kernel) {
   for (std::unique_ptr<PreparedLaunch>& each : list) {

@@ -14,20 +14,10 @@
 namespace clvet::launch {
 
 struct PreparedLaunch {
-  /// Sums the counts of that name over the launch's storages.
-  struct StorageCounts {
-    uint64_t changes = 0;
-    uint64_t accesses_recorded = 0;
-  };
-
   explicit PreparedLaunch(const Command& checked);
 
   /// Says whether the two are the same in all that the checks of a launch look at.
   bool is_like(const call::EnqueueNDRangeKernel& call, CallStack place, const Kernel& kernel) const;
-
-  /// Those who share the state's lock need those of the queue and the storages too.
-  StorageCounts lock_objects() const;
-  void unlock_objects() const;
 
   /// The command has its own copy of the bindings, in which the values that do not matter are old. It has its kernel
   /// only while it is in use, since the kernel owns it.

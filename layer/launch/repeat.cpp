@@ -8,24 +8,49 @@
 #include "layer/report/count_launch.hpp"
 #include "layer/report/tally.hpp"
 #include "layer/track/commands.hpp"
+#include "layer/track/flushes.hpp"
 #include "layer/track/handles.hpp"
 #include "layer/track/repeated_arguments.hpp"
-#include "layer/track/flushes.hpp"
 
 namespace clvet::launch {
 namespace {
 
+/// Threads that share the state's lock need those of the queue and the storages too.
 class LockedObjects {
  public:
-  explicit LockedObjects(const PreparedLaunch& prepared) : counts(prepared.lock_objects()), prepared_(prepared) {}
-  ~LockedObjects() { prepared_.unlock_objects(); }
+  LockedObjects(const PreparedLaunch& prepared, const LockedState& state)
+      : locked_(state.may_have_company() ? &prepared : nullptr) {
+    if (locked_ != nullptr) lock(prepared);
+  }
+  ~LockedObjects() {
+    if (locked_ != nullptr) unlock(*locked_);
+  }
   LockedObjects(const LockedObjects&) = delete;
   LockedObjects& operator=(const LockedObjects&) = delete;
 
-  const PreparedLaunch::StorageCounts counts;
-
  private:
-  const PreparedLaunch& prepared_;
+  [[gnu::noinline]] static void lock(const PreparedLaunch& prepared) {
+    prepared.command.queue->lock.lock();
+    for (const Storage* storage : prepared.storages) storage->lock.lock();
+  }
+  [[gnu::noinline]] static void unlock(const PreparedLaunch& prepared) {
+    for (const Storage* storage : prepared.storages) storage->lock.unlock();
+    prepared.command.queue->lock.unlock();
+  }
+
+  const PreparedLaunch* locked_;
+};
+
+struct StorageCounts {
+  explicit StorageCounts(const PreparedLaunch& prepared) {
+    for (const Storage* storage : prepared.storages) {
+      changes += storage->changes;
+      accesses_recorded += storage->accesses_recorded;
+    }
+  }
+
+  uint64_t changes = 0;
+  uint64_t accesses_recorded = 0;
 };
 
 /// Returns false if a check would have something to say of the list.
@@ -58,13 +83,14 @@ class LockedObjects {
   prepared_->is_in_use.store(true, std::memory_order_relaxed);
   launch.kernel = share(*kernel);
 
-  const LockedObjects objects(*prepared_);
-  if (launch.changes != lock->changes() + kernel->changes + objects.counts.changes) return false;
+  const LockedObjects objects(*prepared_, lock);
+  const StorageCounts counts(*prepared_);
+  if (launch.changes != lock->changes() + kernel->changes + counts.changes) return false;
   if (lock->has_used_stack_memory && !passes_checks(CallRepeated{}, *lock)) return false;
   if ((has_waits || !command.waits.empty()) && !read_wait_list(call, *lock, command)) return false;
 
   // In order, a launch that follows itself has nothing new to be ordered with.
-  earlier_accesses_ = objects.counts.accesses_recorded;
+  earlier_accesses_ = counts.accesses_recorded;
   const bool follows_itself =
       std::exchange(prepared_->accesses_after_last_run, PreparedLaunch::kDisturbed) == earlier_accesses_;
   if (follows_itself) previous_run_ = {command.position.tick, launch.number};
@@ -92,8 +118,8 @@ class LockedObjects {
   const bool may_share = prepared_->may_share_state && event == nullptr;
   LockedState lock(may_share ? LockedState::Hold::shared : LockedState::Hold::exclusive);
   if (launch.kernel->last_thread != this_thread.number) lock.make_exclusive();
-  const LockedObjects objects(*prepared_);
-  const bool is_undisturbed = objects.counts.accesses_recorded == earlier_accesses_;
+  const LockedObjects objects(*prepared_, lock);
+  const bool is_undisturbed = StorageCounts(*prepared_).accesses_recorded == earlier_accesses_;
   if (is_undisturbed && previous_run_.number != 0 && launch.kernel->last_thread == this_thread.number) {
     track::commit_again(command(), prepared_->storages, previous_run_, lock, event);
     prepared_->accesses_after_last_run = earlier_accesses_;

@@ -195,6 +195,8 @@ class LockedState {
 
   bool is_shared() const { return hold_ == Hold::shared; }
 
+  bool may_have_company() const { return is_shared() && guarded_.mutex.has_several_readers(); }
+
   /// Returns true if the lock was shared. It then lets go of that first, so the state may change meanwhile.
   bool make_exclusive() {
     if (!is_shared()) return false;

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cerrno>
 #include <set>
 #include <string_view>
 
+#include "common/base/errno_kept.hpp"
 #include "common/base/text.hpp"
 #include "layer/runtime/thread.hpp"
 
@@ -45,9 +45,8 @@ void note_opened_file(const char* path) {
   std::array<char, 1024> buffer;
   std::string_view folder;
   if (path[0] != '/') {
-    const int saved_errno = errno;
+    const ErrnoKept errno_kept;
     const long length = syscall(SYS_getcwd, buffer.data(), buffer.size());
-    errno = saved_errno;
     if (length <= 0) return;
     buffer[length - 1] = '/';
     folder = {buffer.data(), static_cast<size_t>(length)};

@@ -11,7 +11,7 @@
 
 namespace clvet {
 
-/// The mutex that the slots belong to must be held for all but own_index().
+/// The mutex that the slots belong to must be held to use them as a whole.
 class ReaderSlots {
  public:
   static constexpr size_t kCount = 64;
@@ -19,10 +19,16 @@ class ReaderSlots {
   /// Threads that have one slot take turns.
   static size_t own_index() { return this_thread.number % kCount; }
 
+  /// The slots in use must be locked, and the new one then is too.
   SpinLock& start_using_own() {
-    used_ |= uint64_t{1} << own_index();
+    const uint64_t bit = uint64_t{1} << own_index();
+    if ((used_ & bit) == 0) slots_[own_index()].lock.lock();
+    used_ |= bit;
     return slots_[own_index()].lock;
   }
+
+  /// Any holder of a slot may ask this.
+  bool has_several_in_use() const { return (used_ & (used_ - 1)) != 0; }
 
   void lock_all() {
     for (uint64_t rest = used_; rest != 0; rest &= rest - 1) slots_[std::countr_zero(rest)].lock.lock();

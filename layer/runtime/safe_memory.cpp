@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <climits>
 
+#include "common/base/errno_kept.hpp"
 #include "common/base/uncancellable.hpp"
 
 namespace clvet {
@@ -34,7 +35,7 @@ bool read_through_pipe(char* destination, const char* source, size_t size) {
 }  // namespace
 
 bool try_read(void* destination, const void* source, size_t size) {
-  const int saved_errno = errno;
+  const ErrnoKept errno_kept;
   const iovec to{destination, size};
   const iovec from{const_cast<void*>(source), size};
   const long count = syscall(SYS_process_vm_readv, getpid(), &to, 1, &from, 1, 0);
@@ -42,7 +43,6 @@ bool try_read(void* destination, const void* source, size_t size) {
   if (count < 0 && errno != EFAULT) {
     whole = read_through_pipe(static_cast<char*>(destination), static_cast<const char*>(source), size);
   }
-  errno = saved_errno;
   return whole;
 }
 

@@ -31,11 +31,16 @@ class ForkSafeSharedMutex {
     own_slot->unlock();
   }
 
+  bool has_several_readers() const { return readers_.has_several_in_use(); }
+
  private:
   // A writer may take long, so the wait for it is on the mutex.
   [[gnu::noinline]] void wait_for_slot() {
-    const std::lock_guard lock(mutex_);
-    own_slot = &readers_.start_using_own();
+    if (own_slot == &no_slot) {
+      const std::lock_guard alone(*this);
+      own_slot = &readers_.start_using_own();
+    }
+    const std::lock_guard after_writer(mutex_);
     own_slot->lock();
   }
 

@@ -7,10 +7,10 @@
 #include <array>
 #include <atomic>
 #include <cassert>
-#include <cerrno>
 #include <cstring>
 #include <utility>
 
+#include "common/base/errno_kept.hpp"
 #include "layer/runtime/interrupted.hpp"
 #include "layer/runtime/next_libc.hpp"
 #include "layer/runtime/resolved_addresses.hpp"
@@ -118,10 +118,7 @@ void die_on_return(const siginfo_t& info) {
 
 void on_signal(size_t slot, int signal, siginfo_t* info, void* context) {
   auto& interrupted = *static_cast<ucontext_t*>(context);
-  const int saved_errno = errno;
-  const bool is_own = is_filtered(*info, interrupted);
-  errno = saved_errno;
-  if (is_own) return;
+  if (const ErrnoKept errno_kept; is_filtered(*info, interrupted)) return;
 
   const Action& action = slots[slot].action;
   if (!calls_function(action)) {

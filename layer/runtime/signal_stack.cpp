@@ -5,7 +5,11 @@
 
 #include <atomic>
 #include <csignal>
+#include <optional>
+#include <string_view>
 
+#include "common/base/text.hpp"
+#include "layer/runtime/modules.hpp"
 #include "layer/runtime/next_libc.hpp"
 #include "layer/runtime/thread.hpp"
 
@@ -44,12 +48,22 @@ struct ThreadStart {
   void* (*function)(void*);
   void* argument;
   bool by_driver;
+  bool is_drivers_alone;
 };
+
+/// A driver may be the first to use a pool of threads that runs the application's work too.
+bool belongs_to_pool(void* (*function)(void*)) {
+  const std::optional<host::Module> module = host::find_module(reinterpret_cast<uintptr_t>(function));
+  if (!module) return true;
+  const std::string_view name = base_name(module->name);
+  return name.starts_with("libtbb") || name.find("omp") != std::string_view::npos;
+}
 
 void* run_thread(void* data) {
   const ThreadStart start = *static_cast<ThreadStart*>(data);
   host::next_libc().free(data);
   is_driver_thread = start.by_driver;
+  this_thread.works_for_driver = start.is_drivers_alone;
   provide_signal_stack();
   return start.function(start.argument);
 }
@@ -71,6 +85,7 @@ int create_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*f
   auto* start = static_cast<ThreadStart*>(provides_signal_stacks ? libc.malloc(sizeof(ThreadStart)) : nullptr);
   if (start == nullptr) return libc.pthread_create(thread, attributes, function, argument);
   *start = {function, argument, this_thread.inside || (is_driver_thread && !this_thread.in_event_callback)};
+  start->is_drivers_alone = (this_thread.inside || this_thread.works_for_driver) && !belongs_to_pool(function);
   const int error = libc.pthread_create(thread, attributes, run_thread, start);
   if (error != 0) libc.free(start);
   return error;

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <utility>
 
 #include "common/api/calls.hpp"
 #include "generated/dispatch.hpp"
@@ -16,6 +17,7 @@ class CallFrame;
 struct ThreadState {
   bool inside = false;  // in clvet or the driver: OpenCL calls made now are not the application's
   bool in_event_callback = false;
+  bool works_for_driver = false;    // It is a driver's own thread, and is not in a callback.
   uint32_t number = 0;              // from 1, in the order of first calls
   uint32_t escaped_exceptions = 0;  // thrown out of the application's callbacks
   const Dispatch* next = nullptr;   // where the current call goes on to
@@ -57,14 +59,18 @@ class Inside {
 /// Runs a callback of the application. What it throws is the application's, and passes through clvet untouched.
 template <class Function, class... Arguments>
 void call_application(Function function, Arguments... arguments) {
-  struct EscapeCounter {
-    ~EscapeCounter() { this_thread.escaped_exceptions += returned ? 0 : 1; }
+  struct Callback {
+    ~Callback() {
+      this_thread.escaped_exceptions += returned ? 0 : 1;
+      this_thread.works_for_driver = worked_for_driver;
+    }
+    bool worked_for_driver = std::exchange(this_thread.works_for_driver, false);
     bool returned = false;
   };
   const Inside application(false);
-  EscapeCounter counter;
+  Callback callback;
   function(arguments...);
-  counter.returned = true;
+  callback.returned = true;
 }
 
 /// Lets an exception or a cancellation that the process's own C++ runtime has raised run clvet's destructors.

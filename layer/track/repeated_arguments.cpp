@@ -58,8 +58,8 @@ bool store_if_good(const auto& call, CallStack place, State& state, Kernel& kern
 }  // namespace
 
 template <class Call>
-[[gnu::noinline]] bool change_repeated_argument(const Call& call, CallStack place, const Kernel& kernel,
-                                                const LockedState& lock) {
+[[gnu::noinline, gnu::flatten]] bool change_repeated_argument(const Call& call, CallStack place, const Kernel& kernel,
+                                                              const LockedState& lock) {
   State& state = WritableState::of(lock);
   return store_if_good(call, place, state, state.edit(kernel));
 }

@@ -11,10 +11,23 @@
 
 namespace clvet::track {
 
+/// Each thread remembers the kernel of its last repeat, since the arguments and the launch come one after another.
+struct LatestKernel {
+  cl_kernel handle = nullptr;
+  uint64_t epoch = UINT64_MAX;
+  const Kernel* record = nullptr;
+};
+constinit inline thread_local LatestKernel latest_kernel __attribute__((tls_model("initial-exec")));
+
 /// Returns null unless the kernel is usable, and no other thread has used it since this one did.
 inline const Kernel* kernel_of_this_thread(const State& state, cl_kernel handle) {
-  const Kernel* kernel = state.find<Kernel>(handle);
-  if (kernel == nullptr || !kernel->usable()) return nullptr;
+  if (latest_kernel.handle != handle || latest_kernel.epoch != state.handle_epoch()) {
+    const Kernel* found = state.find<Kernel>(handle);
+    if (found == nullptr) return nullptr;
+    latest_kernel = {handle, state.handle_epoch(), found};
+  }
+  const Kernel* kernel = latest_kernel.record;
+  if (!kernel->usable()) return nullptr;
   return kernel->last_thread == this_thread.number && kernel->thread_in_call == 0 ? kernel : nullptr;
 }
 

@@ -15,7 +15,8 @@ bool is_plainly_integer(int64_t value) { return value != 0 && value > -(1 << 20)
 template <class Float, class Integer>
 bool is_plainly_float(Float value, Integer bits) {
   const Float magnitude = std::abs(value);
-  if (!(magnitude >= Float{0.001} && magnitude <= Float{1e7})) return false;
+  if (!(magnitude >= Float{0.001} && magnitude <= Float{1e7})) [[likely]]
+    return false;
   if (std::has_single_bit(static_cast<std::make_unsigned_t<Integer>>(bits))) return false;
   if (magnitude <= Float{65536} && magnitude == std::floor(magnitude)) return true;
   const double scale = std::pow(10.0, 2 - std::floor(std::log10(magnitude)));
@@ -78,7 +79,7 @@ void check_bits(const call::SetKernelArg& call, const Kernel& kernel, const Type
       .advise("check the order of the arguments, or declare the parameter as a __global pointer");
 }
 
-void on_set(const ArgumentValue& value, const State& state, Findings& out) {
+[[gnu::flatten]] void on_set(const ArgumentValue& value, const State& state, Findings& out) {
   const auto& [kernel, call] = value;
   if (call.arg_value == nullptr || (call.arg_size != 4 && call.arg_size != 8)) return;
   const Parameter* parameter = kernel.parameter(call.arg_index);

@@ -19,9 +19,9 @@ namespace host = clvet::host;
 __attribute__((constructor)) void look_up_libc_early() { host::next_libc(); }
 
 template <class... Alignment>
-[[gnu::always_inline]] inline void* allocate_aligned(auto allocate, size_t size, Alignment... alignment) {
-  if (!host::lists_blocks(host::next_libc())) return allocate(alignment..., size);
-  return host::allocated(allocate(alignment..., size), size, host::Contents::undefined);
+[[gnu::always_inline]] inline void* allocate_aligned(auto function, size_t size, Alignment... alignment) {
+  if (!host::lists_blocks(host::next_libc())) return function(alignment..., size);
+  return host::allocated(function(alignment..., size), size, host::Contents::undefined);
 }
 
 [[gnu::always_inline]] inline void* own_pages_if_wanted(size_t size) {
@@ -29,11 +29,18 @@ template <class... Alignment>
 }
 
 /// A driver allocates many times for each call, so the hooks pass that on before they need a stack frame.
-[[gnu::always_inline]] inline const host::Libc* libc_if_inside() {
-  return clvet::this_thread.inside ? host::known_libc.load(std::memory_order_acquire) : nullptr;
+[[gnu::always_inline]] inline const host::Libc* libc_if_unlisted() {
+  return host::is_for_application() ? nullptr : host::known_libc.load(std::memory_order_acquire);
 }
 
-[[gnu::noinline]] void* allocate_zeroed(size_t count, size_t each) {
+[[gnu::noinline]] void* allocate(size_t size) noexcept {
+  const host::Libc& libc = host::next_libc();
+  if (!host::lists_blocks(libc)) return libc.malloc(size);
+  void* block = own_pages_if_wanted(size);
+  return host::allocated(block != nullptr ? block : libc.malloc(size), size, host::Contents::undefined);
+}
+
+[[gnu::noinline]] void* allocate_zeroed(size_t count, size_t each) noexcept {
   const host::Libc& libc = host::next_libc();
   if (!host::lists_blocks(libc)) return libc.calloc(count, each);
   size_t size = 0;
@@ -43,7 +50,7 @@ template <class... Alignment>
   return host::allocated(block, size, host::Contents::defined);
 }
 
-[[gnu::noinline]] int allocate_aligned_into(void** block, size_t alignment, size_t size) {
+[[gnu::noinline]] int allocate_aligned_into(void** block, size_t alignment, size_t size) noexcept {
   const host::Libc& libc = host::next_libc();
   if (!host::lists_blocks(libc)) return libc.posix_memalign(block, alignment, size);
   const int error = libc.posix_memalign(block, alignment, size);
@@ -60,14 +67,12 @@ bool is_page_start(const void* address) { return reinterpret_cast<uintptr_t>(add
 }  // namespace
 
 CLVET_INTERPOSE void* malloc(size_t size) noexcept {
-  const host::Libc& libc = host::next_libc();
-  if (!host::lists_blocks(libc)) return libc.malloc(size);
-  void* block = own_pages_if_wanted(size);
-  return host::allocated(block != nullptr ? block : libc.malloc(size), size, host::Contents::undefined);
+  const host::Libc* libc = libc_if_unlisted();
+  return libc != nullptr ? libc->malloc(size) : allocate(size);
 }
 
 CLVET_INTERPOSE void* calloc(size_t count, size_t each) noexcept {
-  const host::Libc* libc = libc_if_inside();
+  const host::Libc* libc = libc_if_unlisted();
   return libc != nullptr ? libc->calloc(count, each) : allocate_zeroed(count, each);
 }
 
@@ -90,7 +95,7 @@ CLVET_INTERPOSE void* reallocarray(void* block, size_t count, size_t each) noexc
 }
 
 CLVET_INTERPOSE int posix_memalign(void** block, size_t alignment, size_t size) noexcept {
-  const host::Libc* libc = libc_if_inside();
+  const host::Libc* libc = libc_if_unlisted();
   return libc != nullptr ? libc->posix_memalign(block, alignment, size) : allocate_aligned_into(block, alignment, size);
 }
 

@@ -1,10 +1,9 @@
 #include "layer/host/address_space/heap_map.hpp"
+#include "common/base/errno_kept.hpp"
 
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-#include <cerrno>
 
 namespace clvet::host {
 namespace {
@@ -28,10 +27,9 @@ T* get_or_map(std::atomic<T*>& slot) {
 HeapMap::Leaf* HeapMap::make_leaf(uintptr_t address) {
   const uintptr_t index = address >> (kLeafShift + kBranchBits);
   if (index >= kBranchSize || is_incomplete()) return nullptr;
-  const int saved_errno = errno;
+  const ErrnoKept errno_kept;
   Branch* branch = get_or_map(branches_[index]);
   Leaf* leaf = branch != nullptr ? get_or_map((*branch)[(address >> kLeafShift) % kBranchSize]) : nullptr;
-  errno = saved_errno;
   return leaf;
 }
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <utility>
 
+#include "common/base/errno_kept.hpp"
 #include "layer/host/address_space/pages.hpp"
 #include "layer/runtime/thread.hpp"
 
@@ -158,13 +158,12 @@ bool handle_page_fault(const siginfo_t& info, const ucontext_t& context) {
 
 void unprotect_bytes(ByteRange bytes, CpuAccess access) {
   if (this_thread.inside || HandlerLock::is_held_by_this_thread() || bytes.empty()) return;
-  const int saved_errno = errno;
+  const ErrnoKept errno_kept;
   const HandlerLock lock;
   // A call that fills memory may stop after any byte, so only the first is certain to be touched.
   const ByteRange certain = access == CpuAccess::write ? ByteRange::sized(bytes.begin, 1) : bytes;
   if (TrappedAccess* trapped = record_access(certain, access)) trapped->stack.depth = unwind(trapped->stack.addresses);
   while (const GuardPages* guarded = guard_that_stops(bytes, access)) drop_guards_of(guarded->range);
-  errno = saved_errno;
 }
 
 }  // namespace clvet::guard

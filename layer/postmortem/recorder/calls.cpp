@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "common/base/errno_kept.hpp"
 #include "layer/model/events.hpp"
 #include "layer/postmortem/recorder/notes.hpp"
 #include "layer/postmortem/recorder/recorder.hpp"
@@ -79,9 +80,8 @@ void trace_call(CallLeft& event) {
   entry.result = event.frame.result;
   entry.status = event.frame.status;
   entry.left = now();
-  const int saved_errno = errno;
+  const ErrnoKept errno_kept;
   write_log(to_log_line(log_origin(), decode(entry)));
-  errno = saved_errno;
 }
 
 }  // namespace

@@ -18,6 +18,15 @@ namespace {
 
 constexpr size_t kNativeFramesKept = 12;
 constexpr size_t kInterpretedFramesKept = 6;
+constexpr uint64_t kStackKey = uint64_t{1} << 63;
+constexpr int kIndexBits = 15;
+
+/// Entries are only ever added, and it is never more than half full.
+struct IndexEntry {
+  std::atomic<uint64_t> key;
+  Note note;
+};
+constinit std::array<IndexEntry, size_t{1} << kIndexBits> note_index{};
 
 struct NoteWriter {
   ForkSafeMutex mutex{LockRank::leaf};
@@ -33,7 +42,7 @@ NoteWriter& note_writer() {
 
 /// Finds the key's entry, or the empty one where it belongs.
 IndexEntry& index_entry(uint64_t key) {
-  for (size_t at = hash_word(key, kNoteIndexBits);; at = (at + 1) % note_index.size()) {
+  for (size_t at = hash_word(key, kIndexBits);; at = (at + 1) % note_index.size()) {
     const uint64_t found = note_index[at].key.load(std::memory_order_acquire);
     if (found == key || found == 0) return note_index[at];
   }
@@ -90,6 +99,7 @@ std::vector<Frame> frames_to_keep(StackId stack) {
 
 Note add_stack(StackId stack) {
   if (notes_are_full()) return 0;
+  const ErrnoKept errno_kept;
   const std::vector<Frame> frames = frames_to_keep(stack);
   NoteWriter& writer = note_writer();
   const std::lock_guard lock(writer.mutex);
@@ -111,11 +121,17 @@ Note add_name(const char* name) {
 
 }  // namespace
 
-Note find_or_add_note(uint64_t key) {
-  const ErrnoKept errno_kept;
+Note note_of_name(const char* name) {
+  const auto key = reinterpret_cast<uintptr_t>(name);
   const IndexEntry& entry = index_entry(key);
-  if (entry.key.load(std::memory_order_acquire) == key) return entry.note;
-  return (key & kStackKey) != 0 ? add_stack(static_cast<StackId>(key)) : add_name(reinterpret_cast<const char*>(key));
+  return entry.key.load(std::memory_order_acquire) == key ? entry.note : add_name(name);
+}
+
+Note look_up_stack(StackId stack) {
+  const IndexEntry& entry = index_entry(kStackKey | stack);
+  const Note note = entry.key.load(std::memory_order_acquire) == (kStackKey | stack) ? entry.note : add_stack(stack);
+  if (stack < notes_of_first_stacks.size()) notes_of_first_stacks[stack].store(note, std::memory_order_release);
+  return note;
 }
 
 void reopen_file_with_notes() {

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <atomic>
-#include "common/base/hash.hpp"
 #include "common/formats/recorder_format.hpp"
 #include "layer/model/kernel.hpp"
 #include "layer/model/object.hpp"
@@ -11,27 +10,19 @@
 
 namespace clvet::recorder {
 
-/// The key of a name is its address, and that of a stack is its id with this bit.
-inline constexpr uint64_t kStackKey = uint64_t{1} << 63;
-inline constexpr int kNoteIndexBits = 15;
+/// The text is looked up by its address, so it must stay there as long as the process lives.
+[[gnu::noinline]] Note note_of_name(const char* name);
 
-/// Entries are only ever added, and the index is never more than half full.
-struct IndexEntry {
-  std::atomic<uint64_t> key;
-  Note note;
-};
-constinit inline std::array<IndexEntry, size_t{1} << kNoteIndexBits> note_index{};
+[[gnu::noinline]] Note look_up_stack(StackId stack);
 
-[[gnu::noinline]] Note find_or_add_note(uint64_t key);
+/// The first stacks are found with no search. An entry is 0 until the stack has a note.
+constinit inline std::array<std::atomic<Note>, 1 << 14> notes_of_first_stacks{};
 
-inline Note note_of_key(uint64_t key) {
-  const IndexEntry& entry = note_index[hash_word(key, kNoteIndexBits)];
-  return entry.key.load(std::memory_order_acquire) == key ? entry.note : find_or_add_note(key);
+inline Note note_of_stack(StackId stack) {
+  const Note known =
+      stack < notes_of_first_stacks.size() ? notes_of_first_stacks[stack].load(std::memory_order_acquire) : 0;
+  return known != 0 ? known : look_up_stack(stack);
 }
-
-/// The text must stay at its address as long as the process lives.
-inline Note note_of_name(const char* name) { return note_of_key(reinterpret_cast<uintptr_t>(name)); }
-inline Note note_of_stack(StackId stack) { return note_of_key(kStackKey | stack); }
 
 /// These two keep their answer in the object. They first run when it is made, with the state's lock held.
 inline ObjectWord word_of(const Label& label) {

@@ -26,7 +26,7 @@ struct Prover::Impl {
       : program(std::move(info)),
         plan(*program, kernel, options.steps),
         keys(plan),
-        judge(plan, options.find_exclusive),
+        judge(plan, options),
         steps(options.steps),
         fewest_steps(options.steps / kGreatestCut) {}
 

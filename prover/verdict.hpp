@@ -1,6 +1,7 @@
 // Describes what the prover concludes about a launch.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -88,6 +89,24 @@ struct Divergence {
   std::optional<uint32_t> other_call;  // The absent work-item makes this one instead.
 };
 
+/// Describes two accesses to one byte by different work-items, which nothing orders. At least one of them writes, and
+/// if both merely store, their values differ.
+struct Race {
+  ObjectRef object;
+  int64_t offset = 0;                                   // bytes from the object's pointer
+  std::array<uint32_t, 2> sites{};                      // ascending
+  std::array<std::array<uint64_t, 3>, 2> work_items{};  // the global id for each site
+  std::optional<bool> same_group;                       // absent when the driver picks the groups
+};
+
+/// Holds the objects for which a proof has not ruled some mistake out.
+struct OpenObjects {
+  bool contains(ObjectRef object) const { return all || std::ranges::count(listed, object) != 0; }
+
+  bool all = true;
+  std::vector<ObjectRef> listed;
+};
+
 /// A box is made of slices of rows of bytes, or of an image's pixels, as the ...Rect and image calls describe them.
 struct Box {
   std::array<uint64_t, 3> origin{};
@@ -122,7 +141,6 @@ struct ArgumentUse {
   Footprint read_first;           // reads that come before anything the launch can write there through this argument
   bool first_reads_copy = false;  // some of those only move the bytes elsewhere, padding and all
   bool only_atomic = false;       // there are accesses, and each is an atomic
-  bool exclusive = false;         // no two work-items touch the same byte through this argument; see Prover::Options
 };
 
 /// Describes a call of an image built-in that the launch can make.
@@ -141,7 +159,12 @@ struct Verdict {
   std::vector<IndexOverflow> overflows;  // at most one for each operation
   std::optional<Divergence> divergence;  // Every site is unproven if a barrier diverges, or even might.
   std::vector<ImageUse> image_uses;
-  std::vector<uint32_t> exclusive_variables;  // like ArgumentUse::exclusive; ascending
+  // These say what deep mode need not check on the device. Prover::Options asks for them.
+  bool converges = false;           // The work-items of each group make the same group calls.
+  bool inner_indices_fit = false;   // No index leaves its member array or its dimension.
+  OpenObjects contested;            // Accesses through one of these may race with each other.
+  OpenObjects read_before_written;  // Of the objects in local memory, only these may be read where nothing wrote.
+  std::vector<Race> races;          // at most one for each object
   // These hint at mistakes that break no rule. They have no bearing on what is proven.
   std::vector<InnerOverrun> inner_overruns;  // at most one for each site, like the next
   std::vector<RowOverrun> row_overruns;

@@ -1,96 +1,46 @@
 #include <algorithm>
+#include <array>
 
-#include <set>
+#include "checks/device/race_wording.hpp"
 #include "checks/device/wording.hpp"
-#include "prover/cause/trial.hpp"
+#include "checks/kernels/launch_wording.hpp"
+#include "layer/runtime/settings.hpp"
 
 namespace clvet::checks::data_race {
 namespace {
 
-using twin_abi::Kind;
-
-/// Says whether the node, or one that it is computed from, passes the test.
-template <class Test>
-bool has_node(const AccessSummary& summary, NodeId root, Test test) {
-  std::vector<NodeId> open{root};
-  std::set<NodeId> visited;
-  while (!open.empty()) {
-    const NodeId id = open.back();
-    open.pop_back();
-    if (id == kNoNode || !visited.insert(id).second) continue;
-    const Node& node = summary.nodes[id];
-    if (test(node)) return true;
-    if (node.op != Op::iteration) open.insert(open.end(), node.operands.begin(), node.operands.end());
+uint32_t fences_of(const AccessSummary& summary) {
+  uint32_t fences = 0;
+  for (const SummaryFence& fence : summary.fences) {
+    fences |= fence.is_local ? twin_abi::kLocalFence : twin_abi::kGlobalFence;
   }
-  return false;
+  return fences;
 }
 
-bool depends_on_work_item(const AccessSummary& summary, NodeId root) {
-  return has_node(summary, root, [](const Node& node) { return node.op == Op::global_id || node.op == Op::local_id; });
+void on_command(const Command& command, const State&, Findings& out) {
+  if (!has_verdict(command)) return;
+  const Launch& launch = *command.launch;
+  for (const proof::Race& race : launch.verdict->races) {
+    // Only deep mode reports a race for a value that the kernel may throw away.
+    const uint32_t reader = race.sites[launch.access(race.sites[0]).writes ? 1 : 0];
+    const bool needs_use = !launch.access(reader).writes && settings().mode != Mode::deep;
+    if (needs_use && !is_first_at_site(launch, reader, out)) continue;
+    const device::RaceFacts facts{.object = race.object,
+                                  .offset = race.offset,
+                                  .earlier = {race.sites[0], device::work_item_text(race.work_items[0], launch)},
+                                  .later = {race.sites[1], device::work_item_text(race.work_items[1], launch)},
+                                  .same_group = race.same_group,
+                                  .fences = fences_of(launch.info().summary)};
+    Finding& finding = device::report_race(launch, facts, out);
+    if (needs_use) require_used_value(finding, launch, reader);
+  }
 }
 
-/// A test such as `i < n` turns only spare work-items away, but `id == 0` picks one.
-bool selects_work_item(const AccessSummary& summary, NodeId guard) {
-  return has_node(summary, guard, [&](const Node& node) {
-    const auto is_own = [&](NodeId operand) { return depends_on_work_item(summary, operand); };
-    return node.op == Op::local_id || (node.op == Op::equal && std::ranges::any_of(node.operands, is_own));
+bool is_known_by_proof(const proof::Verdict& verdict, const device::RaceFacts& seen) {
+  const std::array sites{seen.earlier.site, seen.later.site};
+  return std::ranges::any_of(verdict.races, [&](const proof::Race& race) {
+    return race.object == seen.object && std::ranges::is_permutation(race.sites, sites);
   });
-}
-
-/// Says whether every work-item starts by setting a __local variable for itself, and none uses its id to find a part.
-bool is_used_as_private(const TwinObserved& seen) {
-  const KernelInfo& kernel = seen.launch.info();
-  const AccessSummary& summary = kernel.summary;
-  if (seen.object().kind == ObjectRef::Kind::unknown || !device::is_in_local_memory(seen) || !summary.failure.empty())
-    return false;
-  const AccessSite* first = nullptr;
-  for (const SummaryAccess& access : summary.accesses) {
-    if (proof::object_reached_by(access) != seen.object()) continue;
-    const AccessSite& site = seen.launch.access(access.site);
-    if (first == nullptr) first = &site;
-    // These are the signs of a variable that the group shares on purpose.
-    const bool is_common_sum = site.atomic || (site.reads && site.writes && kernel.waits_for_group);
-    if (is_common_sum || depends_on_work_item(summary, access.offset) || selects_work_item(summary, access.guard))
-      return false;
-  }
-  return first != nullptr && !first->reads && first->width != 0;
-}
-
-void advise_on_order(Finding& finding, const TwinObserved& seen, const ConflictingAccess& conflict) {
-  const AccessSite& mine = device::site_at(seen, seen.what.slot);
-  const AccessSite& theirs = device::site_at(seen, conflict.slot);
-  const bool is_local = device::is_in_local_memory(seen);
-  const char* fence = is_local ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
-  const uint32_t fences = seen.twin.barrier_fences;
-  if (mine.atomic && theirs.atomic) {
-    finding.detail("an atomic whose scope is the work-group is not atomic for other work-groups")
-        .advise("give both atomics memory_scope_device");
-  } else if (is_used_as_private(seen)) {
-    finding.detail("every work-item uses {} as its own, but a group has only one", device::object_name(seen))
-        .advise("make {} private: declare it in the kernel without __local", device::object_name(seen));
-  } else if (conflict.needs_smaller_groups) {
-    finding.detail("barrier() holds only the work-items of one work-group, and does not reach across groups")
-        .advise("split the kernel in two at the barrier, or pass a local size that puts both work-items in one group");
-  } else if (mine.width == 0 && conflict.same_group) {
-    finding.detail("an async copy does not wait for the group's earlier accesses")
-        .advise("put barrier({}) before the copy", fence);
-  } else if (conflict.slot == seen.what.slot && mine.reads) {
-    finding.advise("give each work-item a place of its own, or update the shared one with an atomic function");
-  } else if (conflict.slot == seen.what.slot) {
-    finding.advise("check the index: each work-item needs a place of its own");
-  } else if (!conflict.same_group && fences != 0) {
-    finding.detail("barrier() holds only the work-items of one work-group, and does not reach across groups")
-        .advise("split the kernel in two at the barrier; the end of a launch is what orders all work-groups");
-  } else if (mine.atomic != theirs.atomic) {
-    finding.advise(
-        "while some work-items use atomics on a place, all must; set it up before a barrier or in an earlier launch");
-  } else if (!conflict.same_group) {
-    finding.advise("work-groups run in any order: write to a second buffer, or use two launches");
-  } else if (fences != 0 && (fences & (is_local ? twin_abi::kLocalFence : twin_abi::kGlobalFence)) == 0) {
-    finding.advise("no barrier in this kernel has {}, so none orders {} memory", fence, is_local ? "local" : "global");
-  } else {
-    finding.advise("put barrier({}) between the two accesses, where every work-item reaches it", fence);
-  }
 }
 
 void on_observed(const TwinObserved& seen, const State&, Findings& out) {
@@ -98,50 +48,32 @@ void on_observed(const TwinObserved& seen, const State&, Findings& out) {
   const ConflictingAccess& conflict = *seen.conflict;
   if (conflict.slot >= seen.twin.slots.size()) return;
 
-  // Either side of a race may notice it. The sides are ordered by slot, so that both give the same finding.
-  struct Side {
-    uint32_t slot;
-    std::string who;
+  const auto side_of = [&](uint32_t slot, const std::optional<WorkItem>& item) {
+    device::RaceFacts::Side side{seen.twin.slots[slot].site, "a work-item of another group"};
+    if (item) side.who = device::work_item_text(*item, seen.launch);
+    if (device::site_at(seen, slot).width == 0) side.who = "the async copy of a group";
+    return side;
   };
-  std::array<Side, 2> sides{
-      Side{conflict.slot, conflict.work_item ? device::work_item_text(*conflict.work_item, seen.launch)
-                                             : "a work-item of another group"},
-      Side{seen.what.slot, device::work_item_text(seen.what.work_item, seen.launch)}};
-  for (Side& side : sides) {
-    if (device::site_at(seen, side.slot).width == 0) side.who = "the async copy of a group";
-  }
-  if (sides[0].slot > sides[1].slot) std::swap(sides[0], sides[1]);
-  const AccessSite& first = device::site_at(seen, sides[0].slot);
-  const AccessSite& second = device::site_at(seen, sides[1].slot);
-
-  Finding& finding = out.add("kernel '{}' has a data race on {}", *seen.launch.kernel->name, device::object_name(seen));
-  device::locate(finding, seen, first.span, fmt::format("{} by {}", device::access_noun(first), sides[0].who));
-  device::locate(finding, seen, second.span, fmt::format("{} by {}", device::access_noun(second), sides[1].who));
-  device::describe_object(finding, seen)
-      .detail("at byte {}, the {} by {} (", device::offset_in_object(seen), device::access_noun(first), sides[0].who)
-      .cite(first.span, fmt::format(") and the {} by {} (", device::access_noun(second), sides[1].who))
-      .cite(second.span, ") can come in either order")
-      .shares_cause(fmt::format("race {} {}", *seen.launch.kernel->name, device::object_name(seen)));
-  if (conflict.needs_smaller_groups) {
-    finding.detail("the local size is NULL: this driver put the two in one work-group, but another may part them");
-  } else {
-    finding.detail("the two are in {}", conflict.same_group ? "one work-group" : "different work-groups");
-  }
-
-  if (seen.what.kind == Kind::same_value_race) {
-    finding.as(Severity::note).detail("both store the same value, which works on every known device");
-  } else if (seen.what.kind == Kind::synchronized_race) {
-    finding.as(Severity::note)
-        .detail("the result of an atomic stands between them, so a lock, a ticket or a flag may order them");
-  } else {
-    finding.rule("when two work-items touch the same bytes and one writes, a barrier or atomics must order them");
-    advise_on_order(finding, seen, conflict);
-  }
-  finding.distinguish(fmt::format("{}:{} {}", second.span.line, second.span.column, name_of(finding.severity)));
+  // Either side of a race may notice it. The sides are shown in the order of their slots, so that both give the same
+  // finding.
+  const device::RaceFacts facts{.evidence = Evidence::device,
+                                .kind = seen.what.kind,
+                                .object = seen.object(),
+                                .offset = device::offset_in_object(seen),
+                                .earlier = side_of(conflict.slot, conflict.work_item),
+                                .later = side_of(seen.what.slot, seen.what.work_item),
+                                .shows_later_first = conflict.slot > seen.what.slot,
+                                .same_group = conflict.same_group,
+                                .needs_smaller_groups = conflict.needs_smaller_groups,
+                                .fences = seen.twin.barrier_fences};
+  if (!is_known_by_proof(*seen.launch.verdict, facts)) device::report_race(seen.launch, facts, out);
 }
 
 }  // namespace
 
-void listen(Listener& listener) { listener.on(on_observed); }
+void listen(Listener& listener) {
+  listener.on(on_command);
+  listener.on(on_observed);
+}
 
 }  // namespace clvet::checks::data_race

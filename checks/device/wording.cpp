@@ -13,18 +13,17 @@ std::string work_items_text(const TwinObserved& seen) {
   return seen.what.work_items > 1 ? fmt::format("{}, the lowest of {}", lowest, seen.what.work_items) : lowest;
 }
 
-std::string object_name(const TwinObserved& seen) {
-  const ObjectRef object = seen.object();
-  if (object.kind == ObjectRef::Kind::parameter) return "'" + seen.launch.info().parameters[object.index].name + "'";
-  if (object.kind == ObjectRef::Kind::variable)
-    return "'" + seen.launch.program_info().variables[object.index].name + "'";
+std::string object_name(const Launch& launch, ObjectRef object) {
+  if (object.kind == ObjectRef::Kind::parameter) return "'" + launch.info().parameters[object.index].name + "'";
+  if (object.kind == ObjectRef::Kind::variable) return "'" + launch.program_info().variables[object.index].name + "'";
   return "memory";
 }
 
-bool is_in_local_memory(const TwinObserved& seen) {
-  const ObjectRef object = seen.object();
+bool is_in_local_memory(const Launch& launch, ObjectRef object) {
+  if (object.kind == ObjectRef::Kind::variable)
+    return launch.program_info().variables[object.index].space != AddressSpace::global;
   return object.kind != ObjectRef::Kind::parameter ||
-         seen.launch.info().parameters[object.index].space == AddressSpace::local;
+         launch.info().parameters[object.index].space == AddressSpace::local;
 }
 
 int64_t offset_in_object(const TwinObserved& seen) {
@@ -50,17 +49,16 @@ Finding& locate(Finding& finding, const TwinObserved& seen, const SourceSpan& sp
   return finding;
 }
 
-Finding& describe_object(Finding& finding, const TwinObserved& seen) {
-  const ObjectRef object = seen.object();
+Finding& describe_object(Finding& finding, const Launch& launch, ObjectRef object) {
   if (object.kind == ObjectRef::Kind::unknown) return finding;
   if (object.kind == ObjectRef::Kind::variable) {
-    const Variable& variable = seen.launch.program_info().variables[object.index];
+    const Variable& variable = launch.program_info().variables[object.index];
     const char* space = variable.space == AddressSpace::local ? "local" : "global";
     return finding.detail("'{}' is {} of {} memory, declared at ", variable.name, counted(variable.size, "byte"), space)
         .cite(variable.span);
   }
-  const KernelArgument& given = seen.launch.arguments()[object.index];
-  const std::string argument = seen.launch.kernel->describe_argument(object.index);
+  const KernelArgument& given = launch.arguments()[object.index];
+  const std::string argument = launch.kernel->describe_argument(object.index);
   finding.see("argument set", given.call_stack);
   if (given.memory() == nullptr)
     return finding.detail("{} is {} of local memory", argument, counted(given.size, "byte"));

@@ -14,8 +14,10 @@ std::string work_item_text(const WorkItem& id, const Launch& launch);
 std::string work_items_text(const TwinObserved& seen);
 
 /// Returns text such as "'tile'".
-std::string object_name(const TwinObserved& seen);
-bool is_in_local_memory(const TwinObserved& seen);
+std::string object_name(const Launch& launch, ObjectRef object);
+inline std::string object_name(const TwinObserved& seen) { return object_name(seen.launch, seen.object()); }
+bool is_in_local_memory(const Launch& launch, ObjectRef object);
+inline bool is_in_local_memory(const TwinObserved& seen) { return is_in_local_memory(seen.launch, seen.object()); }
 /// Returns the reported offset, counted from the pointer that the kernel was given.
 int64_t offset_in_object(const TwinObserved& seen);
 /// Returns text such as "read" or "atomic update".
@@ -25,6 +27,9 @@ const AccessSite& site_at(const TwinObserved& seen, uint32_t slot);
 /// Places the finding at the launch and at a line of the kernel.
 Finding& locate(Finding& finding, const TwinObserved& seen, const SourceSpan& span, std::string label);
 /// Says what the object is, how large, and where it came from.
-Finding& describe_object(Finding& finding, const TwinObserved& seen);
+Finding& describe_object(Finding& finding, const Launch& launch, ObjectRef object);
+inline Finding& describe_object(Finding& finding, const TwinObserved& seen) {
+  return describe_object(finding, seen.launch, seen.object());
+}
 
 }  // namespace clvet::checks::device

@@ -12,6 +12,7 @@ namespace clvet {
 using NodeId = uint32_t;
 inline constexpr NodeId kNoNode = UINT32_MAX;
 inline constexpr uint32_t kNoSite = UINT32_MAX;
+inline constexpr uint32_t kNoLoop = UINT32_MAX;
 
 /// Each operation works on mathematical integers, and its result is then fitted to the node's type.
 enum class Op : uint8_t {
@@ -131,6 +132,9 @@ struct SummaryAccess {
   bool only_copies = false;       // it is one side of a plain copy from memory to memory
   bool numeric = false;           // it reads what is computed with, or writes what was computed, rather than mere bits
   uint32_t loop = 0;              // numbers the outermost loop around it; 0 outside loops
+  uint32_t inner_loop = kNoLoop;  // This indexes AccessSummary::loops.
+  uint32_t fences_before = 0;     // This many of AccessSummary::fences stand before it in program order.
+  bool has_narrow_scope = false;  // It is an atomic whose memory scope may leave out other work-groups.
   uint32_t object_alignment = 1;  // Only a variable has this.
   NodeId guard = kNoNode;
   NodeId offset = kNoNode;  // bytes from the start of the object, like `end`; both absent for an image
@@ -139,6 +143,7 @@ struct SummaryAccess {
   std::array<NodeId, 3> coordinates{kNoNode, kNoNode, kNoNode};
   NodeId sampler = kNoNode;
   bool float_coordinates = false;
+  NodeId stored = kNoNode;          // A store has this if its whole value comes from ids and constants.
   uint32_t index_source = kNoSite;  // This site loads a value that the address is computed from.
   std::vector<InnerIndex> inner_indices;
 
@@ -148,7 +153,7 @@ struct SummaryAccess {
   template <class Self, class Visit>
   static void each_node(Self& access, Visit visit) {
     for (auto* node : {&access.guard, &access.offset, &access.end, &access.coordinates[0], &access.coordinates[1],
-                       &access.coordinates[2], &access.sampler}) {
+                       &access.coordinates[2], &access.sampler, &access.stored}) {
       if (*node != kNoNode) visit(*node);
     }
     for (auto& inner : access.inner_indices) visit(inner.index);
@@ -156,8 +161,9 @@ struct SummaryAccess {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(site, target, object, reads, writes, is_sparse, only_copies, numeric, loop, object_alignment, guard, offset,
-            end, coordinates, sampler, float_coordinates, index_source, inner_indices);
+    archive(site, target, object, reads, writes, is_sparse, only_copies, numeric, loop, inner_loop, fences_before,
+            has_narrow_scope, object_alignment, guard, offset, end, coordinates, sampler, float_coordinates, stored,
+            index_source, inner_indices);
   }
 };
 
@@ -172,6 +178,38 @@ struct SummaryBarrier {
   void serialize(Archive& archive) {
     archive(call, only_item, only_leader);
   }
+};
+
+/// Describes one way in which a loop is executed that may have a second round.
+struct SummaryLoop {
+  uint32_t parent = kNoLoop;
+  NodeId round = kNoNode;  // This is its iteration node. Data that is loaded inside it has later numbers.
+  NodeId begun = kNoNode;  // A work-item begins the round. Only a loop with a fence inside has this.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(parent, round, begun);
+  }
+};
+
+/// Describes one way in which a barrier orders local memory, or global memory, within a group.
+struct SummaryFence {
+  bool is_local = false;
+  NodeId guard = kNoNode;
+  uint32_t loop = kNoLoop;      // This is the innermost one around it.
+  bool in_every_round = false;  // No work-item begins another round of that loop without having passed it.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(is_local, guard, loop, in_every_round);
+  }
+};
+
+/// Says how much a summary knows of the ways in which work-items order their accesses.
+enum class Ordering : uint8_t {
+  unknown,      // Its loops and fences are not listed.
+  also_others,  // They are, but atomics or other means may order accesses too. So no race is certain.
+  only_fences,
 };
 
 /// Names the value of a variable in an index, or of a number that an access loads.
@@ -204,6 +242,9 @@ struct AccessSummary {
   std::vector<Node> nodes;
   std::vector<SummaryAccess> accesses;  // in program order
   std::vector<SummaryBarrier> barriers;
+  Ordering ordering = Ordering::unknown;
+  std::vector<SummaryLoop> loops;
+  std::vector<SummaryFence> fences;  // in program order
   /// Each invariant says that a loop variable stays far from overflow. Its nodes are the conditions under which
   /// the loop starts without it, and under which a round breaks it.
   std::vector<std::array<NodeId, 2>> invariants;
@@ -219,6 +260,11 @@ struct AccessSummary {
       visit(barrier.only_item);
       visit(barrier.only_leader);
     }
+    for (auto& loop : summary.loops) {
+      visit(loop.round);
+      if (loop.begun != kNoNode) visit(loop.begun);
+    }
+    for (auto& fence : summary.fences) visit(fence.guard);
     for (auto& violations : summary.invariants) {
       for (auto& violation : violations) visit(violation);
     }
@@ -232,7 +278,7 @@ struct AccessSummary {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(failure, nodes, accesses, barriers, invariants, notes, boundaries);
+    archive(failure, nodes, accesses, barriers, ordering, loops, fences, invariants, notes, boundaries);
   }
 };
 

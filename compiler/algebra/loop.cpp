@@ -145,8 +145,8 @@ void Loop::solve_for(const State& back_edge, Invariants& invariants) {
   const TripCount trips = count_trips(graph_, goes_on, round_);
   const NodeId replay = graph_.varies_since(goes_on, round_ + 1) ? graph_.opaque(kBoolean) : goes_on;
   const NodeId not_left_early = graph_.either(trips.exact, graph_.reached(round_, replay));
-  const bool runs_once = trips.limit == Graph::kFalse;
-  inside_.define(begun_, runs_once ? Graph::kTrue : graph_.both(graph_.at_most(round_, trips.limit), not_left_early));
+  runs_once_ = trips.limit == Graph::kFalse;
+  inside_.define(begun_, runs_once_ ? Graph::kTrue : graph_.both(graph_.at_most(round_, trips.limit), not_left_early));
   for (const Carried& scalar : carried_) {
     if (scalar.confined != kNoNode) invariants.push_back(violations_of(scalar, back_edge));
   }

@@ -30,6 +30,10 @@ class Loop {
   /// Works out the closed forms. The rest may be called after this.
   void solve_for(const State& back_edge, Invariants& invariants);
 
+  NodeId round() const { return round_; }
+  bool runs_once() const { return runs_once_; }
+  /// Gives the condition under which a work-item begins the round.
+  NodeId round_is_begun() { return inside_(head_.guard()); }
   /// Rewrites a node that was built inside the loop.
   NodeId inside(NodeId node) { return inside_(node); }
   /// Rewrites what leaves the loop, which happens in its last round.
@@ -57,6 +61,7 @@ class Loop {
   NodeId begun_;    // stands for the condition that the round is begun
   NodeId entered_;  // the guard of the loop itself
   size_t outer_steps_;
+  bool runs_once_ = false;
   State head_;
   std::vector<Carried> carried_;
   Substitution inside_;

@@ -1,7 +1,6 @@
 #include "compiler/algebra/recorder.hpp"
 
 #include <set>
-#include <tuple>
 
 namespace clvet::compiler {
 namespace {
@@ -10,8 +9,9 @@ using Target = SummaryAccess::Target;
 
 bool is_always_safe(const Graph& graph, const RecordedAccess& recorded, const MemoryObject& object) {
   const std::optional<Wide> offset = object.is_private ? graph.known(recorded.access.offset) : std::nullopt;
-  return offset && *offset >= 0 && graph.range(recorded.access.end).high <= object.size &&
-         recorded.alignment <= object.alignment && *offset % recorded.alignment == 0;
+  return offset && *offset >= 0 && recorded.access.inner_indices.empty() &&
+         graph.range(recorded.access.end).high <= object.size && recorded.alignment <= object.alignment &&
+         *offset % recorded.alignment == 0;
 }
 
 /// Gives one access for each object that the pointer can point into.
@@ -57,6 +57,14 @@ std::vector<uint32_t> loads_behind_nodes(const Graph& graph, const std::vector<R
     }
   }
   return sites;
+}
+
+/// Gives all that tells two ways of executing a site apart.
+std::vector<uint32_t> identity_of(const SummaryAccess& access) {
+  std::vector<uint32_t> identity{access.site, static_cast<uint32_t>(access.target), access.object, access.fences_before,
+                                 access.inner_loop};
+  SummaryAccess::each_node(access, [&](NodeId node) { identity.push_back(node); });
+  return identity;
 }
 
 std::vector<bool> find_needed_nodes(const Graph& graph, const AccessSummary& summary, const Invariants& invariants) {
@@ -149,11 +157,11 @@ AccessSummary pack(Graph& graph, const std::vector<RecordedAccess>& accesses, co
   summary.failure.clear();
   const std::vector<uint32_t> sources = loads_behind_nodes(graph, accesses);
   const auto source_of = [&](NodeId node) { return node < sources.size() ? sources[node] : kNoSite; };
-  std::set<std::tuple<uint32_t, Target, uint32_t, NodeId, NodeId, NodeId, std::array<NodeId, 3>, NodeId>> seen;
+  std::set<std::vector<uint32_t>> seen;
   for (const RecordedAccess& recorded : accesses) {
     for (const SummaryAccess& a : resolve(graph, recorded, objects)) {
       if (a.guard == Graph::kFalse) continue;
-      if (seen.emplace(a.site, a.target, a.object, a.guard, a.offset, a.end, a.coordinates, a.sampler).second) {
+      if (seen.insert(identity_of(a)).second) {
         summary.accesses.push_back(a);
         summary.accesses.back().index_source = std::min({source_of(a.offset), source_of(a.coordinates[0]),
                                                          source_of(a.coordinates[1]), source_of(a.coordinates[2])});

@@ -10,6 +10,26 @@ void Trace::rewind(Mark mark) {
   group_calls.resize(mark.group_calls);
   invariants.resize(mark.invariants);
   boundaries.resize(mark.boundaries);
+  loops.resize(mark.loops);
+  fences.resize(mark.fences);
+}
+
+// The loop becomes the innermost one of all that its round has recorded outside other loops.
+void Trace::list_loop(Loop& loop, const State& back_edge, Mark mark) {
+  const auto number = static_cast<uint32_t>(loops.size());
+  for (SummaryLoop& inner : std::span(loops).subspan(mark.loops)) {
+    if (inner.parent == kNoLoop) inner.parent = number;
+  }
+  for (RecordedAccess& recorded : std::span(accesses).subspan(mark.accesses)) {
+    if (recorded.access.inner_loop == kNoLoop) recorded.access.inner_loop = number;
+  }
+  for (SummaryFence& fence : std::span(fences).subspan(mark.fences)) {
+    if (fence.loop != kNoLoop) continue;
+    fence.loop = number;
+    fence.in_every_round = std::ranges::count(back_edge.path(), fence.guard, &State::Step::guard) != 0;
+  }
+  const bool has_fence = fences.size() > mark.fences;
+  loops.push_back({.round = loop.round(), .begun = has_fence ? loop.round_is_begun() : kNoNode});
 }
 
 void Trace::close_loop(Loop& loop, const State& back_edge, Mark mark) {
@@ -18,6 +38,9 @@ void Trace::close_loop(Loop& loop, const State& back_edge, Mark mark) {
   for (auto& violations : std::span(invariants).subspan(mark.invariants, inner_invariants)) {
     for (NodeId& violation : violations) violation = loop.inside(violation);
   }
+  for (SummaryLoop& inner : std::span(loops).subspan(mark.loops)) inner.begun = loop.inside(inner.begun);
+  if (!loop.runs_once()) list_loop(loop, back_edge, mark);
+  for (SummaryFence& fence : std::span(fences).subspan(mark.fences)) fence.guard = loop.inside(fence.guard);
   for (GuardedCall& call : std::span(group_calls).subspan(mark.group_calls)) call.guard = loop.inside(call.guard);
   for (RecordedAccess& recorded : std::span(accesses).subspan(mark.accesses)) {
     recorded.access.loop = mark.accesses + 1;

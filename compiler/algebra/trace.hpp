@@ -19,9 +19,13 @@ struct Trace {
     size_t group_calls;
     size_t invariants;
     size_t boundaries;
+    size_t loops;
+    size_t fences;
   };
 
-  Mark mark() const { return {accesses.size(), group_calls.size(), invariants.size(), boundaries.size()}; }
+  Mark mark() const {
+    return {accesses.size(), group_calls.size(), invariants.size(), boundaries.size(), loops.size(), fences.size()};
+  }
   void rewind(Mark mark);
   /// Solves the loop, and puts its closed forms into all that its round has recorded since the mark.
   void close_loop(Loop& loop, const State& back_edge, Mark mark);
@@ -30,6 +34,11 @@ struct Trace {
   std::vector<GuardedCall> group_calls;
   Invariants invariants;
   std::vector<Boundary> boundaries;
+  std::vector<SummaryLoop> loops;
+  std::vector<SummaryFence> fences;
+
+ private:
+  void list_loop(Loop& loop, const State& back_edge, Mark mark);
 };
 
 /// Says what keeps a kernel from being summarised.

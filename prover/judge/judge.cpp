@@ -12,6 +12,7 @@ constexpr int kCasesPerGoal = 400;
 constexpr int kCasesWithData = 48;
 constexpr int kCasesOnceUnproven = 6;
 constexpr int kCasesForReachability = 24;
+constexpr int kCasesToFitAnInnerIndex = 48;
 constexpr int kMaxFailedSearches = 8;  // after that many, later launches leave a site to the device sooner
 constexpr uint64_t kStepsToExamineAnAccess = 32;
 constexpr size_t kRememberedGroupSizes = 8;
@@ -58,15 +59,15 @@ std::optional<Computation> first_test_of(const Plan& plan, NodeId index, NodeId 
 
 }  // namespace
 
-Judge::Judge(const Plan& plan, bool find_exclusive)
+Judge::Judge(const Plan& plan, const Prover::Options& options)
     : plan_(plan),
       guards_(plan, budget_),
       search_(plan, budget_),
       invariants_(plan, search_),
       footprints_(plan, guards_, search_),
-      linter_(plan, guards_, search_, budget_) {
-  if (find_exclusive) ownership_.emplace(plan);
-}
+      linter_(plan, guards_, search_, budget_),
+      sharing_(plan, options, guards_, search_.witness(), budget_),
+      proves_deep_checks_(options.proves_deep_checks) {}
 
 Verdict Judge::judge(const Inputs& inputs, int64_t steps) {
   inputs_ = inputs;
@@ -77,18 +78,19 @@ Verdict Judge::judge(const Inputs& inputs, int64_t steps) {
   overflowing_.clear();
   search_.begin(inputs_);
   footprints_.begin(inputs_);
-  if (ownership_) ownership_->begin(inputs_);
   if (!plan_.is_usable) {
     give_up();
   } else if (has_work(inputs.range)) {
     judge_launch();
   }
   verdict_.uses = footprints_.finish();
-  if (ownership_) ownership_->finish(verdict_);
   verdict_.steps = steps - budget_.left();
   ran_short_ = budget_.exhausted() || search_.ran_short();
   needed_case_split_ = search_.has_split();
-  if (plan_.is_usable && has_work(inputs.range)) linter_.examine(inputs_, verdict_);
+  if (plan_.is_usable && has_work(inputs.range)) {
+    linter_.examine(inputs_, verdict_);
+    sharing_.examine(inputs_, steps, verdict_);
+  }
   return std::move(verdict_);
 }
 
@@ -98,6 +100,8 @@ void Judge::judge_launch() {
   try {
     invariants_.check();
     convergence = check_convergence(plan_, inputs_, search_);
+    verdict_.converges = convergence.is_proven;
+    verdict_.inner_indices_fit = proves_deep_checks_ && convergence.is_proven;
     judge_steady_accesses();
     judge_all(plan_.varying);
   } catch (const StepBudget::Exhausted&) {
@@ -117,7 +121,7 @@ void Judge::leave_unexamined() {
   }
   std::ranges::sort(unproven);
   unproven.erase(std::ranges::unique(unproven).begin(), unproven.end());
-  if (ownership_) ownership_->give_up();
+  verdict_.inner_indices_fit = false;
 }
 
 void Judge::give_up() {
@@ -130,13 +134,14 @@ void Judge::give_up() {
 void Judge::judge_steady_accesses() {
   if (plan_.steady.empty()) return;
   const NDRange& range = inputs_.range;
-  const bool repeatable = has_full_groups(range) && !ownership_;
+  const bool repeatable = has_full_groups(range);
   if (repeatable && std::ranges::count(safe_group_sizes_, range.local) != 0) {
     examined_ = plan_.steady.size();
     return;
   }
   judge_all(plan_.steady);
-  const bool safe = verdict_.unproven_sites.empty() && verdict_.overflows.empty();
+  const bool safe = verdict_.unproven_sites.empty() && verdict_.overflows.empty() &&
+                    verdict_.inner_indices_fit == proves_deep_checks_;
   if (repeatable && safe && safe_group_sizes_.size() < kRememberedGroupSizes) safe_group_sizes_.push_back(range.local);
 }
 
@@ -157,12 +162,12 @@ void Judge::judge_access(const SummaryAccess& access) {
   } else {
     judge_memory(access);
   }
-  if (ownership_) ownership_->add(guards_.context(), access);
 }
 
 void Judge::judge_unknown_pointer(const SummaryAccess& access) {
   if (search_.run({Goal::Kind::reachable, access.guard}, kCasesOnceUnproven) == Outcome::impossible) return;
   mark_unproven(access.site);
+  verdict_.inner_indices_fit = false;
   footprints_.add_anywhere(static_cast<AddressSpace>(access.object), access.reads, access.writes);
 }
 
@@ -190,6 +195,21 @@ void Judge::judge_memory(const SummaryAccess& access) {
   }
   check_alignment(access);
   check_arithmetic(access, access.end);
+  check_inner_indices(access);
+}
+
+void Judge::check_inner_indices(const SummaryAccess& access) {
+  Context& context = guards_.context();
+  for (const InnerIndex& inner : access.inner_indices) {
+    if (!verdict_.inner_indices_fit) return;
+    const Interval values = context.region().bounds(context.value(inner.index));
+    const Wide last = Wide{inner.length} - 1;
+    const auto is_impossible = [&](Goal::Kind kind, Wide bound) {
+      return search_.run({kind, access.guard, inner.index, bound}, kCasesToFitAnInnerIndex) == Outcome::impossible;
+    };
+    verdict_.inner_indices_fit = (values.high <= last || is_impossible(Goal::Kind::above, last)) &&
+                                 (values.low >= 0 || is_impossible(Goal::Kind::below, 0));
+  }
 }
 
 void Judge::check_bounds(const SummaryAccess& access, Interval extent, Interval offsets) {

@@ -7,9 +7,10 @@
 #include "prover/judge/footprints.hpp"
 #include "prover/judge/guard_stack.hpp"
 #include "prover/judge/invariants.hpp"
-#include "prover/judge/ownership.hpp"
 #include "prover/lint/linter.hpp"
+#include "prover/prover.hpp"
 #include "prover/search/search.hpp"
+#include "prover/sharing/sharing.hpp"
 #include "prover/verdict.hpp"
 
 namespace clvet::proof {
@@ -17,7 +18,7 @@ namespace clvet::proof {
 /// Keeps its working memory from one launch to the next, so it serves one thread at a time.
 class Judge {
  public:
-  Judge(const Plan& plan, bool find_exclusive);
+  Judge(const Plan& plan, const Prover::Options& options);
 
   /// Whatever is not settled within `steps` is left unproven, with footprints that cover all it could touch.
   Verdict judge(const Inputs& inputs, int64_t steps);
@@ -40,6 +41,7 @@ class Judge {
   void note_image_use(const SummaryAccess& access, std::optional<uint32_t> sampler);
   void check_bounds(const SummaryAccess& access, Interval extent, Interval offsets);
   void check_alignment(const SummaryAccess& access);
+  void check_inner_indices(const SummaryAccess& access);
   void check_flags(const SummaryAccess& access);
   void check_arithmetic(const SummaryAccess& access, NodeId address);
 
@@ -56,7 +58,8 @@ class Judge {
   InvariantChecker invariants_;
   Footprints footprints_;
   Linter linter_;
-  std::optional<Ownership> ownership_;
+  SharingJudge sharing_;
+  bool proves_deep_checks_;
   std::vector<std::array<uint64_t, 3>> safe_group_sizes_;  // for which the steady accesses are proven
   std::unordered_map<uint32_t, int> failed_searches_;      // by site
 

@@ -2,6 +2,11 @@
 #include "prover/linear/context.hpp"
 
 namespace clvet::proof {
+namespace {
+
+constexpr Wide kMostCarriesToSplit = 4;
+
+}  // namespace
 
 Linear Context::difference(NodeId comparison) {
   const Node& n = nodes_[comparison];
@@ -55,12 +60,56 @@ std::optional<bool> Context::truth(NodeId condition) {
   return known;
 }
 
+// If the terms that are not multiples of some factor can add up to only one multiple of it, the equation falls into
+// two. This shows that equal flattened indices have equal rows and equal columns.
+void Context::assume_zero(NodeId comparison, const Linear& form) {
+  region_.require_within(form, {0, 0});
+  if (!form.valid()) return;
+  const Linear sorted = form.by_weight();
+  Linear split = Linear::invalid();
+  Wide weight = 1;
+  for (const Term term : sorted.terms()) {
+    if (magnitude(term.factor) == weight || region_.empty()) continue;
+    weight = magnitude(term.factor);
+    const Linear rows = form.multiples_of(weight);
+    const Linear rest = form - rows;
+    if (rest.is_constant()) continue;
+    const Interval bounds = region_.bounds(rest);
+    const Interval carries{ceil_divide(bounds.low, weight), floor_divide(bounds.high, weight)};
+    if (carries.empty()) return region_.require(1);
+    if (carries.single()) {
+      assume_zero(comparison, rest - carries.low * weight);
+      return assume_zero(comparison, rows + carries.low * weight);
+    }
+    if (carries.high - carries.low < kMostCarriesToSplit) split = rest - carries.low * weight;
+  }
+  suggest(comparison, split);
+}
+
+// Numbers that were split into equal rows and equal columns are equal themselves.
+void Context::equate_dividends(NodeId comparison, const Linear& form) {
+  const auto are_equal = [&](Atom a, Atom b) {
+    return region_.bounds(Linear::of(a) - Linear::of(b)) == Interval{0, 0};
+  };
+  for (const KnownDivision& a : divisions_) {
+    if (form.factor_of(a.remainder) <= 0) continue;
+    budget_.spend(divisions_.size());
+    for (const KnownDivision& b : divisions_) {
+      if (b.divisor != a.divisor || form.factor_of(b.remainder) >= 0) continue;
+      if (are_equal(a.remainder, b.remainder) && are_equal(a.quotient, b.quotient)) {
+        assume_zero(comparison, a.dividend - b.dividend);
+      }
+    }
+  }
+}
+
 void Context::assume_comparison(NodeId comparison, bool holds) {
   const Linear delta = difference(comparison);
   if (nodes_[comparison].op == Op::less) {
     region_.require(holds ? delta + 1 : -delta);
   } else if (holds) {
-    region_.require_within(delta, {0, 0});
+    assume_zero(comparison, delta);
+    equate_dividends(comparison, delta);
   } else if (region_.bounds_show_nonpositive(delta)) {
     region_.require(delta + 1);
   } else if (region_.bounds_show_nonpositive(-delta)) {

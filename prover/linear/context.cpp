@@ -5,6 +5,11 @@ namespace clvet::proof {
 Context::Context(std::span<const Node> nodes, StepBudget& budget)
     : nodes_(nodes), budget_(budget), region_(budget), memos_(nodes.size()), start_(mark()) {}
 
+void Context::extend(std::span<const Node> nodes) {
+  nodes_ = nodes;
+  memos_.resize(nodes.size());
+}
+
 void Context::begin(const Inputs& inputs, unsigned grouped) {
   undo(start_);
   inputs_ = &inputs;

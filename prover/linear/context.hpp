@@ -56,6 +56,8 @@ class Context {
   /// Any call may throw StepBudget::Exhausted. `begin` makes the context usable again.
   Context(std::span<const Node> nodes, StepBudget& budget);
 
+  /// Takes the same nodes, and more behind them.
+  void extend(std::span<const Node> nodes);
   /// Starts afresh. `grouped` has a bit for each dimension in which nodes ask about work-groups.
   void begin(const Inputs& inputs, unsigned grouped);
   /// Forgets the forms worked out so far, so that they are worked out again under what has been assumed since.
@@ -143,6 +145,8 @@ class Context {
   std::optional<bool> truth_of_comparison(NodeId comparison);
   Linear difference(NodeId comparison);
   void assume_comparison(NodeId comparison, bool holds);
+  void assume_zero(NodeId comparison, const Linear& form);
+  void equate_dividends(NodeId comparison, const Linear& form);
   Linear choose(NodeId node);
   Interval bounds_if(NodeId condition, bool holds, const Linear& form);
   Linear extreme(NodeId node, const Linear& a, const Linear& b, int sign);

@@ -58,7 +58,7 @@ class Linear {
   friend bool operator==(const Linear& x, const Linear& y) { return x.constant_ == y.constant_ && x.same_terms(y); }
 
  private:
-  static constexpr size_t kCapacity = 11;
+  static constexpr size_t kCapacity = 13;
   static constexpr Wide kConstantLimit = Wide{1} << 78;
 
   static bool fits(Wide constant) { return -kConstantLimit < constant && constant < kConstantLimit; }

@@ -8,6 +8,11 @@ constexpr int64_t kReplayedRounds = 8192;
 
 }  // namespace
 
+void Concrete::extend(std::span<const Node> nodes) {
+  nodes_ = nodes;
+  memos_.resize(nodes.size());
+}
+
 void Concrete::begin(const Inputs& inputs) {
   inputs_ = &inputs;
   replay_budget_ = kReplayedRounds;

@@ -25,6 +25,8 @@ class Concrete {
  public:
   Concrete(std::span<const Node> nodes, StepBudget& budget) : nodes_(nodes), budget_(budget), memos_(nodes.size()) {}
 
+  /// Takes the same nodes, and more behind them.
+  void extend(std::span<const Node> nodes);
   void begin(const Inputs& inputs);
   void move_to(const Point& point);
 

@@ -71,6 +71,16 @@ Sources& Sources::operator|=(const Sources& other) {
   return *this;
 }
 
+void NodeTable::add_sources() {
+  const Node& node = nodes[sources.size()];
+  Sources from = node.op < Op::convert ? sources_of_leaf(node) : Sources{};
+  for (const NodeId operand : node.operands) {
+    if (operand != kNoNode) from |= sources[operand];
+  }
+  grouped |= from.groups;
+  sources.push_back(from);
+}
+
 Plan::Plan(const ProgramInfo& program, const KernelInfo& kernel, int64_t steps) : program(program), kernel(kernel) {
   const AccessSummary& summary = kernel.summary;
   steps -= kStepsPerNode * std::ssize(summary.nodes) + kStepsPerAccess * std::ssize(summary.accesses);
@@ -81,13 +91,8 @@ Plan::Plan(const ProgramInfo& program, const KernelInfo& kernel, int64_t steps) 
   sources.reserve(nodes.size());
   for (const Node& node : nodes) {
     if (node.op >= Op::argument && node.op <= Op::image_extent) argument_leaves.push_back(sources.size());
-    Sources from = node.op < Op::convert ? sources_of_leaf(node) : Sources{};
-    for (const NodeId operand : node.operands) {
-      if (operand != kNoNode) from |= sources[operand];
-    }
-    grouped |= from.groups;
     counts_dimensions |= node.op == Op::dimensions;
-    sources.push_back(from);
+    add_sources();
   }
   for (const SummaryAccess& access : kernel.summary.accesses) {
     const bool is_steady = access.target == SummaryAccess::Target::variable && !sources[access.guard].launch &&
@@ -104,7 +109,7 @@ Sources Plan::sources_of_address(const SummaryAccess& access) const {
   return from;
 }
 
-bool Plan::feeds(NodeId part, NodeId whole, StepBudget& budget) const {
+bool NodeTable::feeds(NodeId part, NodeId whole, StepBudget& budget) const {
   if (whole == kNoNode || part > whole) return false;
   budget.spend(16 + (whole - part) / 256);
   std::vector<bool> seen(whole - part + 1);

@@ -28,7 +28,19 @@ inline ObjectRef object_reached_by(const SummaryAccess& access) {
   return {is_variable ? ObjectRef::Kind::variable : ObjectRef::Kind::parameter, access.object};
 }
 
-struct Plan {
+/// Holds what a search needs to know of the nodes that it works on.
+struct NodeTable {
+  /// Works out the sources of the first node that has none yet.
+  void add_sources();
+  /// Says whether `part` is `whole` or one of the nodes it is computed from.
+  bool feeds(NodeId part, NodeId whole, StepBudget& budget) const;
+
+  std::span<const Node> nodes;
+  std::vector<Sources> sources;  // by node
+  unsigned grouped = 0;          // Context::begin says what these bits mean.
+};
+
+struct Plan : NodeTable {
   /// A summary that takes more than `steps` to plan is treated like one that failed.
   Plan(const ProgramInfo& program, const KernelInfo& kernel, int64_t steps);
 
@@ -37,18 +49,13 @@ struct Plan {
   bool reads_earlier_rounds(const SummaryAccess& access) const {
     return after_own_writes[&access - kernel.summary.accesses.data()];
   }
-  /// Says whether `part` is `whole` or one of the nodes it is computed from.
-  bool feeds(NodeId part, NodeId whole, StepBudget& budget) const;
 
   const ProgramInfo& program;
   const KernelInfo& kernel;
-  bool is_usable = false;  // All that follows is empty when this is false.
-  std::span<const Node> nodes;
-  std::vector<Sources> sources;         // by node
+  bool is_usable = false;               // The table and all that follows are empty when this is false.
   std::vector<bool> after_own_writes;   // by access
   std::vector<NodeId> argument_leaves;  // the nodes whose values come from arguments
   bool counts_dimensions = false;       // the kernel adapts to the number of dimensions
-  unsigned grouped = 0;                 // Context::begin says what these bits mean.
 
   /// These accesses go to the kernel's own arrays and depend on the work-group size alone. Most launches can skip them.
   std::vector<const SummaryAccess*> steady;

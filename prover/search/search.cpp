@@ -47,6 +47,11 @@ bool touches(const Linear& form, const Region::AtomSet& atoms) {
 
 }  // namespace
 
+void Search::take_new_nodes() {
+  context_.extend(table_.nodes);
+  concrete_.extend(table_.nodes);
+}
+
 void Search::begin(const Inputs& inputs) {
   inputs_ = &inputs;
   concrete_.begin(inputs);
@@ -56,7 +61,7 @@ void Search::begin(const Inputs& inputs) {
 
 Outcome Search::run(const Goal& goal, int cases) {
   cases_ = cases;
-  context_.begin(*inputs_, plan_.grouped);
+  context_.begin(*inputs_, table_.grouped);
   return explore(goal);
 }
 
@@ -153,14 +158,14 @@ Linear Search::choose_split(const Goal& goal, const Linear& subject, bool may_bi
     return !region.bounds_show_nonpositive(form) && !region.bounds_show_nonpositive(Linear(1) - form);
   };
   for (const Context::Split& split : context_.splits()) {
-    if (plan_.feeds(split.node, goal.node, budget_) && is_open(split.form)) return split.form;
+    if (table_.feeds(split.node, goal.node, budget_) && is_open(split.form)) return split.form;
   }
   const Region::AtomSet related = region.related(subject);
   for (const Context::Split& split : context_.splits()) {
     if (touches(split.form, related) && is_open(split.form)) return split.form;
   }
   for (const Context::Split& split : context_.splits()) {
-    if ((may_bisect || !plan_.sources[split.node].data) && is_open(split.form)) return split.form;
+    if ((may_bisect || !table_.sources[split.node].data) && is_open(split.form)) return split.form;
   }
   if (!may_bisect) return Linear::invalid();
   const Linear half = bisect_variable(related);
@@ -189,9 +194,9 @@ std::optional<uint64_t> Search::count(std::span<const Goal> goals) {
   std::array<Interval, 3> box;
   box.fill({kWideLimit, -kWideLimit});
   for (const Goal& goal : goals) {
-    if (plan_.sources[goal.guard].rounds || (goal.node != kNoNode && plan_.sources[goal.node].rounds))
+    if (table_.sources[goal.guard].rounds || (goal.node != kNoNode && table_.sources[goal.node].rounds))
       return std::nullopt;
-    context_.begin(*inputs_, plan_.grouped);
+    context_.begin(*inputs_, table_.grouped);
     context_.assume(goal.guard);
     impose(context_, goal);
     for (uint32_t dimension = 0; dimension < 3 && !context_.region().empty(); ++dimension) {

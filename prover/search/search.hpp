@@ -31,8 +31,11 @@ enum class Outcome : uint8_t { impossible, found, unknown };
 
 class Search {
  public:
-  Search(const Plan& plan, StepBudget& budget)
-      : plan_(plan), budget_(budget), context_(plan.nodes, budget), concrete_(plan.nodes, budget) {}
+  Search(const NodeTable& table, StepBudget& budget)
+      : table_(table), budget_(budget), context_(table.nodes, budget), concrete_(table.nodes, budget) {}
+
+  /// Must be called once nodes have been added to the table.
+  void take_new_nodes();
 
   /// Starts a launch. Splitting into cases will leave part of the budget, so that the easy accesses can be settled.
   void begin(const Inputs& inputs);
@@ -59,7 +62,7 @@ class Search {
   Linear choose_split(const Goal& goal, const Linear& subject, bool may_bisect);
   Linear bisect_variable(const Region::AtomSet& related);
 
-  const Plan& plan_;
+  const NodeTable& table_;
   StepBudget& budget_;
   const Inputs* inputs_ = nullptr;
   Context context_;

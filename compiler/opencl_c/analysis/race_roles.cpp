@@ -213,10 +213,44 @@ class RoleFinder {
   bool has_collective_call_ = false;
 };
 
+/// Says whether the node may make work-items wait for each other, in a way that is not a barrier.
+bool may_synchronize(const Catalog& catalog, const clang::Stmt* node) {
+  const auto* call = llvm::dyn_cast<clang::CallExpr>(node);
+  if (!call) return llvm::isa<clang::AsmStmt>(node);
+  if (catalog.definition_called_by(*call) || is_barrier(*call)) return false;
+  const std::string name = builtin_name(*call);
+  return name.empty() || name.starts_with("__") || is_group_function(*call) ||
+         has_any_part(name, {"sub_group", "_pipe", "enqueue_", "arm_", "amd_", "intel_"});
+}
+
+/// Gives the name of a scope that is a constant, and otherwise nothing.
+llvm::StringRef name_of_scope(const clang::Expr& scope) {
+  const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(scope.IgnoreParenCasts());
+  const auto* constant = name ? llvm::dyn_cast<clang::EnumConstantDecl>(name->getDecl()) : nullptr;
+  return constant ? constant->getName() : "";
+}
+
 }  // namespace
 
 KernelRaceRoles find_race_roles(const Catalog& catalog, const std::vector<const clang::FunctionDecl*>& functions) {
   return RoleFinder(catalog, functions).find();
+}
+
+bool is_ordered_only_by_barriers(const Catalog& catalog, const std::vector<const clang::FunctionDecl*>& functions) {
+  bool has_atomics = false;
+  for (const clang::FunctionDecl* function : functions) {
+    if (any_node(function->getBody(), [&](const clang::Stmt* node) { return may_synchronize(catalog, node); }))
+      return false;
+    for (const uint32_t number : catalog.facts_of(function).sites) {
+      const AccessSite& access = catalog.program().sites[number];
+      const bool is_volatile = catalog.site(number).expression->getType().isVolatileQualified();
+      if (is_volatile && access.space != AddressSpace::private_) return false;
+      has_atomics |= access.atomic;
+    }
+  }
+  if (!has_atomics) return true;
+  const auto takes_part_in_protocol = [](const auto& entry) { return entry.second.observes || entry.second.guesses; };
+  return llvm::none_of(find_race_roles(catalog, functions).by_site, takes_part_in_protocol);
 }
 
 const clang::Expr* scope_argument_of(const clang::CallExpr& atomic) {
@@ -227,11 +261,13 @@ const clang::Expr* scope_argument_of(const clang::CallExpr& atomic) {
 }
 
 bool is_narrow_scope(const clang::Expr& scope) {
-  const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(scope.IgnoreParenCasts());
-  const auto* constant = name ? llvm::dyn_cast<clang::EnumConstantDecl>(name->getDecl()) : nullptr;
-  if (!constant) return false;
-  const llvm::StringRef width = constant->getName();
+  const llvm::StringRef width = name_of_scope(scope);
   return width == "memory_scope_work_item" || width == "memory_scope_sub_group" || width == "memory_scope_work_group";
+}
+
+bool surely_spans_groups(const clang::CallExpr& atomic) {
+  const clang::Expr* scope = scope_argument_of(atomic);
+  return !scope || has_any_part(name_of_scope(*scope), {"memory_scope_device", "memory_scope_all_"});
 }
 
 }  // namespace clvet::compiler

@@ -30,10 +30,16 @@ struct KernelRaceRoles {
 
 KernelRaceRoles find_race_roles(const Catalog& catalog, const std::vector<const clang::FunctionDecl*>& functions);
 
+/// Says whether the kernel shows no sign of another way to order accesses, such as a lock, a flag or lock-step.
+bool is_ordered_only_by_barriers(const Catalog& catalog, const std::vector<const clang::FunctionDecl*>& functions);
+
 /// Gives the argument that is an atomic's memory scope, or null if the call has none.
 const clang::Expr* scope_argument_of(const clang::CallExpr& atomic);
 
 /// Says whether a scope is a constant that is no wider than the work-group.
 bool is_narrow_scope(const clang::Expr& scope);
+
+/// Says whether an atomic's scope is known to take in every work-item of a launch.
+bool surely_spans_groups(const clang::CallExpr& atomic);
 
 }  // namespace clvet::compiler

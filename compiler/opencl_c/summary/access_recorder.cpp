@@ -13,6 +13,16 @@ bool has_padding(clang::QualType type) {
   return type->isRecordType() || (vector && vector->getNumElements() == 3);
 }
 
+/// Says whether a short calculation gives the node from ids and constants. An argument would make the verdict depend on
+/// scalars that are merely stored.
+bool comes_from_ids(const Graph& graph, NodeId node, int depth = 4) {
+  if (node == kNoNode) return true;
+  const Node& n = graph[node];
+  if (n.op < Op::convert) return n.op == Op::constant || (n.op >= Op::global_id && n.op <= Op::global_offset);
+  const auto is_simple = [&](NodeId operand) { return comes_from_ids(graph, operand, depth - 1); };
+  return depth > 0 && std::ranges::all_of(n.operands, is_simple);
+}
+
 }  // namespace
 
 SummaryAccess& AccessRecorder::record(uint32_t site, Place place, NodeId width) {
@@ -21,6 +31,7 @@ SummaryAccess& AccessRecorder::record(uint32_t site, Place place, NodeId width) 
                        .object = static_cast<uint32_t>(described.space),
                        .reads = described.reads,
                        .writes = described.writes,
+                       .fences_before = static_cast<uint32_t>(fences_.size()),
                        .guard = state_.live() ? state_.guard() : Graph::kFalse};
   if (width != kNoNode) {
     access.offset = place.offset;
@@ -49,6 +60,16 @@ void AccessRecorder::record_lvalue(const clang::Expr* lvalue, Place place) {
 // `accessed` has just been recorded.
 void AccessRecorder::note_contents(const clang::Expr* accessed, const Value& value) {
   if (!catalog_.sites_of(accessed).empty() && !value.empty()) accesses_.back().contents = value[0].number;
+}
+
+void AccessRecorder::note_stored(const clang::Expr* target, const Value& value) {
+  const llvm::ArrayRef<uint32_t> sites = catalog_.sites_of(target);
+  if (sites.size() != 1 || value.size() != 1) return;
+  const AccessSite& site = catalog_.program().sites[sites[0]];
+  const Scalar& scalar = value[0];
+  const bool is_number = scalar.kind == Scalar::Kind::integer || scalar.kind == Scalar::Kind::whole_float;
+  if (site.space == AddressSpace::private_ || !is_number || scalar.size != site.width) return;
+  if (comes_from_ids(graph_, scalar.number)) accesses_.back().access.stored = scalar.number;
 }
 
 void AccessRecorder::note_loaded(const clang::Expr* accessed, const Value& value) {

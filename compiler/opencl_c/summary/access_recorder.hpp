@@ -14,6 +14,7 @@ class AccessRecorder {
         graph_(execution.graph),
         state_(execution.state),
         accesses_(execution.trace.accesses),
+        fences_(execution.trace.fences),
         inquest_(execution.inquest),
         memory_(memory) {}
 
@@ -23,6 +24,8 @@ class AccessRecorder {
   void note_index(const clang::Expr* subscript, NodeId value) { indices_[subscript] = value; }
   void record_lvalue(const clang::Expr* lvalue, Place place);
   void note_contents(const clang::Expr* accessed, const Value& value);
+  /// Takes note of the value that a plain assignment stores.
+  void note_stored(const clang::Expr* target, const Value& value);
   void note_loaded(const clang::Expr* accessed, const Value& value);
   bool mark_as_copied(const clang::Expr* source);
 
@@ -31,6 +34,7 @@ class AccessRecorder {
   Graph& graph_;
   State& state_;
   std::vector<RecordedAccess>& accesses_;
+  const std::vector<SummaryFence>& fences_;
   const Inquest& inquest_;
   Memory& memory_;
   llvm::DenseMap<const clang::Expr*, NodeId> indices_;

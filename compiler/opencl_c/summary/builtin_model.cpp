@@ -5,6 +5,7 @@
 
 #include "common/kernel/sampler_bits.hpp"
 #include "compiler/algebra/functions.hpp"
+#include "compiler/opencl_c/analysis/race_roles.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
 
 namespace clvet::compiler {
@@ -90,7 +91,8 @@ void BuiltinModel::record_builtin(const SiteNode& site, const clang::CallExpr& c
   }
   if (index) place = memory_.advance(place, numbers_.index(*index), site.stride);
   if (described.width == 0) throw CannotSummarise("it hands a built-in memory of unknown size");
-  recorder_.record(site.number, place, graph_.constant(described.width));
+  SummaryAccess& access = recorder_.record(site.number, place, graph_.constant(described.width));
+  access.has_narrow_scope = described.atomic && !surely_spans_groups(call);
   if (described.writes) memory_.store(place, described.width, {}, described.space);
 }
 

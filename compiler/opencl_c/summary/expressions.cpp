@@ -269,6 +269,7 @@ Value ExpressionEvaluator::evaluate_assignment(const clang::BinaryOperator& assi
     }
   }
   recorder_.note_contents(target, value);
+  if (!assignment.isCompoundAssignmentOp()) recorder_.note_stored(target, value);
   if (copies) accesses_.back().access.only_copies = true;
   memory_.write(target, place, value);
   return value;
@@ -327,7 +328,7 @@ Value ExpressionEvaluator::evaluate_call(const clang::CallExpr& call) {
   const std::vector<Operand> arguments = operands({call.getArgs(), call.getNumArgs()});
   const clang::FunctionDecl* function = catalog_.definition_called_by(call);
   if (!function) {
-    group_calls_.record(call);
+    group_calls_.record(call, arguments);
     return builtins_.evaluate_builtin(call, arguments);
   }
   group_calls_.enter(call);

@@ -41,7 +41,11 @@ class KernelSummarizer {
     Graph& graph = execution_.graph;
     if (!execution_.reinterprets) mark_numeric(graph, execution_.trace.accesses, execution_.catalog.program().sites);
     info.summary = pack(graph, execution_.trace.accesses, memory_.objects(),
-                        {.barriers = group_calls_.barriers(), .boundaries = execution_.trace.boundaries},
+                        {.barriers = group_calls_.barriers(),
+                         .ordering = group_calls_.ordering(),
+                         .loops = execution_.trace.loops,
+                         .fences = execution_.trace.fences,
+                         .boundaries = execution_.trace.boundaries},
                         execution_.trace.invariants,
                         /*keeps_notes=*/execution_.inquest.name_values != nullptr);
     info.group_calls = group_calls_.described_calls();

@@ -38,12 +38,12 @@ class TwinLaunch {
 
  private:
   void prepare_shadows() {
-    if (const std::optional<std::string> why = scratch_.prepare(launch_, *twin_, hidden_)) {
-      note_unchecked_part(launch_, "the sharing of memory", *why);
-    }
     if (twin_->tracks_written && !written_.prepare(command_, hidden_)) {
       note_unchecked_part(launch_, "the reading of unwritten bytes",
                           "the shadow of a buffer does not fit on the device");
+    }
+    if (const std::optional<std::string> why = scratch_.prepare(launch_, *twin_, hidden_)) {
+      note_unchecked_part(launch_, "the sharing of memory", *why);
     }
   }
 

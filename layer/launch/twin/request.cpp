@@ -1,5 +1,7 @@
 #include "layer/launch/twin/request.hpp"
 
+#include <algorithm>
+
 #include "layer/launch/twin/scratch.hpp"
 #include "layer/launch/twin/written.hpp"
 #include "layer/runtime/quirks.hpp"
@@ -22,6 +24,18 @@ DeepChecks enabled_deep_checks(const Launch& launch) {
   CLVET_DEEP_CHECKS(CLVET_ROW)
 #undef CLVET_ROW
   return checks;
+}
+
+void drop_proven_checks(const Command& command, DeepChecks& deep) {
+  const Launch& launch = *command.launch;
+  deep.races = deep.races && needs_stamps(launch);
+  deep.uninitialized = deep.uninitialized && (needs_local_shadows(launch) || needs_written_shadows(command));
+  deep.inner_bounds = deep.inner_bounds && !launch.verdict->inner_indices_fit;
+  // The same check compares the arguments of async copies, which the proof does not.
+  const auto is_copy = [&](uint32_t site) { return launch.access(site).builtin.starts_with("async_"); };
+  if (deep.barriers && settings().proofs && launch.verdict->converges) {
+    deep.barriers = std::ranges::any_of(launch.info().sites, is_copy);
+  }
 }
 
 bool has_misaligned_argument(const Launch& launch) {
@@ -50,9 +64,7 @@ TwinRequest request_for(const Command& command) {
                       .performs_bad_accesses = settings().bad_access == BadAccess::perform,
                       .deep = enabled_deep_checks(launch)};
   DeepChecks& deep = request.deep;
-  if ((deep.races || deep.uninitialized) && !shares_memory(launch) && !needs_written_shadows(command)) {
-    deep.races = deep.uninitialized = false;
-  }
+  drop_proven_checks(command, deep);
   request.shadow_by_atomics =
       deep.races && (device.type & CL_DEVICE_TYPE_CPU) == 0 && device.has_extension("cl_khr_int64_base_atomics");
   const auto& local = launch.range.local;

@@ -45,9 +45,21 @@ std::vector<SharedStamps> contested_storages(std::span<const KernelArgument> giv
         shared->written.hull(verdict.uses[i].written.bytes.intersect({0, memory->size}).shifted(memory->offset));
   }
   std::erase_if(storages, [&](const SharedStamps& shared) {
-    return shared.written.empty() || (shared.parameters.size() == 1 && verdict.uses[shared.parameters[0]].exclusive);
+    const ObjectRef first{ObjectRef::Kind::parameter, static_cast<uint32_t>(shared.parameters[0])};
+    return shared.written.empty() || (shared.parameters.size() == 1 && !verdict.contested.contains(first));
   });
   return storages;
+}
+
+bool has_local_object(const Launch& launch, const proof::OpenObjects& open) {
+  const auto may_be_local = [&](uint32_t site) {
+    const AddressSpace space = launch.access(site).space;
+    return space == AddressSpace::local || space == AddressSpace::generic;
+  };
+  const auto is_local = [&](ObjectRef object) {
+    return object.kind == ObjectRef::Kind::variable || launch.parameter(object.index).space == AddressSpace::local;
+  };
+  return open.all ? std::ranges::any_of(launch.info().sites, may_be_local) : std::ranges::any_of(open.listed, is_local);
 }
 
 uint64_t stamp_bytes_for(const Launch& launch) {
@@ -58,8 +70,13 @@ uint64_t stamp_bytes_for(const Launch& launch) {
 
 class ScratchLayout {
  public:
-  ScratchLayout(const Launch& launch, const TwinSource& twin, std::vector<ObjectWords>& objects)
-      : launch_(launch), twin_(twin), objects_(objects), stamp_bytes_(stamp_bytes_for(launch)) {
+  ScratchLayout(const Launch& launch, const TwinSource& twin, bool buffers_have_shadows,
+                std::vector<ObjectWords>& objects)
+      : launch_(launch),
+        twin_(twin),
+        buffers_have_shadows_(buffers_have_shadows),
+        objects_(objects),
+        stamp_bytes_(stamp_bytes_for(launch)) {
     for (size_t i = 0; i < twin.objects.size(); ++i) place_if_local(i);
     if (!twin.tracks_races) return;
     for (SharedStamps& shared : contested_storages(launch.arguments(), *launch.verdict)) place_global(shared);
@@ -83,11 +100,6 @@ class ScratchLayout {
     return groups;
   }
 
-  bool is_exclusive(size_t object) const {
-    if (object < launch_.arguments().size()) return launch_.verdict->uses[object].exclusive;
-    return std::ranges::binary_search(launch_.verdict->exclusive_variables, twin_.objects[object].index);
-  }
-
   void place_if_local(size_t object) {
     const uint64_t granule = twin_.objects[object].granule;
     const bool is_parameter = object < launch_.arguments().size();
@@ -96,8 +108,12 @@ class ScratchLayout {
                                         : launch_.program_info().variables[twin_.objects[object].index].size;
     ObjectWords& words = objects_[object];
     const bool starts_unwritten = !launch_.kernel->context->zeroes_local_memory;
-    if (twin_.tracks_written && starts_unwritten) words[abi::kWritten] = reserve(max_groups(), bytes);
-    if (!twin_.tracks_races || is_exclusive(object)) return;
+    const ObjectRef name{is_parameter ? ObjectRef::Kind::parameter : ObjectRef::Kind::variable,
+                         twin_.objects[object].index};
+    // A copy from a buffer brings its unwritten bytes along, which the proof knows nothing of.
+    const bool needs_marks = buffers_have_shadows_ || launch_.verdict->read_before_written.contains(name);
+    if (twin_.tracks_written && starts_unwritten && needs_marks) words[abi::kWritten] = reserve(max_groups(), bytes);
+    if (!twin_.tracks_races || !launch_.verdict->contested.contains(name)) return;
     const uint64_t granules = saturating_multiply(max_groups(), (bytes + granule - 1) / granule);
     words[abi::kWindowSize] = bytes;
     words[abi::kGranuleShift] = std::countr_zero(granule);
@@ -127,6 +143,7 @@ class ScratchLayout {
 
   const Launch& launch_;
   const TwinSource& twin_;
+  const bool buffers_have_shadows_;
   std::vector<ObjectWords>& objects_;
   const uint64_t stamp_bytes_;
   uint64_t size_ = 0;
@@ -134,12 +151,10 @@ class ScratchLayout {
 
 }  // namespace
 
-bool shares_memory(const Launch& launch) {
-  const auto is_local = [&](uint32_t site) {
-    const AddressSpace space = launch.program_info().sites[site].space;
-    return space == AddressSpace::local || space == AddressSpace::generic;
-  };
-  if (std::ranges::any_of(launch.info().sites, is_local)) return true;
+bool needs_local_shadows(const Launch& launch) { return has_local_object(launch, launch.verdict->read_before_written); }
+
+bool needs_stamps(const Launch& launch) {
+  if (has_local_object(launch, launch.verdict->contested)) return true;
   if (launch.range.global == std::array<uint64_t, 3>{1, 1, 1}) return false;
   return !contested_storages(launch.arguments(), *launch.verdict).empty();
 }
@@ -156,7 +171,9 @@ void Scratch::drop(const Object& queue) {
 
 std::optional<std::string> Scratch::prepare(const Launch& launch, const TwinSource& twin, HiddenArguments& hidden) {
   std::vector<ObjectWords> objects = hidden.objects;
-  const uint64_t size = ScratchLayout(launch, twin, objects).size();
+  const bool buffers_have_shadows =
+      std::ranges::any_of(hidden.written, [](cl_mem shadow) { return shadow != nullptr; });
+  const uint64_t size = ScratchLayout(launch, twin, buffers_have_shadows, objects).size();
   if (size == 0) return std::nullopt;
   const DeviceLimits& limits = queue_.device->limits;
   if (item_bits_for(launch.range) > abi::kMaxItemBits) return "it has more work-items than the shadows can number";

@@ -9,8 +9,10 @@
 
 namespace clvet::twin {
 
-/// Says whether the launch touches local memory, or writes global memory that two work-items might share.
-bool shares_memory(const Launch& launch);
+/// Says whether the launch has memory for which its verdict leaves a race open.
+bool needs_stamps(const Launch& launch);
+/// Says whether it may read local memory that it has not written.
+bool needs_local_shadows(const Launch& launch);
 
 class Scratch {
  public:
@@ -21,7 +23,7 @@ class Scratch {
   Scratch& operator=(const Scratch&) = delete;
 
   /// Gives objects their shadows and enqueues the clearing of them. Where they do not fit, `hidden` stays as it is
-  /// and the result says why.
+  /// and the result says why. It must hold the shadows of the buffers by now.
   std::optional<std::string> prepare(const Launch& launch, const TwinSource& twin, HiddenArguments& hidden);
 
   /// Returns the event that the launch has to wait for, or null on an in-order queue.

@@ -139,7 +139,10 @@ OrUnchecked<std::shared_ptr<const KernelModel>> Analysis::model_of(const std::st
   if (const auto known = progress_->models.find(kernel); known != progress_->models.end()) return known->second;
   const auto info = std::ranges::find(program->kernels, kernel, &KernelInfo::name);
   if (info == program->kernels.end()) return Unchecked{Unchecked::Cause::kernel_not_in_source};
-  const proof::Prover::Options options{.find_exclusive = settings().mode == Mode::deep};
+  const bool is_deep = settings().mode == Mode::deep;
+  const proof::Prover::Options options{.find_exclusive = is_deep,
+                                       .proves_deep_checks = is_deep && settings().proofs,
+                                       .finds_races = is_enabled(CheckId::data_race) && settings().proofs};
   const auto explain = [analysis = weak_from_this(), kernel] {
     const std::shared_ptr<Analysis> self = analysis.lock();
     if (!self) return Explanation();

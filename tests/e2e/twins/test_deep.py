@@ -80,7 +80,7 @@ def test_a_copy_carries_unwritten_bytes_to_the_kernel_that_computes_with_them(ke
 
 def test_shadows_that_do_not_fit_are_dropped_with_a_note(kernels, tmp_path):
     source = tmp_path / "roomy.cl"
-    source.write_text("__kernel void k(__global int* out, __local char* room) { room[out[0]] = 1; }")
+    source.write_text("__kernel void k(__global int* out, __local char* room) { room[out[0]] += 1; }")
     result = kernels.checked(source, "k 4000000 1 zeros:1 local:8000", mode="deep")
     (note,) = result.findings
     assert (note.id, "does not fit" in note.message) == ("not-checked", True)

@@ -149,8 +149,11 @@ void compare(const ProgramInfo& program, const KernelInfo& kernel, const Verdict
   for (int buffer = 0; buffer < 2; ++buffer) {
     expect_true_footprint(verdict.uses[buffer].read, trace.touched[buffer][0], !trace.bad.empty());
     expect_true_footprint(verdict.uses[buffer].written, trace.touched[buffer][1], !trace.bad.empty());
-    for (const auto& [element, users] : trace.users[buffer])
-      EXPECT_TRUE(!verdict.uses[buffer].exclusive || users.size() == 1);
+    // Without barriers, an element that is written must have one user.
+    const bool may_race = verdict.contested.contains({ObjectRef::Kind::parameter, static_cast<uint32_t>(buffer)});
+    for (const int64_t element : trace.touched[buffer][1]) {
+      EXPECT_TRUE(may_race || kernel.waits_for_group || trace.users[buffer][element].size() == 1);
+    }
   }
   for (const Fault& fault : verdict.faults) {
     const auto& faults = trace.bad[line_of(fault.site)];

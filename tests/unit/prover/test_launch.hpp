@@ -60,7 +60,7 @@ class TestLaunch {
     return *Prover(program, program->kernels.at(kernel), options).prove(range, arguments);
   }
 
-  Prover::Options options{.find_exclusive = true};
+  Prover::Options options{.find_exclusive = true, .proves_deep_checks = true, .finds_races = true};
   NDRange range;
   std::vector<Argument> arguments;
 

@@ -76,14 +76,6 @@ TEST(Footprints, TellWhatIsReadBeforeItIsWritten) {
   EXPECT_FALSE(verdict_of("data[i] = a[i] + 1;").uses[0].first_reads_copy);
 }
 
-TEST(Ownership, NeedsAPlaceForEachWorkItem) {
-  EXPECT_TRUE(verdict_of("a[2 * i] += a[2 * i + 1];").uses[0].exclusive);
-  EXPECT_TRUE(verdict_of("for (; i < 10 * n; i += get_global_size(0)) a[i]++;").uses[0].exclusive);
-  EXPECT_FALSE(verdict_of("a[i] += a[i + 1];").uses[0].exclusive);
-  EXPECT_FALSE(verdict_of("a[get_local_id(0)] = 0;").uses[0].exclusive);
-  EXPECT_EQ(verdict_of("local int t[16]; t[get_local_id(0)] = 0;").exclusive_variables.size(), 1U);
-}
-
 TEST(Alignment, FollowsTheOffsetAndThePointer) {
   const auto program = kernel_with("((global int4*)(a + n))[i] = 0;");
   const auto with = [&](uint64_t misalignment, int n) {

@@ -1,12 +1,9 @@
-#include "prover/judge/ownership.hpp"
+#include "prover/sharing/ownership.hpp"
+
+#include <algorithm>
+#include <optional>
 
 namespace clvet::proof {
-
-void Ownership::begin(const Inputs& inputs) {
-  inputs_ = &inputs;
-  layouts_.clear();
-  has_unknown_access_ = false;
-}
 
 // Returns false when two work-items that differ in this dimension could share a slot.
 bool Ownership::add_digits(Context& context, uint32_t dimension, bool per_group, const Linear& offset, Linear& slot,
@@ -21,8 +18,8 @@ bool Ownership::add_digits(Context& context, uint32_t dimension, bool per_group,
     return add_value(Linear::of(atom, 1), offset.factor_of(atom), count);
   };
   const Context::Axis& axis = context.axis(dimension);
-  const Wide items = inputs_->range.global[dimension];
-  const std::optional<uint64_t> size = inputs_->local_size(dimension);
+  const Wide items = inputs_.range.global[dimension];
+  const std::optional<uint64_t> size = inputs_.local_size(dimension);
   if (axis.grouped && size) {
     // A range that is rounded up has its guard on the global id.
     const int64_t factor = offset.factor_of(axis.local);
@@ -35,10 +32,7 @@ bool Ownership::add_digits(Context& context, uint32_t dimension, bool per_group,
   return (per_group && size == 1) || add(axis.position, items);
 }
 
-Ownership::Layout Ownership::layout_of(Context& context, const SummaryAccess& access) const {
-  const bool is_variable = access.target == SummaryAccess::Target::variable;
-  const AddressSpace space =
-      is_variable ? plan_.program.variables[access.object].space : plan_.kernel.parameters[access.object].space;
+Ownership::Layout Ownership::layout_of(Context& context, const SummaryAccess& access, bool per_group) const {
   const Linear offset = context.value(access.offset);
   const Linear width = context.value(access.end) - offset;
   if (!offset.valid() || !width.is_constant()) return {.exclusive = false};
@@ -46,7 +40,7 @@ Ownership::Layout Ownership::layout_of(Context& context, const SummaryAccess& ac
   Layout layout;
   std::vector<Digit> digits;
   for (uint32_t dimension = 0; dimension < 3; ++dimension) {
-    layout.exclusive &= add_digits(context, dimension, space == AddressSpace::local, offset, layout.slot, digits);
+    layout.exclusive &= add_digits(context, dimension, per_group, offset, layout.slot, digits);
   }
   if (!layout.exclusive) return layout;
   if (digits.empty()) return {.pitch = kWideLimit * 4, .within = {0, 0}};
@@ -65,29 +59,18 @@ Ownership::Layout Ownership::layout_of(Context& context, const SummaryAccess& ac
   return layout;
 }
 
-void Ownership::add(Context& context, const SummaryAccess& access) {
-  if (access.target == SummaryAccess::Target::unknown) {
-    has_unknown_access_ |= static_cast<AddressSpace>(access.object) != AddressSpace::private_;
-    return;
+bool Ownership::is_exclusive(const SharedObject& object) const {
+  guards_.begin(inputs_);
+  std::optional<Layout> joint;
+  for (const SummaryAccess* access : object.accesses) {
+    if (!guards_.enter(access->guard)) continue;
+    const Layout layout = layout_of(guards_.context(), *access, object.is_local);
+    if (!joint) joint = layout;
+    joint->within = joint->within.hull(layout.within);
+    if (!layout.exclusive || layout.slot != joint->slot || joint->within.high - joint->within.low > joint->pitch)
+      return false;
   }
-  if (access.target == SummaryAccess::Target::image) return;
-  const Layout layout = layout_of(context, access);
-  Layout& joint = layouts_.try_emplace({access.target, access.object}, layout).first->second;
-  joint.within = joint.within.hull(layout.within);
-  joint.exclusive &=
-      layout.exclusive && layout.slot == joint.slot && joint.within.high - joint.within.low <= joint.pitch;
-}
-
-void Ownership::finish(Verdict& verdict) const {
-  if (has_unknown_access_) return;
-  for (const auto& [object, layout] : layouts_) {
-    if (!layout.exclusive) continue;
-    if (object.first == SummaryAccess::Target::variable) {
-      verdict.exclusive_variables.push_back(object.second);
-    } else {
-      verdict.uses[object.second].exclusive = true;
-    }
-  }
+  return true;
 }
 
 }  // namespace clvet::proof

@@ -16,7 +16,7 @@ class Prover {
  public:
   struct Options {
     bool find_exclusive = false;      // also work out which memory each work-item has to itself
-    bool proves_deep_checks = false;  // also try to rule out races, unwritten local memory and inner overruns
+    bool proves_deep_checks = false;  // with that, also rule out what deep mode would check on the device
     bool finds_races = false;         // also look for two work-items that race, on a small budget of its own
     int64_t steps = 4'000'000;        // One launch may spend this many, which take about 20 ms.
   };

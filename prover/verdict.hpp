@@ -160,8 +160,10 @@ struct Verdict {
   std::optional<Divergence> divergence;  // Every site is unproven if a barrier diverges, or even might.
   std::vector<ImageUse> image_uses;
   // These say what deep mode need not check on the device. Prover::Options asks for them.
-  bool converges = false;           // The work-items of each group make the same group calls.
-  bool inner_indices_fit = false;   // No index leaves its member array or its dimension.
+  bool converges = false;          // The work-items of each group make the same group calls.
+  bool inner_indices_fit = false;  // No index leaves its member array or its dimension.
+  bool arithmetic_fits = false;    // No signed sum, difference or product overflows.
+  bool divisors_are_nonzero = false;
   OpenObjects contested;            // Accesses through one of these may race with each other.
   OpenObjects read_before_written;  // Of the objects in local memory, only these may be read where nothing wrote.
   std::vector<Race> races;          // at most one for each object

@@ -212,6 +212,17 @@ enum class Ordering : uint8_t {
   only_fences,
 };
 
+/// Lists the conditions under which one kind of arithmetic goes wrong, anywhere in a kernel.
+struct ValueRisks {
+  bool is_listed = false;  // A launch that meets none of the conditions is safe only if this is set.
+  std::vector<NodeId> conditions;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(is_listed, conditions);
+  }
+};
+
 /// Names the value of a variable in an index, or of a number that an access loads.
 struct NamedValue {
   std::string name;     // empty for a loaded number
@@ -245,6 +256,8 @@ struct AccessSummary {
   Ordering ordering = Ordering::unknown;
   std::vector<SummaryLoop> loops;
   std::vector<SummaryFence> fences;  // in program order
+  ValueRisks overflows;              // of signed sums, differences and products
+  ValueRisks zero_divisors;
   /// Each invariant says that a loop variable stays far from overflow. Its nodes are the conditions under which
   /// the loop starts without it, and under which a round breaks it.
   std::vector<std::array<NodeId, 2>> invariants;
@@ -265,6 +278,8 @@ struct AccessSummary {
       if (loop.begun != kNoNode) visit(loop.begun);
     }
     for (auto& fence : summary.fences) visit(fence.guard);
+    for (auto& condition : summary.overflows.conditions) visit(condition);
+    for (auto& condition : summary.zero_divisors.conditions) visit(condition);
     for (auto& violations : summary.invariants) {
       for (auto& violation : violations) visit(violation);
     }
@@ -278,7 +293,8 @@ struct AccessSummary {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(failure, nodes, accesses, barriers, ordering, loops, fences, invariants, notes, boundaries);
+    archive(failure, nodes, accesses, barriers, ordering, loops, fences, overflows, zero_divisors, invariants, notes,
+            boundaries);
   }
 };
 

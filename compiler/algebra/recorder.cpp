@@ -1,6 +1,8 @@
 #include "compiler/algebra/recorder.hpp"
 
+#include <array>
 #include <set>
+#include <utility>
 
 namespace clvet::compiler {
 namespace {
@@ -81,6 +83,24 @@ std::vector<bool> find_needed_nodes(const Graph& graph, const AccessSummary& sum
     if (n.op == Op::invariant) pending.insert(pending.end(), invariants[n.index].begin(), invariants[n.index].end());
   }
   return needed;
+}
+
+// A risk must not make a verdict depend on another argument, and one that rests on other data cannot be ruled out.
+void drop_costly_risks(const Graph& graph, const Invariants& invariants, AccessSummary& summary) {
+  const std::array lists{&summary.overflows, &summary.zero_divisors};
+  std::array risks{std::exchange(summary.overflows, {}), std::exchange(summary.zero_divisors, {})};
+  const std::vector<bool> needed = find_needed_nodes(graph, summary, invariants);
+  for (size_t kind = 0; kind < lists.size(); ++kind) {
+    const std::vector<bool> wanted = find_needed_nodes(graph, {.overflows = risks[kind]}, invariants);
+    const auto is_new_input = [&](NodeId node) {
+      const Op op = graph[node].op;
+      const bool is_input = (op >= Op::argument && op <= Op::opaque) || op == Op::invariant || op == Op::dimensions;
+      return is_input && wanted[node] && !needed[node];
+    };
+    bool is_cheap = risks[kind].is_listed;
+    for (NodeId node = 0; node < graph.size() && is_cheap; ++node) is_cheap = !is_new_input(node);
+    if (is_cheap) *lists[kind] = std::move(risks[kind]);
+  }
 }
 
 void keep_needed_nodes(const Graph& graph, const Invariants& invariants, AccessSummary& summary) {
@@ -169,6 +189,7 @@ AccessSummary pack(Graph& graph, const std::vector<RecordedAccess>& accesses, co
       }
     }
   }
+  drop_costly_risks(graph, invariants, summary);
   keep_needed_nodes(graph, invariants, summary);
   return summary;
 }

@@ -40,7 +40,7 @@ ObjectChoices choices_of(const Graph& graph, NodeId object);
 void mark_numeric(const Graph& graph, std::vector<RecordedAccess>& accesses, const std::vector<AccessSite>& sites);
 
 /// Keeps only the nodes and invariants that the accesses and barriers need, and leaves out private accesses that no
-/// launch can make unsafe. `summary` brings the barriers, the loops, the fences and the boundaries.
+/// launch can make unsafe. `summary` brings all but the nodes, the accesses and the invariants.
 AccessSummary pack(Graph& graph, const std::vector<RecordedAccess>& accesses, const std::vector<MemoryObject>& objects,
                    AccessSummary summary, const Invariants& invariants, bool keeps_notes);
 

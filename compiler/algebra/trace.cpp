@@ -5,6 +5,17 @@
 
 namespace clvet::compiler {
 
+Trace::Mark Trace::mark() const {
+  return {.accesses = accesses.size(),
+          .group_calls = group_calls.size(),
+          .invariants = invariants.size(),
+          .boundaries = boundaries.size(),
+          .loops = loops.size(),
+          .fences = fences.size(),
+          .overflows = overflows.size(),
+          .zero_divisors = zero_divisors.size()};
+}
+
 void Trace::rewind(Mark mark) {
   accesses.resize(mark.accesses);
   group_calls.resize(mark.group_calls);
@@ -12,6 +23,8 @@ void Trace::rewind(Mark mark) {
   boundaries.resize(mark.boundaries);
   loops.resize(mark.loops);
   fences.resize(mark.fences);
+  overflows.resize(mark.overflows);
+  zero_divisors.resize(mark.zero_divisors);
 }
 
 // The loop becomes the innermost one of all that its round has recorded outside other loops.
@@ -41,6 +54,8 @@ void Trace::close_loop(Loop& loop, const State& back_edge, Mark mark) {
   for (SummaryLoop& inner : std::span(loops).subspan(mark.loops)) inner.begun = loop.inside(inner.begun);
   if (!loop.runs_once()) list_loop(loop, back_edge, mark);
   for (SummaryFence& fence : std::span(fences).subspan(mark.fences)) fence.guard = loop.inside(fence.guard);
+  for (NodeId& risk : std::span(overflows).subspan(mark.overflows)) risk = loop.inside(risk);
+  for (NodeId& risk : std::span(zero_divisors).subspan(mark.zero_divisors)) risk = loop.inside(risk);
   for (GuardedCall& call : std::span(group_calls).subspan(mark.group_calls)) call.guard = loop.inside(call.guard);
   for (RecordedAccess& recorded : std::span(accesses).subspan(mark.accesses)) {
     recorded.access.loop = mark.accesses + 1;

@@ -12,6 +12,7 @@ namespace clvet::compiler {
 
 struct Trace {
   static constexpr size_t kMaxAccesses = 50'000;
+  static constexpr size_t kMaxRisks = 128;  // A longer list of them is incomplete.
 
   /// Holds the length of each list.
   struct Mark {
@@ -21,11 +22,11 @@ struct Trace {
     size_t boundaries;
     size_t loops;
     size_t fences;
+    size_t overflows;
+    size_t zero_divisors;
   };
 
-  Mark mark() const {
-    return {accesses.size(), group_calls.size(), invariants.size(), boundaries.size(), loops.size(), fences.size()};
-  }
+  Mark mark() const;
   void rewind(Mark mark);
   /// Solves the loop, and puts its closed forms into all that its round has recorded since the mark.
   void close_loop(Loop& loop, const State& back_edge, Mark mark);
@@ -36,6 +37,8 @@ struct Trace {
   std::vector<Boundary> boundaries;
   std::vector<SummaryLoop> loops;
   std::vector<SummaryFence> fences;
+  std::vector<NodeId> overflows;  // This and the next become ValueRisks.
+  std::vector<NodeId> zero_divisors;
 
  private:
   void list_loop(Loop& loop, const State& back_edge, Mark mark);

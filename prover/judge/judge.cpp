@@ -13,6 +13,7 @@ constexpr int kCasesWithData = 48;
 constexpr int kCasesOnceUnproven = 6;
 constexpr int kCasesForReachability = 24;
 constexpr int kCasesToFitAnInnerIndex = 48;
+constexpr int kCasesForAValueRisk = 24;
 constexpr int kMaxFailedSearches = 8;  // after that many, later launches leave a site to the device sooner
 constexpr uint64_t kStepsToExamineAnAccess = 32;
 constexpr size_t kRememberedGroupSizes = 8;
@@ -84,9 +85,11 @@ Verdict Judge::judge(const Inputs& inputs, int64_t steps) {
     judge_launch();
   }
   verdict_.uses = footprints_.finish();
-  verdict_.steps = steps - budget_.left();
   ran_short_ = budget_.exhausted() || search_.ran_short();
   needed_case_split_ = search_.has_split();
+  verdict_.arithmetic_fits = rules_out(plan_.kernel.summary.overflows);
+  verdict_.divisors_are_nonzero = rules_out(plan_.kernel.summary.zero_divisors);
+  verdict_.steps = steps - budget_.left();
   if (plan_.is_usable && has_work(inputs.range)) {
     linter_.examine(inputs_, verdict_);
     sharing_.examine(inputs_, steps, verdict_);
@@ -109,6 +112,17 @@ void Judge::judge_launch() {
   }
   verdict_.divergence = convergence.witness;
   if (!convergence.is_proven) verdict_.unproven_sites = plan_.kernel.sites;
+}
+
+bool Judge::rules_out(const ValueRisks& risks) {
+  if (!proves_deep_checks_ || !verdict_.converges || !risks.is_listed || budget_.exhausted()) return false;
+  try {
+    return std::ranges::all_of(risks.conditions, [&](NodeId risk) {
+      return search_.run({Goal::Kind::reachable, risk}, kCasesForAValueRisk) == Outcome::impossible;
+    });
+  } catch (const StepBudget::Exhausted&) {
+    return false;
+  }
 }
 
 void Judge::leave_unexamined() {

@@ -31,6 +31,7 @@ class Judge {
   void judge_launch();
   void judge_steady_accesses();
   void judge_all(std::span<const SummaryAccess* const> accesses);
+  bool rules_out(const ValueRisks& risks);
   void give_up();
   void leave_unexamined();
 

@@ -6,6 +6,7 @@
 
 #include "compiler/opencl_c/catalog/lvalue.hpp"
 #include "compiler/opencl_c/summary/statements.hpp"
+#include "compiler/opencl_c/summary/value_risks.hpp"
 
 namespace clvet::compiler {
 namespace {
@@ -195,6 +196,7 @@ Value ExpressionEvaluator::evaluate_binary(const clang::BinaryOperator& binary) 
   if (a.shape.kind == Shape::Kind::pointer || b.shape.kind == Shape::Kind::pointer)
     return evaluate_on_pointers(binary, a, b);
   if (binary.isRelationalOp() && execution_.inquest.name_values) note_boundary(binary, a, b);
+  record_value_risks(execution_, binary.getOpcode(), a, b, type);
   const bool is_changed = &binary == execution_.inquest.changed;
   return numbers_.binary(is_changed ? with_other_boundary(binary.getOpcode()) : binary.getOpcode(), a, b, type);
 }
@@ -265,6 +267,7 @@ Value ExpressionEvaluator::evaluate_assignment(const clang::BinaryOperator& assi
       const Shape computed = types_.shape(compound->getComputationResultType());
       const Operand left{numbers_.convert(before, promoted), promoted};
       const auto op = clang::BinaryOperator::getOpForCompoundAssignment(compound->getOpcode());
+      record_value_risks(execution_, op, left, right, computed);
       value = numbers_.convert({numbers_.binary(op, left, right, computed), computed}, before.shape);
     }
   }

@@ -39,14 +39,16 @@ class KernelSummarizer {
 
   void store_summary(KernelInfo& info) {
     Graph& graph = execution_.graph;
-    if (!execution_.reinterprets) mark_numeric(graph, execution_.trace.accesses, execution_.catalog.program().sites);
-    info.summary = pack(graph, execution_.trace.accesses, memory_.objects(),
-                        {.barriers = group_calls_.barriers(),
-                         .ordering = group_calls_.ordering(),
-                         .loops = execution_.trace.loops,
-                         .fences = execution_.trace.fences,
-                         .boundaries = execution_.trace.boundaries},
-                        execution_.trace.invariants,
+    Trace& trace = execution_.trace;
+    if (!execution_.reinterprets) mark_numeric(graph, trace.accesses, execution_.catalog.program().sites);
+    AccessSummary parts{.barriers = group_calls_.barriers(),
+                        .ordering = group_calls_.ordering(),
+                        .loops = trace.loops,
+                        .fences = trace.fences,
+                        .overflows = {trace.overflows.size() <= Trace::kMaxRisks, trace.overflows},
+                        .zero_divisors = {trace.zero_divisors.size() <= Trace::kMaxRisks, trace.zero_divisors},
+                        .boundaries = trace.boundaries};
+    info.summary = pack(graph, trace.accesses, memory_.objects(), std::move(parts), trace.invariants,
                         /*keeps_notes=*/execution_.inquest.name_values != nullptr);
     info.group_calls = group_calls_.described_calls();
   }

@@ -31,6 +31,8 @@ void drop_proven_checks(const Command& command, DeepChecks& deep) {
   deep.races = deep.races && needs_stamps(launch);
   deep.uninitialized = deep.uninitialized && (needs_local_shadows(launch) || needs_written_shadows(command));
   deep.inner_bounds = deep.inner_bounds && !launch.verdict->inner_indices_fit;
+  deep.overflow = deep.overflow && !launch.verdict->arithmetic_fits;
+  deep.division = deep.division && !launch.verdict->divisors_are_nonzero;
   // The same check compares the arguments of async copies, which the proof does not.
   const auto is_copy = [&](uint32_t site) { return launch.access(site).builtin.starts_with("async_"); };
   if (deep.barriers && settings().proofs && launch.verdict->converges) {

@@ -25,6 +25,7 @@ struct Trace {
   std::array<std::map<int64_t, std::set<std::array<uint64_t, 2>>>, 2> users;  // by buffer and element
   std::map<std::array<uint64_t, 2>, std::set<std::vector<int>>> barriers;     // by work-item
   bool diverges = false;
+  bool overflows = false;
 };
 
 Scenario make_scenario(std::mt19937& random) {
@@ -66,6 +67,7 @@ std::optional<Trace> enumerate(const RandomKernel& kernel, const Scenario& scena
     }
     kernel.run(machine);
     if (machine.fuel < 0) return std::nullopt;
+    trace.overflows |= machine.has_ever_overflowed;
     trace.barriers[machine.global_id] = machine.barriers;
     const std::array leader{machine.global_id[0] - machine.local_id[0], machine.global_id[1] - machine.local_id[1]};
     trace.diverges |= machine.barriers != trace.barriers.at(leader);
@@ -143,6 +145,7 @@ void compare(const ProgramInfo& program, const KernelInfo& kernel, const Verdict
     EXPECT_TRUE(unproven.contains(line)) << "line " << line << " is not safe";
   tally.bad += trace.bad.size();
   compare_barriers(kernel, verdict, trace, tally);
+  EXPECT_FALSE(trace.overflows && verdict.arithmetic_fits);
   if (!trace.diverges) tally.safe += kernel.sites.size() - trace.bad.size();
   tally.proven += kernel.sites.size() - verdict.unproven_sites.size();
 

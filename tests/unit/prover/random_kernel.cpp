@@ -82,6 +82,7 @@ RandomKernel::Expression RandomKernel::combine(const std::string& op, const Expr
               if (std::exchange(m.has_overflowed, false) && m.is_hostile) result = 1 - result;
             } else if (type == Type::int_ && (op == "+" || op == "-" || op == "*")) {
               m.has_overflowed |= result != exact;
+              m.has_ever_overflowed |= result != exact;
             }
             m.has_overflowed |= overflowed_before;
             return result;

@@ -31,7 +31,8 @@ struct Machine {
   /// With this set, a comparison gives the opposite result if an operand overflowed on the way, as poison may.
   bool is_hostile = false;
   bool has_overflowed = false;
-  int fuel = 2000;  // rounds of loops left; the run is void below 0
+  bool has_ever_overflowed = false;  // in arithmetic on `int`
+  int fuel = 2000;                   // rounds of loops left; the run is void below 0
 };
 
 class RandomKernel {

@@ -326,5 +326,22 @@ TEST(Sharing, AnInnerIndexFitsOnlyIfItAlwaysDoes) {
   EXPECT_FALSE(sharing_launch({1}, {1}, 8).prove(program).inner_indices_fit);
 }
 
+TEST(Sharing, ArithmeticIsProvenOnlyWhereItCannotGoWrong) {
+  const auto tiles = sharing_kernel("for (int t = 0; t < (n + 15) / 16; t++) if (t * 16 + x < 64) out[gx] = gx % n;");
+  const auto with = [&](int n) { return sharing_launch({64}, {16}, n).prove(tiles); };
+  EXPECT_TRUE(with(INT32_MAX - 15).arithmetic_fits && with(0).divisors_are_nonzero);
+  EXPECT_FALSE(with(INT32_MAX - 14).arithmetic_fits);
+
+  const auto verdict_on = [](const std::string& body) {
+    return sharing_launch({64}, {16}, 3).prove(sharing_kernel(body));
+  };
+  EXPECT_FALSE(verdict_on("out[gx] = in[gx] + 1;").arithmetic_fits);
+  EXPECT_FALSE(verdict_on("int s = gx; for (int i = 0; i < n; i++) s += 1 << 30; out[gx] = s;").arithmetic_fits);
+  EXPECT_FALSE(verdict_on("out[gx] = 1 / in[gx];").divisors_are_nonzero);
+  EXPECT_FALSE(verdict_on("if (gx >= n) out[gx] /= gx - n;").divisors_are_nonzero);
+  EXPECT_TRUE(verdict_on("if (gx > n) out[gx] /= gx - n;").divisors_are_nonzero);
+  EXPECT_FALSE(verdict_on("out[gx] = ((int2)(1) / (int2)(1, x)).y;").divisors_are_nonzero);
+}
+
 }  // namespace
 }  // namespace clvet::proof

@@ -44,12 +44,26 @@ std::string reason_of_site(const Launch& launch, uint32_t site, const std::vecto
   return reason;
 }
 
+/// Names the first object that the proof leaves to the shadows, if there is one.
+std::string open_sharing(const Launch& launch) {
+  const auto name_of_first = [&](const proof::OpenObjects& open) {
+    const ObjectRef object = open.listed.front();
+    const bool is_variable = object.kind == ObjectRef::Kind::variable;
+    return is_variable ? launch.program_info().variables[object.index].name : launch.parameter(object.index).name;
+  };
+  const proof::Verdict& verdict = *launch.verdict;
+  if (!verdict.contested.listed.empty())
+    return fmt::format(", such as races on '{}'", name_of_first(verdict.contested));
+  if (verdict.read_before_written.listed.empty()) return "";
+  return fmt::format(", such as reads of '{}' before it is written", name_of_first(verdict.read_before_written));
+}
+
 std::string reason_of_whole(const Launch& launch) {
   if (!settings().proofs) return "proofs are off";
   if (const std::string& failure = launch.info().summary.failure; !failure.empty())
     return "it has no summary, since " + failure;
   if (launch.verdict->divergence) return "its work-items diverge at a barrier";
-  return launch.proven() ? "its bounds are proven, and deep mode checks more than bounds" : "";
+  return launch.proven() ? "its bounds are proven, and deep mode checks more than bounds" + open_sharing(launch) : "";
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ RACE = """
 int main(int argc, char **argv) {
   Case c = case_open(argc, argv);
   size_t items = 4;
-  cl_kernel kernel = case_kernel(&c, "kernel void last(global int *out) { *out = get_global_id(0); }", "last", "");
+  cl_kernel kernel = case_kernel(&c, "kernel void k(global int *out) { *out = 1.5f * get_global_id(0); }", "k", "");
   cl_mem out = case_buffer(&c, CL_MEM_READ_WRITE, 4, NULL);
   OK(clSetKernelArg(kernel, 0, sizeof out, &out));
   OK(clEnqueueNDRangeKernel(c.queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL));
@@ -43,7 +43,7 @@ def test_choice_of_checks(clvet, overrun, options, ids):
     assert clvet.run([overrun], options=options, env={"LEAK": "1"}).ids == ids
 
 
-@pytest.mark.parametrize(("options", "ids"), [([], []), (["--enable", "data-race"], ["data-race"])])
+@pytest.mark.parametrize(("options", "ids"), [([], []), (["--mode", "deep"], ["data-race"])])
 def test_one_deep_check_in_the_default_mode(clvet, compile_c, options, ids):
     assert clvet.run([compile_c(RACE)], options=["--disable", "object-leak", *options]).ids == ids
 

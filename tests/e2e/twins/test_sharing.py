@@ -27,6 +27,8 @@ def test_a_race_with_a_witness_is_reported_once(kernels, mode, twins):
 
 
 def test_a_proven_tile_still_carries_the_unwritten_bytes_of_a_buffer(kernels):
-    result = kernels.checked("sharing.cl", "scatter 16 16 fresh:16 ramp:16", "staged 16 16 zeros:16 same:0", mode="deep")
+    result = kernels.checked(
+        "sharing.cl", "scatter 16 16 fresh:16 ramp:16", "staged 16 16 zeros:16 same:0", mode="deep"
+    )
     (finding,) = result.findings
     assert (finding.id, {finding.kernel.line}) == ("uninitialized-read", kernels.lines_marked("sharing.cl", "staged"))

@@ -158,6 +158,13 @@ void compare(const ProgramInfo& program, const KernelInfo& kernel, const Verdict
       EXPECT_TRUE(may_race || kernel.waits_for_group || trace.users[buffer][element].size() == 1);
     }
   }
+  for (const Race& race : verdict.races) {
+    EXPECT_NE(race.work_items[0], race.work_items[1]);
+    EXPECT_TRUE(trace.touched[race.object.index][1].contains(race.offset / 4));
+    for (const auto& item : race.work_items) {
+      EXPECT_TRUE(trace.users[race.object.index][race.offset / 4].contains({item[0], item[1]}));
+    }
+  }
   for (const Fault& fault : verdict.faults) {
     const auto& faults = trace.bad[line_of(fault.site)];
     EXPECT_TRUE(faults.contains({fault.work_item[0], fault.work_item[1], fault.object.index, fault.offset / 4}))

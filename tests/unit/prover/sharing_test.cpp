@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <string>
+#include <vector>
 
 #include "tests/unit/prover/test_launch.hpp"
 
@@ -20,7 +21,7 @@ struct Shape {
 void PrintTo(const Shape& shape, std::ostream* out) { *out << shape.name; }
 
 // clang-format off
-const Shape kShapes[] = {
+std::vector<Shape> common_shapes() { return {
     {"gemm", {256, 256}, {16, 16}, 256, R"(
       local int a[16][16], b[16][16];
       int sum = 0;
@@ -193,7 +194,7 @@ const Shape kShapes[] = {
       int other = out[gx - x + 63 - x];
       WAIT;
       out[gx] = other;)"},
-};
+}; }
 // clang-format on
 
 std::shared_ptr<const ProgramInfo> sharing_kernel(const std::string& body, const std::string& needed = "") {
@@ -243,7 +244,7 @@ TEST_P(CommonShape, HasAWitnessWithoutItsBarrier) {
   EXPECT_EQ(sharing_outcome(launch.prove(sharing_kernel(shape.body))), "race");
 }
 
-INSTANTIATE_TEST_SUITE_P(Sharing, CommonShape, testing::ValuesIn(kShapes),
+INSTANTIATE_TEST_SUITE_P(Sharing, CommonShape, testing::ValuesIn(common_shapes()),
                          [](const auto& shape) { return shape.param.name; });
 
 TEST(Sharing, OwnershipAloneNeedsAPlaceForEachWorkItem) {

@@ -1,7 +1,8 @@
 #include "compiler/algebra/recorder.hpp"
 
+#include <array>
 #include <set>
-#include <tuple>
+#include <utility>
 
 namespace clvet::compiler {
 namespace {
@@ -10,8 +11,9 @@ using Target = SummaryAccess::Target;
 
 bool is_always_safe(const Graph& graph, const RecordedAccess& recorded, const MemoryObject& object) {
   const std::optional<Wide> offset = object.is_private ? graph.known(recorded.access.offset) : std::nullopt;
-  return offset && *offset >= 0 && graph.range(recorded.access.end).high <= object.size &&
-         recorded.alignment <= object.alignment && *offset % recorded.alignment == 0;
+  return offset && *offset >= 0 && recorded.access.inner_indices.empty() &&
+         graph.range(recorded.access.end).high <= object.size && recorded.alignment <= object.alignment &&
+         *offset % recorded.alignment == 0;
 }
 
 /// Gives one access for each object that the pointer can point into.
@@ -59,6 +61,14 @@ std::vector<uint32_t> loads_behind_nodes(const Graph& graph, const std::vector<R
   return sites;
 }
 
+/// Gives all that tells two ways of executing a site apart.
+std::vector<uint32_t> identity_of(const SummaryAccess& access) {
+  std::vector<uint32_t> identity{access.site, static_cast<uint32_t>(access.target), access.object, access.fences_before,
+                                 access.inner_loop};
+  SummaryAccess::each_node(access, [&](NodeId node) { identity.push_back(node); });
+  return identity;
+}
+
 std::vector<bool> find_needed_nodes(const Graph& graph, const AccessSummary& summary, const Invariants& invariants) {
   std::vector<bool> needed(graph.size());
   std::vector<NodeId> pending;
@@ -73,6 +83,24 @@ std::vector<bool> find_needed_nodes(const Graph& graph, const AccessSummary& sum
     if (n.op == Op::invariant) pending.insert(pending.end(), invariants[n.index].begin(), invariants[n.index].end());
   }
   return needed;
+}
+
+// A risk must not make a verdict depend on another argument, and one that rests on other data cannot be ruled out.
+void drop_costly_risks(const Graph& graph, const Invariants& invariants, AccessSummary& summary) {
+  const std::array lists{&summary.overflows, &summary.zero_divisors};
+  std::array risks{std::exchange(summary.overflows, {}), std::exchange(summary.zero_divisors, {})};
+  const std::vector<bool> needed = find_needed_nodes(graph, summary, invariants);
+  for (size_t kind = 0; kind < lists.size(); ++kind) {
+    const std::vector<bool> wanted = find_needed_nodes(graph, {.overflows = risks[kind]}, invariants);
+    const auto is_new_input = [&](NodeId node) {
+      const Op op = graph[node].op;
+      const bool is_input = (op >= Op::argument && op <= Op::opaque) || op == Op::invariant || op == Op::dimensions;
+      return is_input && wanted[node] && !needed[node];
+    };
+    bool is_cheap = risks[kind].is_listed;
+    for (NodeId node = 0; node < graph.size() && is_cheap; ++node) is_cheap = !is_new_input(node);
+    if (is_cheap) *lists[kind] = std::move(risks[kind]);
+  }
 }
 
 void keep_needed_nodes(const Graph& graph, const Invariants& invariants, AccessSummary& summary) {
@@ -149,11 +177,11 @@ AccessSummary pack(Graph& graph, const std::vector<RecordedAccess>& accesses, co
   summary.failure.clear();
   const std::vector<uint32_t> sources = loads_behind_nodes(graph, accesses);
   const auto source_of = [&](NodeId node) { return node < sources.size() ? sources[node] : kNoSite; };
-  std::set<std::tuple<uint32_t, Target, uint32_t, NodeId, NodeId, NodeId, std::array<NodeId, 3>, NodeId>> seen;
+  std::set<std::vector<uint32_t>> seen;
   for (const RecordedAccess& recorded : accesses) {
     for (const SummaryAccess& a : resolve(graph, recorded, objects)) {
       if (a.guard == Graph::kFalse) continue;
-      if (seen.emplace(a.site, a.target, a.object, a.guard, a.offset, a.end, a.coordinates, a.sampler).second) {
+      if (seen.insert(identity_of(a)).second) {
         summary.accesses.push_back(a);
         summary.accesses.back().index_source = std::min({source_of(a.offset), source_of(a.coordinates[0]),
                                                          source_of(a.coordinates[1]), source_of(a.coordinates[2])});
@@ -161,6 +189,7 @@ AccessSummary pack(Graph& graph, const std::vector<RecordedAccess>& accesses, co
       }
     }
   }
+  drop_costly_risks(graph, invariants, summary);
   keep_needed_nodes(graph, invariants, summary);
   return summary;
 }

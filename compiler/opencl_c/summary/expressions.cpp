@@ -6,6 +6,7 @@
 
 #include "compiler/opencl_c/catalog/lvalue.hpp"
 #include "compiler/opencl_c/summary/statements.hpp"
+#include "compiler/opencl_c/summary/value_risks.hpp"
 
 namespace clvet::compiler {
 namespace {
@@ -195,6 +196,7 @@ Value ExpressionEvaluator::evaluate_binary(const clang::BinaryOperator& binary) 
   if (a.shape.kind == Shape::Kind::pointer || b.shape.kind == Shape::Kind::pointer)
     return evaluate_on_pointers(binary, a, b);
   if (binary.isRelationalOp() && execution_.inquest.name_values) note_boundary(binary, a, b);
+  record_value_risks(execution_, binary.getOpcode(), a, b, type);
   const bool is_changed = &binary == execution_.inquest.changed;
   return numbers_.binary(is_changed ? with_other_boundary(binary.getOpcode()) : binary.getOpcode(), a, b, type);
 }
@@ -265,10 +267,12 @@ Value ExpressionEvaluator::evaluate_assignment(const clang::BinaryOperator& assi
       const Shape computed = types_.shape(compound->getComputationResultType());
       const Operand left{numbers_.convert(before, promoted), promoted};
       const auto op = clang::BinaryOperator::getOpForCompoundAssignment(compound->getOpcode());
+      record_value_risks(execution_, op, left, right, computed);
       value = numbers_.convert({numbers_.binary(op, left, right, computed), computed}, before.shape);
     }
   }
   recorder_.note_contents(target, value);
+  if (!assignment.isCompoundAssignmentOp()) recorder_.note_stored(target, value);
   if (copies) accesses_.back().access.only_copies = true;
   memory_.write(target, place, value);
   return value;
@@ -327,7 +331,7 @@ Value ExpressionEvaluator::evaluate_call(const clang::CallExpr& call) {
   const std::vector<Operand> arguments = operands({call.getArgs(), call.getNumArgs()});
   const clang::FunctionDecl* function = catalog_.definition_called_by(call);
   if (!function) {
-    group_calls_.record(call);
+    group_calls_.record(call, arguments);
     return builtins_.evaluate_builtin(call, arguments);
   }
   group_calls_.enter(call);

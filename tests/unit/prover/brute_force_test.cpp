@@ -25,6 +25,7 @@ struct Trace {
   std::array<std::map<int64_t, std::set<std::array<uint64_t, 2>>>, 2> users;  // by buffer and element
   std::map<std::array<uint64_t, 2>, std::set<std::vector<int>>> barriers;     // by work-item
   bool diverges = false;
+  bool overflows = false;
 };
 
 Scenario make_scenario(std::mt19937& random) {
@@ -66,6 +67,7 @@ std::optional<Trace> enumerate(const RandomKernel& kernel, const Scenario& scena
     }
     kernel.run(machine);
     if (machine.fuel < 0) return std::nullopt;
+    trace.overflows |= machine.has_ever_overflowed;
     trace.barriers[machine.global_id] = machine.barriers;
     const std::array leader{machine.global_id[0] - machine.local_id[0], machine.global_id[1] - machine.local_id[1]};
     trace.diverges |= machine.barriers != trace.barriers.at(leader);
@@ -143,14 +145,25 @@ void compare(const ProgramInfo& program, const KernelInfo& kernel, const Verdict
     EXPECT_TRUE(unproven.contains(line)) << "line " << line << " is not safe";
   tally.bad += trace.bad.size();
   compare_barriers(kernel, verdict, trace, tally);
+  EXPECT_FALSE(trace.overflows && verdict.arithmetic_fits);
   if (!trace.diverges) tally.safe += kernel.sites.size() - trace.bad.size();
   tally.proven += kernel.sites.size() - verdict.unproven_sites.size();
 
   for (int buffer = 0; buffer < 2; ++buffer) {
     expect_true_footprint(verdict.uses[buffer].read, trace.touched[buffer][0], !trace.bad.empty());
     expect_true_footprint(verdict.uses[buffer].written, trace.touched[buffer][1], !trace.bad.empty());
-    for (const auto& [element, users] : trace.users[buffer])
-      EXPECT_TRUE(!verdict.uses[buffer].exclusive || users.size() == 1);
+    // Without barriers, an element that is written must have one user.
+    const bool may_race = verdict.contested.contains({ObjectRef::Kind::parameter, static_cast<uint32_t>(buffer)});
+    for (const int64_t element : trace.touched[buffer][1]) {
+      EXPECT_TRUE(may_race || kernel.waits_for_group || trace.users[buffer][element].size() == 1);
+    }
+  }
+  for (const Race& race : verdict.races) {
+    EXPECT_NE(race.work_items[0], race.work_items[1]);
+    EXPECT_TRUE(trace.touched[race.object.index][1].contains(race.offset / 4));
+    for (const auto& item : race.work_items) {
+      EXPECT_TRUE(trace.users[race.object.index][race.offset / 4].contains({item[0], item[1]}));
+    }
   }
   for (const Fault& fault : verdict.faults) {
     const auto& faults = trace.bad[line_of(fault.site)];

@@ -165,7 +165,8 @@ void raise_mode_for_enabled_checks(Settings& settings) {
   }
   for (const CheckInfo& check : all_checks()) {
     if (lists(settings.enable, check) && !lists(settings.disable, check)) {
-      settings.mode = std::max(settings.mode, check.mode);
+      // Default mode finds only the races that a proof can, so asking for the check asks for the others.
+      settings.mode = std::max(settings.mode, check.number == CheckId::data_race ? Mode::deep : check.mode);
     }
   }
   for (const CheckInfo& check : all_checks()) {

@@ -102,22 +102,19 @@ struct StorageCounts {
   }
   if (has_waits) track::note_unflushed_waits(command, *lock, {call.event_wait_list, call.num_events_in_wait_list});
   prepared_->was_repeated = true;
-  launch.number = ++kernel->tally->started;
+  launch.number = lock.increment(kernel->tally->started);
   return true;
 }
 
 [[gnu::flatten]] void Repeat::end(cl_int status, cl_event event) {
   const Launch& launch = *command().launch;
   if (status != CL_SUCCESS) return count_refused_launch(command().launch);
-  if (launch.verdict) {
-    ++launch.kernel->tally->proven;
-  } else {
-    count_submitted(launch);
-  }
+  if (!launch.verdict) count_submitted(launch);
 
   const bool may_share = prepared_->may_share_state && event == nullptr;
   LockedState lock(may_share ? LockedState::Hold::shared : LockedState::Hold::exclusive);
   if (launch.kernel->last_thread != this_thread.number) lock.make_exclusive();
+  if (launch.verdict) lock.increment(launch.kernel->tally->proven_again);
   const LockedObjects objects(*prepared_, lock);
   const bool is_undisturbed = StorageCounts(*prepared_).accesses_recorded == earlier_accesses_;
   if (is_undisturbed && previous_run_.number != 0 && launch.kernel->last_thread == this_thread.number) {

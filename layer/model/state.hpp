@@ -4,6 +4,7 @@
 #include <tsl/robin_map.h>
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <list>
@@ -196,6 +197,14 @@ class LockedState {
   bool is_shared() const { return hold_ == Hold::shared; }
 
   bool may_have_company() const { return is_shared() && guarded_.mutex.has_several_readers(); }
+
+  /// Adds 1 to a count that this lock guards, and returns the sum. Only among several threads does that need an atomic.
+  template <class Count>
+  Count increment(std::atomic<Count>& count) const {
+    if (may_have_company()) return ++count;
+    count.store(count.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+    return count.load(std::memory_order_relaxed);
+  }
 
   /// Returns true if the lock was shared. It then lets go of that first, so the state may change meanwhile.
   bool make_exclusive() {

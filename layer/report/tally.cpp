@@ -31,8 +31,10 @@ LaunchCounts counts_of(const KernelTally& tally) {
   // Another thread can read a report before the launching thread has counted its twin.
   const uint64_t read = tally.reports_read;
   const uint64_t unread = std::max<uint64_t>(tally.twins, read) - read;
-  return {
-      .proven = tally.proven, .instrumented = read, .unchecked = tally.unchecked + unread, .refused = tally.refused};
+  return {.proven = tally.proven + tally.proven_again,
+          .instrumented = read,
+          .unchecked = tally.unchecked + unread,
+          .refused = tally.refused};
 }
 
 void add_causes(const KernelTally& tally, uint64_t unchecked, SummaryRecord& summary) {
@@ -128,7 +130,8 @@ void reset_tallies() {
   calls_seen = {};
   const std::lock_guard lock(tallies().mutex);
   for (auto& [name, tally] : tallies().by_name) {
-    tally.started = tally.proven = tally.twins = tally.reports_read = tally.unchecked = tally.refused = 0;
+    tally.started = tally.proven = tally.proven_again = tally.twins = tally.reports_read = tally.unchecked =
+        tally.refused = 0;
     for (std::atomic<uint64_t>& count : tally.by_cause) count = 0;
   }
 }

@@ -24,7 +24,8 @@ struct TwinReason {
 /// Counts the launches of all kernels with one name.
 struct KernelTally {
   std::string name;
-  std::atomic<uint64_t> started{0};
+  std::atomic<uint64_t> started{0};       // The state's lock guards this, and the next.
+  std::atomic<uint64_t> proven_again{0};  // as repeats
   std::atomic<uint64_t> proven{0};
   std::atomic<uint64_t> twins{0};
   std::atomic<uint64_t> reports_read{0};  // of those twins

@@ -29,7 +29,7 @@ Interval extent_of(const Plan& plan, const Inputs& inputs, const SharedObject& o
   if (object.name.kind == ObjectRef::Kind::variable)
     return {0, Wide{plan.program.variables[object.name.index].size} - 1};
   const Argument& argument = inputs.arguments[object.name.index];
-  return argument.extent_known ? Interval{-Wide{argument.before}, Wide{argument.size} - 1} : Interval{0, -1};
+  return argument.extent_known ? Interval{argument.first(), Wide{argument.size} - 1} : Interval{0, -1};
 }
 
 }  // namespace clvet::proof

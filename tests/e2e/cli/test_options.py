@@ -43,7 +43,7 @@ def test_choice_of_checks(clvet, overrun, options, ids):
     assert clvet.run([overrun], options=options, env={"LEAK": "1"}).ids == ids
 
 
-@pytest.mark.parametrize(("options", "ids"), [([], []), (["--mode", "deep"], ["data-race"])])
+@pytest.mark.parametrize(("options", "ids"), [([], []), (["--enable", "data-race"], ["data-race"])])
 def test_one_deep_check_in_the_default_mode(clvet, compile_c, options, ids):
     assert clvet.run([compile_c(RACE)], options=["--disable", "object-leak", *options]).ids == ids
 

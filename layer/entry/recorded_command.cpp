@@ -21,7 +21,6 @@ void prepare_command(const CommandRun& run, Command& command) {
   if (!command.launch) return;
   command.launch->call_stack = command.call_stack;
   command.launch->enqueued = run.enqueued;
-  command.launch->number = ++command.launch->kernel->tally->started;
 }
 
 /// The mistake lies where the command was recorded, so that is the place of a finding.
@@ -40,6 +39,7 @@ template <class Call>
 void check_recorded(const Call& call, CommandRun& run, Command& command, CommonSteps& steps) {
   {
     const LockedState state;
+    if (command.launch) command.launch->number = ++command.launch->kernel->tally->started;
     if (command.launch) steps.refuse(track::refusal_of_launch(*command.launch));
     track::Declared<Call>::kTracker.describe(call, *state, command);
     track::place(command, state, run.queue, {});

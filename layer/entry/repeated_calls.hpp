@@ -61,7 +61,7 @@ std::optional<cl_int> repeat_call(const Call& call, const Dispatch& next, const 
   assert_no_lock_held();
   const cl_int status = call.forward(next);
   if (status == CL_SUCCESS) {
-    recorder::close_entry(ticket, to_word(CL_SUCCESS), CL_SUCCESS);
+    recorder::close_entry(ticket, to_word(CL_SUCCESS), CL_SUCCESS, recorder::Duration::none);
   } else {
     leave_failed_argument(call, next, caller, ticket, status);
   }

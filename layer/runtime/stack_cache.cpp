@@ -38,7 +38,9 @@ void drop_start_up_slots(std::vector<ReturnSlot>& slots) {
 void offer_stack(const Caller& caller, StackId stack) {
   LayoutBucket& bucket = layout_bucket_of(caller);
   if (stack == 0 || bucket.misses.load(std::memory_order_relaxed) >= kLayoutsPerBucket * kMissesPerLayout) return;
-  if (++bucket.misses % kMissesPerLayout != 0) return;
+  // Most buckets serve one stack, which a short loop should not have to unwind again.
+  const uint32_t misses = ++bucket.misses;
+  if (misses != 2 && misses % kMissesPerLayout != 0) return;
 
   auto layout = std::make_unique<StackLayout>(StackLayout{caller.stack_pointer, stack});
   layout->slots.reserve(addresses_of(stack).size());

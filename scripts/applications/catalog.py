@@ -55,6 +55,11 @@ def clblast(*routines: str) -> Application:
     return Application("clblast-tests", [[f"clblast_test_{routine}", "-q"] for routine in routines])
 
 
+def opencv(script: str) -> Application:
+    command = [SYSTEM_PYTHON, str(HERE / script)]
+    return Application("python3-opencv", [command], module="cv2", environment={"OPENCV_OPENCL_DEVICE": ":CPU:0"})
+
+
 def ffmpeg_command(filters: list[str], size: str) -> list[str]:
     chain = ",".join(["format=yuv420p", "hwupload", *filters, "hwdownload", "format=yuv420p"])
     device = ["-init_hw_device", "opencl=o:0.0", "-filter_hw_device", "o"]
@@ -125,12 +130,8 @@ APPLICATIONS = {
     "clblast": clblast("xaxpy", "xdot", "xgemv"),
     "clblast-gemm": clblast("xgemm"),
     "pyopencl": Application("python3-pyopencl", [[SYSTEM_PYTHON, str(HERE / "use_pyopencl.py")]], module="pyopencl"),
-    "opencv": Application(
-        "python3-opencv",
-        [[SYSTEM_PYTHON, str(HERE / "use_opencv.py")]],
-        module="cv2",
-        environment={"OPENCV_OPENCL_DEVICE": ":CPU:0"},
-    ),
+    "opencv": opencv("use_opencv.py"),
+    "opencv-thumbnails": opencv("use_opencv_on_thumbnails.py"),
     "ffmpeg": Application(
         "ffmpeg",
         [ffmpeg_command(["avgblur_opencl=2", "unsharp_opencl", "sobel_opencl", "transpose_opencl"], "322x242")],

@@ -11,7 +11,6 @@
 #include "layer/postmortem/recorder/file.hpp"
 #include "layer/postmortem/recorder/notes.hpp"
 #include "layer/runtime/call_frame.hpp"
-#include "layer/runtime/spin_lock.hpp"
 
 namespace clvet::recorder {
 
@@ -49,11 +48,11 @@ inline Ticket open_entry(CallId call, StackId stack) {
   Ticket ticket = claim_next_entry();
   if (is_in_progress(*ticket.entry)) ticket = claim_another_entry();
   CallEntry& entry = *ticket.entry;
-  // The ring is larger than the processor's nearest caches.
-#pragma GCC unroll 8
-  for (size_t offset = 0; offset < sizeof entry; offset += kCacheLine) {
-    __builtin_prefetch(reinterpret_cast<const char*>(&entry + 1) + offset, 1);
-  }
+  // The ring is larger than the processor's nearest caches. Nearly every call writes these three lines.
+  const CallEntry* next = &entry + 1;
+  __builtin_prefetch(next, 1);
+  __builtin_prefetch(next->words.data(), 1);
+  __builtin_prefetch(next->pointees.data(), 1);
   store_ordered(entry.sequence, 0);
   store_ordered(entry.left, 0);
   entry.entered = now();
@@ -68,12 +67,15 @@ inline Ticket open_entry(CallId call, StackId stack) {
 
 inline void publish_entry(Ticket ticket) { store_ordered(ticket.entry->sequence, ticket.sequence); }
 
-inline void close_entry(Ticket ticket, uint64_t result, cl_int status) {
+/// Reading the clock takes as long as a driver does to set an argument, so such a call may end when it began.
+enum class Duration : uint8_t { measured, none };
+
+inline void close_entry(Ticket ticket, uint64_t result, cl_int status, Duration duration = Duration::measured) {
   CallEntry& entry = *ticket.entry;
   if (entry.sequence != ticket.sequence) return;  // It began in the parent of a fork.
   entry.result = result;
   entry.status = status;
-  store_ordered(entry.left, now());
+  store_ordered(entry.left, duration == Duration::measured ? now() : entry.entered);
 }
 
 inline void add_pointee(CallEntry& entry, Pointee pointee) {

@@ -2,7 +2,6 @@
 #include <cstring>
 #include <utility>
 
-#include "common/base/hash.hpp"
 #include "layer/model/events.hpp"
 #include "layer/postmortem/recorder/calls.hpp"
 #include "layer/postmortem/recorder/notes.hpp"
@@ -22,7 +21,8 @@ struct ListedMapping {
 
 /// Finds the first of the slots for `key` that holds `wanted`.
 ObjectEntry* find_slot(uint64_t key, uint64_t wanted) {
-  const size_t home = hash_word(key);
+  // Keys rise, so this touches few pages of the file at a time. The gaps are for keys that come round to these slots.
+  const size_t home = 2 * key;
   for (size_t step = 0; step < kSlotsTried; ++step) {
     ObjectEntry& entry = file->objects[(home + step) % file->objects.size()];
     if (std::atomic_ref(entry.key).load(std::memory_order_acquire) == wanted) return &entry;

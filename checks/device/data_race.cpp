@@ -32,6 +32,10 @@ void on_command(const Command& command, const State&, Findings& out) {
                                   .same_group = race.same_group,
                                   .fences = fences_of(launch.info().summary)};
     Finding& finding = device::report_race(launch, facts, out);
+    if (settings().mode != Mode::deep && device::lacks_only_the_fence(launch, facts)) {
+      finding.as(Severity::warning)
+          .detail("a barrier may stand between them, and most devices order all memory at any barrier");
+    }
     if (needs_use) require_used_value(finding, launch, reader);
   }
 }

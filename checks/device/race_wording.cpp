@@ -91,7 +91,7 @@ void advise_on_order(Finding& finding, const Launch& launch, const RaceFacts& ra
         "while some work-items use atomics on a place, all must; set it up before a barrier or in an earlier launch");
   } else if (!same_group) {
     finding.advise("work-groups run in any order: write to a second buffer, or use two launches");
-  } else if (fences != 0 && (fences & (is_local ? twin_abi::kLocalFence : twin_abi::kGlobalFence)) == 0) {
+  } else if (lacks_only_the_fence(launch, race)) {
     finding.advise("no barrier in this kernel has {}, so none orders {} memory", fence, is_local ? "local" : "global");
   } else {
     finding.advise("put barrier({}) between the two accesses, where every work-item reaches it", fence);
@@ -109,6 +109,12 @@ void name_element(Finding& finding, const Launch& launch, const RaceFacts& race)
 }
 
 }  // namespace
+
+bool lacks_only_the_fence(const Launch& launch, const RaceFacts& race) {
+  const uint32_t needed = is_in_local_memory(launch, race.object) ? twin_abi::kLocalFence : twin_abi::kGlobalFence;
+  const bool is_one_statement = race.earlier.site == race.later.site;
+  return race.same_group.value_or(false) && !is_one_statement && race.fences != 0 && (race.fences & needed) == 0;
+}
 
 Finding& report_race(const Launch& launch, const RaceFacts& race, Findings& out) {
   std::array sides{race.earlier, race.later};

@@ -28,6 +28,9 @@ struct RaceFacts {
   uint32_t fences = 0;                // twin_abi::Fence bits of the kernel's barriers
 };
 
+/// Says whether the two are in one group, and the kernel has barriers but none for this kind of memory.
+bool lacks_only_the_fence(const Launch& launch, const RaceFacts& race);
+
 Finding& report_race(const Launch& launch, const RaceFacts& race, Findings& out);
 
 }  // namespace clvet::checks::device

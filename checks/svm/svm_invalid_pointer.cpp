@@ -139,16 +139,19 @@ void check_range(const Command& command, const SvmRange& range, const State& sta
                     static_cast<int64_t>(std::min<uint64_t>(bytes.end, INT64_MAX))};
 }
 
+proof::ArgumentUse use_of(const Launch& launch, size_t index) {
+  if (launch.proof_arguments[index].extent_known) return launch.verdict->uses[index];
+  // The prover gives no footprint in memory of unknown extent, so it is asked about a vast allocation instead.
+  std::vector<proof::Argument> arguments(launch.proof_arguments.begin(), launch.proof_arguments.end());
+  arguments[index].extent_known = true;
+  arguments[index].size = uint64_t{1} << 48;
+  return launch.model().prove(launch.range, arguments)->uses[index];
+}
+
 /// Says how sure it is that the launch follows the argument's pointer. Returns nothing if it does not.
 std::optional<Severity> severity_of_use(const Launch& launch, size_t index) {
   if (!launch.verdict) return launch.runs ? std::optional(Severity::warning) : std::nullopt;
-  // The prover gives no footprint in memory of unknown extent, so it is asked about a vast allocation instead.
-  std::vector<proof::Argument> arguments(launch.proof_arguments.begin(), launch.proof_arguments.end());
-  if (!arguments[index].extent_known) {
-    arguments[index].extent_known = true;
-    arguments[index].size = uint64_t{1} << 48;
-  }
-  const proof::ArgumentUse use = launch.model().prove(launch.range, arguments)->uses[index];
+  const proof::ArgumentUse use = use_of(launch, index);
   if (std::max(use.read.certainty, use.written.certainty) > Certainty::possible) return Severity::error;
   return use.read.bytes.empty() && use.written.bytes.empty() ? std::nullopt : std::optional(Severity::warning);
 }

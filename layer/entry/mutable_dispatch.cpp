@@ -67,6 +67,7 @@ std::optional<cl_int> check_config(const DispatchConfig& config, const Kernel& k
         run_checks(*handle, *state, found);
       }
       run_checks(set, *state, found);
+      run_checks(ArgumentValue{kernel, set}, *state, found);
     }
   }
   if (!refusal) refusal = found.refusal();

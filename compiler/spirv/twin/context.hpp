@@ -24,6 +24,12 @@ struct Origin {
   Operand size;
   Operand id;  // twin_abi describes its low 32 bits.
 };
+
+inline Origin either(Operand condition, const Origin& first, const Origin& second) {
+  return {condition.select(first.offset, second.offset), condition.select(first.size, second.size),
+          condition.select(first.id, second.id)};
+}
+
 inline constexpr uint32_t kOriginWords = 3;
 /// The object was found by an address, so a pointer that had left its own object may have been mistaken.
 inline constexpr uint64_t kGuessed = uint64_t{1} << 32;

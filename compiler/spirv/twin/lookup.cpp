@@ -35,11 +35,6 @@ Operand spaces_seen_from(Operand space) {
   return space.is(number_of(AddressSpace::generic)).choose(all_but_constant, space.like(1) << space);
 }
 
-Origin either(Operand condition, const Origin& first, const Origin& second) {
-  return {condition.select(first.offset, second.offset), condition.select(first.size, second.size),
-          condition.select(first.id, second.id)};
-}
-
 }  // namespace
 
 Lookup::Lookup(Declarations& declarations)

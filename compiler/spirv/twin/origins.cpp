@@ -35,14 +35,9 @@ void Origins::follow(const Instruction& instruction, const Words& sources) {
   switch (plan_.derivation_of(pointer)) {
     case Derivation::operand:
       return define(pointer, advance(of(instruction[0]), instruction));
-    case Derivation::choice: {
+    case Derivation::choice:
       if (instruction.op == Code::OpPhi) return define(pointer, open_phi(sources));
-      const Operand condition = value(instruction[0]);
-      const Origin first = of(instruction[1]);
-      const Origin second = of(instruction[2]);
-      return define(pointer, {condition.select(first.offset, second.offset), condition.select(first.size, second.size),
-                              condition.select(first.id, second.id)});
-    }
+      return define(pointer, either(value(instruction[0]), of(instruction[1]), of(instruction[2])));
     case Derivation::result:
       return define(pointer, Origin::load(context_.state[kReturnedOrigin]));
     case Derivation::companion:

@@ -71,12 +71,13 @@ void note_guard(const Command& command, const proof::RangeGuard& guard) {
   const auto access =
       std::ranges::find(command.accesses, static_cast<int>(guard.shortfall->parameter), &Access::parameter);
   if (access == command.accesses.end() || !launch.verdict->faults.empty()) return;
+  // What becomes of a short launch depends on others, so neither it nor one that covers the rest may stay prepared.
+  ++access->storage().changes;
   const Wide reach = Wide{launch.range.global[guard.dimension]} - guard.shortfall->needed;
   const auto known = all.short_launches.find(count);
   if (known == all.short_launches.end() ? all.short_launches.size() < kMostShortLaunches
                                         : known->second.reach < reach) {
     all.short_launches.insert_or_assign(count, ShortLaunch{launch, guard, access->memory, reach});
-    ++access->storage().changes;  // A prepared launch may cover the rest.
   }
 }
 
@@ -93,11 +94,8 @@ bool covers_rest(const Access& access, const ShortLaunch& held) {
 
 void on_command(const Command& command, const State&, Findings&) {
   std::erase_if(ledger().short_launches, [&](const auto& entry) {
-    const ShortLaunch& held = entry.second;
-    const auto covers = [&](const Access& access) { return covers_rest(access, held); };
-    if (std::ranges::none_of(command.accesses, covers)) return false;
-    ++held.memory->storage->changes;  // The short launch may be prepared, and has to be noted again.
-    return true;
+    return std::ranges::any_of(command.accesses,
+                               [&](const Access& access) { return covers_rest(access, entry.second); });
   });
   if (!has_verdict(command)) return;
   for (const proof::RangeGuard& guard : command.launch->verdict->range_guards) note_guard(command, guard);

@@ -1,5 +1,6 @@
 /* `loops SEED` runs loops of random calls, right and wrong, and now and then makes one call that is not in the loop.
  * What it calls depends on the seed alone. */
+#include <clvet/clvet.h>
 #include <pthread.h>
 
 #include "case.h"
@@ -38,7 +39,9 @@ static Buffer buffers[kBuffers];
 static cl_event last_event;
 static unsigned round_number;
 static unsigned long long seed;
-static int has_svm;
+/* These are all made at the start, since it is chance whether a later one would get the address of a freed one. */
+static void* spare_svm[kLoops];
+static unsigned spare_svm_count;
 
 static unsigned pick(unsigned count) {
   seed = seed * 6364136223846793005ULL + 1442695040888963407ULL;
@@ -75,8 +78,8 @@ static void renew(Buffer* buffer, unsigned choice) {
   static int numbers[2 * kItems];
   const size_t size = sizeof numbers;
   release(buffer);
-  if (choice == 0 && has_svm) {
-    buffer->svm = clSVMAlloc(c.context, CL_MEM_READ_WRITE, size, 0);
+  if (choice == 0 && spare_svm_count > 0) {
+    buffer->svm = spare_svm[--spare_svm_count];
   } else if (choice == 1) {
     buffer->host = fill_numbers(malloc(size), 0);
     buffer->memory = case_buffer(&c, CL_MEM_USE_HOST_PTR, size, buffer->host);
@@ -119,7 +122,7 @@ static void launch(const Step* step) {
   if (!event) return;
   if (last_event) clReleaseEvent(last_event);
   last_event = event;
-  clFlush(queues[step->queue]);
+  if (step->choice == 6) clFlush(queues[step->queue]);
 }
 
 static void* set_arguments_on_thread(void* step) {
@@ -151,7 +154,8 @@ static void use_buffers(const Step* step) {
     unmap(out, queue);
   } else {
     const cl_map_flags flags = step->choice == 5 ? CL_MAP_READ : CL_MAP_WRITE;
-    out->mapped = clEnqueueMapBuffer(queue, out->memory, CL_TRUE, flags, 0, 256, 0, NULL, NULL, NULL);
+    /* At an odd offset clvet does not look at the contents, which the races of these loops leave to chance. */
+    out->mapped = clEnqueueMapBuffer(queue, out->memory, CL_TRUE, flags, 1, 255, 0, NULL, NULL, NULL);
   }
 }
 
@@ -166,6 +170,9 @@ static void run_step(Step* step) {
     clFinish(queues[step->queue]);
   } else if (step->kind < 12) {
     use_buffers(step);
+  } else if (step->kind == 12) {
+    const Buffer* limited = &buffers[step->out];
+    clvet_limit(limited->svm ? limited->svm : (void*)limited->memory, 0, step->choice < 4 ? 128 : SIZE_MAX);
   } else if (step->kind < 15) {
     renew(&buffers[step->out], step->choice);
   } else {
@@ -208,20 +215,21 @@ int main(int argc, char** argv) {
   seed = strtoull(argv[1], NULL, 10);
   cl_device_svm_capabilities svm = 0;
   clGetDeviceInfo(c.device, CL_DEVICE_SVM_CAPABILITIES, sizeof svm, &svm, NULL);
-  has_svm = svm != 0;
+  while (svm != 0 && spare_svm_count < kLoops) spare_svm[spare_svm_count++] = clSVMAlloc(c.context, 0, 8 * kItems, 0);
   queues[0] = c.queue;
   queues[1] = clCreateCommandQueue(c.context, c.device, 0, NULL);
   queues[2] = clCreateCommandQueue(c.context, c.device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, NULL);
   if (!queues[2]) queues[2] = clCreateCommandQueue(c.context, c.device, 0, NULL);
 
   cl_program program = clCreateProgramWithSource(c.context, 1, &kSource, NULL, NULL);
-  OK(clBuildProgram(program, 1, &c.device, has_svm ? "-cl-std=CL3.0" : "", NULL, NULL));
+  OK(clBuildProgram(program, 1, &c.device, svm != 0 ? "-cl-std=CL3.0" : "", NULL, NULL));
   for (int i = 0; i < kKernels; i++) kernels[i] = clCreateKernel(program, kNames[i], NULL);
   for (int i = 0; i < kBuffers; i++) renew(&buffers[i], pick(12));
   for (int i = 0; i < kLoops; i++) run_loop();
 
   for (int i = 0; i < kBuffers; i++) release(&buffers[i]);
   for (int i = 0; i < kKernels; i++) clReleaseKernel(kernels[i]);
+  while (spare_svm_count > 0) clSVMFree(c.context, spare_svm[--spare_svm_count]);
   if (last_event) clReleaseEvent(last_event);
   clReleaseProgram(program);
   clReleaseCommandQueue(queues[1]);

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 HERE = Path(__file__).resolve().parent
-FIRST_SEED, LAST_SEED = map(int, os.environ.get("LOOP_SEEDS", "1-12").split("-"))
+FIRST_SEED, LAST_SEED = map(int, os.environ.get("LOOP_SEEDS", "1-16").split("-"))
 
 
 def repeated_calls(result):

@@ -30,13 +30,14 @@ struct TwinRequest {
   bool shadow_by_atomics = false;       // work-items run in lockstep, so the race shadow needs 64-bit atomics
   bool uneven_groups = false;           // the last work-group may be smaller than the others
   bool large_groups = false;            // the device fits such a work-group only if each member has few registers
-  bool performs_bad_accesses = false;   // they are reported and then happen
+  bool is_for_gpu = false;
+  bool performs_bad_accesses = false;  // they are reported and then happen
   BarrierWorkaround barrier_workaround = BarrierWorkaround::none;
   DeepChecks deep;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(kernel, checked_sites, misaligned_arguments, shadow_by_atomics, uneven_groups, large_groups,
+    archive(kernel, checked_sites, misaligned_arguments, shadow_by_atomics, uneven_groups, large_groups, is_for_gpu,
             performs_bad_accesses, barrier_workaround, deep);
   }
 };

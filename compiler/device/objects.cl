@@ -14,7 +14,11 @@
 #else
 #define __CLV_OUTLINE __CLV_STATIC __attribute__((noinline))
 #endif
+#if __CLV_INLINES_REPORTS
+#define __CLV_COLD __CLV_INLINE
+#else
 #define __CLV_COLD __CLV_OUTLINE __attribute__((cold))
+#endif
 #define __clv_likely(condition) __builtin_expect(!!(condition), 1)
 #define __clv_unlikely(condition) __builtin_expect(!!(condition), 0)
 #define __clv_address(pointer) ((ulong)(size_t)(pointer))

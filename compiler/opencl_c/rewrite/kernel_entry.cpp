@@ -11,6 +11,12 @@ Code argument_word(uint32_t index) { return fmt::format("__clv_given.words[{}]",
 
 Code written_shadow_name(uint32_t number) { return fmt::format("__clv_written{}", number); }
 
+// A call costs every work-item of a GPU registers, even if it is never made. Many copies of the code cost more.
+bool inlines_reports(const TwinRequest& request) {
+  constexpr size_t kMostSites = 8;
+  return request.is_for_gpu && request.deep == DeepChecks() && request.checked_sites.size() <= kMostSites;
+}
+
 Code parameter_object(const TwinPlan& plan, uint32_t number) {
   const Parameter& parameter = plan.info.parameters[number];
   const Code variable = parameter_object_name(number);
@@ -108,6 +114,7 @@ Code prelude(const TwinPlan& plan, const clang::ASTContext& context) {
   code += macro_definition("BY_ATOMICS", plan.request.shadow_by_atomics);
   code += macro_definition("UNEVEN_GROUPS", plan.request.uneven_groups);
   code += macro_definition("EXPORTS_FUNCTIONS", plan.exports_functions());
+  code += macro_definition("INLINES_REPORTS", inlines_reports(plan.request));
   return code + plan.library.text();
 }
 

@@ -41,7 +41,9 @@ Types::Types(const Module& module) : module_(module) {
     Type type = lay_out(instruction);
     if (type.kind == Kind::other) continue;
     if (type.depth > kDeepestType || type.size > kLargestType) throw BadModule("has a type that is too large");
-    types_[instruction.op == Code::OpTypeForwardPointer ? instruction[0] : instruction.result] = std::move(type);
+    const Id id = instruction.op == Code::OpTypeForwardPointer ? instruction[0] : instruction.result;
+    if (type.kind != Kind::pointer && types_.contains(id)) throw BadModule("declares a type twice");
+    types_[id] = std::move(type);
   }
 }
 
@@ -75,6 +77,7 @@ Type Types::lay_out(const Instruction& declaration) const {
     case Code::OpTypeArray: {
       const bool is_vector = declaration.op == Code::OpTypeVector;
       const Type& element = (*this)[declaration[0]];
+      if (element.kind == Kind::other) return {};  // It may be declared later, as this very array.
       const uint64_t count = is_vector ? declaration[1] : module_.constant(declaration[1]).value_or(0);
       if (is_vector && (count == 0 || count > 256 || element.size == 0 || element.is_composite())) return {};
       if (element.size != 0 && count > kLargestType / element.size) throw BadModule("has a type that is too large");

@@ -63,6 +63,7 @@ TwinRequest request_for(const Command& command) {
   const DeviceLimits& device = command.queue->device->limits;
   TwinRequest request{.checked_sites = settings().proofs ? launch.verdict->unproven_sites : launch.info().sites,
                       .misaligned_arguments = has_misaligned_argument(launch),
+                      .is_for_gpu = (device.type & CL_DEVICE_TYPE_GPU) != 0,
                       .performs_bad_accesses = settings().bad_access == BadAccess::perform,
                       .deep = enabled_deep_checks(launch)};
   DeepChecks& deep = request.deep;

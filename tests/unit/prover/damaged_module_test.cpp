@@ -1,4 +1,5 @@
 // A damaged module is refused with a reason, or read as what it now is. CLVET_TEST_KERNELS sets how many are tried.
+#include <algorithm>
 #include <cstring>
 #include <random>
 
@@ -38,6 +39,16 @@ TEST_F(DamagedModule, OneThatIsCutShortHasNoKernel) {
 TEST_F(DamagedModule, TheOtherByteOrderIsNamed) {
   for (auto word = module_.begin(); word != module_.end(); word += 4) std::reverse(word, word + 4);
   EXPECT_EQ(read_module(module_).failure, "its SPIR-V has the other byte order");
+}
+
+TEST_F(DamagedModule, AnArrayOfItselfHasNoLayout) {
+  constexpr uint32_t kTypeArray = 4 << 16 | 28;  // Its words are this one, the result, the element and the length.
+  const size_t at = module_.find(std::string_view(reinterpret_cast<const char*>(&kTypeArray), 4));
+  ASSERT_NE(at, std::string::npos);
+  module_.replace(at + 8, 4, module_.substr(at + 4, 4));
+  const HelperResponse response = read_module(module_);
+  EXPECT_TRUE(std::ranges::none_of(response.program.variables,
+                                   [](const Variable& each) { return each.name == "own" && each.size != 0; }));
 }
 
 TEST_F(DamagedModule, EachRefusalHasAReason) {

@@ -78,12 +78,20 @@ void DeviceLibrary::require(std::string_view module) {
   if (std::ranges::find(modules_, index) == modules_.end()) modules_.push_back(index);
 }
 
+Code DeviceLibrary::add_routine(const Code& result_type, const Code& parameters, const Code& body) {
+  const Code rest = fmt::format("({}) {{ {}}}\n", parameters, body);
+  const auto [entry, is_new] =
+      routine_names_.try_emplace(result_type + rest, fmt::format("__clv_routine{}", routine_names_.size()));
+  if (is_new) routines_ += fmt::format("__CLV_OUTLINE {} {}{}", result_type, entry->second, rest);
+  return entry->second;
+}
+
 Code DeviceLibrary::text() const {
   Code text = report_macros() + object_macros() + stamp_macros();
   for (const size_t index : modules_) text += define(fmt::format("HAS_{}", kModules[index].name), 1);
   for (const size_t index : modules_) text += kModules[index].source;
   for (const Code& definition : definitions_) text += definition;
-  return text;
+  return text + routines_;
 }
 
 }  // namespace clvet::compiler

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <string_view>
 #include <vector>
@@ -20,13 +21,17 @@ class DeviceLibrary {
   void require(std::string_view module);
   /// Adds a definition that is made for one type or address space, unless it is there already.
   void add_definition(Code definition) { definitions_.insert(std::move(definition)); }
+  /// Gives the name of a function that is not inlined, and adds it unless one with the same text is there.
+  Code add_routine(const Code& result_type, const Code& parameters, const Code& body);
 
-  /// Gives the numbers of twin_abi.hpp as macros, then the modules, then the definitions.
+  /// Gives the numbers of twin_abi.hpp as macros, then the modules, the definitions and the routines.
   Code text() const;
 
  private:
   std::vector<size_t> modules_;
   std::set<Code> definitions_;
+  std::map<Code, Code> routine_names_;  // by all the rest of the routine
+  Code routines_;
 };
 
 }  // namespace clvet::compiler

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "compiler/device/code.hpp"
+#include "compiler/opencl_c/rewrite/routines.hpp"
 #include "compiler/opencl_c/rewrite/source_text.hpp"
 
 namespace clvet::compiler {
@@ -25,11 +26,16 @@ struct MemoryAccess {
   Operation operation = Operation::load;
   const clang::Expr* expression = nullptr;  // the loaded value, the assignment, the increment or the call
   uint32_t site = 0;
-  uint32_t slot = 0;
+  Code slot;
   Code setup;
   Code pointer;
   Code object;
   Code address;
+
+  // An outlined access is checked and made in a routine. A pass that names a variable of its own in an access's code
+  // lists it here, and one whose code jumps keeps the access in place.
+  bool is_outlined = false;
+  std::vector<RoutineVariable> variables;
 
   // Only an lvalue has these. With a swizzle, `pointer` points to the whole vector.
   Code lvalue;

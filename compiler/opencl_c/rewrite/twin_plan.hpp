@@ -33,6 +33,8 @@ class TwinPlan {
   llvm::DenseSet<const clang::FunctionDecl*> state_machines;
   llvm::DenseSet<const clang::CallExpr*> non_uniform_copies;
 
+  llvm::DenseSet<uint32_t> outlined_sites;  // These are chosen when all passes have been made.
+
   // These are found while the functions are rewritten.
   bool has_untraced_pointers = false;
   std::set<twin_abi::Kind> kinds_of_value_checks;
@@ -42,6 +44,7 @@ class TwinPlan {
   bool checks_bounds(uint32_t site) const;
   /// Says whether other work-items can reach the memory of a site through a pointer.
   bool is_in_shared_memory(uint32_t site) const;
+  bool is_for_pocl() const { return request.barrier_workaround != BarrierWorkaround::none; }
   /// Says whether functions that may not be inlined must have external linkage.
   bool exports_functions() const;
   /// Lists the calls that the kernel can make, to built-ins too.

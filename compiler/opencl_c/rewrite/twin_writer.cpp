@@ -7,6 +7,7 @@
 
 #include "compiler/opencl_c/rewrite/declarations.hpp"
 #include "compiler/opencl_c/rewrite/kernel_entry.hpp"
+#include "compiler/opencl_c/rewrite/outlined_sites.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/provenance.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
@@ -144,6 +145,7 @@ std::vector<std::string> write_units(TwinPlan& plan, const ParsedProgram& units)
     if (std::unique_ptr<Pass> pass = make_pass({plan, rewriter, provenance})) rewriter.add(std::move(pass));
   }
   plan.lay_out_objects();
+  plan.outlined_sites = choose_outlined_sites(plan, rewriter);
 
   std::vector<std::string> texts;
   texts.reserve(units.size());

@@ -38,8 +38,10 @@ class ProgressLine {
 };
 
 // A binary loads faster than a cached build. Where it is slow to get, only default mode's small twins gain by it.
-bool is_worth_storing(const CompilerTarget& target) {
-  return settings().mode != Mode::deep || !quirks::recompiles_to_give_binary(target.identity);
+bool is_worth_storing(const CompilerTarget& target, const TwinRequest& request) {
+  constexpr size_t kMaxSitesOfSmallTwin = 32;
+  const bool is_small = settings().mode != Mode::deep && request.checked_sites.size() <= kMaxSitesOfSmallTwin;
+  return is_small || !quirks::recompiles_to_give_binary(target.identity);
 }
 
 /// A twin of C++ for OpenCL is a module, and a driver may refuse that language for one.
@@ -183,7 +185,7 @@ OrUnchecked<Owned<cl_program>> build_twin(const Context& context, const Analysis
   const ProgressLine progress(request.kernel);
   Built built = builder.from_source();
   const auto* program = std::get_if<Owned<cl_program>>(&built);
-  if (program != nullptr && is_worth_storing(analysis.target())) builder.store_binary(program->get());
+  if (program != nullptr && is_worth_storing(analysis.target(), request)) builder.store_binary(program->get());
   return built;
 }
 

@@ -1,6 +1,8 @@
 #include "compiler/opencl_c/rewrite/passes/access_lowering.hpp"
 
 #include <algorithm>
+#include <string>
+#include <utility>
 
 #include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
@@ -15,10 +17,15 @@ bool AccessLowering::is_instrumented(uint32_t site) const {
 
 void AccessLowering::locate(MemoryAccess& access, const Code& object, const Code& address) {
   const AccessSite& site = plan_.site(access.site);
-  access.slot = plan_.slot_of(access.site);
+  access.slot = std::to_string(plan_.slot_of(access.site));
   access.object = rewriter_.fresh_name("o");
   access.address = rewriter_.fresh_name("at");
   access.setup += declaration("ulong", access.address, address) + declaration("__clv_object", access.object, object);
+  if (access.is_outlined) {
+    const Code number = std::exchange(access.slot, rewriter_.fresh_name("slot"));
+    access.setup += declaration("uint", access.slot, number);
+    access.variables = {{"uint", access.slot}, {"ulong", access.address}, {"__clv_object", access.object}};
+  }
   if (plan_.source.looks_up_pointers) {
     access.setup += access.object + " = " +
                     call_statement("__clv_resolve", {"__clv", access.object, static_cast<int>(site.space),

@@ -12,7 +12,7 @@ class AccessLowering : public Pass {
 
  protected:
   bool is_instrumented(uint32_t site) const;
-  /// Adds the variables for the address and the object to the access's setup.
+  /// Adds the variables for the slot, the address and the object to the access's setup.
   void locate(MemoryAccess& access, const Code& object, const Code& address);
   void let_passes_prepare(MemoryAccess& access);
   /// Gives the condition under which the access happens.

@@ -8,10 +8,14 @@
 //
 // PoCL's compiler crashes on a loop with two entries, or on a barrier with several ways back to it. So the user's own
 // loops go round through `dispatch`, and the point is volatile, which keeps the optimiser from short-cutting that.
+//
+// A function with too many conditional barriers for PoCL becomes a state machine too. Its points are not compared: the
+// group follows its first work-item, as it does in PoCL's own code.
 #include <utility>
 
 #include "compiler/opencl_c/analysis/convergence.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
+#include "compiler/opencl_c/rewrite/barrier_merging.hpp"
 #include "compiler/opencl_c/rewrite/kept_result.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/provenance.hpp"
@@ -45,7 +49,6 @@ class BarrierDivergenceCheck : public Pass {
  public:
   BarrierDivergenceCheck(const PassContext& context, ConvergencePlan convergence)
       : Pass(context), convergence_(std::move(convergence)) {
-    plan_.state_machines = convergence_.divergent_functions;
     plan_.non_uniform_copies = convergence_.non_uniform_copies;
     plan_.library.require("barriers");
   }
@@ -75,11 +78,13 @@ class BarrierDivergenceCheck : public Pass {
   // When the points differ, the whole group leaves the function, where natively it might wait for ever.
   Code at_function_exit() override {
     if (!is_state_machine()) return "";
-    const Code code =
+    const bool compares = convergence_.divergent_functions.contains(&rewriter_.function());
+    const Code code = fill_in(
         "__clv_point = __CLV_FUNCTION_END;\n"
         "__clv_converge:\n"
-        "__clv_agreed = __clv_check_convergence(__clv, __clv_point);\n"
-        "if (__clv_agreed != __CLV_FUNCTION_END) goto __clv_round;\n";
+        "__clv_agreed = $agree(__clv, __clv_point);\n"
+        "if (__clv_agreed != __CLV_FUNCTION_END) goto __clv_round;\n",
+        {{"agree", compares ? "__clv_check_convergence" : "__clv_broadcast"}});
     return code + return_kept_result(rewriter_);
   }
 
@@ -97,7 +102,7 @@ class BarrierDivergenceCheck : public Pass {
   }
 
  private:
-  bool is_state_machine() const { return convergence_.divergent_functions.contains(&rewriter_.function()); }
+  bool is_state_machine() const { return plan_.state_machines.contains(&rewriter_.function()); }
 
   Code pass_through_dispatch() {
     return suspend("__clv_dispatch", own_points_.emplace_back(kFirstDispatchPoint + own_points_.size()));
@@ -156,13 +161,15 @@ class BarrierDivergenceCheck : public Pass {
 
 std::unique_ptr<Pass> make_barrier_divergence_pass(const PassContext& context) {
   TwinPlan& plan = context.plan;
-  if (!plan.request.deep.barriers) return nullptr;
-  std::optional<ConvergencePlan> convergence = plan_convergence(plan.catalog, plan.functions);
+  std::optional<ConvergencePlan> convergence =
+      plan.request.deep.barriers ? plan_convergence(plan.catalog, plan.functions) : ConvergencePlan();
   if (!convergence) {
     plan.skip_check("the use of barriers", "one stands where work-items cannot be compared");
-    return nullptr;
+    convergence.emplace();
   }
-  if (convergence->divergent_functions.empty() && convergence->non_uniform_copies.empty()) return nullptr;
+  plan.state_machines = convergence->divergent_functions;
+  merge_barriers(plan, *convergence);
+  if (plan.state_machines.empty() && convergence->non_uniform_copies.empty()) return nullptr;
   return std::make_unique<BarrierDivergenceCheck>(context, std::move(*convergence));
 }
 

@@ -33,7 +33,7 @@ class BuiltinAccesses : public AccessLowering {
     return rewriter_.replace(barrier, "(" + rewriter_.render_children(&barrier) + afterwards + ")");
   }
 
-  MemoryAccess access_through_argument(uint32_t site, const std::vector<Code>& arguments) {
+  MemoryAccess access_through_argument(uint32_t site, const std::vector<Code>& arguments, bool is_outlined = false) {
     const SiteNode& node = plan_.catalog.site(site);
     const auto& call = llvm::cast<clang::CallExpr>(*node.expression);
     Code offset;
@@ -41,8 +41,11 @@ class BuiltinAccesses : public AccessLowering {
       offset = fill_in(" + $index * $stride",
                        {{"index", arguments[argument_number(call, node.index)]}, {"stride", node.stride}});
     }
-    MemoryAccess access{
-        .operation = MemoryAccess::Operation::builtin, .expression = &call, .site = site, .arguments = arguments};
+    MemoryAccess access{.operation = MemoryAccess::Operation::builtin,
+                        .expression = &call,
+                        .site = site,
+                        .is_outlined = is_outlined,
+                        .arguments = arguments};
     access.pointer = fill_in("((const volatile $space uchar*)$base$offset)",
                              {{"space", space_keyword(plan_.site(site).space)},
                               {"base", arguments[argument_number(call, node.pointer)]},
@@ -61,23 +64,43 @@ class BuiltinAccesses : public AccessLowering {
     const Code result = call.getType()->isVoidType() ? "" : rewriter_.fresh_name("v");
     if (!result.empty()) setup += declaration(rewriter_.value_type(call), result, "0");
 
+    const bool is_outlined = sites.size() == 1 && plan_.outlined_sites.contains(sites[0]) && has_portable_types(call);
     std::vector<MemoryAccess> accesses;
     Code allowed;
     Code notify;
     for (const uint32_t site : sites) {
-      const MemoryAccess& access = accesses.emplace_back(access_through_argument(site, arguments));
+      const MemoryAccess& access = accesses.emplace_back(access_through_argument(site, arguments, is_outlined));
       setup += access.setup;
       allowed += (allowed.empty() ? "" : " && ") + condition_for(access);
       if (plan_.site(site).reads) notify += notify_read(access, keeps_format ? result : "");
       if (plan_.site(site).writes) notify += notify_write(access, keeps_format ? arguments[0] : "");
     }
-    const Code guarded = fill_in("if ($allowed) { $assign$call; $notify} $otherwise",
-                                 {{"allowed", allowed},
-                                  {"assign", result.empty() ? "" : result + " = "},
-                                  {"call", call_with(call, arguments)},
-                                  {"notify", notify},
-                                  {"otherwise", rewriter_.emit(&Pass::instead_of_call, accesses[0], result)}});
+    Code guarded = fill_in("if ($allowed) { $assign$call; $notify} $otherwise",
+                           {{"allowed", allowed},
+                            {"assign", result.empty() ? "" : result + " = "},
+                            {"call", call_with(call, arguments)},
+                            {"notify", notify},
+                            {"otherwise", rewriter_.emit(&Pass::instead_of_call, accesses[0], result)}});
+    if (accesses[0].is_outlined) guarded = call_in_routine(accesses[0], guarded, result);
     return statement_expression(setup + guarded, result.empty() ? "(void)0" : result);
+  }
+
+  Code type_of_argument(const clang::Expr* argument) const {
+    return portable_type(pointer_as_written(argument)->getType(), rewriter_.context());
+  }
+
+  bool has_portable_types(const clang::CallExpr& call) const {
+    if (!call.getType()->isVoidType() && portable_type(call.getType(), rewriter_.context()).empty()) return false;
+    return llvm::none_of(call.arguments(), [&](const clang::Expr* each) { return type_of_argument(each).empty(); });
+  }
+
+  Code call_in_routine(const MemoryAccess& access, const Code& statements, const Code& result) {
+    const auto& call = llvm::cast<clang::CallExpr>(*access.expression);
+    std::vector<RoutineVariable> variables = access.variables;
+    for (unsigned i = 0; i < call.getNumArgs(); ++i)
+      variables.push_back({type_of_argument(call.getArg(i)), access.arguments[i]});
+    return call_routine(plan_.library, statements, variables,
+                        {portable_type(call.getType(), rewriter_.context()), result});
   }
 
   Code lower_async_copy(const clang::CallExpr& call, llvm::ArrayRef<uint32_t> sites) {

@@ -45,6 +45,10 @@ class LoopVersioning : public Pass {
                                                       {"done", rewriter_.fresh_name("done")}}));
   }
 
+  void prepare(MemoryAccess& access) override {
+    if (fast_) access.is_outlined = false;
+  }
+
   std::optional<Code> condition(const MemoryAccess& access) override {
     if (!fast_ || !plan_.checks_bounds(access.site)) return std::nullopt;
     if (fast_->loop->counted_sites.count(access.site) != 0) return "true";

@@ -120,8 +120,13 @@ class LvalueAccesses : public AccessLowering {
     access.pointee_type = through_pointer ? number_type_name(type, rewriter_.context()) : rewriter_.value_type(whole);
     access.setup = through_pointer ? declaration(rewriter_.value_type(whole), access.pointer, rewriter_.render(&whole))
                                    : take_address(access, whole);
+    const Code pointer_type = portable_pointer_to(type, plan_.site(access.site).space, rewriter_.context());
+    const bool is_packed = !through_pointer && alignment_of(&whole, rewriter_.context()) < access.pointee_size;
+    access.is_outlined = plan_.outlined_sites.contains(access.site) && !pointer_type.empty() && !is_packed &&
+                         !portable_type(type, rewriter_.context()).empty() && !routine_value(access, "").type.empty();
     locate(access, provenance_.object_of_lvalue(node.expression),
            fill_in("__clv_address($pointer) + $offset", {{"pointer", access.pointer}, {"offset", node.lane_offset}}));
+    access.variables.push_back({pointer_type, access.pointer});
   }
 
   Code take_address(const MemoryAccess& access, const clang::Expr& lvalue) {
@@ -156,30 +161,44 @@ class LvalueAccesses : public AccessLowering {
 
   const clang::Expr& lvalue_of(const MemoryAccess& access) const { return *plan_.catalog.site(access.site).expression; }
 
+  RoutineVariable routine_value(const MemoryAccess& access, const Code& name) const {
+    return {portable_type(lvalue_of(access).getType(), rewriter_.context()), name};
+  }
+
   /// Declares `result` and loads it.
   Code guarded_load(const MemoryAccess& access, const Code& allowed, const Code& result) {
-    return fill_in("$type $result; if ($allowed) { $result = $lvalue; $notify} $otherwise",
-                   {{"type", rewriter_.value_type(lvalue_of(access))},
-                    {"result", result},
-                    {"allowed", allowed},
-                    {"lvalue", access.lvalue},
-                    {"notify", notify_read(access, result)},
-                    {"otherwise", rewriter_.emit(&Pass::instead_of_load, access, result)}});
+    const Code declared = rewriter_.value_type(lvalue_of(access)) + " " + result + "; ";
+    const Code load = fill_in("if ($allowed) { $result = $lvalue; $notify} $otherwise",
+                              {{"result", result},
+                               {"allowed", allowed},
+                               {"lvalue", access.lvalue},
+                               {"notify", notify_read(access, result)},
+                               {"otherwise", rewriter_.emit(&Pass::instead_of_load, access, result)}});
+    if (!access.is_outlined) return declared + load;
+    return declared + call_routine(plan_.library, load, access.variables, routine_value(access, result));
   }
 
   Code guarded_store(const MemoryAccess& access, const Code& allowed, const Code& value) {
-    return fill_in("if ($allowed) { $notify$lvalue = $value; } $otherwise",
-                   {{"allowed", allowed},
-                    {"notify", notify_write(access, value)},
-                    {"lvalue", access.lvalue},
-                    {"value", value},
-                    {"otherwise", rewriter_.emit(&Pass::instead_of_store, access, value)}});
+    Code store = fill_in("if ($allowed) { $notify$lvalue = $value; } $otherwise",
+                         {{"allowed", allowed},
+                          {"notify", notify_write(access, value)},
+                          {"lvalue", access.lvalue},
+                          {"value", value},
+                          {"otherwise", rewriter_.emit(&Pass::instead_of_store, access, value)}});
+    if (!access.is_outlined) return store;
+    std::vector<RoutineVariable> variables = access.variables;
+    variables.push_back(routine_value(access, value));
+    return call_routine(plan_.library, store, variables, {});
   }
 
-  /// Loads `value`, runs `modify` and stores `value` again, all under one check.
+  /// Loads `value`, runs `modify` and stores `value` again. Two routines make the check twice, and it reports once.
   Code guarded_update(const MemoryAccess& access, const Code& value, const Code& modify) {
-    const Code allowed = rewriter_.fresh_name("ok");
-    Code code = access.setup + declaration("bool", allowed, condition_for(access));
+    Code code = access.setup;
+    Code allowed = condition_for(access);
+    if (!access.is_outlined) {
+      const Code condition = std::exchange(allowed, rewriter_.fresh_name("ok"));
+      code += declaration("bool", allowed, condition);
+    }
     code += guarded_load(access, allowed, value) + modify;
     return code + guarded_store(access, allowed, value);
   }

@@ -29,6 +29,7 @@ class UninitializedReadCheck : public Pass {
       // The marks are saved first, since computing the target's address may make another move.
       const Code& marks = moved_marks_[access.site] = rewriter_.fresh_name("m");
       access.setup.insert(0, declaration("__global uchar*", marks, "__clv->moved_marks"));
+      access.variables.push_back({"__global uchar*", marks});
     }
   }
 
@@ -106,7 +107,7 @@ class UninitializedReadCheck : public Pass {
   }
 
   // In `int x = tile[i]; if (i < n) sum += x;` the read does no harm until the variable is used.
-  void defer_report(const MemoryAccess& access) {
+  void defer_report(MemoryAccess& access) {
     const clang::Expr& value = *access.expression;
     if (!rewriter_.is_observed(access.site) || !value.getType()->isArithmeticType()) return;
     const clang::ParentMap& parents = rewriter_.parents();
@@ -122,6 +123,7 @@ class UninitializedReadCheck : public Pass {
     deferred_sites_[variable] = access.site;
     const Code& result = deferred_results_[access.site] = rewriter_.fresh_name("u");
     rewriter_.declare(declaration("__clv_unwritten", result, "{0, __CLV_NO_OBJECT}") + "\n");
+    access.variables.push_back({.type = "__clv_unwritten", .name = result, .is_assigned = true});
   }
 
   llvm::DenseMap<const clang::Decl*, uint32_t> deferred_sites_;  // by the variable that the site initialises

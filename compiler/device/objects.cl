@@ -15,6 +15,11 @@
 #define __CLV_OUTLINE __CLV_STATIC __attribute__((noinline))
 #endif
 #define __CLV_COLD __CLV_OUTLINE __attribute__((cold))
+#if __CLV_HAS_OUTLINING
+#define __CLV_REPORTER __CLV_COLD
+#else
+#define __CLV_REPORTER __CLV_INLINE  // The context stays in registers only while no call takes its address.
+#endif
 #define __clv_likely(condition) __builtin_expect(!!(condition), 1)
 #define __clv_unlikely(condition) __builtin_expect(!!(condition), 0)
 #define __clv_address(pointer) ((ulong)(size_t)(pointer))
@@ -176,7 +181,7 @@ __CLV_COLD void __clv_record(__global uint* report, uint slot, uint kind, uint o
 }
 
 // This is for reports that are not counted: all but the lowest work-items leave at the cost of one read.
-__CLV_INLINE void __clv_record_lowest(__global uint* report, uint slot, uint kind, uint object, ulong item, ulong first, ulong second) {
+__CLV_REPORTER void __clv_record_lowest(__global uint* report, uint slot, uint kind, uint object, ulong item, ulong first, ulong second) {
   volatile __global uint* counters = report + __CLV_HEADER_WORDS + 2 * (slot * __CLV_KINDS + kind);
   if (counters[1] < __clv_rank(item)) __clv_record(report, slot, kind, object, item, first, second);
 }
@@ -188,7 +193,7 @@ __CLV_INLINE bool __clv_is_first_report(__CLV_CONTEXT, uint slot) {
   return (before & 1u << slot % 32) == 0;
 }
 
-__CLV_INLINE void __clv_report(__CLV_CONTEXT, uint slot, uint kind, uint object, ulong first, ulong second) {
+__CLV_REPORTER void __clv_report(__CLV_CONTEXT, uint slot, uint kind, uint object, ulong first, ulong second) {
   if (__clv_is_first_report(__clv, slot)) __clv_record(__clv->report, slot, kind, object, __clv->item, first, second);
 }
 

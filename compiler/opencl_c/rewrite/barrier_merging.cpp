@@ -14,7 +14,7 @@ namespace clvet::compiler {
 namespace {
 
 // A state machine runs more slowly, so a few paths are left to the driver.
-constexpr double kMaxBarrierPaths = 16;
+constexpr double kMaxBarrierPaths = 8;
 
 /// Gives the statement `call(...);`, `x = call(...);` or `T x = call(...);`, and null if the call is in any other
 /// place.

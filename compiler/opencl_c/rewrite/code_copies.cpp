@@ -1,8 +1,11 @@
 #include "compiler/opencl_c/rewrite/code_copies.hpp"
 
+#include <clang/AST/Attr.h>
+
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
@@ -24,8 +27,7 @@ const clang::Expr* first_value_of_counter(const clang::ForStmt& loop) {
   return counter ? counter->getInit() : nullptr;
 }
 
-}  // namespace
-
+/// Gives the trips of a loop that counts between constants, and 0 for any other statement.
 double constant_trips(const clang::Stmt& loop, const clang::ASTContext& context) {
   const auto* counted = llvm::dyn_cast<clang::ForStmt>(&loop);
   const auto* test = counted ? llvm::dyn_cast_or_null<clang::BinaryOperator>(counted->getCond()) : nullptr;
@@ -42,6 +44,63 @@ double constant_trips(const clang::Stmt& loop, const clang::ASTContext& context)
   const double step = constant_number(update->getRHS(), context).value_or(0);
   return step == 0 ? 0 : std::ceil(distance / std::abs(step));
 }
+
+class OccurrenceCounter {
+ public:
+  explicit OccurrenceCounter(const TwinPlan& plan) : plan_(plan), paths_(plan) {
+    calls_[plan.kernel].copies = 1;
+    const std::vector<const clang::FunctionDecl*> functions = callees_first(plan);
+    for (const clang::FunctionDecl* function : llvm::reverse(functions)) {
+      function_ = function;
+      Occurrence body = calls_.lookup(function);
+      if (is_in_state_machine()) body.copies *= paths_.through(*function);
+      visit(function->getBody(), body);
+    }
+  }
+
+  Occurrences take() { return std::move(nodes_); }
+
+ private:
+  bool is_in_state_machine() const { return plan_.state_machines.contains(function_); }
+
+  void visit(const clang::Stmt* node, Occurrence here, bool is_unrolled = false) {
+    const clang::ASTContext& context = function_->getASTContext();
+    if (const auto* call = llvm::dyn_cast<clang::CallExpr>(node)) {
+      if (const clang::FunctionDecl* callee = plan_.catalog.definition_called_by(*call)) {
+        Occurrence& body = calls_[callee];
+        body = {body.copies + here.copies, std::max(body.loop_depth, here.loop_depth)};
+      }
+    }
+    if (loop_body(node)) ++here.loop_depth;
+    if (is_unrolled) here.copies *= std::max(constant_trips(*node, context), 1.0);
+    nodes_[node] = here;
+    for (const clang::Stmt* child : evaluated_children(node)) {
+      visit(child, here, asks_for_full_unrolling(*node));
+      if (llvm::isa<clang::CompoundStmt>(node) && !is_in_state_machine()) here.copies *= paths_.through(child, context);
+    }
+  }
+
+  static bool asks_for_full_unrolling(const clang::Stmt& node) {
+    const auto* hinted = llvm::dyn_cast<clang::AttributedStmt>(&node);
+    return hinted && llvm::any_of(hinted->getAttrs(), [](const clang::Attr* attribute) {
+             if (const auto* hint = llvm::dyn_cast<clang::OpenCLUnrollHintAttr>(attribute))
+               return hint->getUnrollHint() == 0;
+             const auto* hint = llvm::dyn_cast<clang::LoopHintAttr>(attribute);
+             return hint && hint->getOption() == clang::LoopHintAttr::Unroll &&
+                    hint->getState() != clang::LoopHintAttr::Disable;
+           });
+  }
+
+  const TwinPlan& plan_;
+  BarrierPaths paths_;
+  const clang::FunctionDecl* function_ = nullptr;
+  llvm::DenseMap<const clang::FunctionDecl*, Occurrence> calls_;
+  Occurrences nodes_;
+};
+
+}  // namespace
+
+Occurrences count_occurrences(const TwinPlan& plan) { return OccurrenceCounter(plan).take(); }
 
 // A function reaches more functions than any that it calls.
 std::vector<const clang::FunctionDecl*> callees_first(const TwinPlan& plan) {

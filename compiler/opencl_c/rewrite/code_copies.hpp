@@ -11,8 +11,14 @@
 
 namespace clvet::compiler {
 
-/// Gives the trips of a loop that counts between constants, and 0 for any other statement.
-double constant_trips(const clang::Stmt& loop, const clang::ASTContext& context);
+/// Describes a node as it stands in the kernel once every call has been inlined.
+struct Occurrence {
+  double copies = 0;
+  uint32_t loop_depth = 0;  // of the deepest copy
+};
+using Occurrences = llvm::DenseMap<const clang::Stmt*, Occurrence>;
+
+Occurrences count_occurrences(const TwinPlan& plan);
 
 /// Lists the twin's functions so that each comes after those that it calls.
 std::vector<const clang::FunctionDecl*> callees_first(const TwinPlan& plan);

@@ -15,6 +15,7 @@
 
 namespace clvet::compiler {
 
+class Outlining;
 class Provenance;
 class Rewriter;
 class TwinPlan;
@@ -76,12 +77,16 @@ struct PassContext {
   TwinPlan& plan;
   Rewriter& rewriter;
   Provenance& provenance;
+  Outlining& outlining;
 };
 
 class Pass {
  public:
   explicit Pass(const PassContext& context)
-      : plan_(context.plan), rewriter_(context.rewriter), provenance_(context.provenance) {}
+      : plan_(context.plan),
+        rewriter_(context.rewriter),
+        provenance_(context.provenance),
+        outlining_(context.outlining) {}
   virtual ~Pass() = default;
 
   // The first pass to give a replacement has the node. If it renders that same node, it gets what the later passes
@@ -136,6 +141,7 @@ class Pass {
   TwinPlan& plan_;
   Rewriter& rewriter_;
   Provenance& provenance_;
+  Outlining& outlining_;
 };
 
 }  // namespace clvet::compiler

@@ -25,6 +25,19 @@ Code with_names_replaced(const Code& code, const std::map<Code, Code>& names) {
   return replaced;
 }
 
+struct Passing {
+  Code parameter;
+  Code argument;
+  Code use;  // stands for the variable inside the routine
+};
+
+Passing passing_of(const RoutineVariable& variable, const Code& name) {
+  if (variable.is_assigned) return {"__private " + variable.type + "* " + name, "&" + variable.name, "(*" + name + ")"};
+  if (variable.type != "__clv_object") return {variable.type + " " + name, variable.name, name};
+  return {call_to("__CLV_OBJECT_PARAMETERS", {name}), call_to("__clv_object_arguments", {variable.name}),
+          call_to("__clv_passed_object", {name})};
+}
+
 }  // namespace
 
 Code portable_type(clang::QualType type, const clang::ASTContext& context) {
@@ -50,10 +63,10 @@ Code call_routine(DeviceLibrary& library, const Code& statements, const std::vec
   Code parameters = "__CLV_CONTEXT";
   std::vector<Piece> arguments{"__clv"};
   for (const RoutineVariable& variable : variables) {
-    const Code parameter = fmt::format("__clv_x{}", arguments.size());
-    names[variable.name] = variable.is_assigned ? "(*" + parameter + ")" : parameter;
-    parameters += ", " + (variable.is_assigned ? "__private " + variable.type + "*" : variable.type) + " " + parameter;
-    arguments.emplace_back(variable.is_assigned ? "&" + variable.name : variable.name);
+    const Passing passing = passing_of(variable, fmt::format("__clv_x{}", arguments.size()));
+    parameters += ", " + passing.parameter;
+    arguments.emplace_back(passing.argument);
+    names[variable.name] = passing.use;
   }
   if (result.name.empty()) {
     return call_statement(library.add_routine("void", parameters, with_names_replaced(statements, names)), arguments);

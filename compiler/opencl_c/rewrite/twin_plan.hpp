@@ -33,8 +33,6 @@ class TwinPlan {
   llvm::DenseSet<const clang::FunctionDecl*> state_machines;
   llvm::DenseSet<const clang::CallExpr*> non_uniform_copies;
 
-  llvm::DenseSet<uint32_t> outlined_sites;  // These are chosen when all passes have been made.
-
   // These are found while the functions are rewritten.
   bool has_untraced_pointers = false;
   std::set<twin_abi::Kind> kinds_of_value_checks;

@@ -7,7 +7,7 @@
 
 #include "compiler/opencl_c/rewrite/declarations.hpp"
 #include "compiler/opencl_c/rewrite/kernel_entry.hpp"
-#include "compiler/opencl_c/rewrite/outlined_sites.hpp"
+#include "compiler/opencl_c/rewrite/outlining.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/provenance.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
@@ -141,11 +141,12 @@ class UnitWriter {
 std::vector<std::string> write_units(TwinPlan& plan, const ParsedProgram& units) {
   Rewriter rewriter;
   Provenance provenance(plan, rewriter);
+  Outlining outlining(plan);
   for (const auto make_pass : kPipeline) {
-    if (std::unique_ptr<Pass> pass = make_pass({plan, rewriter, provenance})) rewriter.add(std::move(pass));
+    if (std::unique_ptr<Pass> pass = make_pass({plan, rewriter, provenance, outlining})) rewriter.add(std::move(pass));
   }
   plan.lay_out_objects();
-  plan.outlined_sites = choose_outlined_sites(plan, rewriter);
+  outlining.choose_sites(rewriter);
 
   std::vector<std::string> texts;
   texts.reserve(units.size());

@@ -7,6 +7,7 @@
 
 #include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
+#include "compiler/opencl_c/rewrite/outlining.hpp"
 #include "compiler/opencl_c/rewrite/passes/access_lowering.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
@@ -21,7 +22,11 @@ class BoundsCheck : public Pass {
 
   std::optional<Code> condition(const MemoryAccess& access) override {
     if (!plan_.checks_bounds(access.site)) return std::nullopt;
-    return call_to("__clv_check", {"__clv", access.slot, bounds_arguments(plan_, access)});
+    // An access whose type no routine can spell stays in place, but its check need not.
+    const DeviceFunction check{"__clv_check", "bool", {"uint", "__clv_object", "ulong", "ulong", "uint", "uint"}};
+    const bool goes_alone = outlining_.is_outlined(access.site) && !access.is_outlined;
+    return call_to(goes_alone ? outlining_.routine_for(check) : check.name,
+                   {"__clv", access.slot, bounds_arguments(plan_, access)});
   }
 
   Code instead_of_load(const MemoryAccess& access, const Code& result) override {

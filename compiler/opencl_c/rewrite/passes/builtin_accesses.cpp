@@ -1,6 +1,7 @@
 // Lowers barriers, async copies, and the calls to built-ins that take a pointer, such as vload4 and the atomics.
 #include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
+#include "compiler/opencl_c/rewrite/outlining.hpp"
 #include "compiler/opencl_c/rewrite/passes/access_lowering.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/provenance.hpp"
@@ -64,7 +65,7 @@ class BuiltinAccesses : public AccessLowering {
     const Code result = call.getType()->isVoidType() ? "" : rewriter_.fresh_name("v");
     if (!result.empty()) setup += declaration(rewriter_.value_type(call), result, "0");
 
-    const bool is_outlined = sites.size() == 1 && plan_.outlined_sites.contains(sites[0]) && has_portable_types(call);
+    const bool is_outlined = sites.size() == 1 && outlining_.is_outlined(sites[0]) && has_portable_types(call);
     std::vector<MemoryAccess> accesses;
     Code allowed;
     Code notify;

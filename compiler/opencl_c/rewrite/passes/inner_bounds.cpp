@@ -3,6 +3,7 @@
 
 #include "compiler/opencl_c/analysis/used_lanes.hpp"
 #include "compiler/opencl_c/catalog/lvalue.hpp"
+#include "compiler/opencl_c/rewrite/outlining.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
 #include "compiler/opencl_c/rewrite/twin_plan.hpp"
@@ -30,8 +31,8 @@ class InnerBoundsCheck : public Pass {
     if (index.isEvaluatable(rewriter_.context())) return std::nullopt;
     const ValueCheck& check = found->second;
     const Code start = plan_.reported_value_check(twin_abi::Kind::inner_overrun, index, rewriter_.context(), check);
-    return rewriter_.replace(
-        index, call_to("__clv_check_range", {start, "(" + rewriter_.render(&index) + ")", 0, check.length - 1}));
+    return rewriter_.replace(index, call_to(outlining_.name_at(index, range_check()),
+                                            {start, "(" + rewriter_.render(&index) + ")", 0, check.length - 1}));
   }
 
  private:

@@ -6,6 +6,7 @@
 #include "common/kernel/arithmetic.hpp"
 #include "compiler/opencl_c/analysis/index_flow.hpp"
 #include "compiler/opencl_c/analysis/tree.hpp"
+#include "compiler/opencl_c/rewrite/outlining.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
 #include "compiler/opencl_c/rewrite/twin_plan.hpp"
@@ -85,8 +86,10 @@ class IntegerRangeCheck : public Pass {
 
   Code checked_operation(const clang::Expr& place, const ValueCheck& check, const Code& left, const Code& right) {
     const char* operation = check.op == Op::add ? "add" : check.op == Op::subtract ? "subtract" : "multiply";
+    const Code type = check.type.bits == 32 ? "int" : "long";
+    const DeviceFunction function{fmt::format("__clv_{}_{}", operation, type), type, {"uint", "uint", type, type}};
     return call_to(
-        fmt::format("__clv_{}_{}", operation, check.type.bits == 32 ? "int" : "long"),
+        outlining_.name_at(place, function),
         {plan_.reported_value_check(twin_abi::Kind::signed_overflow, place, rewriter_.context(), check), left, right});
   }
 
@@ -107,8 +110,9 @@ class IntegerRangeCheck : public Pass {
     const Code start =
         plan_.reported_value_check(twin_abi::Kind::narrowed_index, cast, context, {.site = *site, .type = to});
     // An unsigned difference is meant as a signed one.
-    return rewriter_.replace(cast, fill_in("(($target)__clv_check_range($start, ($signed)($value), $low, $high))",
+    return rewriter_.replace(cast, fill_in("(($target)$check($start, ($signed)($value), $low, $high))",
                                            {{"target", target},
+                                            {"check", outlining_.name_at(cast, range_check())},
                                             {"start", start},
                                             {"signed", from.bits == 32 ? "int" : "long"},
                                             {"value", rewriter_.render(&value)},

@@ -3,6 +3,7 @@
 #include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/describe.hpp"
 #include "compiler/opencl_c/catalog/lvalue.hpp"
+#include "compiler/opencl_c/rewrite/outlining.hpp"
 #include "compiler/opencl_c/rewrite/passes/access_lowering.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/provenance.hpp"
@@ -122,7 +123,7 @@ class LvalueAccesses : public AccessLowering {
                                    : take_address(access, whole);
     const Code pointer_type = portable_pointer_to(type, plan_.site(access.site).space, rewriter_.context());
     const bool is_packed = !through_pointer && alignment_of(&whole, rewriter_.context()) < access.pointee_size;
-    access.is_outlined = plan_.outlined_sites.contains(access.site) && !pointer_type.empty() && !is_packed &&
+    access.is_outlined = outlining_.is_outlined(access.site) && !pointer_type.empty() && !is_packed &&
                          !portable_type(type, rewriter_.context()).empty() && !routine_value(access, "").type.empty();
     locate(access, provenance_.object_of_lvalue(node.expression),
            fill_in("__clv_address($pointer) + $offset", {{"pointer", access.pointer}, {"offset", node.lane_offset}}));

@@ -3,6 +3,7 @@
 #include "compiler/opencl_c/analysis/node_search.hpp"
 #include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
+#include "compiler/opencl_c/rewrite/outlining.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
 #include "compiler/opencl_c/rewrite/twin_plan.hpp"
@@ -57,7 +58,8 @@ class RunawayLoops : public Pass {
 
   Code goes_on(const clang::Stmt& loop, const Code& condition) {
     const uint32_t slot = plan_.slot_of(loop, rewriter_.context());
-    if (!holds_wait(loop)) return call_to("__clv_item_goes_on", {"__clv", slot, condition});
+    const DeviceFunction item_goes_on{"__clv_item_goes_on", "bool", {"uint", "bool"}, 4};
+    if (!holds_wait(loop)) return call_to(outlining_.name_at(loop, item_goes_on), {"__clv", slot, condition});
     const Code trips = rewriter_.fresh_name("trips");
     rewriter_.declare(declaration("uint", trips, "0") + "\n");
     Code answer = call_to("__clv_group_goes_on", {"__clv", slot, "++" + trips, condition});

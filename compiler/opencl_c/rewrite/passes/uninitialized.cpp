@@ -4,6 +4,7 @@
 #include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
 #include "compiler/opencl_c/catalog/lvalue.hpp"
+#include "compiler/opencl_c/rewrite/outlining.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
 #include "compiler/opencl_c/rewrite/twin_plan.hpp"
@@ -61,7 +62,8 @@ class UninitializedReadCheck : public Pass {
     const auto deferred = name ? deferred_sites_.find(name->getDecl()) : deferred_sites_.end();
     if (deferred == deferred_sites_.end()) return std::nullopt;
     const uint32_t site = deferred->second;
-    const Code report = call_statement("__clv_report_unwritten",
+    const DeviceFunction reporter{"__clv_report_unwritten", "void", {"uint", "__clv_unwritten", "uint"}};
+    const Code report = call_statement(outlining_.name_at(node, reporter),
                                        {"__clv", plan_.slot_of(site), deferred_results_[site], plan_.site(site).width});
     // The statement expression keeps a comma from being taken for part of a vector literal.
     return rewriter_.replace(llvm::cast<clang::Expr>(node),

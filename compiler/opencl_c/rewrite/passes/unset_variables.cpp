@@ -12,6 +12,7 @@
 #include "compiler/opencl_c/catalog/builtins.hpp"
 #include "compiler/opencl_c/catalog/describe.hpp"
 #include "compiler/opencl_c/catalog/lvalue.hpp"
+#include "compiler/opencl_c/rewrite/outlining.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/provenance.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
@@ -187,7 +188,8 @@ class UnsetVariableCheck : public Pass {
       test += (test.empty() ? "" : " | ") + is_unset(fmt::format("{}.s{:x}", value, lane));
       if (!any_lane) break;
     }
-    return call_statement("__clv_remember", {start_check(lvalue), test, 0, 0});
+    const DeviceFunction remember{"__clv_remember", "void", {"uint", "uint", "bool", "ulong", "ulong"}};
+    return call_statement(outlining_.name_at(lvalue, remember), {start_check(lvalue), test, 0, 0});
   }
 
   Code start_check(const clang::Expr& read) {

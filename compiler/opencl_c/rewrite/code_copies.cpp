@@ -165,7 +165,8 @@ double BarrierPaths::through_loop(const clang::Stmt& loop, const clang::ASTConte
   const double paths = through(body, context);
   if (bool holds = true; condition && condition->EvaluateAsBooleanCondition(holds, context) && !holds) return paths;
   const double trips = constant_trips(loop, context);
-  if (trips == 0 || trips > kMostUnrolledTrips) return trips == 0 ? paths + 1 : paths;
+  if (trips == 0) return paths + 1;
+  if (trips > kMostUnrolledTrips) return paths;
   const bool continues = any_node(body, [](const clang::Stmt* node) { return llvm::isa<clang::ContinueStmt>(node); });
   return std::pow(continues ? paths + 1 : paths, trips);
 }

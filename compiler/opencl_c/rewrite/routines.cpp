@@ -33,6 +33,9 @@ struct Passing {
 
 Passing passing_of(const RoutineVariable& variable, const Code& name) {
   if (variable.is_assigned) return {"__private " + variable.type + "* " + name, "&" + variable.name, "(*" + name + ")"};
+  // A driver may take a pointer for generic that the kernel's version of the language makes private.
+  if (variable.type.ends_with('*'))
+    return {variable.type + " " + name, "(" + variable.type + ")" + variable.name, name};
   if (variable.type != "__clv_object") return {variable.type + " " + name, variable.name, name};
   return {call_to("__CLV_OBJECT_PARAMETERS", {name}), call_to("__clv_object_arguments", {variable.name}),
           call_to("__clv_passed_object", {name})};

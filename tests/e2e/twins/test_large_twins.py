@@ -20,7 +20,7 @@ void pad(void) {{
 ACCESSES = [
     "lvalues 1 1 zeros:16 ramp:16 ramp:16 local:16 int:{}",
     "builtins 1 1 zeros:16 ramp:16 local:16 int:{}",
-    "loops 1 1 zeros:2 ramp:16 int:{}",
+    "pointers 1 1 zeros:16 ramp:16 ramp:100 int:{}",
     "gather 64 8 zeros:64 ramp:16 int:{}",
 ]
 DEEP = [
@@ -66,9 +66,8 @@ def test_deep_checks_find_what_they_find_in_a_small_twin(kernels, tmp_path):
 def test_the_last_of_many_value_checks_is_reported(kernels, tmp_path):
     steps = "".join(f"sum += in[{step}] * 2;\n" for step in range(60))
     source = tmp_path / "sums.cl"
-    source.write_text(
-        f"__kernel void k(__global int* out, __global int* in, int last) {{ int sum = 0;\n{steps}out[0] = sum + last; }}"
-    )
+    header = "__kernel void k(__global int* out, __global int* in, int last)"
+    source.write_text(f"{header} {{ int sum = 0;\n{steps}out[0] = sum + last; }}")
     launches = [f"k 1 1 zeros:1 ramp:60 int:{last}" for last in (1, 2**31 - 1)]
     result = kernels.on_device(source, *launches, mode="deep")
     assert [(finding.id, finding.kernel.line) for finding in result.findings] == [("signed-overflow", 62)]

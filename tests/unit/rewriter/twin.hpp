@@ -33,6 +33,14 @@ class Twin {
     return {source, {.kernel = "k", .deep = checks}};
   }
 
+  /// Checks the bounds of every site, in a twin that has the given workaround for barriers.
+  static Twin for_driver(BarrierWorkaround workaround, const std::string& source) {
+    TwinRequest request{.kernel = "k", .checked_sites = std::vector<uint32_t>(1000)};
+    std::iota(request.checked_sites.begin(), request.checked_sites.end(), 0);
+    request.barrier_workaround = workaround;
+    return {source, request};
+  }
+
   const TwinSource& source() const { return twin_; }
 
   /// Counts in the user's part of the twin, which the device library does not belong to.

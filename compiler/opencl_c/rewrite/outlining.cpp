@@ -15,6 +15,11 @@ constexpr double kRoomForOtherChecks = 48;  // at each depth of loops
 
 }  // namespace
 
+double size_of_checks(uint32_t site, const TwinPlan& plan, const Rewriter& rewriter) {
+  if (rewriter.is_observed(site)) return kSizeOfObservedAccess;
+  return plan.checks_bounds(site) ? 1 : 0;
+}
+
 void Outlining::choose_sites(const Rewriter& rewriter) {
   if (!plan_.is_for_pocl()) return;
   occurrences_ = count_occurrences(plan_);
@@ -24,9 +29,9 @@ void Outlining::choose_sites(const Rewriter& rewriter) {
 
   double room = kRoomForAccesses;
   for (const uint32_t site : sites) {
-    const bool is_observed = rewriter.is_observed(site);
-    if (!is_observed && !plan_.checks_bounds(site)) continue;
-    const double size = occurrence_of(site).copies * (is_observed ? kSizeOfObservedAccess : 1);
+    const double size_of_one = size_of_checks(site, plan_, rewriter);
+    if (size_of_one == 0) continue;
+    const double size = occurrence_of(site).copies * size_of_one;
     if (size <= room) {
       room -= size;
     } else {

@@ -22,6 +22,9 @@ struct DeviceFunction {
   double size = 1;                    // The unit is the code of one bounds check.
 };
 
+/// Gives the size of an access's checks in the same unit, and 0 if it has none. The rewriter must have all its passes.
+double size_of_checks(uint32_t site, const TwinPlan& plan, const Rewriter& rewriter);
+
 class Outlining {
  public:
   explicit Outlining(TwinPlan& plan) : plan_(plan) {}

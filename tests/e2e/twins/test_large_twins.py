@@ -39,7 +39,11 @@ def padded(name, folder):
 
 
 def facts(result):
-    return sorted((finding.id, finding.kernel.line, finding.message) for finding in result.errors + result.warnings)
+    """The distance from one buffer to another differs from run to run, so a message that gives one is left out."""
+    return sorted(
+        (finding.id, finding.kernel.line, "" if re.search(r"\d{4}", finding.message) else finding.message)
+        for finding in result.errors + result.warnings
+    )
 
 
 def test_bad_accesses_are_reported_and_skipped_as_in_a_small_twin(kernels, tmp_path):

@@ -52,6 +52,16 @@ TEST(Outlining, MakesAMisalignedAccessInPlace) {
   EXPECT_EQ(twin.count("if (__clv_routine0("), 1U);
 }
 
+TEST(Continuations, AreAskedForWithManyChecksInNestedLoops) {
+  const auto asks = [](int loops, int checks) {
+    const std::string nest = repeated("while (n < 9)", loops) + "{" + repeated("n = a[n];", checks) + "}";
+    return Twin::for_driver(BarrierWorkaround::continuations, kernel_of(nest)).count("ask_for_continuations") == 1;
+  };
+  EXPECT_TRUE(asks(2, 13));
+  EXPECT_FALSE(asks(2, 12));
+  EXPECT_FALSE(asks(1, 40));
+}
+
 TEST(BarrierMerging, MergesOnlyManyBarriersAndOnlyForAnOldPocl) {
   const std::string many = kernel_of(repeated(kConditionalBarrier, 4));
   EXPECT_EQ(Twin::for_driver(kOldPocl, many).count("__clv_broadcast("), 1U);

@@ -16,7 +16,9 @@
 
 #include "compiler/opencl_c/analysis/node_search.hpp"
 #include "compiler/opencl_c/analysis/tree.hpp"
+#include "compiler/opencl_c/rewrite/code_copies.hpp"
 #include "compiler/opencl_c/rewrite/kept_result.hpp"
+#include "compiler/opencl_c/rewrite/outlining.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
 #include "compiler/opencl_c/rewrite/twin_plan.hpp"
@@ -198,7 +200,24 @@ class Continuations : public Pass {
  public:
   using Pass::Pass;
 
-  Code at_kernel_entry() override { return "__clv_ask_for_continuations(__clv->report);\n"; }
+  Code at_kernel_entry() override {
+    const bool needs_them = llvm::any_of(plan_.calls(), is_group_wait) || has_many_nested_checks();
+    return needs_them ? "__clv_ask_for_continuations(__clv->report);\n" : "";
+  }
+
+ private:
+  // The usual method puts barriers into inner loops. With many branches there, it runs for minutes or overflows its
+  // stack.
+  bool has_many_nested_checks() const {
+    constexpr double kMaxNestedChecks = 12;
+    const Occurrences occurrences = count_occurrences(plan_);
+    double checks = 0;
+    for (const uint32_t site : plan_.info.sites) {
+      const Occurrence occurrence = occurrences.lookup(plan_.catalog.site(site).expression);
+      if (occurrence.loop_depth >= 2) checks += occurrence.copies * size_of_checks(site, plan_, rewriter_);
+    }
+    return checks > kMaxNestedChecks;
+  }
 };
 
 }  // namespace
@@ -206,8 +225,8 @@ class Continuations : public Pass {
 std::unique_ptr<Pass> make_reconvergence_pass(const PassContext& context) {
   const TwinPlan& plan = context.plan;
   const BarrierWorkaround workaround = plan.request.barrier_workaround;
-  if (workaround == BarrierWorkaround::none || llvm::none_of(plan.calls(), is_group_wait)) return nullptr;
   if (workaround == BarrierWorkaround::continuations) return std::make_unique<Continuations>(context);
+  if (workaround == BarrierWorkaround::none || llvm::none_of(plan.calls(), is_group_wait)) return nullptr;
   return std::make_unique<Reconvergence>(context);
 }
 

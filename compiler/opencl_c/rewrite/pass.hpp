@@ -10,10 +10,12 @@
 #include <vector>
 
 #include "compiler/device/code.hpp"
+#include "compiler/opencl_c/rewrite/routines.hpp"
 #include "compiler/opencl_c/rewrite/source_text.hpp"
 
 namespace clvet::compiler {
 
+class Outlining;
 class Provenance;
 class Rewriter;
 class TwinPlan;
@@ -25,11 +27,16 @@ struct MemoryAccess {
   Operation operation = Operation::load;
   const clang::Expr* expression = nullptr;  // the loaded value, the assignment, the increment or the call
   uint32_t site = 0;
-  uint32_t slot = 0;
+  Code slot;
   Code setup;
   Code pointer;
   Code object;
   Code address;
+
+  // An outlined access is checked and made in a routine. A pass that names a variable of its own in an access's code
+  // lists it here, and one whose code jumps keeps the access in place.
+  bool is_outlined = false;
+  std::vector<RoutineVariable> variables;
 
   // Only an lvalue has these. With a swizzle, `pointer` points to the whole vector.
   Code lvalue;
@@ -70,12 +77,16 @@ struct PassContext {
   TwinPlan& plan;
   Rewriter& rewriter;
   Provenance& provenance;
+  Outlining& outlining;
 };
 
 class Pass {
  public:
   explicit Pass(const PassContext& context)
-      : plan_(context.plan), rewriter_(context.rewriter), provenance_(context.provenance) {}
+      : plan_(context.plan),
+        rewriter_(context.rewriter),
+        provenance_(context.provenance),
+        outlining_(context.outlining) {}
   virtual ~Pass() = default;
 
   // The first pass to give a replacement has the node. If it renders that same node, it gets what the later passes
@@ -130,6 +141,7 @@ class Pass {
   TwinPlan& plan_;
   Rewriter& rewriter_;
   Provenance& provenance_;
+  Outlining& outlining_;
 };
 
 }  // namespace clvet::compiler

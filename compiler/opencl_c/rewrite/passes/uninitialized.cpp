@@ -4,6 +4,7 @@
 #include "compiler/opencl_c/analysis/tree.hpp"
 #include "compiler/opencl_c/catalog/builtins.hpp"
 #include "compiler/opencl_c/catalog/lvalue.hpp"
+#include "compiler/opencl_c/rewrite/outlining.hpp"
 #include "compiler/opencl_c/rewrite/passes/pipeline.hpp"
 #include "compiler/opencl_c/rewrite/rewriter.hpp"
 #include "compiler/opencl_c/rewrite/twin_plan.hpp"
@@ -29,6 +30,7 @@ class UninitializedReadCheck : public Pass {
       // The marks are saved first, since computing the target's address may make another move.
       const Code& marks = moved_marks_[access.site] = rewriter_.fresh_name("m");
       access.setup.insert(0, declaration("__global uchar*", marks, "__clv->moved_marks"));
+      access.variables.push_back({"__global uchar*", marks});
     }
   }
 
@@ -60,7 +62,8 @@ class UninitializedReadCheck : public Pass {
     const auto deferred = name ? deferred_sites_.find(name->getDecl()) : deferred_sites_.end();
     if (deferred == deferred_sites_.end()) return std::nullopt;
     const uint32_t site = deferred->second;
-    const Code report = call_statement("__clv_report_unwritten",
+    const DeviceFunction reporter{"__clv_report_unwritten", "void", {"uint", "__clv_unwritten", "uint"}};
+    const Code report = call_statement(outlining_.name_at(node, reporter),
                                        {"__clv", plan_.slot_of(site), deferred_results_[site], plan_.site(site).width});
     // The statement expression keeps a comma from being taken for part of a vector literal.
     return rewriter_.replace(llvm::cast<clang::Expr>(node),
@@ -106,7 +109,7 @@ class UninitializedReadCheck : public Pass {
   }
 
   // In `int x = tile[i]; if (i < n) sum += x;` the read does no harm until the variable is used.
-  void defer_report(const MemoryAccess& access) {
+  void defer_report(MemoryAccess& access) {
     const clang::Expr& value = *access.expression;
     if (!rewriter_.is_observed(access.site) || !value.getType()->isArithmeticType()) return;
     const clang::ParentMap& parents = rewriter_.parents();
@@ -122,6 +125,7 @@ class UninitializedReadCheck : public Pass {
     deferred_sites_[variable] = access.site;
     const Code& result = deferred_results_[access.site] = rewriter_.fresh_name("u");
     rewriter_.declare(declaration("__clv_unwritten", result, "{0, __CLV_NO_OBJECT}") + "\n");
+    access.variables.push_back({.type = "__clv_unwritten", .name = result, .is_assigned = true});
   }
 
   llvm::DenseMap<const clang::Decl*, uint32_t> deferred_sites_;  // by the variable that the site initialises

@@ -26,7 +26,7 @@
 #define __clv_lane() ((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
 #define __clv_lanes() (get_local_size(0) * get_local_size(1) * get_local_size(2))
 
-// An object is what a pointer came from. It travels beside the pointer.
+// An object is what a pointer came from. It travels beside the pointer. outlining.cl lists its members too.
 typedef struct {
   ulong base;
   ulong size;

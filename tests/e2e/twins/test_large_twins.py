@@ -20,7 +20,6 @@ void pad(void) {{
 ACCESSES = [
     "lvalues 1 1 zeros:16 ramp:16 ramp:16 local:16 int:{}",
     "builtins 1 1 zeros:16 ramp:16 local:16 int:{}",
-    "pointers 1 1 zeros:16 ramp:16 ramp:100 int:{}",
     "gather 64 8 zeros:64 ramp:16 int:{}",
 ]
 DEEP = [
@@ -48,6 +47,7 @@ def facts(result):
 
 def test_bad_accesses_are_reported_and_skipped_as_in_a_small_twin(kernels, tmp_path):
     launches = [launch.format(over) for launch in ACCESSES for over in (0, 1)]
+    launches.append("pointers 1 1 zeros:16 ramp:16 ramp:100 int:0")  # With system SVM, some of its overruns happen.
     small = kernels.on_device("accesses.cl", *launches)
     large = kernels.on_device(padded("accesses.cl", tmp_path), *launches)
     assert large.summary.launches.instrumented == len(launches)

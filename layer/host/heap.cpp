@@ -96,9 +96,7 @@ void free_any_block(void* block, const void* caller) noexcept {
     return defer_free(entry.bytes);
   }
   if (entry.status == Status::freed) end_quarantine_of(entry.bytes.begin);
-  if (is_early_block(block)) return;
-  if (usm_being_freed != 0) return free_unless_usm(block);
-  next_libc().free(block);
+  free_unlisted.load(std::memory_order_relaxed)(block);
 }
 
 void* reallocate_block(void* block, size_t size, const void* caller) {

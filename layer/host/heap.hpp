@@ -7,7 +7,6 @@
 
 #include "layer/host/address_space/heap_map.hpp"
 #include "layer/host/address_space/quarantine.hpp"
-#include "layer/host/usm_quarantine.hpp"
 #include "layer/runtime/call_stack.hpp"
 #include "layer/runtime/next_libc.hpp"
 #include "layer/runtime/thread.hpp"
@@ -55,11 +54,10 @@ size_t claim_usable_size(void* block);
 [[gnu::always_inline]] inline void free_block(void* block, const void* caller) {
   const auto start = reinterpret_cast<uintptr_t>(block);
   HeapMap::Cell* cell = heap_map.cell_at(start);
-  if (cell == nullptr) return free_any_block(block, caller);
-  // There is no cell before a block has been listed, and by then the table is filled in.
+  const uint16_t listed = cell != nullptr ? cell->load(std::memory_order_relaxed) : 0;
+  if (listed == 0) return free_unlisted.load(std::memory_order_relaxed)(block);
+  // Before a block can be listed, the table is filled in.
   const Libc* libc = &libc_table;
-  const uint16_t listed = cell->load(std::memory_order_relaxed);
-  if (listed == 0) return usm_being_freed == 0 ? libc->free_unlisted(block) : free_any_block(block, caller);
   if (!HeapMap::is_small_and_live(listed, start)) return free_any_block(block, caller);
   if (quarantine != nullptr && !this_thread.inside) return libc->free(quarantine->exchange_small(block, *cell, caller));
   if (this_thread.number != 0 && !this_thread.inside) return free_any_block(block, caller);

@@ -14,8 +14,6 @@
 
 namespace clvet::host {
 
-constinit thread_local uintptr_t usm_being_freed __attribute__((tls_model("initial-exec"))) = 0;
-
 namespace {
 
 constexpr size_t kMaxUsmBlocks = 64;
@@ -29,9 +27,23 @@ struct UsmQuarantine {
 
 constinit thread_local ByteRange caught_usm __attribute__((tls_model("initial-exec")));
 
+/// Holds the pointer that this thread is asking the driver to free, or 0.
+constinit thread_local uintptr_t usm_being_freed __attribute__((tls_model("initial-exec"))) = 0;
+
+/// Frees a block of the driver's, unless it holds that pointer. It takes no lock.
+void free_unless_usm(void* block) noexcept {
+  if (usm_being_freed == 0 || is_early_block(block)) return free_unless_early(block);
+  const ByteRange bytes = ByteRange::sized(to_word(block), next_libc().malloc_usable_size(block));
+  if (!bytes.contains(usm_being_freed) || bytes.size() > kMaxUsmBytes / 2) return next_libc().free(block);
+  usm_being_freed = 0;
+  caught_usm = bytes;
+}
+
 template <class Call>
 void expect_free(Forwarding<Call>& event) {
-  if (LockedState()->find_freed_svm(event.call.ptr) != nullptr) usm_being_freed = to_word(event.call.ptr);
+  if (LockedState()->find_freed_svm(event.call.ptr) == nullptr) return;
+  usm_being_freed = to_word(event.call.ptr);
+  free_unlisted.store(free_unless_usm, std::memory_order_relaxed);
 }
 
 template <class Call>
@@ -60,13 +72,6 @@ void on_vacancy_asked(VacancyAsked& asked) {
 }
 
 }  // namespace
-
-void free_unless_usm(void* block) noexcept {
-  const ByteRange bytes = ByteRange::sized(to_word(block), next_libc().malloc_usable_size(block));
-  if (!bytes.contains(usm_being_freed) || bytes.size() > kMaxUsmBytes / 2) return next_libc().free(block);
-  usm_being_freed = 0;
-  caught_usm = bytes;
-}
 
 void install_usm_quarantine() {
   if (!sees_heap()) return;

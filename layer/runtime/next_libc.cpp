@@ -19,10 +19,6 @@ void* early_malloc(size_t size) noexcept {
 
 void* early_calloc(size_t count, size_t size) noexcept { return early_malloc(count * size); }
 
-void free_unless_early(void* block) noexcept {
-  if (!is_early_block(block)) libc_table.free(block);
-}
-
 bool lies_in_glibc(void* function) {
   Dl_info found{};
   Dl_info glibc{};
@@ -31,6 +27,10 @@ bool lies_in_glibc(void* function) {
 }
 
 }  // namespace
+
+void free_unless_early(void* block) noexcept {
+  if (block != nullptr && !is_early_block(block)) next_libc().free(block);
+}
 
 const Libc& look_up_libc() {
   // Before glibc 2.34, dlsym allocates. There is still only one thread, since making another needs the allocator.
@@ -44,8 +44,8 @@ const Libc& look_up_libc() {
   CLVET_LIBC_FUNCTIONS(CLVET_LOOK_UP)
 #undef CLVET_LOOK_UP
   found.allocator_is_glibc = lies_in_glibc(reinterpret_cast<void*>(found.malloc));
-  found.free_unlisted = early_used == 0 ? found.free : free_unless_early;
   libc_table = found;
+  if (early_used == 0) free_unlisted = found.free;
   return libc_table;
 }
 

@@ -59,9 +59,6 @@ struct Libc {
   CLVET_LIBC_FUNCTIONS(CLVET_MEMBER)
 #undef CLVET_MEMBER
 
-  /// This is `free`, behind a test for early blocks if there are any.
-  decltype(&::free) free_unlisted;
-
   /// Only with glibc's allocator do blocks lie as far apart as the heap's map needs, and does `new` go through malloc.
   bool allocator_is_glibc;
 };
@@ -83,5 +80,10 @@ alignas(std::max_align_t) constinit inline std::array<char, 16384> early_bytes{}
 inline bool is_early_block(const void* pointer) {
   return reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(early_bytes.data()) < early_bytes.size();
 }
+
+void free_unless_early(void* block) noexcept;
+
+/// Takes a block that clvet has not listed, or null. It is libc's own `free` while no such block needs a closer look.
+constinit inline std::atomic<decltype(&::free)> free_unlisted{free_unless_early};
 
 }  // namespace clvet::host

@@ -140,6 +140,7 @@ APPLICATIONS = {
         "ffmpeg",
         [ffmpeg_command(["deshake_opencl"], "202x118")],
         errors=frozenset({"kernel-out-of-bounds", "barrier-divergence"}),
+        deep_errors=frozenset({"data-race"}),
         runs_natively=False,
     ),
     "hashcat": Application("hashcat", [HASHCAT], prepare=prepare_hashcat, slowest_warm_ratio=2),

@@ -76,9 +76,7 @@ CLVET_INTERPOSE void* calloc(size_t count, size_t each) noexcept {
   return libc != nullptr ? libc->calloc(count, each) : allocate_zeroed(count, each);
 }
 
-CLVET_INTERPOSE void free(void* block) noexcept {
-  if (block != nullptr) host::free_block(block, __builtin_return_address(0));
-}
+CLVET_INTERPOSE void free(void* block) noexcept { host::free_block(block, __builtin_return_address(0)); }
 
 CLVET_INTERPOSE void* realloc(void* block, size_t size) noexcept {
   const host::Libc& libc = host::next_libc();

@@ -51,7 +51,7 @@ std::optional<cl_int> repeat_call(const Call& call, const Dispatch& next, const 
   recorder::Ticket ticket;
   run_own_work([&] {
     const LockedState lock(LockedState::Hold::shared);
-    const auto [kernel, argument] = track::repeat_argument(call, caller, lock);
+    const auto [kernel, argument] = track::repeat_argument(call, next, caller, lock);
     if (kernel == nullptr) return;
     count_repeated_call();
     ticket = recorder::enter_repeated_argument(call, *kernel, *argument);

@@ -29,11 +29,13 @@ constexpr size_t kRouteCount = 6;
 constinit std::array<Dispatch, kRouteCount> next_tables{};
 constinit size_t routes_open = 0;
 
+// Most calls that come this way have been checked already. Passing them on before a Call is made takes only a jump.
 template <size_t Route>
 constexpr Dispatch routed_entry_points() {
   Dispatch table{};
 #define CLVET_CALL(name, result, parameters, arguments)                                            \
   table.cl##name = [] parameters -> result {                                                       \
+    if (this_thread.inside) return next_tables[Route].cl##name arguments;                          \
     return intercept(call::name{CLVET_UNPACK arguments}, next_tables[Route], CLVET_CALLER(false)); \
   };
 #include "generated/call_list.inc"

@@ -55,7 +55,7 @@ void run_checks(const Event& event, const State& state, Findings& found) {
 
 /// Says whether the checks find nothing. A repeated call asks this, and is checked in full if they do.
 template <class Event, template <class> class Hooks = Hook>
-[[gnu::noinline]] bool passes_checks(const Event& event, const State& state) {
+bool passes_checks(const Event& event, const State& state) {
   Findings found;
   for (const Hook<Event>& hook : listeners<Hooks<Event>>) {
     found.check = hook.check;

@@ -58,16 +58,21 @@ bool store_if_good(const auto& call, CallStack place, State& state, Kernel& kern
 }  // namespace
 
 template <class Call>
-[[gnu::noinline, gnu::flatten]] bool change_repeated_argument(const Call& call, CallStack place, const Kernel& kernel,
-                                                              const LockedState& lock) {
+[[gnu::noinline, gnu::flatten]] bool check_repeated_argument(const Call& call, const FramelessCall& origin,
+                                                             const Kernel& kernel, bool is_new,
+                                                             const LockedState& lock) {
+  const auto words = call.words();
+  const CallFrame frame(Call::kId, words, origin.next, origin.caller);
   State& state = WritableState::of(lock);
-  return store_if_good(call, place, state, state.edit(kernel));
+  if (state.has_used_stack_memory && !passes_checks(CallRepeated{}, state)) return false;
+  return !is_new || store_if_good(call, origin.place, state, state.edit(kernel));
 }
 
-template bool change_repeated_argument(const call::SetKernelArg&, CallStack, const Kernel&, const LockedState&);
-template bool change_repeated_argument(const call::SetKernelArgSVMPointer&, CallStack, const Kernel&,
-                                       const LockedState&);
-template bool change_repeated_argument(const call::SetKernelArgMemPointerINTEL&, CallStack, const Kernel&,
-                                       const LockedState&);
+template bool check_repeated_argument(const call::SetKernelArg&, const FramelessCall&, const Kernel&, bool,
+                                      const LockedState&);
+template bool check_repeated_argument(const call::SetKernelArgSVMPointer&, const FramelessCall&, const Kernel&, bool,
+                                      const LockedState&);
+template bool check_repeated_argument(const call::SetKernelArgMemPointerINTEL&, const FramelessCall&, const Kernel&,
+                                      bool, const LockedState&);
 
 }  // namespace clvet::track

@@ -3,10 +3,11 @@
 
 #include <concepts>
 #include <cstring>
-#include "layer/model/check_hooks.hpp"
+
 #include "layer/model/events.hpp"
 #include "layer/model/kernel.hpp"
 #include "layer/model/state.hpp"
+#include "layer/runtime/call_frame.hpp"
 #include "layer/runtime/stack_cache.hpp"
 
 namespace clvet::track {
@@ -56,9 +57,18 @@ bool has_same_shape(const KernelArgument& argument, const auto& call) {
 
 bool has_same_value(const KernelArgument& argument, const auto& call) { return argument.svm_pointer == call.arg_value; }
 
-/// Stores a new value or place, unless a check objects or the driver might.
+/// A repeat has no frame unless it runs checks, which may ask for the call in progress.
+struct FramelessCall {
+  const Dispatch& next;
+  const Caller& caller;
+  CallStack place;
+};
+
+/// Runs the checks that no repeat may skip. If the value or the place is new it is stored, unless a check objects or
+/// the driver might.
 template <class Call>
-bool change_repeated_argument(const Call& call, CallStack place, const Kernel& kernel, const LockedState& lock);
+bool check_repeated_argument(const Call& call, const FramelessCall& origin, const Kernel& kernel, bool is_new,
+                             const LockedState& lock);
 
 struct SetArgument {
   const Kernel* kernel = nullptr;
@@ -68,18 +78,18 @@ struct SetArgument {
 /// Records the value before the driver has it. If the call is no repeat, it changes nothing and returns nulls. The lock
 /// may be shared.
 template <RepeatableArgument Call>
-SetArgument repeat_argument(const Call& call, const Caller& caller, const LockedState& lock) {
+SetArgument repeat_argument(const Call& call, const Dispatch& next, const Caller& caller, const LockedState& lock) {
   const Kernel* kernel = kernel_of_this_thread(*lock, call.kernel);
   if (kernel == nullptr || call.arg_index >= kernel->parameter_count) return {};
   const ArgumentHistory& history = kernel->history[call.arg_index];
   const KernelArgument* argument = &kernel->bindings->arguments[call.arg_index];
   if (!history.passed_checks || history.thread != kernel->last_thread || !has_same_shape(*argument, call)) return {};
-  if (lock->has_used_stack_memory && !passes_checks(CallRepeated{}, *lock)) return {};
 
   const CallStack place = native_stack_from(Call::kId, caller);
   const bool is_alive = !argument->object || argument->object->usable();
-  if (!is_alive || argument->call_stack != place || !has_same_value(*argument, call)) {
-    if (!change_repeated_argument(call, place, *kernel, lock)) return {};
+  const bool is_new = !is_alive || argument->call_stack != place || !has_same_value(*argument, call);
+  if (is_new || lock->has_used_stack_memory) {
+    if (!check_repeated_argument(call, {next, caller, place}, *kernel, is_new, lock)) return {};
     argument = &kernel->bindings->arguments[call.arg_index];
   }
   history.launched = false;

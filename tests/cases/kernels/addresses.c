@@ -8,7 +8,7 @@ static const char* kSource =
     "kernel void left(global int *a, int first) { int i = get_global_id(0); if (i >= first) a[i - 1] = 1; }\n"
     "kernel void through(global int *a, int last) { for (int i = 0; i <= last; i++) a[i] = 1; }\n"
     "kernel void points(global float3 *a) { a[get_global_id(0)] = 1; }\n"
-    "kernel void tile(global int *a) { local int t[8]; t[get_local_id(0)] = 1; a[0] = t[0]; }\n"
+    "kernel void tile(global int *a) { local int t[8]; int i = get_local_id(0); t[i] = 1; a[0] = t[i]; }\n"
     "kernel void scratch(local int *t) { t[get_local_id(0)] = 1; }\n"
     "kernel void wide(global int *a, int skip) { *(global int4 *)(a + skip) = 1; }\n"
     "kernel void count(global int *a) { atomic_inc(a); }\n"

@@ -11,7 +11,7 @@ inline constexpr size_t kCacheLine = 64;
 class SpinLock {
  public:
   constexpr SpinLock() = default;
-  constexpr explicit SpinLock(bool is_taken) : is_taken_(is_taken) {}
+  constexpr explicit SpinLock(bool is_taken) noexcept : is_taken_(is_taken) {}
 
   bool try_lock() { return !is_taken_.exchange(true, std::memory_order_acquire); }
   void lock() {

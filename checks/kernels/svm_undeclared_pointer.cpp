@@ -14,6 +14,11 @@ void advise_on_usm(Finding& finding, UsmKind kind) {
           kKinds[static_cast<size_t>(kind)]);
 }
 
+/// DPC++ declares nothing to PoCL, whose CPU device reaches all memory anyway, and a SYCL program has no say in that.
+bool is_left_to_sycl_runtime(const Kernel& kernel) {
+  return kernel.symbol.starts_with("_ZTS") && kernel.context->has_system_svm();
+}
+
 void on_observed(const TwinObserved& seen, const State& state, Findings& found) {
   if (seen.what.kind != twin_abi::Kind::undeclared_svm) return;
   const Launch& launch = seen.launch;
@@ -30,6 +35,11 @@ void on_observed(const TwinObserved& seen, const State& state, Findings& found) 
   locate(finding, launch, access.span, describe_access(launch, fault), Evidence::device);
   if (allocation != nullptr) describe_address(finding, seen.what.first, *allocation);
   describe_witness(finding, launch, fault);
+  if (is_left_to_sycl_runtime(*launch.kernel)) {
+    finding.detail("telling the driver is up to the SYCL runtime, and this device reaches all memory")
+        .as(Severity::note);
+    return;
+  }
   if (allocation != nullptr && allocation->is_usm()) return advise_on_usm(finding, allocation->usm);
   if (allocation != nullptr && allocation->is_buffer()) {
     finding.rule("the driver must be told of every buffer that a kernel reaches through a stored address")

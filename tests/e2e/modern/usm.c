@@ -100,6 +100,24 @@ static void indirect_access(void) {
   RELEASE(follow);
 }
 
+static void undeclared_by_sycl(void) {
+  cl_device_svm_capabilities svm = 0;
+  OK(clGetDeviceInfo(c.device, CL_DEVICE_SVM_CAPABILITIES, sizeof svm, &svm, NULL));
+  if (!(svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM)) return;
+  const char* source = "kernel void _ZTS6Follow(global ulong* table) { *(global int*)table[0] = 5; }";
+  cl_kernel follow = case_kernel(&c, source, "_ZTS6Follow", "");
+  cl_ulong* table = shared();
+  cl_int* target = shared();
+  table[0] = (cl_ulong)target;
+  OK(set_pointer(follow, 0, table));
+  OK(RUN(follow, 1));
+  OK(clFinish(c.queue));
+  REQUIRE(*target == 5);
+  OK(free_blocking(c.context, target));
+  OK(free_blocking(c.context, table));
+  RELEASE(follow);
+}
+
 static void device_addresses(void) {
   enum { PRIVATE_ADDRESS = 0x5000, DEVICE_ADDRESS = 0x5001, DEVICE_POINTERS = 0x5002 };
   cl_int (*set_address)(cl_kernel, cl_uint, cl_ulong);
@@ -170,6 +188,7 @@ int main(int argc, char** argv) {
   transfers();
   frees();
   indirect_access();
+  undeclared_by_sycl();
   SCENE_WITH("clSetKernelArgDevicePointerEXT", device_addresses);
   SCENE_WITH("clCreateBufferWithPropertiesINTEL", buffer_with_properties);
   SCENE_WITH("clGetKernelSuggestedLocalWorkSizeKHR", suggested_size);

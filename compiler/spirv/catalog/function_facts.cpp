@@ -66,7 +66,7 @@ void FunctionFacts::add(const Instruction& instruction) {
   }
   if (instruction.op == Code::OpFunctionCall) {
     const Function* callee = module_.function(instruction[0]);
-    if (callee == nullptr || callee->parameters.size() != instruction.operands().size() - 1) {
+    if (callee->parameters.size() != instruction.operands().size() - 1) {
       throw BadModule("is damaged: " + instruction.describe() + " does not fit its function");
     }
     // What the module imports is the driver's, and can reach only the memory that it is handed.

@@ -32,6 +32,11 @@ Module::Module(std::string_view bytes, const Specializations& specializations)
   if (pointer_size_ == 0) throw BadModule("has no physical addressing model");
   specialize(specializations);
   split_functions();
+  for (const Instruction& instruction : instructions_) {
+    if (instruction.op == Code::OpFunctionCall && function(instruction[0]) == nullptr) {
+      throw BadModule("is damaged: " + instruction.describe() + " calls no function");
+    }
+  }
 }
 
 void Module::split_instructions() {

@@ -51,6 +51,14 @@ TEST_F(DamagedModule, AnArrayOfItselfHasNoLayout) {
                                    [](const Variable& each) { return each.name == "own" && each.size != 0; }));
 }
 
+TEST_F(DamagedModule, ACallOfNoFunctionIsNamed) {
+  constexpr uint32_t kCallOfPick = 7 << 16 | 57;  // The type, the result, the callee and three arguments follow.
+  const size_t at = module_.find(std::string_view(reinterpret_cast<const char*>(&kCallOfPick), 4));
+  ASSERT_NE(at, std::string::npos);
+  module_.replace(at + 12, 4, module_.substr(at + 4, 4));
+  EXPECT_TRUE(read_module(module_).failure.ends_with("calls no function"));
+}
+
 TEST_F(DamagedModule, EachRefusalHasAReason) {
   const char* wanted = std::getenv("CLVET_TEST_KERNELS");
   for (uint32_t seed = 0; seed < (wanted != nullptr ? std::stoul(wanted) : 1000); ++seed) {

@@ -28,6 +28,19 @@ std::optional<Wide> value_of_argument(const Node& leaf, const Argument& argument
 
 }  // namespace
 
+bool Inputs::fits(uint32_t parameter, Interval offsets) const {
+  ExtentUse& use = extent_uses[parameter];
+  use.reached = use.reached.hull(offsets);
+  const bool is_inside = arguments[parameter].extent().contains(offsets);
+  use.is_exact |= !is_inside;
+  return is_inside;
+}
+
+Interval Inputs::extent_of(uint32_t parameter) const {
+  extent_uses[parameter].is_exact = true;
+  return arguments[parameter].extent();
+}
+
 std::optional<uint64_t> Inputs::local_size(uint32_t dimension) const {
   if (range.local_given) return range.local[dimension];
   if (range.global[dimension] == 1 && (range.uniform_groups || dimension >= range.dimensions)) return 1;

@@ -27,6 +27,8 @@ struct NDRange {
 struct Argument {
   /// Returns the lowest offset from the pointer that may be reached.
   Wide first() const { return Wide{excluded} - before; }
+  /// Returns the offsets [low, high) that may be reached.
+  Interval extent() const { return {first(), size}; }
 
   std::span<const std::byte> value;  // Only a parameter that is passed by value has this.
 
@@ -44,10 +46,21 @@ struct Argument {
   std::optional<uint32_t> sampler;         // as CLK_ bits
 };
 
+/// Says what a proof has taken from the extent of one argument.
+struct ExtentUse {
+  bool is_exact = false;                      // The proof would have gone otherwise with another extent.
+  Interval reached{kWideLimit, -kWideLimit};  // If not, it holds for every extent that contains these offsets.
+};
+
 struct Inputs {
   NDRange range;
   std::span<const Argument> arguments;
   std::span<const uint8_t> invariants{};  // Each says whether the summary's invariant of that number holds.
+  std::span<ExtentUse> extent_uses{};     // by parameter
+
+  // A proof learns of a buffer's extent only by these two, which keep `extent_uses` up to date.
+  bool fits(uint32_t parameter, Interval offsets) const;
+  Interval extent_of(uint32_t parameter) const;
 
   /// Gives the work-group size in one dimension, unless the driver has a choice.
   std::optional<uint64_t> local_size(uint32_t dimension) const;

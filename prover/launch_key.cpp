@@ -17,6 +17,8 @@ void seal(LaunchKey& key) {
 }  // namespace
 
 KeyMaker::KeyMaker(const Plan& plan) : plan_(plan) {
+  for (const SummaryAccess& access : plan.kernel.summary.accesses)
+    widest_alignment_ = std::max<uint64_t>(widest_alignment_, plan.program.sites[access.site].alignment);
   std::vector<bool> is_uniform(plan.nodes.size());
   std::vector<bool> is_used(plan.nodes.size());
   for (NodeId id = 0; id < plan.nodes.size(); ++id) {
@@ -47,11 +49,13 @@ void KeyMaker::start(const Inputs& inputs, LaunchKey& key) const {
     const ParameterKind kind = plan_.kernel.parameters[index].kind;
     if (kind != ParameterKind::pointer && kind != ParameterKind::image) continue;
     const Argument& argument = inputs.arguments[index];
-    words.push_back(argument.size);
-    words.push_back(argument.excluded);
     words.push_back(argument.extent_known * 4U + argument.may_read * 2U + argument.may_write);
-    const std::array placement{argument.before, argument.alignment, argument.misalignment};
-    for (const uint64_t word : kind == ParameterKind::image ? argument.image_extent : placement) words.push_back(word);
+    if (kind == ParameterKind::image) {
+      words.insert(words.end(), argument.image_extent.begin(), argument.image_extent.end());
+    } else {
+      words.push_back(argument.alignment);
+      words.push_back(argument.misalignment % widest_alignment_);
+    }
   }
 }
 

@@ -9,7 +9,8 @@
 
 namespace clvet::proof {
 
-/// Launches of one kernel that have equal keys of either kind share a verdict.
+/// Launches of one kernel that have equal keys of either kind differ, for a proof, at most in the extents of their
+/// objects.
 struct LaunchKey {
   uint64_t digest = 0;  // The digest comes first, so that most comparisons never reach the words.
   std::vector<uint64_t> words;
@@ -21,7 +22,7 @@ class KeyMaker {
  public:
   explicit KeyMaker(const Plan& plan);
 
-  /// Makes a key from the range, the objects, and the scalars that addresses and guards use.
+  /// Makes a key from the range, the kinds of the objects, and the scalars that addresses and guards use.
   void make_literal(const Inputs& inputs, LaunchKey& key) const;
   /// Takes what is computed from those scalars in their place: with `step % 2` in a kernel, two keys serve all steps.
   /// This is slower, and the key is empty where it would be no better.
@@ -32,6 +33,7 @@ class KeyMaker {
   std::optional<Wide> evaluate(const Inputs& inputs, const Node& node) const;
 
   const Plan& plan_;
+  uint64_t widest_alignment_ = 1;  // that any access needs
   /// These ascending nodes have one value for all work-items and rounds.
   std::vector<NodeId> uniform_;
   std::vector<NodeId> results_;  // Other nodes use these uniform ones, which are not constants.

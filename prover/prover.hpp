@@ -26,7 +26,7 @@ class Prover {
   Prover(std::shared_ptr<const ProgramInfo> program, const KernelInfo& kernel, Options options);
   ~Prover();
 
-  /// A launch that repeats a recent one, in all that matters, gets the same object.
+  /// A launch that repeats a recent one, in all that matters, needs no new proof.
   std::shared_ptr<const Verdict> prove(const NDRange& range, std::span<const Argument> arguments);
 
  private:

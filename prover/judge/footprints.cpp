@@ -29,11 +29,6 @@ void Footprints::begin(const Inputs& inputs) {
   }
 }
 
-Interval Footprints::extent_of(uint32_t parameter) const {
-  const Argument& argument = inputs_->arguments[parameter];
-  return {argument.first(), argument.size};
-}
-
 bool Footprints::is_better_witness(const SummaryAccess& access, const SummaryAccess* than) const {
   const auto hangs_on_data = [&](const SummaryAccess& a) {
     return plan_.sources[a.guard].data || plan_.sources_of_address(a).data;
@@ -55,7 +50,7 @@ void Footprints::add_to(AccessGroup& group, const SummaryAccess& access, Interva
 }
 
 void Footprints::add(const SummaryAccess& access, Interval offsets, Wide at_most) {
-  offsets = offsets.meet(extent_of(access.object));
+  if (!inputs_->fits(access.object, offsets)) offsets = offsets.meet(inputs_->extent_of(access.object));
   if (offsets.low >= offsets.high) return;
   std::array<AccessGroup, 3>& tallies = groups_[access.object];
   if (access.reads) {
@@ -92,7 +87,7 @@ void Footprints::add_unexamined(const SummaryAccess& access) {
 void Footprints::widen(uint32_t parameter, Kind kind) {
   AccessGroup& group = groups_[parameter][kind];
   group.anywhere = true;
-  group.offsets = extent_of(parameter);
+  group.offsets = inputs_->extent_of(parameter);
   group.at_most = group.offsets.high - group.offsets.low;
 }
 

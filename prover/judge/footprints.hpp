@@ -44,7 +44,6 @@ class Footprints {
     friend bool operator==(const AccessGroup&, const AccessGroup&) = default;
   };
 
-  Interval extent_of(uint32_t parameter) const;
   bool is_better_witness(const SummaryAccess& access, const SummaryAccess* than) const;
   void add_to(AccessGroup& group, const SummaryAccess& access, Interval offsets, Wide at_most) const;
   void widen(uint32_t parameter, Kind kind);

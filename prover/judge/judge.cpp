@@ -200,10 +200,10 @@ void Judge::judge_memory(const SummaryAccess& access) {
     offsets = {region.lower(offset), region.upper(end)};
     const Wide widest = region.box(end - offset).high;
     footprints_.add(access, offsets, saturating_product(count_values(region, offset), widest));
-    if (argument.extent_known) {
-      check_bounds(access, {argument.first(), argument.size}, offsets);
-    } else {
+    if (!argument.extent_known) {
       mark_unproven(access.site);
+    } else if (!inputs_.fits(access.object, offsets)) {
+      check_bounds(access, inputs_.extent_of(access.object), offsets);
     }
     check_flags(access);
   }
@@ -286,7 +286,7 @@ void Judge::judge_image(const SummaryAccess& access) {
     if (range.high > last) goals.push_back({Goal::Kind::above, access.guard, coordinate, last});
     check_arithmetic(access, coordinate);
   }
-  footprints_.add(access, {0, argument.size}, access.writes ? pixels : kWideLimit);
+  footprints_.add(access, {0, inputs_.extent_of(access.object).high}, access.writes ? pixels : kWideLimit);
 
   const bool must_be_inside = access.sampler == kNoNode || (sampler && (*sampler & sampler_bits::kAddressMask) == 0);
   if (!argument.extent_known || access.coordinates[0] == kNoNode || (access.sampler != kNoNode && !sampler)) {

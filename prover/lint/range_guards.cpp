@@ -166,8 +166,9 @@ std::optional<RangeGuard::Shortfall> RangeChecker::find_shortfall(const Guard& g
     const Argument& argument = inputs.arguments[access->object];
     const Wide due = place->first + saturating_product(place->step, needed - 1);
     // Where the missing work-items would leave a buffer, it is the count that is too large.
-    if (due < 0 || due >= (access->offset == kNoNode ? argument.image_extent[guard.dimension] : argument.size))
-      return std::nullopt;
+    const bool is_image = access->offset == kNoNode;
+    const Wide end = is_image ? argument.image_extent[guard.dimension] : inputs.extent_of(access->object).high;
+    if (due < 0 || due >= end) return std::nullopt;
     if (shortfall || !std::ranges::binary_search(guard.judged, access) ||
         is_covered_anyway(*access, due, inputs, verdict))
       continue;

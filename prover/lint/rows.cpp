@@ -40,7 +40,7 @@ Linear RowChecker::form_of(const std::vector<Summand>& terms) {
 
 Wide RowChecker::size_of_object(const SummaryAccess& access) const {
   const bool is_variable = access.target == SummaryAccess::Target::variable;
-  return is_variable ? plan_.program.variables[access.object].size : inputs_->arguments[access.object].size;
+  return is_variable ? plan_.program.variables[access.object].size : inputs_->extent_of(access.object).high;
 }
 
 std::optional<RowOverrun> RowChecker::find_overrun(const SummaryAccess& access) {

@@ -28,8 +28,8 @@ std::vector<SharedObject> find_shared_objects(const Plan& plan) {
 Interval extent_of(const Plan& plan, const Inputs& inputs, const SharedObject& object) {
   if (object.name.kind == ObjectRef::Kind::variable)
     return {0, Wide{plan.program.variables[object.name.index].size} - 1};
-  const Argument& argument = inputs.arguments[object.name.index];
-  return argument.extent_known ? Interval{argument.first(), Wide{argument.size} - 1} : Interval{0, -1};
+  const Interval extent = inputs.extent_of(object.name.index);
+  return inputs.arguments[object.name.index].extent_known ? Interval{extent.low, extent.high - 1} : Interval{0, -1};
 }
 
 }  // namespace clvet::proof

@@ -220,6 +220,49 @@ TEST(BruteForce, NeitherSafeNorBadIsEverWrong) {
   EXPECT_GT(tally.witnessed, tally.bad / 3);
 }
 
+/// Takes the start of each allocation out of the footprints, so that they count from the pointer as a trace does.
+Verdict from_pointers(Verdict verdict, std::span<const Argument> arguments) {
+  for (size_t index = 0; index < arguments.size(); ++index) {
+    const uint64_t before = arguments[index].before;
+    for (Footprint* footprint : {&verdict.uses[index].read, &verdict.uses[index].written}) {
+      if (!footprint->bytes.empty())
+        footprint->bytes = {footprint->bytes.begin - before, footprint->bytes.end - before};
+      footprint->core.origin[0] -= before;
+    }
+  }
+  return verdict;
+}
+
+TEST(BruteForce, AVerdictThatIsUsedAgainForOtherExtentsIsStillTrue) {
+  const char* wanted = std::getenv("CLVET_TEST_KERNELS");
+  constexpr int kExtentsPerKernel = 8;
+  Tally tally;
+  int reused = 0;
+  for (uint32_t seed = 0; seed < (wanted != nullptr ? std::stoul(wanted) : 60) && !HasFailure(); ++seed) {
+    const RandomKernel kernel(seed, "k");
+    const auto program = analyse(kernel.source());
+    std::mt19937 random(seed);
+    Scenario scenario = make_scenario(random);
+    Prover prover(program, program->kernels[0], scenario.launch.options);
+    std::set<std::shared_ptr<const Verdict>> verdicts;
+    for (int attempt = 0; attempt < kExtentsPerKernel && !HasFailure(); ++attempt) {
+      for (int buffer = 0; buffer < 2; ++buffer) {
+        Argument& argument = scenario.launch.arguments[buffer];
+        scenario.elements[buffer] = static_cast<int64_t>(1 + random() % (random() % 2 == 0 ? 24 : 2000));
+        argument.size = scenario.elements[buffer] * 4;
+        argument.before = argument.excluded = random() % 4 == 0 ? random() % 100 * 4 : 0;
+      }
+      std::optional<Trace> trace = enumerate(kernel, scenario);
+      if (!trace) continue;
+      const auto verdict = prover.prove(scenario.launch.range, scenario.launch.arguments);
+      reused += verdicts.insert(verdict).second ? 0 : 1;
+      compare(*program, program->kernels[0], from_pointers(*verdict, scenario.launch.arguments), *trace, tally);
+      EXPECT_FALSE(HasFailure()) << describe(seed, scenario) << kernel.source();
+    }
+  }
+  EXPECT_GT(reused, 10);
+}
+
 /// An optimiser merges the accesses of several lines, so a module's verdict is judged as a whole.
 void compare_whole(const Verdict& verdict, const Trace& trace, Tally& tally) {
   std::set<std::tuple<uint64_t, uint64_t, int, int64_t>> bad;

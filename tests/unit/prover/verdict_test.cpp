@@ -177,5 +177,61 @@ TEST(Remembering, LooksAtWhatIsComputedFromAValue) {
   EXPECT_EQ(with(1 << 30)->overflows.size(), 1U);
 }
 
+class RememberingExtents : public testing::Test {
+ protected:
+  void use(const std::string& body) {
+    const auto program = kernel_with(body);
+    prover_.emplace(program, program->kernels[0]);
+  }
+
+  std::shared_ptr<const Verdict> with(const Argument& pointer, int n = 0) {
+    const TestLaunch launch = TestLaunch({64}).pointer(pointer).ints(64).value(n);
+    return prover_->prove(launch.range, launch.arguments);
+  }
+
+  std::optional<Prover> prover_;
+};
+
+TEST_F(RememberingExtents, OneProofServesEveryBufferThatIsLargeEnough) {
+  use("a[i] = 0;");
+  const auto first = with({.size = 1000});
+  EXPECT_EQ(with({.size = 256}), first);
+  EXPECT_EQ(with({.size = 1 << 20}), first);
+  EXPECT_EQ(outcome(*with({.size = 255})), "bad");
+  EXPECT_EQ(outcome(*with({.excluded = 4, .size = 1000})), "bad");
+  EXPECT_EQ(with({.size = 256}), first);
+}
+
+TEST_F(RememberingExtents, FootprintsMoveWithThePointer) {
+  use("a[(int)i - 1] = 0;");
+  EXPECT_EQ(with({.before = 40, .size = 1000})->uses[0].written.bytes, (ByteRange{36, 292}));
+  EXPECT_EQ(with({.before = 4, .size = 1000})->uses[0].written.bytes, (ByteRange{0, 256}));
+  EXPECT_EQ(outcome(*with({.size = 1000})), "bad");
+  EXPECT_EQ(outcome(*with({.before = 42, .size = 1000, .misalignment = 42})), "bad");
+}
+
+TEST_F(RememberingExtents, AnAccessThatMayGoAnywhereCoversEachBufferWhole) {
+  use("a[data[i]] = 0;");
+  EXPECT_EQ(with({.size = 400})->uses[0].written.bytes, (ByteRange{0, 400}));
+  EXPECT_EQ(with({.size = 800})->uses[0].written.bytes, (ByteRange{0, 800}));
+}
+
+TEST_F(RememberingExtents, NullIsNotAnotherSize) {
+  use("if (a) data[i + 1] = 0;");
+  EXPECT_EQ(outcome(*with({})), "proven");
+  EXPECT_EQ(outcome(*with({.size = 4})), "bad");
+}
+
+TEST_F(RememberingExtents, TheCacheGrowsForLaunchesThatComeBack) {
+  use("a[i + n] = 0;");
+  const auto round = [&] {
+    std::vector<std::shared_ptr<const Verdict>> verdicts(100);
+    for (size_t n = 0; n < verdicts.size(); ++n) verdicts[n] = with({.size = 1000}, static_cast<int>(n));
+    return verdicts;
+  };
+  for (int warm_up = 0; warm_up < 4; ++warm_up) round();
+  EXPECT_EQ(round(), round());
+}
+
 }  // namespace
 }  // namespace clvet::proof

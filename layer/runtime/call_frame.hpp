@@ -79,7 +79,7 @@ class CallFrame {
   CallStack call_stack() const {
     if (stack_ == kNotCaptured) {
       region_ = current_region();
-      stack_ = stack_from(id, caller_);
+      stack_ = stack_from(caller_);
     }
     return {stack_, region_, id};
   }

@@ -70,16 +70,6 @@ StackId find_or_add_stack(uint64_t hash, std::span<const uintptr_t> addresses) {
   return stack;
 }
 
-[[gnu::noinline]] StackId unwind_from(const Caller& caller) {
-  std::array<uintptr_t, kMaxStackDepth> room;
-  const std::span all = std::span(room).first(unwind(room));
-  const auto first = std::ranges::find(all, reinterpret_cast<uintptr_t>(caller.address));
-  if (first == all.end()) return intern_stack(all);
-  const StackId stack = intern_stack({first, all.end()});
-  offer_stack(caller, stack);
-  return stack;
-}
-
 }  // namespace
 
 void load_unwinder() {
@@ -113,22 +103,29 @@ std::span<const uintptr_t> addresses_of(StackId stack) {
   return stack == 0 ? std::span<const uintptr_t>{} : stack_entry(stack).addresses;
 }
 
-CallStack capture_call_stack(CallId call) {
+StackId unwind_from(const Caller& caller) {
   // The native frames below an interpreter are its own, and are many.
   constexpr size_t kDepthAboveInterpreter = 48;
-  std::array<uintptr_t, kMaxStackDepth + kMaxProvidedFrames> addresses;
-  size_t depth = unwind(std::span(addresses).first(has_frame_provider() ? kDepthAboveInterpreter : kMaxStackDepth));
-  if (const FrameProvider provider = frame_provider.load(std::memory_order_relaxed)) {
-    depth += provider(std::span(addresses).subspan(depth, kMaxProvidedFrames));
-  }
-  return {intern_stack(std::span(addresses).first(depth)), current_region(), call};
+  const ErrnoKept errno_kept;
+  std::array<uintptr_t, kMaxStackDepth> addresses;
+  const std::span room = std::span(addresses).first(has_frame_provider() ? kDepthAboveInterpreter : kMaxStackDepth);
+  const std::span all = room.first(unwind(room));
+  const auto first = std::ranges::find(all, reinterpret_cast<uintptr_t>(caller.address));
+  if (caller.address == nullptr || first == all.end()) return intern_stack(all);
+  const StackId stack = intern_stack({first, all.end()});
+  offer_stack(caller, stack);
+  return stack;
 }
 
-CallStack capture_call_stack(CallId call, const Caller& caller) {
+StackId with_provided_frames(StackId native) {
   const ErrnoKept errno_kept;
-  if (caller.address == nullptr || has_frame_provider()) return capture_call_stack(call);
-  return {unwind_from(caller), current_region(), call};
+  std::array<uintptr_t, kMaxStackDepth + kMaxProvidedFrames> addresses;
+  size_t depth = std::ranges::copy(addresses_of(native), addresses.begin()).out - addresses.begin();
+  depth += frame_provider.load(std::memory_order_relaxed)(std::span(addresses).subspan(depth, kMaxProvidedFrames));
+  return intern_stack(std::span(addresses).first(depth));
 }
+
+CallStack capture_call_stack(CallId call) { return {stack_from({}), current_region(), call}; }
 
 CallStack stack_of_caller(CallId call, const Caller& caller) {
   const auto address = reinterpret_cast<uintptr_t>(caller.address);

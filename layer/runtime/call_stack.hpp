@@ -54,8 +54,8 @@ std::span<const uintptr_t> addresses_of(StackId stack);
 /// Returns the calling thread's whole stack, with the current region.
 CallStack capture_call_stack(CallId call);
 
-/// Does the same from the caller on, and offers the stack to the cache.
-CallStack capture_call_stack(CallId call, const Caller& caller);
+/// Returns the native frames from the caller on, and offers them to the cache.
+[[gnu::noinline]] StackId unwind_from(const Caller& caller);
 
 /// Returns the caller's frame alone.
 CallStack stack_of_caller(CallId call, const Caller& caller);
@@ -66,6 +66,9 @@ using FrameProvider = size_t (*)(std::span<uintptr_t> frames);
 constinit inline std::atomic<FrameProvider> frame_provider{nullptr};
 
 inline bool has_frame_provider() { return frame_provider.load(std::memory_order_relaxed) != nullptr; }
+
+/// Appends the provider's frames to a native stack of the calling thread.
+[[gnu::noinline]] StackId with_provided_frames(StackId native);
 
 /// Returns a stand-in address for a frame that is not native code. Each call makes a new one, so callers cache them.
 uintptr_t intern_frame(Frame frame);

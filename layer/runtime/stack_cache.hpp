@@ -57,15 +57,16 @@ inline StackId recognise_stack(const Caller& caller) {
 }
 
 /// Returns the calling thread's whole stack.
-inline StackId stack_from(CallId call, const Caller& caller) {
-  const StackId known = has_frame_provider() ? 0 : recognise_stack(caller);
-  return known != 0 ? known : capture_call_stack(call, caller).id;
+inline StackId stack_from(const Caller& caller) {
+  const StackId known = recognise_stack(caller);
+  const StackId native = known != 0 ? known : unwind_from(caller);
+  return has_frame_provider() ? with_provided_frames(native) : native;
 }
 
 /// Returns the whole stack, which gets past a wrapper's frames, unless an interpreter's frames would make that slow.
 inline CallStack native_stack_from(CallId call, const Caller& caller) {
   if (has_frame_provider() && caller.is_application) return stack_of_caller(call, caller);
-  return {stack_from(call, caller), current_region(), call};
+  return {stack_from(caller), current_region(), call};
 }
 
 /// Tells of a stack that had to be unwound. Those that come often are remembered.

@@ -169,6 +169,25 @@ def test_python_frames_are_in_the_stack(clvet, tmp_path, binding):
     assert frames == [("größe", 5), ("<lambda>", 7), ("outer", 7)]
 
 
+SAME_NATIVE_STACK = """
+import ctypes
+finish = ctypes.CDLL("libOpenCL.so.1").clFinish
+def first():
+    finish(None)
+def second():
+    finish(None)
+for function in [first] * 50 + [second]:
+    function()
+"""
+
+
+def test_python_lines_are_told_apart_above_one_native_stack(clvet, tmp_path):
+    (tmp_path / "app.py").write_text(SAME_NATIVE_STACK)
+    stacks = [finding.stack for finding in clvet.run([sys.executable, tmp_path / "app.py"]).errors]
+    lines = [[frame.line for frame in stack if frame.file == str(tmp_path / "app.py")] for stack in stacks]
+    assert lines == [[5, 9], [7, 9]]
+
+
 @XDIST
 def test_baseline_excuses_only_its_own_findings(run_pytest, workers):
     assert run_pytest("--clvet-log=old.jsonl", files={"test_old.py": OVERRUNS}).returncode == 1

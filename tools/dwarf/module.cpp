@@ -1,6 +1,9 @@
 #include "tools/dwarf/module.hpp"
 
 #include <dwarf.h>
+#include <fmt/format.h>
+#include <algorithm>
+#include <filesystem>
 
 namespace clvet {
 namespace {
@@ -9,6 +12,33 @@ using DieIndex = RangeIndex<Dwarf_Die>;
 
 int find_nothing(Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*, const char*, GElf_Word, char**) {
   return -1;
+}
+
+bool has_separate_file(Dwfl_Module* module, const std::filesystem::path& path, const char* link) {
+  const std::filesystem::path global = "/usr/lib/debug";
+  const std::filesystem::path folder = path.parent_path();
+  std::vector<std::filesystem::path> candidates;
+  const unsigned char* id = nullptr;
+  GElf_Addr address = 0;
+  if (const int size = dwfl_module_build_id(module, &id, &address); size > 0) {
+    candidates.push_back(global /
+                         fmt::format(".build-id/{:02x}/{:02x}.debug", id[0], fmt::join(id + 1, id + size, "")));
+  }
+  const std::filesystem::path name = link != nullptr ? link : path.filename().string() + ".debug";
+  for (const auto& place : {folder, folder / ".debug", global / folder.relative_path(), global})
+    candidates.push_back(place / name);
+  std::error_code ignored;
+  return std::ranges::any_of(candidates, [&](const auto& each) { return std::filesystem::exists(each, ignored); });
+}
+
+/// Where libdw finds no file it loads debuginfod's client, which takes five times as long as the rest of a run.
+int find_on_disk(Dwfl_Module* module, void** data, const char* name, Dwarf_Addr base, const char* path,
+                 const char* link, GElf_Word checksum, char** found) {
+  // A link without a checksum is to the file that several debug files share.
+  const bool is_shared_file = link != nullptr && checksum == 0;
+  std::error_code ignored;
+  if (!is_shared_file && !has_separate_file(module, std::filesystem::weakly_canonical(name, ignored), link)) return -1;
+  return dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);
 }
 
 void add_ranges(Dwarf_Die* entry, std::vector<DieIndex::Entry>& ranges) {
@@ -35,7 +65,7 @@ void add_functions(Dwarf_Die* parent, std::vector<DieIndex::Entry>& ranges) {
 DebugModule::DebugModule(const std::string& path) {
   // libc's separate debug file is slow to unpack, and its lines explain nothing.
   const bool is_libc = path.find("/libc.so") != std::string::npos;
-  static const Dwfl_Callbacks kThorough{nullptr, dwfl_standard_find_debuginfo, dwfl_offline_section_address};
+  static const Dwfl_Callbacks kThorough{nullptr, find_on_disk, dwfl_offline_section_address};
   static const Dwfl_Callbacks kQuick{nullptr, find_nothing, dwfl_offline_section_address};
   Dwfl* session = dwfl_begin(is_libc ? &kQuick : &kThorough);
   module_ = dwfl_report_elf(session, path.c_str(), path.c_str(), -1, 0, true);

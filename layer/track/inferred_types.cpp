@@ -2,6 +2,7 @@
 #include "layer/track/inferred_types.hpp"
 
 #include <tuple>
+#include "layer/host/address_space/heap_map.hpp"
 #include "layer/model/events.hpp"
 #include "layer/model/inferred_type.hpp"
 #include "layer/model/limit.hpp"
@@ -11,12 +12,20 @@
 namespace clvet::inferred_types {
 namespace {
 
-/// Only a storage's first upload is looked at, since reading a source that the driver has not read costs a system call.
+/// Only deep mode takes access to a block's pages away.
+bool lies_in_readable_block(const void* source, size_t size) {
+  if (settings().mode == Mode::deep) return false;
+  const std::optional<host::HeapMap::Entry> block = host::heap_map.find(to_word(source));
+  return block && block->status != host::HeapMap::Status::freed && to_word(source) + size <= block->bytes.end;
+}
+
+/// Only a storage's first upload is looked at, since reading a source that the driver has not read can cost a system
+/// call.
 void sample(const Storage& storage, ByteRange bytes, const void* source, bool was_read, CallStack call_stack) {
   const InferredType* known = storage.attached.find<InferredType>();
   if ((known != nullptr && known->sampled) || bytes.begin % sizeof(uint32_t) != 0) return;
   bytes = ByteRange::sized(bytes.begin, std::min<uint64_t>(bytes.size(), kSampledBytes));
-  const Sample taken = take_sample(source, bytes.size(), was_read);
+  const Sample taken = take_sample(source, bytes.size(), was_read || lies_in_readable_block(source, bytes.size()));
   const bool is_final = taken.numbers != Numbers::unknown || !was_read;
   if (!is_final && taken.ordinary.none()) return;
   storage.attached.get<InferredType>() = {

@@ -29,7 +29,9 @@ void install() {
   signals::enable_signal_stacks();
   signals::start_chaining({.before_handler = remember_handled_signal, .before_death = report_death});
   reinstall_handlers_after<call::GetPlatformIDs, call::GetDeviceIDs, call::CreateContext, call::CreateContextFromType,
-                           call::BuildProgram, call::CompileProgram, call::LinkProgram, call::CreateKernel>();
+                           call::BuildProgram, call::CompileProgram, call::LinkProgram>();
+  // Some libraries make a kernel for each launch, and the preload sees the application's own handlers come anyway.
+  if (!is_preloaded()) reinstall_handlers_after<call::CreateKernel>();
   observe<CallEntered>([](CallEntered&) { signals::provide_signal_stack(); });
   observe<Forked>([](Forked&) { prepare_for_death(); });
   observe<Exiting>([](Exiting&) { await_death_in_progress(); });

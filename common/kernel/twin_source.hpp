@@ -24,6 +24,9 @@ struct CannotRewrite : std::runtime_error {
 };
 
 struct TwinRequest {
+  /// Only PoCL needs a workaround, and each of its versions needs one.
+  bool is_for_pocl() const { return barrier_workaround != BarrierWorkaround::none; }
+
   std::string kernel;
   std::vector<uint32_t> checked_sites;  // ascending
   bool misaligned_arguments = false;    // some pointer argument is below its type's alignment

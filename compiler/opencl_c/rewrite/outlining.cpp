@@ -21,7 +21,7 @@ double size_of_checks(uint32_t site, const TwinPlan& plan, const Rewriter& rewri
 }
 
 void Outlining::choose_sites(const Rewriter& rewriter) {
-  if (!plan_.is_for_pocl()) return;
+  if (!plan_.request.is_for_pocl()) return;
   occurrences_ = count_occurrences(plan_);
   const auto occurrence_of = [&](uint32_t site) { return occurrences_.lookup(plan_.catalog.site(site).expression); };
   std::vector<uint32_t> sites = plan_.info.sites;

@@ -116,7 +116,7 @@ bool TwinPlan::is_in_shared_memory(uint32_t number) const {
 
 // The optimiser moves a constant argument, such as the address of a local variable, into a static function. PoCL then
 // turns the variable into a parameter of the kernel, and its compiler crashes on the use in the other function.
-bool TwinPlan::exports_functions() const { return is_for_pocl() && !local_variables_.empty(); }
+bool TwinPlan::exports_functions() const { return request.is_for_pocl() && !local_variables_.empty(); }
 
 uint32_t TwinPlan::slot_of(uint32_t number) {
   const auto [entry, is_new] = site_slots_.try_emplace(number, source.slots.size());

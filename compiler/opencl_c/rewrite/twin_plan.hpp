@@ -42,7 +42,6 @@ class TwinPlan {
   bool checks_bounds(uint32_t site) const;
   /// Says whether other work-items can reach the memory of a site through a pointer.
   bool is_in_shared_memory(uint32_t site) const;
-  bool is_for_pocl() const { return request.barrier_workaround != BarrierWorkaround::none; }
   /// Says whether functions that may not be inlined must have external linkage.
   bool exports_functions() const;
   /// Lists the calls that the kernel can make, to built-ins too.

@@ -130,7 +130,7 @@ Operand Runtime::goes_on(const Context& context, uint32_t slot, Operand wants_to
 Operand Runtime::call_rarely(Id function, Id result_type, const std::vector<Operand>& arguments) const {
   const Operand report = arguments.front();
   Body& body = *report.body;
-  if (plan_.request.barrier_workaround != BarrierWorkaround::none) return body.call(function, result_type, arguments);
+  if (plan_.request.is_for_pocl()) return body.call(function, result_type, arguments);
   const Id round = declarations_.fresh();
   const Id after = declarations_.fresh();
   body.go_to(round);

@@ -128,8 +128,7 @@ class ModuleWriter {
   // An optimiser may move the address of a local variable into an internal function, on which PoCL crashes.
   void export_functions() {
     const auto is_local = [&](Id variable) { return plan_.types.of(variable).storage == spv::StorageClass::Workgroup; };
-    const bool is_for_pocl = plan_.request.barrier_workaround != BarrierWorkaround::none;
-    if (!is_for_pocl || std::ranges::none_of(plan_.module_variables, is_local)) return;
+    if (!plan_.request.is_for_pocl() || std::ranges::none_of(plan_.module_variables, is_local)) return;
     for (const Id function : declarations_.functions) {
       if (function == kernel_id()) continue;
       Words linkage = with_text({}, "__clv_f" + std::to_string(function));

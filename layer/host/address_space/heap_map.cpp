@@ -54,6 +54,16 @@ void HeapMap::insert_slowly(uintptr_t start, uint64_t size) {
   leaf->cell(start).store(encode(start, code), std::memory_order_relaxed);
 }
 
+void HeapMap::populate(ByteRange addresses) const {
+  const uint64_t span_of_page = getpagesize() / sizeof(Cell) * kCellSpan;
+  for (uintptr_t begin = addresses.begin / span_of_page * span_of_page; begin < addresses.end;) {
+    const uintptr_t end = std::min(addresses.end, (begin / kLeafSpan + 1) * kLeafSpan);
+    if (Leaf* leaf = leaf_of(begin))
+      madvise(&leaf->cell(begin), (end - begin) / kCellSpan * sizeof(Cell), MADV_POPULATE_WRITE);
+    begin = end;
+  }
+}
+
 uintptr_t HeapMap::small_start_before(uintptr_t address) const {
   uintptr_t base = address / kCellSpan * kCellSpan;
   for (; base != 0 && address - base < kSmallLimit + kCellSpan; base -= kCellSpan) {

@@ -76,6 +76,9 @@ class HeapMap {
   /// Finds the block that holds this byte, or that starts here and is empty.
   std::optional<Entry> find(uintptr_t address) const;
 
+  /// Gets the pages for these addresses' cells at once, where first use would take up to two faults for each.
+  void populate(ByteRange addresses) const;
+
   /// Tells whether some block could not be listed.
   bool is_incomplete() const { return is_incomplete_.load(std::memory_order_relaxed); }
 

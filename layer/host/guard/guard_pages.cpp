@@ -15,7 +15,6 @@ namespace {
 
 // A host that fills a large mapping would otherwise pay a fault for every page.
 constexpr uint32_t kMaxPagesOpened = 256;
-constexpr int kPopulateWrite = 23;  // Older headers lack MADV_POPULATE_WRITE.
 
 struct GuardPages {
   RangeId range;
@@ -118,7 +117,7 @@ bool can_guard_pages(ByteRange pages) {
   const HandlerLock lock;
   const auto is_writable = [](uintptr_t page) {
     return guard_that_stops(ByteRange::sized(page, 1), CpuAccess::write) != nullptr ||
-           madvise(reinterpret_cast<void*>(page), host::page_size(), kPopulateWrite) == 0;
+           madvise(reinterpret_cast<void*>(page), host::page_size(), MADV_POPULATE_WRITE) == 0;
   };
   return is_writable(pages.begin) && is_writable(pages.end - host::page_size());
 }

@@ -113,6 +113,8 @@ void open_file() {
   }
   if (mapped == MAP_FAILED) throw std::bad_alloc();
   file = static_cast<File*>(mapped);
+  // Every twelfth of the first calls would otherwise take a page fault, which shows in the time of a short kernel.
+  madvise(file, offsetof(File, objects), MADV_POPULATE_WRITE);
   write_header();
   set_recorder_path(path);
 }

@@ -14,7 +14,8 @@ namespace clvet {
 namespace {
 
 constexpr uint32_t kLayoutsPerBucket = 16;  // A wrapper sets many arguments from one place.
-constexpr uint32_t kMissesPerLayout = 16;   // finding the places takes some microseconds
+constexpr uint32_t kLayoutsForShortLoops = 6;
+constexpr uint32_t kMissesPerLayout = 16;  // finding the places takes some microseconds
 
 /// Records where the call instruction pushes its return address. On other processors the layout fails is_on_stack.
 _Unwind_Reason_Code add_return_slot(_Unwind_Context* frame, void* argument) {
@@ -37,11 +38,11 @@ void drop_start_up_slots(std::vector<ReturnSlot>& slots) {
 
 void offer_stack(const Caller& caller, StackId stack) {
   LayoutBucket& bucket = layout_bucket_of(caller);
-  if (stack == 0 || bucket.misses.load(std::memory_order_relaxed) >= kLayoutsPerBucket * kMissesPerLayout) return;
-  // Most buckets serve one stack, which a short loop should not have to unwind again.
-  const uint32_t misses = ++bucket.misses;
-  if (misses != 2 && misses % kMissesPerLayout != 0) return;
-
+  if (stack == 0 || bucket.layouts_tried.load(std::memory_order_relaxed) >= kLayoutsPerBucket) return;
+  // A short loop gets its layout at once. Most of the room is kept for the stacks that prove to come often.
+  const bool is_loop = bucket.last_missed.exchange(stack) == stack && bucket.layouts_tried < kLayoutsForShortLoops;
+  if (++bucket.misses % kMissesPerLayout != 0 && !is_loop) return;
+  ++bucket.layouts_tried;
   auto layout = std::make_unique<StackLayout>(StackLayout{caller.stack_pointer, stack});
   layout->slots.reserve(addresses_of(stack).size());
   _Unwind_Backtrace(add_return_slot, layout.get());

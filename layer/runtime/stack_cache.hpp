@@ -35,7 +35,9 @@ struct StackLayout {
 
 struct LayoutBucket {
   std::atomic<const StackLayout*> first;
-  std::atomic<uint32_t> misses;
+  std::atomic<uint16_t> layouts_tried;
+  std::atomic<uint16_t> misses;
+  std::atomic<StackId> last_missed;
 };
 
 inline constexpr int kLayoutBucketBits = 10;

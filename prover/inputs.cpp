@@ -41,6 +41,12 @@ Interval Inputs::extent_of(uint32_t parameter) const {
   return arguments[parameter].extent();
 }
 
+void Inputs::list_placements(std::vector<Placement>& placements) const {
+  placements.clear();
+  for (size_t index = 0; index < arguments.size(); ++index)
+    placements.push_back({extent_uses[index], arguments[index].extent(), arguments[index].before});
+}
+
 std::optional<uint64_t> Inputs::local_size(uint32_t dimension) const {
   if (range.local_given) return range.local[dimension];
   if (range.global[dimension] == 1 && (range.uniform_groups || dimension >= range.dimensions)) return 1;

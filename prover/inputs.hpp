@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "common/kernel/arithmetic.hpp"
 
@@ -52,6 +53,19 @@ struct ExtentUse {
   Interval reached{kWideLimit, -kWideLimit};  // If not, it holds for every extent that contains these offsets.
 };
 
+/// Describes one argument as a proof had it.
+struct Placement {
+  /// Says whether the proof holds for this argument too, if all accesses to it move by `distance`.
+  bool holds_for(const Argument& argument, Wide distance = 0) const {
+    if (use.is_exact) return distance == 0 && argument.extent() == extent;
+    return use.reached.empty() || argument.extent().contains(use.reached.moved_by(distance));
+  }
+
+  ExtentUse use;
+  Interval extent;
+  uint64_t before;
+};
+
 struct Inputs {
   NDRange range;
   std::span<const Argument> arguments;
@@ -61,6 +75,7 @@ struct Inputs {
   // A proof learns of a buffer's extent only by these two, which keep `extent_uses` up to date.
   bool fits(uint32_t parameter, Interval offsets) const;
   Interval extent_of(uint32_t parameter) const;
+  void list_placements(std::vector<Placement>& placements) const;
 
   /// Gives the work-group size in one dimension, unless the driver has a choice.
   std::optional<uint64_t> local_size(uint32_t dimension) const;

@@ -18,25 +18,25 @@ struct LaunchKey {
   friend bool operator==(const LaunchKey&, const LaunchKey&) = default;
 };
 
+/// Starts a key with the range and the kinds of the objects.
+void describe_shape(const Plan& plan, const Inputs& inputs, LaunchKey& key);
+
+/// Fills in `values` by node. Returns false if one is unknown, or has an overflow that might be reported.
+bool evaluate_uniform_nodes(const Plan& plan, const Inputs& inputs, std::vector<Wide>& values);
+
 class KeyMaker {
  public:
   explicit KeyMaker(const Plan& plan);
 
-  /// Makes a key from the range, the kinds of the objects, and the scalars that addresses and guards use.
+  /// Makes a key from the shape, and the scalars that addresses and guards use.
   void make_literal(const Inputs& inputs, LaunchKey& key) const;
   /// Takes what is computed from those scalars in their place: with `step % 2` in a kernel, two keys serve all steps.
   /// This is slower, and the key is empty where it would be no better.
   void make_reduced(const Inputs& inputs, LaunchKey& key);
 
  private:
-  void start(const Inputs& inputs, LaunchKey& key) const;
-  std::optional<Wide> evaluate(const Inputs& inputs, const Node& node) const;
-
   const Plan& plan_;
-  uint64_t widest_alignment_ = 1;  // that any access needs
-  /// These ascending nodes have one value for all work-items and rounds.
-  std::vector<NodeId> uniform_;
-  std::vector<NodeId> results_;  // Other nodes use these uniform ones, which are not constants.
+  std::vector<NodeId> results_;  // Nodes that are not uniform use these, which are, and are not constants.
   std::vector<Wide> values_;     // by node
 };
 

@@ -67,4 +67,6 @@ std::shared_ptr<const Verdict> Prover::prove(const NDRange& range, std::span<con
   return impl_->cached_or_judged(inputs);
 }
 
+uint64_t Prover::proofs_made() const { return impl_->judge.proofs_made(); }
+
 }  // namespace clvet::proof

@@ -28,6 +28,7 @@ class Prover {
 
   /// A launch that repeats a recent one, in all that matters, needs no new proof.
   std::shared_ptr<const Verdict> prove(const NDRange& range, std::span<const Argument> arguments);
+  uint64_t proofs_made() const;
 
  private:
   struct Impl;

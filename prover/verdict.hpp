@@ -136,6 +136,15 @@ struct Footprint {
 };
 
 struct ArgumentUse {
+  void move_by(Wide distance) {
+    // This wraps around for a move towards the start.
+    const auto step = static_cast<uint64_t>(distance);
+    for (Footprint* each : {&read, &written, &read_first}) {
+      if (!each->bytes.empty()) each->bytes = {each->bytes.begin + step, each->bytes.end + step};
+      if (each->core.extent[0] != 0) each->core.origin[0] += step;
+    }
+  }
+
   Footprint read;
   Footprint written;
   Footprint read_first;           // reads that come before anything the launch can write there through this argument

@@ -11,28 +11,19 @@ constexpr size_t kFewestVerdicts = 32;
 constexpr size_t kMostVerdicts = 512;  // enough for all the passes of a sorting network
 constexpr int kEvictedBits = 11;
 
-void move_footprint(Footprint& footprint, uint64_t distance) {
-  if (!footprint.bytes.empty()) footprint.bytes = {footprint.bytes.begin + distance, footprint.bytes.end + distance};
-  if (footprint.core.extent[0] != 0) footprint.core.origin[0] += distance;
-}
-
 }  // namespace
 
 bool VerdictCache::Entry::holds_for(std::span<const Argument> arguments) const {
-  return std::ranges::equal(placements, arguments, [](const Placement& known, const Argument& given) {
-    return known.use.is_exact ? given.extent() == known.extent : given.extent().contains(known.use.reached);
-  });
+  return std::ranges::equal(placements, arguments,
+                            [](const Placement& known, const Argument& given) { return known.holds_for(given); });
 }
 
 void VerdictCache::Entry::move_to(std::span<const Argument> arguments) {
   if (std::ranges::equal(placements, arguments, {}, &Placement::before, &Argument::before)) return;
   auto moved = std::make_shared<Verdict>(*verdict);
   for (size_t index = 0; index < arguments.size(); ++index) {
-    // This wraps around for a move towards the start.
-    const uint64_t distance = arguments[index].before - placements[index].before;
+    moved->uses[index].move_by(Wide{arguments[index].before} - placements[index].before);
     placements[index].before = arguments[index].before;
-    ArgumentUse& use = moved->uses[index];
-    for (Footprint* footprint : {&use.read, &use.written, &use.read_first}) move_footprint(*footprint, distance);
   }
   verdict = std::move(moved);
 }
@@ -64,11 +55,7 @@ uint64_t& VerdictCache::evicted_digest(uint64_t digest) {
 // The cache grows only for a launch that has come back, so a kernel whose launches never repeat keeps a small one.
 void VerdictCache::add(const Inputs& inputs, std::shared_ptr<const Verdict> verdict, bool is_costly) {
   current_.verdict = std::move(verdict);
-  current_.placements.clear();
-  for (size_t index = 0; index < inputs.arguments.size(); ++index) {
-    const Argument& argument = inputs.arguments[index];
-    current_.placements.push_back({inputs.extent_uses[index], argument.extent(), argument.before});
-  }
+  inputs.list_placements(current_.placements);
   const uint64_t digest = current_.literal.digest;
   const bool deserves_room = entries_.size() < kFewestVerdicts || is_costly || evicted_digest(digest) == digest;
   if (deserves_room && entries_.size() < kMostVerdicts) {

@@ -20,13 +20,6 @@ class VerdictCache {
   void add(const Inputs& inputs, std::shared_ptr<const Verdict> verdict, bool is_costly);
 
  private:
-  /// Describes one argument as the verdict has it.
-  struct Placement {
-    ExtentUse use;
-    Interval extent;
-    uint64_t before;
-  };
-
   struct Entry {
     bool holds_for(std::span<const Argument> arguments) const;
     /// Footprints count from the start of an allocation, so they move with a pointer into it.

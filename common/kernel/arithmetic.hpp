@@ -31,6 +31,7 @@ struct Interval {
   constexpr bool contains(Interval other) const { return low <= other.low && other.high <= high; }
   constexpr Interval hull(Interval other) const { return {std::min(low, other.low), std::max(high, other.high)}; }
   constexpr Interval meet(Interval other) const { return {std::max(low, other.low), std::min(high, other.high)}; }
+  constexpr Interval moved_by(Wide distance) const { return {low + distance, high + distance}; }
 
   friend constexpr bool operator==(Interval, Interval) = default;
 };

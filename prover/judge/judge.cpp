@@ -66,6 +66,7 @@ Judge::Judge(const Plan& plan, const Prover::Options& options)
       search_(plan, budget_),
       invariants_(plan, search_),
       footprints_(plan, guards_, search_),
+      shifts_(plan, options.proves_deep_checks),
       linter_(plan, guards_, search_, budget_),
       sharing_(plan, options, guards_, search_.witness(), budget_),
       proves_deep_checks_(options.proves_deep_checks) {}
@@ -73,6 +74,23 @@ Judge::Judge(const Plan& plan, const Prover::Options& options)
 Verdict Judge::judge(const Inputs& inputs, int64_t steps) {
   inputs_ = inputs;
   inputs_.invariants = invariants_.results();
+  if (std::optional<Verdict> shifted = shifts_.carry_over(inputs_)) {
+    verdict_ = std::move(*shifted);
+    needed_case_split_ = false;
+  } else {
+    prove(steps);
+  }
+  // Rows begin where they do whatever the offset, so a proof that was carried over is looked at like any other.
+  if (plan_.is_usable && has_work(inputs.range)) {
+    linter_.examine(inputs_, verdict_);
+    sharing_.examine(inputs_, steps, verdict_);
+  }
+  return std::move(verdict_);
+}
+
+void Judge::prove(int64_t steps) {
+  ++proofs_made_;
+  guards_.context().list_results_in(shifts_.begin_proof());
   budget_ = StepBudget(steps);
   verdict_ = {};
   examined_ = 0;
@@ -81,20 +99,17 @@ Verdict Judge::judge(const Inputs& inputs, int64_t steps) {
   footprints_.begin(inputs_);
   if (!plan_.is_usable) {
     give_up();
-  } else if (has_work(inputs.range)) {
+  } else if (has_work(inputs_.range)) {
     judge_launch();
   }
+  guards_.context().list_results_in({});
   verdict_.uses = footprints_.finish();
   ran_short_ = budget_.exhausted() || search_.ran_short();
   needed_case_split_ = search_.has_split();
   verdict_.arithmetic_fits = rules_out(plan_.kernel.summary.overflows);
   verdict_.divisors_are_nonzero = rules_out(plan_.kernel.summary.zero_divisors);
   verdict_.steps = steps - budget_.left();
-  if (plan_.is_usable && has_work(inputs.range)) {
-    linter_.examine(inputs_, verdict_);
-    sharing_.examine(inputs_, steps, verdict_);
-  }
-  return std::move(verdict_);
+  if (!ran_short_) shifts_.keep(inputs_, verdict_);
 }
 
 // Where a barrier diverges, a driver may run a work-item along the path of another. Then no guard protects anything.

@@ -7,6 +7,7 @@
 #include "prover/judge/footprints.hpp"
 #include "prover/judge/guard_stack.hpp"
 #include "prover/judge/invariants.hpp"
+#include "prover/judge/shifts.hpp"
 #include "prover/lint/linter.hpp"
 #include "prover/prover.hpp"
 #include "prover/search/search.hpp"
@@ -26,8 +27,10 @@ class Judge {
   bool ran_short() const { return ran_short_; }
   /// Says whether the latest launch had to be split into cases.
   bool needed_case_split() const { return needed_case_split_; }
+  uint64_t proofs_made() const { return proofs_made_; }
 
  private:
+  void prove(int64_t steps);
   void judge_launch();
   void judge_steady_accesses();
   void judge_all(std::span<const SummaryAccess* const> accesses);
@@ -58,6 +61,7 @@ class Judge {
   Search search_;
   InvariantChecker invariants_;
   Footprints footprints_;
+  Shifts shifts_;
   Linter linter_;
   SharingJudge sharing_;
   bool proves_deep_checks_;
@@ -67,6 +71,7 @@ class Judge {
   Inputs inputs_;
   size_t examined_ = 0;  // This many of the plan's steady accesses, and then of its varying ones, are settled.
   Verdict verdict_;
+  uint64_t proofs_made_ = 0;
   bool ran_short_ = false;
   bool needed_case_split_ = false;
   std::vector<NodeId> overflowing_;

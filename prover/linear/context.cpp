@@ -101,7 +101,9 @@ Linear Context::residue(NodeId node, unsigned bits) {
 Linear Context::fitted(NodeId node, const Linear& result) {
   const Node& n = nodes_[node];
   const Interval exact = exact_range(n);
-  if (exact.contains(region_.box(result))) return result;
+  const Interval box = region_.box(result);
+  if (!results_.empty()) results_[node] = results_[node].hull(box);
+  if (exact.contains(box)) return result;
   if (result.valid() && region_.proves_nonpositive(result - exact.high) &&
       region_.proves_nonpositive(Linear(exact.low) - result)) {
     return result;

@@ -62,6 +62,8 @@ class Context {
   void begin(const Inputs& inputs, unsigned grouped);
   /// Forgets the forms worked out so far, so that they are worked out again under what has been assumed since.
   void reconsider();
+  /// From now on, widens each node's entry to the results that it fits to its type. An empty list ends that.
+  void list_results_in(std::span<Interval> results) { results_ = results; }
   Mark mark() const;
   void undo(const Mark& mark);
 
@@ -175,6 +177,7 @@ class Context {
   std::vector<KnownProduct> products_;
   std::vector<Round> rounds_;
   std::vector<NodeId> suspects_;
+  std::span<Interval> results_;
   size_t first_split_ = 0;
   uint32_t epoch_ = 0;
   uint32_t last_epoch_ = 0;

@@ -8,6 +8,9 @@ namespace {
 // These pay for the plan, and for the tables by node that the keys and the contexts keep.
 constexpr int64_t kStepsPerNode = 24;
 constexpr int64_t kStepsPerAccess = 16;
+constexpr size_t kMostUniformNodes = 8192;
+
+bool is_uniform_leaf(Op op) { return op < Op::opaque || (op >= Op::global_size && op <= Op::dimensions); }
 
 Sources sources_of_leaf(const Node& leaf) {
   const auto dimension = static_cast<uint8_t>(1U << leaf.index % 3);
@@ -92,14 +95,21 @@ Plan::Plan(const ProgramInfo& program, const KernelInfo& kernel, int64_t steps) 
   for (const Node& node : nodes) {
     if (node.op >= Op::argument && node.op <= Op::image_extent) argument_leaves.push_back(sources.size());
     counts_dimensions |= node.op == Op::dimensions;
+    const auto stays_uniform = [&](NodeId operand) { return operand == kNoNode || is_uniform[operand]; };
+    is_uniform.push_back(node.op < Op::convert ? is_uniform_leaf(node.op)
+                                               : std::ranges::all_of(node.operands, stays_uniform));
+    if (is_uniform.back()) uniform.push_back(sources.size());
     add_sources();
   }
   for (const SummaryAccess& access : kernel.summary.accesses) {
     const bool is_steady = access.target == SummaryAccess::Target::variable && !sources[access.guard].launch &&
                            !sources_of_address(access).launch;
     (is_steady ? steady : varying).push_back(&access);
+    widest_alignment = std::max<uint64_t>(widest_alignment, program.sites[access.site].alignment);
   }
 }
+
+bool Plan::has_few_uniform_nodes() const { return uniform.size() <= kMostUniformNodes; }
 
 Sources Plan::sources_of_address(const SummaryAccess& access) const {
   Sources from;

@@ -49,6 +49,8 @@ struct Plan : NodeTable {
   bool reads_earlier_rounds(const SummaryAccess& access) const {
     return after_own_writes[&access - kernel.summary.accesses.data()];
   }
+  /// Each new launch may evaluate the uniform nodes before its proof begins, if that is a small part of the budget.
+  bool has_few_uniform_nodes() const;
 
   const ProgramInfo& program;
   const KernelInfo& kernel;
@@ -56,6 +58,11 @@ struct Plan : NodeTable {
   std::vector<bool> after_own_writes;   // by access
   std::vector<NodeId> argument_leaves;  // the nodes whose values come from arguments
   bool counts_dimensions = false;       // the kernel adapts to the number of dimensions
+  uint64_t widest_alignment = 1;        // that any access needs
+
+  /// A uniform node has one value for all work-items and rounds, which follows from the range and the arguments.
+  std::vector<NodeId> uniform;   // ascending
+  std::vector<bool> is_uniform;  // by node
 
   /// These accesses go to the kernel's own arrays and depend on the work-group size alone. Most launches can skip them.
   std::vector<const SummaryAccess*> steady;

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(clvet VERSION 0.1.0 DESCRIPTION "A validation layer for OpenCL" LANGUAGES C CXX)
+project(clvet VERSION 0.2.0 DESCRIPTION "A validation layer for OpenCL" LANGUAGES C CXX)
 
 option(CLVET_BUILD_TESTS "Build the unit tests and benchmarks" OFF)
 option(CLVET_WERROR "Treat warnings as errors" OFF)

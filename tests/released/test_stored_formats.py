@@ -1,6 +1,6 @@
 """What users stored with an earlier release still opens. Never regenerate an archive: add one for each release.
 
-0.1.0.tar.xz holds a traced run of docs/examples/overrun.c, a run that was killed and its recorder file, and the
+Each archive holds a traced run of docs/examples/overrun.c, a run that was killed and its recorder file, and the
 suppressions that were generated from the first.
 """
 
@@ -17,10 +17,15 @@ MESSAGE = "kernel 'square' writes 4 bytes past the end of 'squares'"
 ENVELOPE = {"type", "run", "pid", "host", "key"}
 
 
+@pytest.fixture(scope="module", params=["0.1.0", "0.2.0"])
+def release(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def stored(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("0.1.0")
-    with tarfile.open(HERE / "0.1.0.tar.xz") as archive:
+def stored(release, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(release)
+    with tarfile.open(HERE / f"{release}.tar.xz") as archive:
         for member in archive:
             (folder / member.name).write_bytes(archive.extractfile(member).read())
     return folder
@@ -60,7 +65,8 @@ def test_finished_log_keeps_its_process_device_and_summary(report, stored):
     (process,) = content["processes"]
     assert (process["argv"], process["via"], process["finished"]) == (["./overrun"], ["preload", "layer"], True)
     assert [device["driver"] for device in content["devices"]] == ["3.1+debian"]
-    assert content["summary"] == fields_of(stored / "finished.jsonl", "summary")
+    logged = fields_of(stored / "finished.jsonl", "summary")
+    assert content["summary"] == logged | {"off": sorted(logged["off"], key=lambda check: check["id"])}
     assert content["unfinished"] == []
 
 
@@ -93,10 +99,12 @@ def test_recorder_file_tells_the_last_calls_of_the_killed_process(report, stored
     assert (review["in_flight"], review["objects"], review["mappings"]) == ([], [], [])
 
 
-def test_python_package_reads_the_log(stored):
+def test_python_package_reads_the_log(release, stored):
+    # The first release counted the lines of the kernel's string, and later ones those of its file.
+    line = 3 if release == "0.1.0" else 13
     records = read_records(stored / "finished.jsonl")
     (finding,) = findings_in(records)
-    assert (finding.message, finding.kernel.line, finding.stack[0].line) == (MESSAGE, 3, 37)
+    assert (finding.message, finding.kernel.line, finding.stack[0].line) == (MESSAGE, line, 37)
     assert (summary_of(records).calls, summary_of(records).launches.instrumented) == (17, 1)
 
 

@@ -19,6 +19,8 @@ inline constexpr uint32_t kFunctionEnd = 0xffffff;
 
 // The report buffer holds, in 32-bit words, a Header, a Channel for each slot and kind, then the Records.
 struct Header {
+  bool is_blank() const { return (first_records | better_records | has_skipped | has_stopped) == 0; }
+
   uint32_t first_records;   // a channel's first arrival always finds room, among the first kFirstRecords
   uint32_t better_records;  // later arrivals write one only if no lower work-item has reported
   uint32_t local_size[3];   // The first work-item fills this in.

@@ -44,8 +44,8 @@ class PaddedRun {
 
   std::optional<cl_int> enqueue() {
     const Owned<cl_kernel> kernel = copy_kernel(*command_.launch);
-    Batch batch{.queue = command_.queue, .used = 2 * kPadding * padded_.size()};
-    batch.reports = Workspace::make_buffer(context_, batch.used, nullptr);
+    Batch batch{.queue = command_.queue};
+    batch.reports = Workspace::make_buffer(context_, 2 * kPadding * padded_.size(), nullptr);
     if (!kernel || !batch.reports.memory) return std::nullopt;
     for (const size_t index : padded_) {
       if (!substitute(kernel.get(), *given_[index].memory())) return std::nullopt;

@@ -49,7 +49,7 @@ class TwinLaunch {
 
   cl_int enqueue_in(Batch& batch) {
     hidden_.report = batch.reports.memory.get();
-    hidden_.launch_words[twin_abi::kReportOffset] = batch.used / sizeof(uint32_t);
+    hidden_.launch_words[twin_abi::kReportOffset] = batch.used() / sizeof(uint32_t);
     if (const cl_int status = set_arguments(kernel_.get(), launch_, *twin_, hidden_); status != CL_SUCCESS) {
       return status;
     }
@@ -71,14 +71,13 @@ class TwinLaunch {
     batch.last_event = Owned(event);
     batch.event_is_shared = call_.event != nullptr && !this_thread.frame->event_is_clvets;
     batch.last_position = command_.position;
-    batch.entries.push_back({launch_, twin_, batch.used});
+    batch.entries.push_back({launch_, twin_});
     const LockedState state;
     std::vector<WriteHistory>& histories = batch.entries.back().launch.earlier_writes;
     histories.resize(launch_.arguments().size());
     for (size_t index = 0; index < histories.size(); ++index) {
       if (const Memory* memory = launch_.arguments()[index].memory()) histories[index] = memory->storage->writes;
     }
-    batch.used += twin_abi::report_size(twin_->slots.size());
   }
 
   cl_int enqueue_after_clearing(cl_event& event) const {

@@ -8,12 +8,12 @@
 #include "common/base/uncancellable.hpp"
 #include "layer/launch/twin/crash_collector.hpp"
 #include "layer/launch/twin/workspace.hpp"
-#include "layer/report/count_launch.hpp"
 #include "layer/runtime/driver_query.hpp"
 
 namespace clvet::twin {
 namespace {
 
+constexpr uint64_t kStrideUnit = 4096;
 constexpr uint64_t kLargestSharedBuffer = uint64_t{1} << 20;
 constexpr uint64_t kMaxUnreadBytes = uint64_t{16} << 20;
 
@@ -55,31 +55,6 @@ cl_int status_of(const Batch& batch) {
       .value_or(CL_INVALID_EVENT);
 }
 
-void note_unread(const Batch& batch, Unchecked::Cause cause) {
-  for (const Batch::Entry& entry : batch.entries) note_unchecked(entry.launch, {cause});
-}
-
-void read_batch(Batch& batch) {
-  const Context& context = *batch.queue->context;
-  cl_command_queue queue = Workspace::reading_queue(context, batch.queue->device->id());
-  const auto bytes = std::make_unique_for_overwrite<std::byte[]>(batch.used);
-  if (queue == nullptr || driver().clEnqueueReadBuffer(queue, batch.reports.memory.get(), CL_TRUE, 0, batch.used,
-                                                       bytes.get(), 0, nullptr, nullptr) != CL_SUCCESS) {
-    return note_unread(batch, Unchecked::Cause::report_unreadable);
-  }
-  if (batch.padded) return check_canaries(*batch.padded, {bytes.get(), batch.used});
-  bool is_blank = true;
-  for (Batch::Entry& entry : batch.entries) {
-    const size_t slots = entry.twin->slots.size();
-    const Report report({bytes.get() + entry.offset, twin_abi::report_size(slots)}, slots, entry.launch.range);
-    is_blank &= report.is_blank();
-    entry.launch.picked_group_size = report.group_size();
-    check_report(entry.launch, *entry.twin, report);
-    if (!entry.twin->has_unchecked_accesses) count_report_read(entry.launch);
-  }
-  if (is_blank) Workspace::return_report_buffer(context, std::move(batch.reports));
-}
-
 void read_those_finished(std::list<Batch> taken) {
   for (Batch& batch : taken) {
     const cl_int status = status_of(batch);
@@ -108,21 +83,26 @@ void wait_and_read(std::list<Batch> taken) {
 
 Batch take_batch(const Command& command, uint64_t report_size) {
   start_crash_collector();
-  uint64_t size = report_size;
+  uint64_t stride = (report_size + kStrideUnit - 1) / kStrideUnit * kStrideUnit;
+  // A new buffer costs a GPU as much as many short launches, so the first of a series gets room for those that follow.
+  uint64_t size = unread_bytes == 0 ? kLargestSharedBuffer : 0;
   {
     const LockedState state;
     const auto latest = std::ranges::find(batches().rbegin(), batches().rend(), command.queue, &Batch::queue);
     if (latest != batches().rend() && continues(*latest, command)) {
-      if (latest->used + report_size <= latest->reports.size) {
+      if (latest->has_room_for(report_size)) {
         Batch batch = std::move(*latest);
         batches().erase(std::next(latest).base());
         unread_bytes -= batch.reports.size;
         return batch;
       }
-      size = std::max(size, std::min(4 * latest->reports.size, kLargestSharedBuffer));
+      size = std::min(4 * latest->reports.size, kLargestSharedBuffer);
+      stride = std::max(stride, latest->stride);
     }
   }
-  return {.queue = command.queue, .reports = Workspace::take_report_buffer(*command.queue->context, size)};
+  return {.queue = command.queue,
+          .reports = Workspace::take_report_buffer(*command.queue->context, std::max(size, stride), stride),
+          .stride = stride};
 }
 
 void return_batch(Batch batch) {

@@ -2,36 +2,11 @@
 // launch, so reports are read where the application waits anyway.
 #pragma once
 
-#include <memory>
-#include <vector>
-
-#include "layer/launch/twin/canaries.hpp"
-#include "layer/launch/twin/owned_handle.hpp"
-#include "layer/launch/twin/report_checks.hpp"
-#include "layer/model/events.hpp"
+#include "layer/launch/twin/batch.hpp"
 
 namespace clvet::twin {
 
-/// The launches of a batch share a report buffer. They follow each other directly on one in-order queue with no event
-/// between them, so the application cannot wait for one without waiting for all.
-struct Batch {
-  struct Entry {
-    Launch launch;
-    std::shared_ptr<const TwinSource> twin;
-    uint64_t offset = 0;
-  };
-
-  std::shared_ptr<const Queue> queue;
-  Buffer reports;
-  uint64_t used = 0;
-  std::vector<Entry> entries;
-  std::unique_ptr<const PaddedLaunch> padded;  // in place of entries; `reports` then holds its padding
-  Position last_position;
-  Owned<cl_event> last_event;
-  bool event_is_shared = false;  // with the application
-};
-
-/// Returns a batch with room for the command's report at `used`. It is the caller's alone until it is returned.
+/// Returns a batch with room for the command's report at `used()`. It is the caller's alone until it is returned.
 Batch take_batch(const Command& command, uint64_t report_size);
 void return_batch(Batch batch);
 

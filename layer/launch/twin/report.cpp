@@ -43,7 +43,6 @@ std::map<uint32_t, twin_abi::Record> lowest_by_channel(std::span<const std::byte
 Report::Report(std::span<const std::byte> bytes, size_t slots, const proof::NDRange& range) : range_(range) {
   if (bytes.size() < twin_abi::report_size(slots)) return;
   const auto header = read_at<twin_abi::Header>(bytes, 0);
-  is_blank_ = header.first_records == 0;
   has_started_ = header.local_size[0] != 0;
   for (size_t i = 0; i < 3; ++i) local_size_[i] = std::max(header.local_size[i], 1U);
   for (const auto& [channel, record] : lowest_by_channel(bytes, slots)) {

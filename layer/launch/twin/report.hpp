@@ -18,8 +18,6 @@ class Report {
 
   /// Returns the observations in the order of the slots.
   const std::vector<Observation>& observations() const { return observations_; }
-  /// Says whether the twin reported nothing at all, so that the buffer can be used again.
-  bool is_blank() const { return is_blank_; }
   /// Returns nothing if the first work-item has not started.
   std::optional<std::array<uint64_t, 3>> group_size() const {
     return has_started_ ? std::optional(local_size_) : std::nullopt;
@@ -29,7 +27,6 @@ class Report {
 
  private:
   proof::NDRange range_;
-  bool is_blank_ = false;
   bool has_started_ = false;
   std::array<uint64_t, 3> local_size_{1, 1, 1};
   std::vector<Observation> observations_;

@@ -26,25 +26,30 @@ Buffer Workspace::make_buffer(const Context& context, uint64_t size, const void*
   return {Owned(memory, holders_of(context)), size};
 }
 
-Buffer Workspace::take_report_buffer(const Context& context, uint64_t least_size) {
+Buffer Workspace::take_report_buffer(const Context& context, uint64_t least_size, uint64_t stride) {
   const uint64_t size = std::bit_ceil(least_size);
   {
     const LockedState state;
     Workspace& workspace = of(context);
-    if (auto pooled = workspace.report_buffers_.extract(size)) {
+    if (auto pooled = workspace.report_buffers_.extract({size, stride})) {
       workspace.pooled_bytes_ -= size;
-      return {std::move(pooled.mapped()), size};
+      return std::move(pooled.mapped());
     }
   }
   return make_buffer(context, size, std::vector<std::byte>(size).data());
 }
 
-void Workspace::return_report_buffer(const Context& context, Buffer buffer) {
+void Workspace::return_report_buffer(const Context& context, Buffer buffer, uint64_t stride) {
   const LockedState state;
   Workspace& workspace = of(context);
-  if (context.destroyed || workspace.pooled_bytes_ + buffer.size > kMaxPooledBytes) return;
+  if (context.destroyed) return;
+  auto& pool = workspace.report_buffers_;
+  // The latest buffer is the likeliest to be needed again, so others make room for it.
+  while (!pool.empty() && workspace.pooled_bytes_ + buffer.size > kMaxPooledBytes)
+    workspace.pooled_bytes_ -= pool.extract(pool.begin()).mapped().size;
   workspace.pooled_bytes_ += buffer.size;
-  workspace.report_buffers_.emplace(buffer.size, std::move(buffer.memory));
+  const std::pair key{buffer.size, stride};
+  pool.emplace(key, std::move(buffer));
 }
 
 cl_command_queue Workspace::reading_queue(const Context& context, cl_device_id device) {

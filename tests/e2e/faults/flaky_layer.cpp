@@ -53,9 +53,9 @@ extern "C" cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl
   make_flaky<&D::clCreateContext, &D::clCreateCommandQueue, &D::clCreateCommandQueueWithProperties, &D::clCreateBuffer,
              &D::clCreateSubBuffer, &D::clCreateProgramWithSource, &D::clCreateProgramWithBinary, &D::clBuildProgram,
              &D::clCreateKernel, &D::clSetKernelArg, &D::clEnqueueNDRangeKernel, &D::clEnqueueReadBuffer,
-             &D::clEnqueueWriteBuffer, &D::clEnqueueFillBuffer, &D::clEnqueueCopyBuffer, &D::clEnqueueMapBuffer,
-             &D::clEnqueueUnmapMemObject, &D::clEnqueueMarkerWithWaitList, &D::clSetEventCallback, &D::clFlush,
-             &D::clFinish, &D::clWaitForEvents>();
+             &D::clEnqueueReadBufferRect, &D::clEnqueueWriteBuffer, &D::clEnqueueFillBuffer, &D::clEnqueueCopyBuffer,
+             &D::clEnqueueMapBuffer, &D::clEnqueueUnmapMemObject, &D::clEnqueueMarkerWithWaitList,
+             &D::clSetEventCallback, &D::clFlush, &D::clFinish, &D::clWaitForEvents>();
   if (getenv("FLAKY_QUERIES") != nullptr) {
     make_flaky<&D::clGetDeviceInfo, &D::clGetContextInfo, &D::clGetCommandQueueInfo, &D::clGetMemObjectInfo,
                &D::clGetProgramInfo, &D::clGetProgramBuildInfo, &D::clGetKernelInfo, &D::clGetKernelArgInfo,

@@ -92,10 +92,43 @@ static void load_binary(size_t out_count) {
   OK(clReleaseProgram(program));
 }
 
+/* The two twins have reports of different sizes. Only one launch in each of two series is wrong. */
+static void series(void) {
+  static const char* const kSource =
+      "#define FOUR(x) x x x x\n"
+      "__kernel void narrow(__global int* out, __global const int* in, int by) {\n"
+      "  out[get_global_id(0)] = in[in[get_global_id(0)] + by];\n"
+      "}\n"
+      "__kernel void wide(__global int* out, __global const int* in, int by) {\n"
+      "  FOUR(FOUR(out[get_global_id(0)] += in[in[get_global_id(0)] + by]; out[get_global_id(0)] ^= in[in[0]];))\n"
+      "}\n";
+  const cl_kernel kernels[] = {case_kernel(&c, kSource, "narrow", ""), case_kernel(&c, kSource, "wide", "")};
+  int ramp[kCount];
+  for (int i = 0; i < kCount; i++) ramp[i] = i;
+  cl_mem out = case_buffer(&c, CL_MEM_COPY_HOST_PTR, sizeof ramp, ramp);
+  cl_mem in = case_buffer(&c, CL_MEM_COPY_HOST_PTR, sizeof ramp, ramp);
+  const size_t items = kCount;
+  for (int round = 0; round < 6; round++) {
+    for (int step = 0; step < 100; step++) {
+      cl_kernel kernel = kernels[round % 3 == 1 && step % 7 == 0];
+      const int by = round % 3 == 1 && step == 61 ? 3 : 0;
+      OK(clSetKernelArg(kernel, 0, sizeof out, &out));
+      OK(clSetKernelArg(kernel, 1, sizeof in, &in));
+      OK(clSetKernelArg(kernel, 2, sizeof by, &by));
+      OK(clEnqueueNDRangeKernel(c.queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL));
+    }
+    OK(clFinish(c.queue));
+  }
+  OK(clReleaseMemObject(out));
+  OK(clReleaseMemObject(in));
+  for (int i = 0; i < 2; i++) OK(clReleaseKernel(kernels[i]));
+}
+
 int main(int argc, char** argv) {
   c = case_open(1, argv);
   REQUIRE(argc >= 3 && chdir(argv[2]) == 0);
   if (strcmp(argv[1], "behind_user_event") == 0) behind_user_event();
+  if (strcmp(argv[1], "series") == 0) series();
   if (strcmp(argv[1], "save_binary") == 0) save_binary();
   if (strcmp(argv[1], "load_binary") == 0) load_binary(atoi(argv[3]));
   return case_close(&c);

@@ -18,6 +18,14 @@ def test_a_launch_behind_a_user_event_keeps_its_event_and_blocks_nothing(clvet, 
     assert (result.status, result.ids) == (SURVIVED_WITH_ERRORS, ["kernel-out-of-bounds"])
 
 
+def test_launches_that_share_and_reuse_report_buffers_keep_their_own_reports(clvet, application, tmp_path):
+    result = clvet.run([application, "series", tmp_path])
+    (finding,) = result.findings
+    assert (finding.kernel.name, finding.launch.number, finding.count) == ("narrow", 153, 2)
+    assert "3 work-items do it" in finding.text
+    assert result.summary.launches.instrumented == 600
+
+
 def test_a_deleted_header_is_still_checked_and_so_is_its_binary_in_a_later_run(clvet, application, tmp_path):
     for scenario in ("save_binary", "load_binary"):
         result = clvet.run([application, scenario, tmp_path, "16"])

@@ -130,6 +130,12 @@ std::string Module::path() const {
   return length > 0 ? std::string(target, length) : std::string();
 }
 
+bool Module::contains(uintptr_t address) const {
+  return std::ranges::any_of(segments, [&](const ElfW(Phdr) & segment) {
+    return segment.p_type == PT_LOAD && address - bias - segment.p_vaddr < segment.p_memsz;
+  });
+}
+
 std::optional<Module> find_module(uintptr_t address) {
   struct Search {
     uintptr_t address;
@@ -139,12 +145,8 @@ std::optional<Module> find_module(uintptr_t address) {
       [](dl_phdr_info* info, size_t, void* data) {
         Search& wanted = *static_cast<Search*>(data);
         const Module module{info->dlpi_addr, info->dlpi_name, {info->dlpi_phdr, info->dlpi_phnum}};
-        for (const auto& segment : module.segments) {
-          if (segment.p_type != PT_LOAD || wanted.address - module.bias - segment.p_vaddr >= segment.p_memsz) continue;
-          wanted.found = module;
-          return 1;
-        }
-        return 0;
+        if (module.contains(wanted.address)) wanted.found = module;
+        return wanted.found ? 1 : 0;
       },
       &search);
   return search.found;

@@ -14,6 +14,7 @@ namespace clvet::host {
 
 struct Module {
   std::string path() const;
+  bool contains(uintptr_t address) const;
 
   uintptr_t bias = 0;
   const char* name = "";  // It is empty for the program.

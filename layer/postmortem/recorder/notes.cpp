@@ -82,16 +82,20 @@ Note index_note(NoteWriter& writer, uint64_t key, Note note) {
 std::vector<Frame> frames_to_keep(StackId stack) {
   std::vector<Frame> frames;
   size_t interpreted = 0;
+  // Frames come in runs from one module, and the program's path costs a system call.
+  std::optional<host::Module> module;
+  std::string path;
   for (const uintptr_t address : addresses_of(stack)) {
     if (is_interned_frame(address)) {
       if (interpreted++ < kInterpretedFramesKept) frames.push_back(interned_frame(address));
     } else if (frames.size() < kNativeFramesKept) {
       // The byte before a return address belongs to the call.
-      const auto module = host::find_module(address - 1);
-      if (!module) continue;
-      std::string path = module->path();
-      if (!is_opencl_plumbing(path))
-        frames.push_back({.module = std::move(path), .offset = address - 1 - module->bias});
+      const uintptr_t call = address - 1;
+      if (!module || !module->contains(call)) {
+        module = host::find_module(call);
+        path = module ? module->path() : "";
+      }
+      if (module && !is_opencl_plumbing(path)) frames.push_back({.module = path, .offset = call - module->bias});
     }
   }
   return frames;

@@ -5,6 +5,7 @@
 #include "layer/launch/twin/pending.hpp"
 #include "layer/launch/twin/substitute.hpp"
 #include "layer/launch/twin/workspace.hpp"
+#include "layer/model/events/device.hpp"
 #include "layer/report/internal_error.hpp"
 #include "layer/report/report.hpp"
 

@@ -35,6 +35,16 @@ std::string joined(const std::vector<std::string>& first, const std::vector<std:
                      fmt::join(second, ":"));
 }
 
+/// Returns the user's options for AddressSanitizer between ours. The last value of an option counts.
+std::string asan_options() {
+  // Older runtimes crash in the leak check if a thread-local block lies 16 bytes into a page, and clvet's allocations
+  // can move one there. The blocks are searched for pointers without the interceptor too, as the dynamic linker's.
+  std::vector<std::string> options{"intercept_tls_get_addr=0"};
+  if (const std::string given = environment_value("ASAN_OPTIONS"); !given.empty()) options.push_back(given);
+  // Without this, a program built with AddressSanitizer refuses to start under any preload.
+  return joined(options, {"verify_asan_link_order=0"});
+}
+
 }  // namespace
 
 std::string system_loader() {
@@ -64,7 +74,6 @@ Variables injection_variables() {
   const bool has_space = layer.string().find(' ') != std::string::npos;
   if (has_space) folders.push_back(layer.parent_path());
 
-  const std::string asan_options = environment_value("ASAN_OPTIONS");
   return {
       // The layer comes first, so that it sees the calls of a preloaded allocator.
       {"LD_PRELOAD", joined({has_space ? std::string(kLayerName) : layer.string()}, user_entries("LD_PRELOAD", " "))},
@@ -72,8 +81,7 @@ Variables injection_variables() {
       {"OPENCL_LAYERS", joined(user_entries("OPENCL_LAYERS", ""), {layer})},
       {"LD_LIBRARY_PATH", joined(folders, user_entries("LD_LIBRARY_PATH", ""))},
       {"CLVET_LOADER", loader},
-      // Without this, a program built with AddressSanitizer refuses to start under any preload.
-      {"ASAN_OPTIONS", (asan_options.empty() ? "" : asan_options + ':') + "verify_asan_link_order=0"},
+      {"ASAN_OPTIONS", asan_options()},
   };
 }
 

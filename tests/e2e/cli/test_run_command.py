@@ -49,7 +49,7 @@ def test_keeps_the_users_own_variables(clvet, build_dir):
     seen = dict(line.split("=", 1) for line in clvet.run(["env", "-0"], env=mine).stdout.split("\0") if line)
     assert seen["LD_PRELOAD"] == f"{build_dir}/lib/libclvet.so:libm.so.6"
     assert seen["LD_LIBRARY_PATH"] == f"{build_dir}/lib/clvet/shim:/mine"
-    assert seen["ASAN_OPTIONS"] == "detect_leaks=0:verify_asan_link_order=0"
+    assert seen["ASAN_OPTIONS"] == "intercept_tls_get_addr=0:detect_leaks=0:verify_asan_link_order=0"
 
 
 def test_error_in_a_descendant_fails_the_run_but_not_the_descendant(clvet, overrun):
@@ -93,11 +93,34 @@ def test_program_built_with_address_sanitizer_runs(clvet, compile_c):
     assert clvet.run([program]).status == 0
 
 
+def test_leak_sanitizer_survives_wherever_thread_local_storage_lands(clvet, compile_c):
+    """The program steers a library's block to 16 bytes into a page, as clvet's own allocations can by chance."""
+    library = compile_c("__thread void* kept; void** slot(void) { return &kept; }", "-shared", "-fPIC")
+    source = """#include <dlfcn.h>
+        #include <stdint.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        void* filler[4096];
+        int main(int argc, char** argv) {
+          void** (*slot)(void) = dlsym(dlopen(argv[1], RTLD_NOW), "slot");
+          for (int i = 0; i < 4096; i++) {
+            filler[i] = malloc(8);
+            if ((uintptr_t)filler[i] % 4096 == 4080) break;
+          }
+          void** kept = slot();
+          *kept = malloc(100);
+          printf("%d", (int)((uintptr_t)kept % 4096));
+        }"""
+    run = clvet.run([compile_c(source, "-fsanitize=address"), library])
+    assert (run.status, run.stdout) == (0, "16"), run.stderr
+
+
 @pytest.mark.parametrize("via", ["run", "preload", "layer"])
 def test_leak_sanitizer_finds_no_block_of_clvets(clvet, compile_c, via):
     """The driver may leak too, so only the code that called the allocator counts."""
     program = compile_c(Path(__file__).with_name("overrun.c"), "-fsanitize=address")
-    options = "protect_shadow_gap=0:verify_asan_link_order=0:stack_trace_format='#%n %m':malloc_context_size=3"
+    options = "protect_shadow_gap=0:verify_asan_link_order=0:intercept_tls_get_addr=0"
+    options += ":stack_trace_format='#%n %m':malloc_context_size=3"
     run = clvet.run([program], via=via, mode="deep", env={"ASAN_OPTIONS": options, "LSAN_OPTIONS": "log_threads=1"})
     assert "kernel-out-of-bounds" in run.ids
     assert "Processing thread" in run.stderr, "LeakSanitizer did not run"
